@@ -1,0 +1,36 @@
+/** Bad usage or bad input. The message is one line that names the file, the place and the mend. */
+export class InputError extends Error {
+  override name = "InputError";
+}
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  ENOENT: "no such file or folder",
+  EACCES: "permission denied",
+  EPERM: "permission denied",
+  EISDIR: "it is a folder",
+  ENOTDIR: "part of the path is not a folder",
+  EEXIST: "it already exists",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file size limit is reached",
+  EROFS: "the file system is read-only",
+};
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function describeError(error: unknown): string {
+  return SYSTEM_ERRORS[errorCode(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
+}
+
+/** Runs a file operation, and turns a system error into one that a person can act on. */
+export function withFile<T>(file: string, verb: "read" | "write", operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+    const mend = verb === "read" ? "Check the path." : "Choose another path.";
+    throw new InputError(`${file}: cannot ${verb}: ${describeError(error)}. ${mend}`);
+  }
+}

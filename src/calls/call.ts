@@ -1,0 +1,81 @@
+import type { JsonObject } from "../base/json.ts";
+
+/** What a call does to a path. It decides which other categories' denies reach it. */
+export type PathEffect = "look" | "read" | "write" | "remove" | "move";
+
+/** One thing that a call would do, in terms that belong to no agent. */
+export type Operation =
+  | {
+      type: "command";
+      script: string;
+      /** Why this is at least `ask`, whatever the rules allow. */
+      doubt?: string;
+    }
+  | {
+      type: "path";
+      category: string;
+      path: string;
+      effect: PathEffect;
+      /** fx's name for the tool, where a category has two. */
+      tool?: string;
+      /** The protocol kind of this operation, where a call of another kind carries it. */
+      kind?: string;
+    }
+  | { type: "url"; url: string; doubt?: string }
+  | { type: "named"; category: string; subject: string }
+  | { type: "unknown"; category: string; why: string };
+
+/** A permission request, as the engine sees it. */
+export interface Call {
+  /** The protocol's kind. A call that carries a command is always `execute`. */
+  kind: string;
+  title: string;
+  /** The agent's own name for the tool. */
+  tool?: string;
+  /** The directory that a command runs in, if not the workspace. */
+  cwd?: string;
+  input: JsonObject;
+  operations: Operation[];
+}
+
+/** A tool call's fields, merged over its earlier updates. */
+export interface ToolCall {
+  toolCallId?: string;
+  title?: string;
+  name?: string;
+  kind?: string;
+  content?: unknown[];
+  locations?: unknown[];
+  rawInput?: unknown;
+}
+
+/** fx announces a call with a generic title alone. */
+export const hasArguments = ({ rawInput, locations }: ToolCall): boolean => Boolean(rawInput ?? locations);
+
+export function categoryOf(operation: Operation): string {
+  if (operation.type === "command") return "bash";
+  return operation.type === "url" ? "web_fetch" : operation.category;
+}
+
+function subjectOf(operation: Operation): string {
+  switch (operation.type) {
+    case "command":
+      return operation.script;
+    case "path":
+      return operation.path;
+    case "url":
+      return operation.url;
+    case "named":
+      return operation.subject;
+    case "unknown":
+      return "";
+  }
+}
+
+/** A call in one line, for reports and logs. */
+export function describeCall({ operations, title }: Call): { category: string; subject: string } {
+  const [first] = operations;
+  const subjects = [...new Set(operations.map(subjectOf).filter(Boolean))];
+  const isMove = operations.length === 2 && /^(rename|copy)_file$/.test(first ? categoryOf(first) : "");
+  return { category: first ? categoryOf(first) : "other", subject: subjects.join(isMove ? " -> " : ", ") || title };
+}

@@ -1,0 +1,94 @@
+import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
+import type { Operation, PathEffect, ToolCall } from "./call.ts";
+import { effectOf } from "./categories.ts";
+
+const PATH_KEYS = ["path", "file_path", "filePath", "filepath", "notebook_path", "absolute_path", "dir_path", "paths"];
+const SOURCE_KEYS = ["old_path", "oldPath", "source"];
+const DESTINATION_KEYS = ["new_path", "newPath", "destination"];
+export const ALL_PATH_KEYS = [...PATH_KEYS, ...SOURCE_KEYS, ...DESTINATION_KEYS];
+
+const SEARCHES = new Set(["glob", "grep", "list"]);
+
+function valuesAt(input: JsonObject, keys: readonly string[]): unknown[] {
+  return keys.flatMap((key) => input[key] ?? []);
+}
+
+export function pathOperation(
+  category: string,
+  path: unknown,
+  extra: { effect?: PathEffect; tool?: string; kind?: string } = {},
+): Operation {
+  if (typeof path !== "string" || path.trim() === "" || path.includes("\0")) {
+    return { type: "unknown", category, why: "the request names no usable path" };
+  }
+  return { type: "path", category, path, effect: effectOf(category) ?? "write", ...extra };
+}
+
+/** One entry of a patch, in the words of protocol version 2. */
+export function changeOperations(change: unknown, path: unknown, oldPath?: unknown): Operation[] {
+  switch (change) {
+    case "add":
+      return [pathOperation("edit", path, { tool: "write_file" })];
+    case "modify":
+      return [pathOperation("edit", path, { tool: "edit_file" })];
+    case "delete":
+      return [pathOperation("delete_file", path, { kind: "delete" })];
+    case "move":
+    case "copy":
+      return transferOperations(change === "move" ? "rename_file" : "copy_file", oldPath, path, "move");
+    default:
+      return [
+        pathOperation("edit", path),
+        { type: "unknown", category: "edit", why: "the patch has an unknown kind of change" },
+      ];
+  }
+}
+
+function transferOperations(category: string, source: unknown, destination: unknown, kind?: string): Operation[] {
+  return [pathOperation(category, source, { kind }), pathOperation(category, destination, { kind, effect: "write" })];
+}
+
+function diffsOf(toolCall: ToolCall): JsonObject[] {
+  return asArray(toolCall.content)
+    .map(asObject)
+    .filter((item) => item.type === "diff");
+}
+
+/** Every path in the protocol's own fields and in the usual argument names. */
+export function namedPaths(toolCall: ToolCall): unknown[] {
+  const located = [...asArray(toolCall.locations).map(asObject), ...diffsOf(toolCall)];
+  return [...valuesAt(asObject(toolCall.rawInput), PATH_KEYS), ...located.flatMap((item) => item.path ?? [])];
+}
+
+/** Adds the paths that a call names and `operations` does not yet cover. */
+export function withOtherPaths(operations: Operation[], category: string, toolCall: ToolCall): Operation[] {
+  const covered = new Set<unknown>(operations.map((operation) => operation.type === "path" && operation.path));
+  const input = asObject(toolCall.rawInput);
+  const replaces =
+    "old_string" in input || "oldString" in input || diffsOf(toolCall).some((diff) => asString(diff.oldText));
+  const tool = category === "edit" ? (replaces ? "edit_file" : "write_file") : undefined;
+  // Nothing says which end of a copy such a path is, so it answers for both.
+  const extra = category === "copy_file" ? { effect: "move" as const } : { tool };
+  const others = [...new Set(namedPaths(toolCall))].filter((path) => !covered.has(path));
+  return [...operations, ...others.map((path) => pathOperation(category, path, extra))];
+}
+
+export function fileOperations(category: string, toolCall: ToolCall): Operation[] {
+  const input = asObject(toolCall.rawInput);
+  const isTransfer = category === "rename_file" || category === "copy_file";
+  const [source] = valuesAt(input, SOURCE_KEYS);
+  const [destination] = valuesAt(input, DESTINATION_KEYS);
+  const explicit = diffsOf(toolCall)
+    .flatMap((diff) => asArray(diff.changes).map(asObject))
+    .flatMap((change) => changeOperations(change.operation, change.path, change.oldPath));
+  if (isTransfer && (source ?? destination) !== undefined) {
+    explicit.push(...transferOperations(category, source ?? input.path, destination));
+  }
+  const operations = withOtherPaths(explicit, category, toolCall);
+  if (operations.length === 0) {
+    const searchesHere = SEARCHES.has(category) && (category === "list" || Object.keys(input).length > 0);
+    return [pathOperation(category, searchesHere ? "." : undefined)];
+  }
+  if (isTransfer && operations.length === 1) return [...operations, pathOperation(category, undefined)];
+  return operations;
+}
