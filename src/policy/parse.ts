@@ -1,0 +1,181 @@
+import { isObject, isOneOf } from "../base/json.ts";
+import {
+  type JsonDocument,
+  type JsonNode,
+  type Member,
+  memberNamed,
+  membersOf,
+  parseDocument,
+  plainValue,
+} from "../base/jsonc.ts";
+import { likelyName } from "../base/text.ts";
+import { keyProblem, patternProblem } from "./misspellings.ts";
+import { OPTIONAL_FOLDERS } from "./pattern.ts";
+import { type PolicyFile, type PolicyWarning, type Rule, VERDICTS, type Verdict } from "./rules.ts";
+
+export const POLICY_LIMITS = { fileMiB: 1, rules: 5000, patternLength: 1000, optionalFolders: 4 };
+
+const RULE_KEYS = ["permission", "workspaces", "exact"];
+const EXACT_KEYS = ["id", "action", "tool", "arguments", "cwd"];
+
+interface Reader extends PolicyFile {
+  document: JsonDocument;
+}
+
+function warn(reader: Reader, code: PolicyWarning["code"], node: JsonNode, message: string): void {
+  reader.warnings.push({ code, file: reader.file, line: reader.document.position(node).line, message });
+}
+
+function readMembers(reader: Reader, node: JsonNode): Member[] {
+  const members = membersOf(node);
+  const firstSeen = new Map<string, JsonNode>();
+  for (const { key, keyNode } of members) {
+    const first = firstSeen.get(key);
+    if (!first) firstSeen.set(key, keyNode);
+    else {
+      const { line } = reader.document.position(first);
+      warn(
+        reader,
+        "repeated-key",
+        keyNode,
+        `"${key}" repeats line ${line}. Both count here, in order, but other tools keep only one`,
+      );
+    }
+  }
+  return members;
+}
+
+export function readVerdict(document: JsonDocument, node: JsonNode): Verdict {
+  const word = node.type === "string" ? String(node.value).trim().toLowerCase() : "";
+  if (isOneOf(VERDICTS, word)) return word;
+  const likely = likelyName(word, VERDICTS);
+  return document.fail(
+    node,
+    `${document.quote(node)} is not an action. Write ${likely ? `"${likely}"` : '"allow", "ask" or "deny"'}`,
+  );
+}
+
+function addRule(reader: Reader, at: JsonNode, rule: Omit<Rule, "file" | "line">): void {
+  const { fail, position } = reader.document;
+  const { rules, patternLength, optionalFolders } = POLICY_LIMITS;
+  if (reader.rules.length === rules) fail(at, `over the limit of ${rules} rules. Merge some with wildcards`);
+  if (Math.max(rule.pattern.length, rule.key.length) > patternLength) {
+    fail(at, `over the limit of ${patternLength} characters for a key or a pattern. Shorten it with a wildcard`);
+  }
+  if (rule.pattern.split(OPTIONAL_FOLDERS).length > optionalFolders + 1) {
+    fail(at, `over the limit of ${optionalFolders} "**/" in a pattern. Use "*", which also crosses folders`);
+  }
+  if (rule.key === "title" && rule.verdict === "allow") {
+    fail(
+      at,
+      'a title rule cannot allow, because titles are cut short. Write "ask" or "deny", or allow the command under "bash"',
+    );
+  }
+  reader.rules.push({ ...rule, file: reader.file, line: position(at).line });
+}
+
+function readCategory(reader: Reader, { key, keyNode, value }: Member, workspace?: string): void {
+  const { document } = reader;
+  if (key === "") document.fail(keyNode, 'the category is empty. Name one, such as "bash", or write "*"');
+  if (key === "exact")
+    document.fail(keyNode, '"exact" is not a category. Move it to the top level, beside "permission"');
+  const problem = keyProblem(key);
+  if (problem) warn(reader, "misspelt-key", keyNode, problem);
+
+  if (value.type === "string") {
+    addRule(reader, keyNode, { key, pattern: "*", verdict: readVerdict(document, value), workspace });
+    return;
+  }
+  if (value.type !== "object") {
+    document.fail(value, `"${key}" needs an action or an object of patterns. Write it as {"pattern": "allow"}`);
+  }
+  for (const member of readMembers(reader, value)) {
+    const rule = { key, pattern: member.key, verdict: readVerdict(document, member.value), workspace };
+    if (rule.pattern === "") document.fail(member.keyNode, 'the pattern is empty. Write "*" to match everything');
+    addRule(reader, member.keyNode, rule);
+    const mismatch = patternProblem(key, member.key);
+    if (mismatch)
+      warn(reader, key === "kind" || key === "web_fetch" ? "dead-rule" : "never-matches", member.keyNode, mismatch);
+  }
+}
+
+function readPermission(reader: Reader, { keyNode, value }: Member, workspace?: string): void {
+  if (value.type === "object") {
+    for (const member of readMembers(reader, value)) readCategory(reader, member, workspace);
+  } else if (value.type === "string") {
+    addRule(reader, keyNode, { key: "*", pattern: "*", verdict: readVerdict(reader.document, value), workspace });
+  } else {
+    reader.document.fail(value, '"permission" needs an action or an object. Write it as {"bash": {"git *": "allow"}}');
+  }
+}
+
+function warnOfNearMisses(reader: Reader, members: Member[], known: string[]): void {
+  for (const { key, keyNode } of members) {
+    const likely = known.includes(key) ? undefined : likelyName(key, known);
+    if (likely) warn(reader, "misspelt-key", keyNode, `"${key}" is ignored. Did you mean "${likely}"?`);
+  }
+}
+
+function readWorkspaces(reader: Reader, node: JsonNode): void {
+  const { fail } = reader.document;
+  if (node.type !== "object")
+    fail(node, '"workspaces" needs an object. Write it as {"/path/to/project": {"permission": …}}');
+  for (const { key, keyNode, value } of readMembers(reader, node)) {
+    if (!/^(\/|~(\/|$)|[A-Za-z]:[\\/]|\\\\)/.test(key))
+      fail(keyNode, `"${key}" is not an absolute path. Write the workspace's whole path`);
+    if (value.type !== "object") fail(value, 'a workspace needs an object. Write it as {"permission": …}');
+    const members = readMembers(reader, value);
+    warnOfNearMisses(reader, members, ["permission"]);
+    for (const member of members) {
+      if (member.key === "exact")
+        fail(member.keyNode, '"exact" belongs at the top level. Move it there, and give each entry a "cwd"');
+      if (member.key === "permission") readPermission(reader, member, key);
+    }
+  }
+}
+
+function readExact(reader: Reader, node: JsonNode): void {
+  const document: JsonDocument = reader.document;
+  const mend = "Remove the entry, and add it again with `acp-fx policy remember`";
+  if (node.type !== "array") document.fail(node, '"exact" needs a list. Write it as []');
+  for (const entry of node.children ?? []) {
+    const [id, action, tool, input, cwd] = EXACT_KEYS.map((key) => memberNamed(entry, key));
+    const parsed = input && plainValue(input);
+    if (
+      id?.type !== "string" ||
+      !action ||
+      tool?.type !== "string" ||
+      !isObject(parsed) ||
+      (cwd && cwd.type !== "string")
+    ) {
+      document.fail(entry, `an exact rule needs "id", "action", "tool" and an object of "arguments". ${mend}`);
+    }
+    const verdict = readVerdict(document, action);
+    if (verdict === "ask") document.fail(action, 'an exact rule cannot ask. Write "allow" or "deny"');
+    addRule(reader, entry, {
+      key: "exact",
+      pattern: id.value,
+      verdict,
+      exact: { tool: tool.value, input: parsed, cwd: cwd?.value },
+    });
+  }
+}
+
+export function parsePolicyFile(text: string, file: string): PolicyFile {
+  const document = parseDocument(text, file);
+  const reader: Reader = { document, file, rules: [], warnings: [] };
+  const members = readMembers(reader, document.root);
+  if (!members.some(({ key }) => RULE_KEYS.includes(key))) {
+    const near = members.find(({ key }) => likelyName(key, ["permission"]));
+    if (near) document.fail(near.keyNode, `the file has no rules. Rename "${near.key}" to "permission"`);
+    document.fail(
+      document.root,
+      'not a policy: it has no "permission" key. Write {"permission": {"*": "ask"}}, or run `acp-fx policy init`',
+    );
+  }
+  warnOfNearMisses(reader, members, RULE_KEYS);
+  for (const member of members) if (member.key === "permission") readPermission(reader, member);
+  for (const { key, value } of members) if (key === "workspaces") readWorkspaces(reader, value);
+  for (const { key, value } of members) if (key === "exact") readExact(reader, value);
+  return { file, rules: reader.rules, warnings: reader.warnings };
+}

@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+
+export type PathFlavour = "posix" | "windows";
+
+/** Where a call is made. Nothing here is read from the machine, so a verdict is the same on any. */
+export interface Place {
+  workspace: string;
+  home: string;
+  flavour?: PathFlavour;
+}
+
+/** For calls that are written down with no place of their own. */
+export const NEUTRAL_PLACE: Place = { workspace: "/workspace", home: "/home/user" };
+
+export const flavourOf = (path: string): PathFlavour => (/^([A-Za-z]:[\\/]|\\\\)/.test(path) ? "windows" : "posix");
+
+/** Windows paths are compared in one spelling: `C:\Work` is `/c:/work`. */
+function unify(path: string, { flavour }: Place): string {
+  const text = path.normalize("NFC");
+  return flavour === "windows"
+    ? text
+        .replaceAll("\\", "/")
+        .replace(/^(?=[a-z]:)/i, "/")
+        .toLowerCase()
+    : text;
+}
+
+export function isRelative(path: string, place: Place): boolean {
+  return !/^(\/|~(\/|$))/.test(unify(path, place));
+}
+
+/** The absolute path as the system would be handed it: `..` is kept, since a symbolic link changes its meaning. */
+export function anchor(path: string, place: Place, base = place.workspace): string {
+  const text = unify(path, place);
+  if (text === "~" || text.startsWith("~/")) return unify(place.home, place) + text.slice(1);
+  return text.startsWith("/") ? text : `${unify(base, place)}/${text}`;
+}
+
+export function absolute(path: string, place: Place, base?: string): string {
+  const normal = posix.normalize(anchor(path, place, base));
+  return normal.length > 1 && normal.endsWith("/") ? normal.slice(0, -1) : normal;
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
+}
+
+/** What rules are matched against: relative to the workspace inside it, absolute outside. */
+export function subjectOfPath(absolutePath: string, workspace: string): string {
+  if (!isWithin(absolutePath, workspace)) return absolutePath;
+  return absolutePath.slice(workspace === "/" ? 1 : workspace.length + 1) || ".";
+}
+
+export function normalisePlace(place: Place): Place {
+  return {
+    workspace: absolute(place.workspace, place, "/"),
+    home: absolute(place.home, place, "/"),
+    flavour: place.flavour,
+  };
+}

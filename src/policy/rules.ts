@@ -1,0 +1,66 @@
+import type { JsonObject } from "../base/json.ts";
+
+export const VERDICTS = ["allow", "ask", "deny"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface Rule {
+  /** The category key, or `kind`, `title` or `exact`. */
+  key: string;
+  /** `*` for a bare action; the id for an exact rule. */
+  pattern: string;
+  verdict: Verdict;
+  file: string;
+  line: number;
+  /** The root under `workspaces` that the rule is confined to. */
+  workspace?: string;
+  exact?: { tool: string; input: JsonObject; cwd?: string };
+}
+
+/** Something in a policy file that is legal but probably not meant. */
+export interface PolicyWarning {
+  code: "repeated-key" | "misspelt-key" | "never-matches" | "dead-rule";
+  file: string;
+  line: number;
+  message: string;
+}
+
+export interface PolicyFile {
+  file: string;
+  /** Global rules first, then each workspace's, each in file order. */
+  rules: Rule[];
+  warnings: PolicyWarning[];
+}
+
+/** Policy files in the order given. A later one never lifts an earlier one's deny. */
+export interface Policy {
+  layers: PolicyFile[];
+}
+
+/** How a rule appears in JSON reports, recordings and the audit log. */
+export interface RuleReference {
+  category: string;
+  pattern: string;
+  file: string;
+  line: number;
+}
+
+export const RESERVED_KEYS = new Set(["kind", "title", "exact"]);
+
+const STRICTNESS: Record<Verdict, number> = { allow: 0, ask: 1, deny: 2 };
+
+export const isStricter = (a: Verdict, b: Verdict): boolean => STRICTNESS[a] > STRICTNESS[b];
+export const stricterOf = (a: Verdict, b: Verdict): Verdict => (isStricter(b, a) ? b : a);
+export const isExplicit = (rule: Rule): boolean => rule.pattern !== "*" && rule.key !== "kind";
+export const rulesOf = (policy: Policy): Rule[] => policy.layers.flatMap((layer) => layer.rules);
+
+export function referTo({ key, pattern, file, line }: Rule): RuleReference {
+  return { category: key, pattern, file, line };
+}
+
+export function nameRule({ key, pattern }: Pick<Rule, "key" | "pattern">): string {
+  return key === "*" && pattern === "*" ? '"*"' : `${key} "${pattern}"`;
+}
+
+export function citeRule(rule: Rule): string {
+  return `${nameRule(rule)} (${rule.file}:${rule.line})`;
+}

@@ -1,0 +1,58 @@
+// As much of a script's syntax as judging needs. Only the files in `unbash/` know the parser that builds it.
+import type { Word } from "./words.ts";
+
+export interface Assignment {
+  type: "assignment";
+  name: string;
+  /** `NAME=value`, as one word. */
+  word: Word;
+  isNumber: boolean;
+}
+
+export type Redirect =
+  | { type: "read" | "write"; target: Word; isStdin: boolean }
+  | { type: "text"; body: Word; isStdin: boolean }
+  | { type: "stream"; isStdin: boolean };
+
+export interface Command {
+  type: "command";
+  source: string;
+  prefix: Assignment[];
+  words: Word[];
+  redirects: Redirect[];
+  /** What expanding its words runs or sets. */
+  expansions: ShellNode[];
+}
+
+export interface Block {
+  type: "block";
+  /** A `list` runs in order, once; a `loop` may run again; a `function` at any later time; a `subshell` apart. */
+  kind: "list" | "subshell" | "loop" | "function";
+  items: ShellNode[];
+  name?: string;
+  redirects?: Redirect[];
+}
+
+/** Text that bash evaluates once more, and so runs as code unless its sources hold numbers. */
+export interface Evaluation {
+  type: "evaluation";
+  text: string;
+  sources: readonly string[];
+}
+
+export type ShellNode =
+  | Command
+  | Block
+  | Assignment
+  | Evaluation
+  | { type: "pipeline"; source: string; stages: ShellNode[]; timed: boolean; negated: boolean }
+  | { type: "chain"; source: string; steps: ShellNode[]; operators: readonly ("&&" | "||")[] };
+
+export interface ParsedScript {
+  nodes: ShellNode[];
+  /** Why the nodes may not be all that the script runs. */
+  problem?: string;
+}
+
+export const SHELL_LIMITS = { bytes: 256 * 1024, depth: 100, parts: 5000 };
+export const TOO_DEEP = `it is nested over the limit of ${SHELL_LIMITS.depth} deep`;

@@ -1,0 +1,62 @@
+import type { Call, Operation } from "../calls/call.ts";
+import { type Context, locate, type Part } from "./parts.ts";
+import { absolute, normalisePlace } from "./paths.ts";
+import { splitLine } from "./shell/line.ts";
+
+/** A call made ready for judging, under any number of policies. */
+export interface SplitCall {
+  call: Call;
+  context: Context;
+  /** The absolute directory that its commands start in. */
+  cwd: string;
+  parts: Part[];
+}
+
+const MAX_PATH_LENGTH = 4096;
+
+function splitUrl(url: string, doubt?: string): Part {
+  const host = URL.canParse(url.trim()) ? new URL(url.trim()).hostname.replace(/\.$/, "").toLowerCase() : "";
+  const doubts = [doubt ?? [], host ? [] : "its URL has no host that can be read"].flat();
+  return { type: "named", category: "web_fetch", subject: host ? `domain:${host}` : url, doubts };
+}
+
+function splitOperation(operation: Operation, context: Context, cwd: string): Part[] {
+  switch (operation.type) {
+    case "command":
+      return splitLine(operation.script, context, cwd, operation.doubt);
+    case "path": {
+      const { category, tool, kind, effect, path } = operation;
+      const locations = locate(path.trim().slice(0, MAX_PATH_LENGTH), context);
+      const doubts =
+        path.trim().length > MAX_PATH_LENGTH ? [`the path is over the limit of ${MAX_PATH_LENGTH} characters`] : [];
+      return [
+        { type: "path", category, tool, kind, effect, locations, subject: locations[0]?.subject ?? path, doubts },
+      ];
+    }
+    case "url":
+      return [splitUrl(operation.url, operation.doubt)];
+    case "named":
+      return [{ type: "named", category: operation.category, subject: operation.subject, doubts: [] }];
+    case "unknown":
+      return [{ type: "named", category: operation.category, subject: "", doubts: [operation.why] }];
+  }
+}
+
+export function splitCall(call: Call, given: Context): SplitCall {
+  const place = normalisePlace(given);
+  const protectedPaths = ["~/.acp", "~/.fx", ...(given.protectedPaths ?? [])].map((path) => absolute(path, place));
+  const context = { ...place, protectedPaths, resolve: given.resolve };
+  const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), place) : place.workspace;
+  const parts = call.operations.flatMap((operation) => splitOperation(operation, context, cwd));
+  return { call, context, cwd, parts: dropRepeats(parts) };
+}
+
+/** Agents name one path in several fields, often in two spellings. */
+function dropRepeats(parts: Part[]): Part[] {
+  const seen = new Set<string>();
+  return parts.filter((part) => {
+    if (part.type !== "path") return true;
+    const key = JSON.stringify([part.category, part.effect, part.tool, part.locations, part.doubts]);
+    return !seen.has(key) && seen.add(key);
+  });
+}
