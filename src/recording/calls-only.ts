@@ -1,0 +1,140 @@
+// Strips a recording to what a policy test needs. Fields are kept by name, so that what is unknown is dropped.
+import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json.ts";
+import { encodeText } from "../wire/frames.ts";
+import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../wire/messages.ts";
+import type { SessionRecord } from "./records.ts";
+
+const DROPPED = "(dropped)";
+const CONTENT_KEY =
+  /^(content|contents|(old|new)_?(string|text|source|str)|(unified_)?diff|patch(Text)?|edits|prompt|description|reason)$/i;
+const KEPT_UPDATES = new Set(["current_mode_update", "config_option_update", "state_update"]);
+const PARAMS = [
+  "sessionId",
+  "cwd",
+  "protocolVersion",
+  "clientCapabilities",
+  "capabilities",
+  "clientInfo",
+  "info",
+  "modeId",
+  "configId",
+  "value",
+  "requestId",
+  "path",
+  "command",
+  "args",
+  "terminalId",
+  "options",
+  "title",
+];
+const RESULTS = [
+  "protocolVersion",
+  "agentInfo",
+  "info",
+  "agentCapabilities",
+  "capabilities",
+  "sessionId",
+  "modes",
+  "configOptions",
+  "stopReason",
+  "outcome",
+  "terminalId",
+];
+const EMPTIED: JsonObject = { prompt: [], mcpServers: [], content: "" };
+
+function pick(object: unknown, keys: readonly string[]): JsonObject {
+  const entries = Object.entries(asObject(object));
+  return Object.fromEntries(
+    entries.flatMap(([key, value]) =>
+      keys.includes(key) ? [[key, value]] : Object.hasOwn(EMPTIED, key) ? [[key, EMPTIED[key]]] : [],
+    ),
+  );
+}
+
+/** Whether a text was empty can decide a verdict, so that much of it stays. */
+function withoutContents(value: unknown, depth = 0): unknown {
+  if (depth > 20) return DROPPED;
+  if (Array.isArray(value)) return value.map((item) => withoutContents(item, depth + 1));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [
+      key,
+      CONTENT_KEY.test(key) && item ? DROPPED : withoutContents(item, depth + 1),
+    ]),
+  );
+}
+
+/** A diff's paths, and the note in which Gemini gives a command's directory. */
+function strippedContent(item: unknown): unknown[] {
+  const { type, content, path, oldText, newText, changes } = asObject(item);
+  if (type === "diff") return [withoutContents({ type, path, oldText, newText, changes })];
+  const note = /^\[(?:current working directory|in) .*?\](?= \(| \[|$)/.exec(asString(asObject(content).text) ?? "");
+  return note ? [textContent(note[0])] : [];
+}
+
+function strippedToolCall(toolCall: unknown): JsonObject {
+  const { sessionUpdate, toolCallId, title, name, kind, status, locations, content, rawInput, _meta } =
+    asObject(toolCall);
+  const { nonExecutionKind } = asObject(asObject(_meta).claudeCode);
+  return {
+    ...{ sessionUpdate, toolCallId, name, kind, status, locations },
+    // Gemini quotes the changed text in an edit's title.
+    title: kind === "edit" ? asString(title)?.replace(/: .* => .*/s, "") : title,
+    content: content ? asArray(content).flatMap(strippedContent) : undefined,
+    rawInput: withoutContents(rawInput),
+    _meta: nonExecutionKind ? { claudeCode: { nonExecutionKind } } : undefined,
+  };
+}
+
+function strippedParams(method: string, params: JsonObject): JsonObject | undefined {
+  if (method === PERMISSION_METHOD) {
+    const subject = asObject(params.subject);
+    const inner = subject.toolCall ? { toolCall: strippedToolCall(subject.toolCall) } : {};
+    return {
+      ...pick(params, PARAMS),
+      toolCall: params.toolCall && strippedToolCall(params.toolCall),
+      subject: params.subject && { ...subject, ...inner },
+    };
+  }
+  if (method !== UPDATE_METHOD) return pick(params, PARAMS);
+  const update = asObject(params.update);
+  const tag = asString(update.sessionUpdate) ?? "";
+  if (tag === "tool_call" || tag === "tool_call_update")
+    return { sessionId: params.sessionId, update: strippedToolCall(update) };
+  return KEPT_UPDATES.has(tag) ? params : undefined;
+}
+
+function strippedText(message: Message): string[] {
+  if (message.type === "other") return [];
+  const id = message.type === "notification" ? undefined : message.id;
+  const write = (body: JsonObject): string[] => {
+    const text = JSON.stringify({ jsonrpc: "2.0", id: id && 0, ...body });
+    return [id ? withId(text, id) : text];
+  };
+  if (message.type !== "response") {
+    const params = strippedParams(message.method, message.params);
+    return params ? write({ method: message.method, params }) : [];
+  }
+  return write(
+    message.error
+      ? { error: { code: asObject(message.error).code, message: DROPPED } }
+      : { result: pick(message.result, RESULTS) },
+  );
+}
+
+export function* keepCallsOnly(records: Iterable<SessionRecord>): Generator<SessionRecord> {
+  let previous = "";
+  for (const record of records) {
+    if (record.type === "stderr") continue;
+    if (!("raw" in record)) {
+      yield record;
+      continue;
+    }
+    const texts = parseFrame(record.raw).flatMap(strippedText);
+    const text = texts.length > 1 ? `[${texts.join(",")}]` : texts[0];
+    // Lines of output become copies of one empty update.
+    const repeats = text === previous && text.includes('"tool_call_update"');
+    if (text !== undefined && !repeats) yield { ...record, raw: encodeText(text) };
+    previous = text ?? previous;
+  }
+}

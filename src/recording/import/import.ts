@@ -1,0 +1,94 @@
+import { homedir } from "node:os";
+import { asString, tryParseJson } from "../../base/json.ts";
+import { readTextFile } from "../../base/text-file.ts";
+import { flavourOf } from "../../policy/paths.ts";
+import { MAX_FRAME_BYTES } from "../../wire/frames.ts";
+import { parseFrame, type Request } from "../../wire/messages.ts";
+import type { Header, SessionRecord } from "../records.ts";
+import { capture } from "./capture.ts";
+import { devtools } from "./devtools.ts";
+import { failAt, type Importer, type Log } from "./importer.ts";
+import { jetbrains } from "./jetbrains.ts";
+import { acpxExport, jsonRpcLines } from "./json-rpc.ts";
+import { zed } from "./zed.ts";
+
+const IMPORTERS: readonly Importer[] = [zed, acpxExport, devtools, capture, jsonRpcLines, jetbrains];
+const LIMIT_MIB = 256;
+/** No session lasts as long as this, so a greater time is a date. */
+const EPOCH_THRESHOLD = 1e11;
+
+export interface Imported {
+  format: string;
+  header: Header;
+  records: SessionRecord[];
+  lacks: string[];
+  notes: string[];
+}
+
+function clientRequests(records: SessionRecord[]): Request[] {
+  return records
+    .flatMap((record) => (record.type === "frame" && record.from === "client" ? parseFrame(record.raw) : []))
+    .filter((message) => message.type === "request");
+}
+
+function chooseImporter(log: Log): Importer {
+  if (log.text.trim() === "") failAt(log, "", "the file is empty. Give a log of ACP traffic");
+  const names = IMPORTERS.map(({ name }) => name).join(", ");
+  return (
+    IMPORTERS.find((importer) => importer.recognises(log)) ??
+    failAt(log, "", `not a whole log in a format that can be imported. Give one of: ${names}`)
+  );
+}
+
+export function importText(text: string, file: string, given: { workspace?: string; home?: string } = {}): Imported {
+  const notes: string[] = [];
+  const firstObject = tryParseJson(/^[ \t]*\{[^\n]*/m.exec(text)?.[0] ?? "");
+  const log: Log = { file, text, json: tryParseJson(text), firstObject, note: (message) => notes.push(message) };
+  const importer = chooseImporter(log);
+  let read: SessionRecord[];
+  try {
+    read = importer.read(log);
+  } catch (error) {
+    if (error instanceof RangeError) failAt(log, "", "a message is nested too deeply to read. Remove it");
+    throw error;
+  }
+  if (!read.some((record) => record.type === "frame"))
+    failAt(log, "", `this ${importer.name} holds no frames. Copy the log again while the agent runs`);
+  for (const [index, record] of read.entries()) {
+    const isFrame = "raw" in record && record.type !== "stderr";
+    if (isFrame && record.raw.length > MAX_FRAME_BYTES)
+      failAt(log, `: frame ${index + 1}`, "over the limit of 64 MiB. Remove it");
+    if (isFrame && record.raw.includes("\n"))
+      failAt(log, `: frame ${index + 1}`, "holds a line break, which no frame can. Write it on one line");
+  }
+
+  const firstTime = read[0]?.t ?? 0;
+  const start = firstTime > EPOCH_THRESHOLD && firstTime < 1e15 ? firstTime : 0;
+  const records = read.map((record) => ({ ...record, t: Math.max(0, record.t - start) }));
+  const requests = clientRequests(records);
+  const cwd = given.workspace ?? requests.map(({ params }) => asString(params.cwd)).find(Boolean);
+  const home =
+    given.home ?? /^(\/(?:home|Users)\/[^/]+|\/root|[A-Za-z]:[\\/]Users[\\/][^\\/]+)(?=[\\/]|$)/.exec(cwd ?? "")?.[1];
+  const lacks = [
+    ...importer.lacks,
+    ...(requests.some(({ method }) => method === "initialize") ? [] : ["the handshake (so the agent is unknown)"]),
+    ...(cwd ? [] : [`the workspace (taken as ${process.cwd()}; set it with --workspace)`]),
+    ...(given.home ? [] : [`the home folder (taken as ${home ?? homedir()}; set it with --home)`]),
+    "how the disk resolved symbolic links",
+  ];
+  const header: Header = {
+    command: [],
+    cwd: cwd ?? process.cwd(),
+    home: home ?? homedir(),
+    pathFlavour: flavourOf(cwd ?? process.cwd()),
+    protectedPaths: [],
+    startedAt: start ? new Date(start).toISOString() : "",
+    masked: false,
+    workspace: given.workspace,
+  };
+  return { format: importer.name, header, records, lacks, notes };
+}
+
+export function importLog(file: string, given: { workspace?: string; home?: string }): Imported {
+  return importText(readTextFile(file, LIMIT_MIB).text, file, given);
+}

@@ -1,0 +1,127 @@
+import { InputError } from "../base/errors.ts";
+import { count } from "../base/text.ts";
+import { decodeBody, decodePlainFrame, ENVELOPE_BYTES } from "./envelope.ts";
+import { FORMAT_NAME, FORMAT_VERSION, type Header, type SessionRecord, toHeader, toRecord } from "./records.ts";
+import { createScanner, type Scanner, type Stretch } from "./scanner.ts";
+
+/** Something missing from a recording. A `cut` tail is normal, since editors kill their agents; the rest is loss. */
+export interface Problem {
+  kind: "cut" | "damage" | "gap";
+  offset: number;
+  message: string;
+}
+
+export interface Recording {
+  file: string;
+  header: Header;
+  /** Read from the disk as they are asked for, once. */
+  records: Iterable<SessionRecord>;
+  /** Complete once the records have been read. */
+  problems: Problem[];
+}
+
+export type Progress = (bytesRead: number) => void;
+
+export const RECORDING_ENDING = /\.msgpack$/;
+
+const LISTED_PROBLEMS = 20;
+
+function describe(file: string, { offset, length, cut }: Stretch): Problem {
+  if (cut)
+    return {
+      kind: "cut",
+      offset,
+      message: `${file}: ends in the middle of a record at byte ${offset}, as after a kill. All before it was read.`,
+    };
+  const message = `${file}: damaged at byte ${offset}: ${count(length, "byte")} skipped, the rest was read. Restore the file from a copy.`;
+  return { kind: "damage", offset, message };
+}
+
+function refuse(file: string, scanner: Scanner, problems: Problem[]): never {
+  if (problems.length === 0)
+    throw new InputError(`${file}: the file is empty. Record a session with \`acp-fx record\`.`);
+  if (problems[0]?.kind === "cut")
+    throw new InputError(`${file}: cut short within its header, so it holds nothing. Record the session again.`);
+  if (scanner.text.startsWith("version https://git-lfs"))
+    throw new InputError(`${file}: a Git LFS pointer, not the recording. Run \`git lfs pull\`.`);
+  throw new InputError(
+    `${file}: not an acp-fx recording. If it is a log of ACP traffic, convert it with \`acp-fx import\`.`,
+  );
+}
+
+function readHeader(file: string, scanner: Scanner, problems: Problem[]): Header | undefined {
+  const body = decodeBody(scanner.bytes, scanner.start, scanner.end);
+  if (body?.type !== "header" || body.format !== FORMAT_NAME) {
+    if (problems.length === 0)
+      problems.push({
+        kind: "damage",
+        offset: 0,
+        message: `${file}: its header is missing. Restore the file from a copy.`,
+      });
+    return undefined;
+  }
+  if (body.version !== FORMAT_VERSION) {
+    throw new InputError(
+      `${file}: written in format version ${String(body.version)}, and this acp-fx reads version ${FORMAT_VERSION}. Upgrade acp-fx.`,
+    );
+  }
+  return toHeader(body);
+}
+
+export function openRecording(file: string, onProgress?: Progress): Recording {
+  const problems: Problem[] = [];
+  const note = (problem: Problem): void => {
+    if (problems.length < LISTED_PROBLEMS) problems.push(problem);
+    else
+      problems[LISTED_PROBLEMS] = {
+        ...problem,
+        kind: "damage",
+        message: `${file}: more is missing, as late as byte ${problem.offset}.`,
+      };
+  };
+  const scanner = createScanner(file, (stretch) => note(describe(file, stretch)));
+
+  function current(): SessionRecord | undefined {
+    const { bytes, text, start, end } = scanner;
+    const frame = decodePlainFrame(bytes, text, start, end);
+    if (frame) return frame;
+    const body = decodeBody(bytes, start, end);
+    const record = body && toRecord(body);
+    const offset = scanner.base + start - ENVELOPE_BYTES;
+    if (!record) note(describe(file, { offset, length: end - start + ENVELOPE_BYTES, cut: false }));
+    if (record === "unknown") return undefined;
+    if (record?.type === "gap")
+      note({
+        kind: "gap",
+        offset,
+        message: `${file}: records were lost at byte ${offset}, when a write failed: ${record.reason}.`,
+      });
+    return record;
+  }
+
+  function* records(startsHere: boolean): Generator<SessionRecord> {
+    try {
+      let reported = 0;
+      for (let more = startsHere || scanner.next(); more; more = scanner.next()) {
+        const record = current();
+        if (record) yield record;
+        if (scanner.base === reported) continue;
+        reported = scanner.base;
+        onProgress?.(reported);
+      }
+    } finally {
+      scanner.close();
+    }
+  }
+
+  try {
+    if (!scanner.next()) refuse(file, scanner, problems);
+    const header = readHeader(file, scanner, problems);
+    return { file, header: header ?? toHeader({}), records: records(!header), problems };
+  } catch (error) {
+    scanner.close();
+    throw error;
+  }
+}
+
+export const isLoss = (problem: Problem): boolean => problem.kind !== "cut";

@@ -1,0 +1,158 @@
+// The records of a session file, as docs/session-format.md describes them.
+import { asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
+import type { PathFlavour } from "../policy/paths.ts";
+import { type RuleReference, VERDICTS, type Verdict } from "../policy/rules.ts";
+import { type ByteString, type Frame, fromBuffer, SIDES, type Side, toBuffer } from "../wire/frames.ts";
+import { ANSWERS, type Answer } from "../wire/permission.ts";
+
+export const FORMAT_NAME = "acp-fx session";
+export const FORMAT_VERSION = 1;
+
+export interface Header {
+  /** The agent's argv. Empty for an import. */
+  command: string[];
+  cwd: string;
+  home: string;
+  pathFlavour: PathFlavour;
+  protectedPaths: string[];
+  /** ISO 8601. Empty where an imported log has no clock. */
+  startedAt: string;
+  masked: boolean;
+  /** Set by `import --workspace`: it stands in for every session's `cwd`. */
+  workspace?: string;
+}
+
+export const DECIDERS = ["person", "policy", "gateway", "grant", "outage"] as const;
+export type Decider = (typeof DECIDERS)[number];
+
+/** How one permission request was answered. */
+export interface Decision {
+  sessionId: string;
+  toolCallId: string;
+  /** The request's JSON-RPC id, as JSON. */
+  requestId: string;
+  title: string;
+  kind: string;
+  category: string;
+  subject: string;
+  /** The policy's alone, if there was one. */
+  verdict?: Verdict;
+  gateway?: Verdict | "outage";
+  answer: Answer;
+  by: Decider;
+  reason: string;
+  rule?: RuleReference;
+  latencyMs: number;
+  policyHash?: string;
+  shadow?: boolean;
+}
+
+/** `held` means that the other side did not get the frame as it came; what it got, if anything, is a `sent` record. */
+export type FrameRecord = Frame & { type: "frame"; t: number; held?: boolean };
+
+/** `t` is in milliseconds from the start. */
+export type SessionRecord =
+  | FrameRecord
+  | { type: "sent"; t: number; to: Side; raw: ByteString }
+  | { type: "stderr"; t: number; raw: ByteString }
+  | ({ type: "decision"; t: number } & Decision)
+  | { type: "paths"; t: number; resolved: [string, string][] }
+  | { type: "gap"; t: number; reason: string }
+  | { type: "exit"; t: number; code?: number; signal?: string };
+
+function withoutUndefined(body: object): JsonObject {
+  return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined));
+}
+
+export function headerBody(header: Header): JsonObject {
+  return withoutUndefined({ type: "header", format: FORMAT_NAME, version: FORMAT_VERSION, ...header });
+}
+
+export function recordBody(record: SessionRecord): JsonObject {
+  return withoutUndefined("raw" in record ? { ...record, raw: undefined, data: toBuffer(record.raw) } : record);
+}
+
+export function toHeader(body: JsonObject): Header {
+  return {
+    command: isStringList(body.command) ? body.command : [],
+    cwd: asString(body.cwd) ?? "",
+    home: asString(body.home) ?? "/",
+    pathFlavour: body.pathFlavour === "windows" ? "windows" : "posix",
+    protectedPaths: isStringList(body.protectedPaths) ? body.protectedPaths : [],
+    startedAt: asString(body.startedAt) ?? "",
+    masked: body.masked === true,
+    workspace: asString(body.workspace),
+  };
+}
+
+function toDecision(body: JsonObject): Decision | undefined {
+  const { answer, by, verdict, gateway, rule, latencyMs } = body;
+  if (!isOneOf(ANSWERS, answer) || !isOneOf(DECIDERS, by)) return undefined;
+  const text = (value: unknown): string => asString(value) ?? "";
+  return {
+    sessionId: text(body.sessionId),
+    toolCallId: text(body.toolCallId),
+    requestId: text(body.requestId),
+    title: text(body.title),
+    kind: text(body.kind),
+    category: text(body.category),
+    subject: text(body.subject),
+    verdict: isOneOf(VERDICTS, verdict) ? verdict : undefined,
+    gateway: isOneOf([...VERDICTS, "outage"] as const, gateway) ? gateway : undefined,
+    answer,
+    by,
+    reason: text(body.reason),
+    rule: isObject(rule)
+      ? { category: text(rule.category), pattern: text(rule.pattern), file: text(rule.file), line: Number(rule.line) }
+      : undefined,
+    latencyMs: typeof latencyMs === "number" ? latencyMs : 0,
+    policyHash: asString(body.policyHash),
+    shadow: body.shadow === true || undefined,
+  };
+}
+
+const isPair = (value: unknown): value is [string, string] => isStringList(value) && value.length === 2;
+
+/** `unknown` for a type that a later version added; nothing for a known type with the wrong shape. */
+export function toRecord(body: JsonObject): SessionRecord | "unknown" | undefined {
+  const t = typeof body.t === "number" || typeof body.t === "bigint" ? Number(body.t) : 0;
+  const raw =
+    body.data instanceof Uint8Array
+      ? fromBuffer(Buffer.from(body.data.buffer, body.data.byteOffset, body.data.length))
+      : undefined;
+  switch (body.type) {
+    case "frame":
+      if (raw === undefined || !isOneOf(SIDES, body.from)) return undefined;
+      return {
+        type: "frame",
+        t,
+        from: body.from,
+        raw,
+        held: body.held === true || undefined,
+        unterminated: body.unterminated === true || undefined,
+      };
+    case "sent":
+      return raw !== undefined && isOneOf(SIDES, body.to) ? { type: "sent", t, to: body.to, raw } : undefined;
+    case "stderr":
+      return raw === undefined ? undefined : { type: "stderr", t, raw };
+    case "decision": {
+      const decision = toDecision(body);
+      return decision && { type: "decision", t, ...decision };
+    }
+    case "paths":
+      return Array.isArray(body.resolved) && body.resolved.every(isPair)
+        ? { type: "paths", t, resolved: body.resolved }
+        : undefined;
+    case "gap":
+      return { type: "gap", t, reason: asString(body.reason) ?? "" };
+    case "exit":
+      return {
+        type: "exit",
+        t,
+        code: typeof body.code === "number" ? body.code : undefined,
+        signal: asString(body.signal),
+      };
+    default:
+      return "unknown";
+  }
+}
