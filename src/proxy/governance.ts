@@ -1,0 +1,64 @@
+// What a governing proxy loads, and what it says at the start. A plain tap never imports this.
+import { resolve } from "node:path";
+import { fx } from "../calls/agents/fx.ts";
+import type { Dialect } from "../calls/dialect.ts";
+import { describeBlindSpots } from "../govern/blind-spots.ts";
+import { PREFIXES } from "../govern/core.ts";
+import { createGateway, NO_CREDENTIAL } from "../govern/gateway/client.ts";
+import { readGatewayConfig } from "../govern/gateway/config.ts";
+import type { Governor } from "../govern/governor.ts";
+import { loadPolicyFiles } from "../govern/load-policy.ts";
+import type { GovernorOptions } from "../govern/ports.ts";
+import { type Context, locate } from "../policy/parts.ts";
+import { normalisePlace } from "../policy/paths.ts";
+import type { Launch } from "./agent-environment.ts";
+import type { ProxyFlags } from "./run.ts";
+
+export interface Governance {
+  options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway">;
+  credential?: string;
+  /** One line that says what governs. */
+  summary: string;
+  onStart(governor: Governor, say: (message: string) => void): void;
+  onAgent(governor: Governor, dialect: Dialect): void;
+}
+
+export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Launch): Governance {
+  const policy = flags.policy && loadPolicyFiles(flags.policy);
+  const config = flags.gateway ? readGatewayConfig(process.env, context.home, flags.unattended ?? false) : undefined;
+  const place = normalisePlace(context);
+  const sources = [
+    policy ? `policy ${flags.policy?.join(" + ")} (sha256 ${policy.hash})` : [],
+    config ? `the gateway at ${config.host}` : [],
+  ].flat();
+  const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
+
+  return {
+    options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config) },
+    credential: config?.credential,
+    summary: `governed by ${sources.join(" and ")}${manner}`,
+    onStart(governor, say) {
+      for (const { file, line, message } of policy?.layers.flatMap(({ warnings }) => warnings) ?? [])
+        say(`acp-fx: warning: ${file}:${line}: ${message}`);
+      for (const file of flags.policy ?? []) {
+        const isInside = locate(resolve(file), { ...context, ...place }).some(
+          ({ subject }) => !subject.startsWith("/"),
+        );
+        if (isInside)
+          say(
+            `acp-fx: warning: ${file} lies inside the workspace, where a branch could change it. Keep the copy that governs outside.`,
+          );
+      }
+      if (config && !config.credential) governor.announce(`${PREFIXES.ungoverned}: ${NO_CREDENTIAL}`);
+    },
+    onAgent(governor, dialect) {
+      if (dialect === fx && launch.leavesFxSilent) {
+        governor.announce(
+          `${PREFIXES.ungoverned}: with --keep-mode and no FX_PERMISSION_MODE=ask, fx sends no permission requests`,
+        );
+      }
+      for (const message of describeBlindSpots(policy, dialect, place, context.home))
+        governor.announce(`${PREFIXES.plain} ${message}`);
+    },
+  };
+}
