@@ -1,0 +1,35 @@
+import { isStricter, type Verdict } from "../policy/rules.ts";
+import type { Decider } from "../recording/records.ts";
+import type { Outcome } from "../wire/permission.ts";
+
+export const FAIL_ON = ["loosened", "tightened", "changed", "undenied"] as const;
+export type FailOn = (typeof FAIL_ON)[number];
+
+export interface Change {
+  change?: "loosened" | "tightened";
+  /** A deny, or a person's rejection, got weaker. */
+  undenied?: true;
+}
+
+export function changeBetween(before: Verdict, now: Verdict): Change {
+  if (before === now) return {};
+  return isStricter(now, before)
+    ? { change: "tightened" }
+    : { change: "loosened", undenied: before === "deny" || undefined };
+}
+
+/** Against an answer, `ask` is no change: the person would be asked again. */
+export function changeSince(
+  recorded: Outcome,
+  by: Decider,
+  recordedVerdict: Verdict | undefined,
+  now: Verdict,
+): Change {
+  if (recordedVerdict) return changeBetween(recordedVerdict, now);
+  if (now === "ask" || by === "outage" || (recorded !== "allowed" && recorded !== "rejected")) return {};
+  return changeBetween(recorded === "allowed" ? "allow" : "deny", now);
+}
+
+export function fails(failOn: FailOn, { change, undenied }: Change): boolean {
+  return failOn === "undenied" ? undenied === true : failOn === "changed" ? change !== undefined : change === failOn;
+}

@@ -1,0 +1,60 @@
+// What the fake agent says that is not in the recording.
+import { asArray, asObject, type JsonObject } from "../../base/json.ts";
+import { type Request, textContent, updateText } from "../../wire/messages.ts";
+import { responseOf, type Script } from "./script.ts";
+
+/** The shape in which fx reports a rejection. */
+const DENIAL = JSON.stringify({
+  error: { type: "tool_permission_denied", message: "Permission denied by user", reason: "user_denied", denied: true },
+});
+
+function failure(sessionId: string, toolCallId: string, text: string): string {
+  return updateText(sessionId, {
+    sessionUpdate: "tool_call_update",
+    toolCallId,
+    status: "failed",
+    content: [textContent(text)],
+  });
+}
+
+export const rejectedNow = (sessionId: string, toolCallId: string): string => failure(sessionId, toolCallId, DENIAL);
+
+export const neverRan = (sessionId: string, toolCallId: string): string =>
+  failure(
+    sessionId,
+    toolCallId,
+    "acp-fx fake: this call is allowed now, but it never ran in the recording, so there is no output to show.",
+  );
+
+/** The result for a harmless request that the script does not have; nothing for any other. */
+export function improviseResult(
+  { method, params }: Request,
+  { scenes }: Script,
+  configOptions: unknown,
+): JsonObject | undefined {
+  switch (method) {
+    case "initialize":
+      return asObject(
+        responseOf(scenes.find((scene) => scene.request.method === method))?.result ?? { protocolVersion: 1 },
+      );
+    case "session/set_config_option": {
+      const options = asArray(configOptions).map(asObject);
+      return {
+        configOptions: options.map((option) =>
+          (option.id ?? option.configId) === params.configId ? { ...option, currentValue: params.value } : option,
+        ),
+      };
+    }
+    case "session/list":
+      return { sessions: [] };
+    case "authenticate":
+    case "logout":
+    case "session/set_mode":
+    case "session/set_model":
+    case "session/close":
+    case "session/delete":
+      return {};
+    default:
+      return undefined;
+  }
+}

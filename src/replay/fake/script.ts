@@ -1,0 +1,125 @@
+// A recording as a script: each request of the editor, with all that the agent said in reply.
+import { InputError } from "../../base/errors.ts";
+import { asObject, asString } from "../../base/json.ts";
+import type { Recording } from "../../recording/reader.ts";
+import type { SessionRecord } from "../../recording/records.ts";
+import {
+  type Message,
+  PERMISSION_METHOD,
+  parseFrame,
+  type Request,
+  type Response,
+  updateOf,
+} from "../../wire/messages.ts";
+import { type Outcome, optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../wire/permission.ts";
+
+export interface Step {
+  t: number;
+  message: Exclude<Message, { type: "other" }>;
+  /** For a permission request: what the agent heard then. */
+  outcome?: Outcome;
+  answeredAt?: number;
+}
+
+export interface Scene {
+  request: Request;
+  t: number;
+  /** The session that it makes or belongs to. */
+  sessionId?: string;
+  steps: Step[];
+}
+
+export interface Script {
+  scenes: Scene[];
+  workspace: string;
+}
+
+const LIMIT_MIB = 256;
+
+export const responseOf = (scene: Scene | undefined): Response | undefined =>
+  scene?.steps.map(({ message }) => message).find((message) => message.type === "response");
+
+/** Stands in for a request that the log does not hold, so that what the agent said in reply still has a place. */
+function missingPrompt(sessionId: string): Request {
+  return { type: "request", text: "", id: { text: "null", key: "" }, method: "session/prompt", params: { sessionId } };
+}
+
+export function readScript({ file, header, records }: Recording): Script {
+  const scenes: Scene[] = [];
+  const openScenes = new Map<string, Scene>();
+  const latestScenes = new Map<string, Scene>();
+  const openSteps = new Map<string, Step>();
+  const answeredByProxy = new Set<string>();
+  let size = 0;
+
+  function begin(request: Request, t: number): Scene {
+    const scene = { request, t, sessionId: asString(request.params.sessionId), steps: [] };
+    scenes.push(scene);
+    openScenes.set(request.id.key, scene);
+    // While a turn runs, what the agent says belongs to it, and not to a mode switch made meanwhile.
+    const latest = latestScenes.get(scene.sessionId ?? "");
+    const isInTurn = latest?.request.method === "session/prompt" && openScenes.get(latest.request.id.key) === latest;
+    if (scene.sessionId !== undefined && (!isInTurn || request.method === "session/prompt"))
+      latestScenes.set(scene.sessionId, scene);
+    return scene;
+  }
+
+  function fromAgent(message: Step["message"], t: number): void {
+    const step = { t, message };
+    if (message.type === "response") {
+      const scene =
+        openScenes.get(message.id.key) ?? ("stopReason" in asObject(message.result) ? openScenes.get("") : undefined);
+      if (!scene) return;
+      openScenes.delete(scene.request.id.key);
+      scene.sessionId ??= asString(asObject(message.result).sessionId);
+      if (scene.sessionId !== undefined && !latestScenes.has(scene.sessionId)) latestScenes.set(scene.sessionId, scene);
+      scene.steps.push(step);
+      return;
+    }
+    const sessionId = asString(message.params.sessionId);
+    const scene =
+      latestScenes.get(sessionId ?? "") ??
+      scenes.at(-1) ??
+      (sessionId === undefined ? undefined : begin(missingPrompt(sessionId), t));
+    scene?.steps.push(step);
+    if (message.type === "request" && message.method === PERMISSION_METHOD) openSteps.set(message.id.key, step);
+    // A log may lack an answer and still show that the call ran.
+    const { status, toolCallId } = updateOf(message) ?? {};
+    for (const open of status === "completed" ? openSteps.values() : []) {
+      if (open.message.type === "request" && toolCallOf(open.message.params).toolCallId === toolCallId)
+        open.outcome = "allowed";
+    }
+  }
+
+  function noteAnswer(response: Response, t: number): void {
+    const step = openSteps.get(response.id.key);
+    if (step?.message.type !== "request") return;
+    step.outcome = outcomeOf(readAnswer(response, optionsOf(step.message.params)).answer);
+    step.answeredAt = t;
+    openSteps.delete(response.id.key);
+  }
+
+  function read(record: Extract<SessionRecord, { type: "frame" | "sent" }>, message: Step["message"]): void {
+    if (record.type === "frame" && record.from === "agent") fromAgent(message, record.t);
+    else if (record.type === "sent" && record.to === "client") {
+      if (message.type === "response" && openScenes.has(message.id.key)) answeredByProxy.add(message.id.key);
+    } else if (message.type === "response") {
+      if (record.type === "sent" || !record.held) noteAnswer(message, record.t);
+    } else if (message.type === "request" && record.type === "frame") begin(message, record.t);
+  }
+
+  for (const record of records) {
+    if (record.type !== "frame" && record.type !== "sent") continue;
+    size += record.raw.length;
+    if (size > LIMIT_MIB * 2 ** 20)
+      throw new InputError(
+        `${file}: over the limit of ${LIMIT_MIB} MiB for \`fake\`. Make it smaller with \`acp-fx mask --calls-only\`.`,
+      );
+    for (const message of parseFrame(record.raw)) if (message.type !== "other") read(record, message);
+  }
+  // A request that the proxy refused never reached the agent, so the agent has no lines for it.
+  const played = scenes.filter(({ request, steps }) => steps.length > 0 || !answeredByProxy.has(request.id.key));
+  if (played.length === 0)
+    throw new InputError(`${file}: holds no session to play. Record one with \`acp-fx record\`.`);
+  return { scenes: played, workspace: header.cwd };
+}

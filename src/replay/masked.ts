@@ -1,0 +1,25 @@
+import { type Judgement, laneOfPart } from "../policy/judge.ts";
+import { couldMatch, HOLE } from "../policy/pattern.ts";
+import { entryMatches, rulebookFor } from "../policy/rulebook.ts";
+import type { Policy, Rule } from "../policy/rules.ts";
+import type { SplitCall } from "../policy/split.ts";
+import { holdsPlaceholder, PLACEHOLDER } from "../recording/mask/names.ts";
+
+/** A rule that might have decided otherwise, had it seen what a placeholder stands for. */
+export function ruleHiddenByMask(policy: Policy, split: SplitCall, judgement: Judgement): Rule | undefined {
+  const book = rulebookFor(policy, split.context);
+  const masked = judgement.parts.filter(({ subject }) => holdsPlaceholder(subject));
+  for (const { part, subject, verdict } of masked) {
+    const entries = part ? book.lane(laneOfPart(part, split.call.kind)).entries : [];
+    const later = entries.slice(entries.findLastIndex((entry) => entryMatches(entry, subject)) + 1);
+    const template = subject.replace(PLACEHOLDER, HOLE);
+    const hidden = later.findLast(({ rule, pattern }) => rule.verdict !== verdict && couldMatch(pattern, template));
+    if (hidden) return hidden.rule;
+  }
+  const exactRules = book.rules.filter(({ exact }) => exact);
+  const templates =
+    exactRules.length > 0 && masked.length > 0 ? masked.map(({ subject }) => subject.split(PLACEHOLDER)[0] ?? "") : [];
+  return exactRules.find(({ exact }) =>
+    templates.some((start) => JSON.stringify(exact?.input).includes(JSON.stringify(start).slice(1, -1))),
+  );
+}

@@ -1,0 +1,40 @@
+import { fx } from "../calls/agents/fx.ts";
+import type { Verdict } from "../policy/rules.ts";
+import type { Replay, ReplayDecision, UnaskedCall } from "./replay.ts";
+
+/** What `replay --format json` prints, and what the library returns. */
+export interface ReplayReport {
+  decisions: ReplayDecision[];
+  /** Calls that ran with no request. */
+  unasked: UnaskedCall[];
+  refusals: Replay["refusals"];
+  summary: Record<Verdict, number>;
+  /** How many of the requests went to the person then, and how many would now. */
+  prompts: { recorded: number; replayed: number };
+  /** What is missing from the recordings, if anything. */
+  problems: Replay["problems"];
+}
+
+export function summarise(replays: readonly Replay[]): ReplayReport {
+  const decisions = replays.flatMap(({ calls }) => calls.map(({ decision }) => decision));
+  const countOf = (test: (decision: ReplayDecision) => boolean): number => decisions.filter(test).length;
+  const countVerdict = (wanted: Verdict): number => countOf(({ verdict }) => verdict === wanted);
+  return {
+    decisions,
+    unasked: replays.flatMap(({ unasked }) => unasked.map(({ at: _at, ...call }) => call)),
+    refusals: replays.flatMap(({ refusals }) => refusals),
+    summary: { allow: countVerdict("allow"), ask: countVerdict("ask"), deny: countVerdict("deny") },
+    prompts: {
+      recorded: countOf(({ by }) => by === "person"),
+      replayed: countOf(({ replayed }) => replayed.by === "person"),
+    },
+    problems: replays.flatMap(({ problems }) => problems),
+  };
+}
+
+export function whyNoRequests({ dialect, unasked }: Replay): string {
+  if (unasked.length === 0) return "The agent ran no tool in this session, so there was nothing to ask about.";
+  return dialect === fx
+    ? "fx sends none unless it starts with FX_PERMISSION_MODE=ask, and stays in its ask mode. `acp-fx record` sets that, unless given --keep-mode."
+    : "The agent was probably in a mode that does not ask, or its own settings allow these calls. For fx, set FX_PERMISSION_MODE=ask.";
+}
