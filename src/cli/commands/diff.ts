@@ -1,0 +1,48 @@
+import { diffPolicies, type Finding, type PolicyDiff } from "../../analysis/diff.ts";
+import type { FailOn } from "../../replay/changes.ts";
+import { diffMarkdown, diffText } from "../../report/diff.ts";
+import { jsonReport } from "../../report/json.ts";
+import { finish, maskerFor, requireRecordings } from "../inputs.ts";
+import { EXIT, print, say } from "../io.ts";
+import { loadPolicyAndWarn, placeFrom, replayFiles } from "../policies.ts";
+
+interface Flags {
+  failOn?: FailOn;
+  format: "text" | "json" | "markdown";
+  workspace?: string;
+  home?: string;
+  mask?: boolean;
+}
+
+function findingsFor(failOn: FailOn, diff: PolicyDiff): Finding[] {
+  return failOn === "changed" ? [diff.loosened, diff.tightened] : [diff[failOn]];
+}
+
+export async function diff(oldFile: string, newFile: string, paths: string[], flags: Flags): Promise<number> {
+  const [before, after] = [loadPolicyAndWarn([oldFile]), loadPolicyAndWarn([newFile])];
+  const replays = await replayFiles(paths.length > 0 ? requireRecordings(paths) : [], { keepCalls: true }, flags);
+  const result = diffPolicies(before, after, placeFrom(flags), { replays, mask: maskerFor(flags)?.text });
+  const recordedCalls = paths.length > 0 ? replays.flatMap(({ calls }) => calls).length : undefined;
+  await print(
+    flags.format === "json"
+      ? jsonReport(result)
+      : (flags.format === "markdown" ? diffMarkdown : diffText)(result, recordedCalls),
+  );
+
+  const problems = replays.flatMap((replay) => replay.problems);
+  if (!flags.failOn) {
+    say("this was only a report. Add --fail-on loosened to make it a gate.");
+    return finish(problems);
+  }
+  const findings = findingsFor(flags.failOn, result);
+  const failure =
+    recordedCalls === 0
+      ? "the recordings hold no permission request"
+      : findings.includes("yes")
+        ? `something is ${flags.failOn}`
+        : findings.includes("unknown")
+          ? `it is unknown whether anything is ${flags.failOn}`
+          : undefined;
+  say(failure ? `failed: ${failure}.` : `passed: nothing is ${flags.failOn}.`);
+  return finish(problems, failure ? EXIT.failed : EXIT.ok);
+}

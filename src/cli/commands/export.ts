@@ -1,0 +1,15 @@
+import { count } from "../../base/text.ts";
+import { captureLine } from "../../recording/import/capture.ts";
+import { finish, openWithProgress } from "../inputs.ts";
+import { printEach, say } from "../io.ts";
+
+export async function exportCommand(file: string, { withProxy }: { withProxy?: boolean }): Promise<number> {
+  const { records, problems } = openWithProgress(file, !process.stdout.isTTY);
+  let leftOut = 0;
+  await printEach(records, (record) => {
+    if (record.type === "sent" && !withProxy) leftOut++;
+    return record.type === "frame" || (record.type === "sent" && withProxy) ? `${captureLine(record)}\n` : "";
+  });
+  if (leftOut > 0) say(`left out ${count(leftOut, "frame")} that the proxy itself sent; --with-proxy includes them.`);
+  return finish(problems);
+}

@@ -1,0 +1,33 @@
+import { InputError } from "../../base/errors.ts";
+import { openRecording } from "../../recording/reader.ts";
+import { createFakeAgent } from "../../replay/fake/agent.ts";
+import { readScript } from "../../replay/fake/script.ts";
+import { type ByteString, createLineSplitter, FrameTooLongError } from "../../wire/frames.ts";
+import { parseFrame } from "../../wire/messages.ts";
+import { finish } from "../inputs.ts";
+import { EXIT, print, say } from "../io.ts";
+
+export async function fake(file: string, flags: { speed?: number; editorRequests?: boolean }): Promise<number> {
+  const recording = openRecording(file);
+  const script = readScript(recording);
+  const status = finish(recording.problems);
+  // Each session that waits for a slow client listens for the same event.
+  process.stdout.setMaxListeners(0);
+  const agent = createFakeAgent(script, {
+    ...flags,
+    send: (text) => print(`${text}\n`),
+    report: (message) => say(`fake: ${message}`),
+  });
+  const onLine = (raw: ByteString): void => parseFrame(raw).forEach(agent.receive);
+  const splitter = createLineSplitter();
+  try {
+    for await (const chunk of process.stdin) splitter.push(chunk as Buffer, onLine);
+  } catch (error) {
+    throw error instanceof FrameTooLongError
+      ? new InputError("the client sent a line over the limit of 64 MiB. Check that it speaks ACP.")
+      : error;
+  }
+  onLine(splitter.end() ?? ("" as ByteString));
+  const keptToScript = await agent.end();
+  return status || (keptToScript ? EXIT.ok : EXIT.failed);
+}

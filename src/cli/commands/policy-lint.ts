@@ -1,0 +1,24 @@
+import { lintPolicy } from "../../analysis/lint.ts";
+import { InputError } from "../../base/errors.ts";
+import type { Dialect } from "../../calls/dialect.ts";
+import { DIALECTS, dialectNamed } from "../../calls/dialects.ts";
+import { loadPolicyFiles } from "../../govern/load-policy.ts";
+import { jsonReport } from "../../report/json.ts";
+import { lintText } from "../../report/lint.ts";
+import { EXIT, print } from "../io.ts";
+
+function agentNamed(name: string): Dialect {
+  const dialect = dialectNamed(name);
+  if (!dialect)
+    throw new InputError(
+      `--agent "${name}" is not a known agent. Give one of ${DIALECTS.map(({ id }) => id).join(", ")}.`,
+    );
+  return dialect;
+}
+
+export async function lint(files: string[], flags: { agent?: string[]; format: "text" | "json" }): Promise<number> {
+  const agents = flags.agent?.map(agentNamed);
+  const findings = loadPolicyFiles(files).layers.flatMap((layer) => lintPolicy(layer, agents));
+  await print(flags.format === "json" ? jsonReport({ findings }) : lintText(findings));
+  return findings.some(({ code }) => code === "dead-rule") ? EXIT.failed : EXIT.ok;
+}

@@ -1,0 +1,24 @@
+import { InputError } from "../../base/errors.ts";
+import { type ProxyFlags, runProxy } from "../../proxy/run.ts";
+
+function check(agent: string[], flags: ProxyFlags): void {
+  if (!agent[0]) throw new InputError("no agent to start. Put its command after --, as in `acp-fx record -- fx acp`.");
+  if (flags.shadow && flags.unattended)
+    throw new InputError("--shadow leaves every answer to the person, and --unattended says there is none. Drop one.");
+  if ((flags.shadow || flags.unattended) && !flags.policy && !flags.gateway) {
+    throw new InputError(
+      `--${flags.shadow ? "shadow" : "unattended"} needs something to govern by. Add --policy FILE or --gateway.`,
+    );
+  }
+}
+
+export function record(agent: string[], flags: ProxyFlags & { output?: string }): Promise<number> {
+  check(agent, flags);
+  return runProxy(agent, flags, { output: flags.output });
+}
+
+export function govern(agent: string[], given: ProxyFlags): Promise<number> {
+  const flags = { ...given, gateway: given.gateway || !given.policy };
+  check(agent, flags);
+  return runProxy(agent, flags);
+}

@@ -1,0 +1,61 @@
+// Opening what the user named, and saying what is wrong with it.
+import { existsSync, statSync } from "node:fs";
+import { InputError } from "../base/errors.ts";
+import { expandFolders } from "../base/folders.ts";
+import { defaultRecordingFolder } from "../base/places.ts";
+import { printable } from "../base/text.ts";
+import { createMasker, type Masker } from "../recording/mask/masker.ts";
+import { isLoss, openRecording, type Problem, RECORDING_ENDING, type Recording } from "../recording/reader.ts";
+import type { SessionRecord } from "../recording/records.ts";
+import { EXIT, say } from "./io.ts";
+
+const PROGRESS_AFTER_MS = 500;
+const PROGRESS_EVERY_MS = 100;
+const CLEAR_LINE = "\r\x1b[K";
+
+/** With no path, the default folder. It may be empty, or not there yet. */
+export function findRecordings(paths: readonly string[]): string[] {
+  const folder = defaultRecordingFolder();
+  return expandFolders(paths.length > 0 ? paths : existsSync(folder) ? [folder] : [], RECORDING_ENDING);
+}
+
+export function requireRecordings(paths: readonly string[]): string[] {
+  const files = findRecordings(paths);
+  if (files.length > 0) return files;
+  throw new InputError(
+    `${paths.join(", ") || defaultRecordingFolder()}: no .msgpack recordings here. Name one, or make one with \`acp-fx record -- fx acp\`.`,
+  );
+}
+
+/** A long read shows how far it has come, on a terminal only. */
+export function openWithProgress(file: string, showsProgress = true): Recording {
+  if (!showsProgress || !process.stderr.isTTY) return openRecording(file);
+  let dueAt = performance.now() + PROGRESS_AFTER_MS;
+  let isShown = false;
+  const recording = openRecording(file, (bytesRead) => {
+    if (performance.now() < dueAt) return;
+    dueAt = performance.now() + PROGRESS_EVERY_MS;
+    isShown = true;
+    process.stderr.write(
+      `${CLEAR_LINE}${printable(file).slice(-60)}: ${Math.min(100, Math.floor((100 * bytesRead) / statSync(file).size))}%`,
+    );
+  });
+  function* records(): Generator<SessionRecord> {
+    try {
+      yield* recording.records;
+    } finally {
+      if (isShown) process.stderr.write(CLEAR_LINE);
+    }
+  }
+  return { ...recording, records: records() };
+}
+
+/** Says each problem, and gives the exit code: a loss outranks whatever the command found. */
+export function finish(problems: readonly Problem[], status: number = EXIT.ok): number {
+  for (const problem of problems) say(isLoss(problem) ? problem.message : `warning: ${problem.message}`);
+  return problems.some(isLoss) ? EXIT.badInput : status;
+}
+
+export function maskerFor({ mask }: { mask?: boolean }): Masker | undefined {
+  return mask === false ? undefined : createMasker({ environment: process.env });
+}

@@ -1,0 +1,34 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { type LoadedPolicy, loadPolicyFiles } from "../govern/load-policy.ts";
+import { flavourOf, type Place } from "../policy/paths.ts";
+
+import { type Replay, type ReplayOptions, replayRecording } from "../replay/replay.ts";
+import { maskerFor, openWithProgress } from "./inputs.ts";
+import { say } from "./io.ts";
+
+export function loadPolicyAndWarn(files: readonly string[]): LoadedPolicy {
+  const policy = loadPolicyFiles(files);
+  for (const { file, line, message } of policy.layers.flatMap(({ warnings }) => warnings))
+    say(`warning: ${file}:${line}: ${message}`);
+  return policy;
+}
+
+/** A folder given on the command line. It need not exist, nor be of this system. */
+export const folderPath = (path: string): string =>
+  flavourOf(path) === "windows" || path.startsWith("/") ? path : resolve(path);
+
+export function placeFrom({ workspace = ".", home = homedir() }: { workspace?: string; home?: string }): Place {
+  return { workspace: folderPath(workspace), home: folderPath(home), flavour: flavourOf(folderPath(workspace)) };
+}
+
+export async function replayFiles(
+  files: readonly string[],
+  options: ReplayOptions,
+  flags: { mask?: boolean },
+): Promise<Replay[]> {
+  const replays: Replay[] = [];
+  for (const file of files)
+    replays.push(await replayRecording(openWithProgress(file), { ...options, masker: maskerFor(flags) }));
+  return replays;
+}

@@ -1,0 +1,111 @@
+// The library. What is exported here keeps working in every later release, so it is kept small.
+import { InputError } from "./base/errors.ts";
+import type { JsonObject } from "./base/json.ts";
+import { describeCall } from "./calls/call.ts";
+import { dialectNamed, dialectOf, readCall } from "./calls/dialects.ts";
+import { mergeFields } from "./calls/tracker.ts";
+import { callFromSubject } from "./calls/written.ts";
+import { loadPolicyFiles } from "./govern/load-policy.ts";
+import { judge } from "./policy/judge.ts";
+import { keyProblem } from "./policy/misspellings.ts";
+import { flavourOf, NEUTRAL_PLACE } from "./policy/paths.ts";
+import { type Policy as Layers, type RuleReference, referTo, type Verdict } from "./policy/rules.ts";
+import { splitCall } from "./policy/split.ts";
+import { isLoss, openRecording } from "./recording/reader.ts";
+import { type ReplayDecision, replayRecording, type UnaskedCall } from "./replay/replay.ts";
+import { type ReplayReport, summarise } from "./replay/summary.ts";
+import { toBuffer } from "./wire/frames.ts";
+
+export type { ReplayDecision, ReplayReport, RuleReference, UnaskedCall, Verdict };
+export { InputError };
+
+/** What `loadPolicy` gives. Its rules are not open to inspection, so that they can change shape. */
+export interface Policy {
+  /** As in the audit log. */
+  readonly hash: string;
+}
+
+/** A category and its subject, such as `{ bash: "git push" }`; or a tool call as it is on the wire. */
+export type CallToDecide = Record<string, string> | { toolCall: Record<string, unknown> };
+
+export interface DecideOptions {
+  /** Absolute. It need not exist. */
+  workspace?: string;
+  home?: string;
+  /** Where a command runs, if not in the workspace. */
+  cwd?: string;
+  /** Who sent a `toolCall`: `fx`, `claude`, `codex`, `gemini` or `opencode`. */
+  agent?: string;
+}
+
+export interface Decision {
+  verdict: Verdict;
+  category: string;
+  subject: string;
+  rule: RuleReference | null;
+  reason: string;
+}
+
+export interface RecordedFrame {
+  /** Milliseconds from the start. */
+  t: number;
+  from: "client" | "agent";
+  /** As its sender wrote it, without the line feed. */
+  bytes: Uint8Array;
+}
+
+const layersOf = new WeakMap<Policy, Layers>();
+
+function layers(policy: Policy): Layers {
+  const found = layersOf.get(policy);
+  if (!found) throw new InputError("not a policy. Pass what loadPolicy() returned.");
+  return found;
+}
+
+/** Reads policy files, in order. Throws an `InputError` that names the file, the place and the mend. */
+export function loadPolicy(files: string | readonly string[]): Policy {
+  const loaded = loadPolicyFiles([files].flat());
+  const policy = Object.freeze({ hash: loaded.hash });
+  layersOf.set(policy, loaded);
+  return policy;
+}
+
+/** The policy's verdict on one call. It runs nothing, and does not look at the disk. */
+export function decide(policy: Policy, written: CallToDecide, options: DecideOptions = {}): Decision {
+  const [[key, value] = [], extra] = Object.entries(written);
+  const isToolCall = key === "toolCall" && typeof value === "object" && value !== null;
+  if (key === undefined || extra || (!isToolCall && typeof value !== "string"))
+    throw new InputError('not a call. Pass one category and its subject, such as { bash: "git push" }.');
+  const dialect = options.agent === undefined ? dialectOf(undefined) : dialectNamed(options.agent);
+  const problem = dialect ? keyProblem(key) : `"${options.agent}" is not a known agent. Leave it out.`;
+  if (problem || !dialect) throw new InputError(problem);
+
+  const { workspace = NEUTRAL_PLACE.workspace, home = NEUTRAL_PLACE.home, cwd } = options;
+  const call = isToolCall
+    ? readCall(dialect, mergeFields({}, value as JsonObject))
+    : callFromSubject(key, value as string);
+  const { verdict, rule, reason } = judge(
+    layers(policy),
+    splitCall(cwd ? { ...call, cwd } : call, { workspace, home, flavour: flavourOf(workspace) }),
+  );
+  return { verdict, ...describeCall(call), rule: rule ? referTo(rule) : null, reason };
+}
+
+/** Streams a recording's frames. If the file is damaged, all that is intact comes first, and then an `InputError`. */
+export function* readRecording(file: string): Generator<RecordedFrame, void> {
+  const { records, problems } = openRecording(file);
+  for (const record of records)
+    if (record.type === "frame") yield { t: record.t, from: record.from, bytes: toBuffer(record.raw) };
+  const loss = problems.find(isLoss);
+  if (loss) throw new InputError(loss.message);
+}
+
+/** What `acp-fx replay --no-mask --format json` prints. Damage is listed in `problems`. */
+export async function replay(
+  file: string,
+  policy: Policy,
+  options: { unattended?: boolean } = {},
+): Promise<ReplayReport> {
+  const rules = layers(policy);
+  return summarise([await replayRecording(openRecording(file), { policy: rules, unattended: options.unattended })]);
+}

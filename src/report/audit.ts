@@ -1,0 +1,53 @@
+import type { JsonObject } from "../base/json.ts";
+import { count, printable, shorten } from "../base/text.ts";
+import type { AuditSummary } from "../govern/audit-query.ts";
+import { paintVerdict, style } from "./terminal.ts";
+
+const text = (value: unknown): string => printable(typeof value === "string" ? value : "");
+
+function columnsOf(entry: JsonObject): [label: string, outcome: string, detail: string] {
+  switch (entry.event) {
+    case "decision":
+      return [
+        text(entry.combined ?? entry.verdict) || "-",
+        `${text(entry.answer)} by ${text(entry.by)}`,
+        text(entry.subject),
+      ];
+    case "refusal":
+      return ["deny", text(entry.method), text(entry.subject)];
+    case "mode":
+      return ["mode", `${text(entry.outcome)} (${text(entry.by)})`, text(entry.mode)];
+    case "output":
+      return ["output", `${text(entry.action)} by gateway`, text(entry.reason ?? entry.toolCallId)];
+    default:
+      return [
+        entry.event === "unasked-command" ? "↳" : text(entry.event),
+        text(entry.kind),
+        text(entry.subject ?? entry.title),
+      ];
+  }
+}
+
+/** The columns have fixed widths, so that a log of any size can be printed as it is read. */
+export function auditLine(entry: JsonObject): string {
+  const [label, outcome, detail] = columnsOf(entry);
+  const when = text(entry.at)
+    .replace("T", " ")
+    .replace(/\.\d+Z$/, "Z");
+  return `${style.dim(`${when}  ${text(entry.sessionId).slice(0, 13).padEnd(13)}`)}  ${paintVerdict(label, label.padEnd(7))}  ${outcome.padEnd(23)}  ${shorten(detail, 200)}\n`;
+}
+
+export function auditSummaryText({ decisions, verdicts, by, events }: AuditSummary): string {
+  const list = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .filter(([, amount]) => amount > 0)
+      .map(([name, amount]) => `${amount} ${printable(name)}`)
+      .join(", ");
+  const { "unasked-command": _details, ...others } = events;
+  const sentences = [
+    `${count(decisions, "decision")}${list(verdicts) && `: ${list(verdicts)}`}.`,
+    list(by) && `Made by: ${list(by)}.`,
+    list(others) && `Other events: ${list(others)}.`,
+  ];
+  return `${sentences.filter(Boolean).join(" ")}\n`;
+}

@@ -1,0 +1,106 @@
+import { type Coverage, isCovered, type RuleCoverage } from "../analysis/coverage.ts";
+import { count, printable } from "../base/text.ts";
+import type { Check, ScenarioResult } from "../replay/run-scenario.ts";
+import { verdictLine } from "../replay/verdict-file.ts";
+import { code, markdownTable } from "./markdown.ts";
+import { dimCell, paragraphs, rulePlace, ruleText, style, table, verdictCell } from "./terminal.ts";
+
+export interface TestReport {
+  passed: boolean;
+  scenarios: ScenarioResult[];
+  /** Failures of the run as a whole. */
+  failures: string[];
+  summary: { passed: number; failed: number };
+  coverage?: Coverage;
+}
+
+const failedChecks = ({ checks }: ScenarioResult): Check[] => checks.filter(({ passed }) => !passed);
+const notesOf = ({ scenarios }: TestReport): string[] => [...new Set(scenarios.flatMap(({ notes }) => notes))];
+
+function diffLines({ source, call, expected, verdict, reason }: Check): string[] {
+  return [
+    style.cyan(`  @ ${printable(source)}`),
+    ...(expected ? [style.red(`  - ${verdictLine({ verdict: expected, call })}`)] : []),
+    ...(verdict ? [style.green(`  + ${verdictLine({ verdict, call })}`)] : []),
+    `    ${printable(reason)}`,
+  ];
+}
+
+function scenarioLines(scenario: ScenarioResult): string[] {
+  const { file, passed, checks, failures, updated } = scenario;
+  const recorded = checks.filter((check) => check.recorded).length;
+  const failed = failedChecks(scenario);
+  return [
+    `${passed ? style.green("✓") : style.red("✗")} ${printable(file)} ${style.dim(`(${checks.length - recorded} written, ${recorded} recorded)`)}`,
+    ...(updated ? [`  wrote ${printable(updated)}`] : []),
+    ...failures.map((failure) => `  ${printable(failure)}`),
+    ...failed.flatMap(diffLines),
+    ...(failed.some((check) => check.recorded)
+      ? ["  If these recorded verdicts are meant to change, run `acp-fx test --update`."]
+      : []),
+    ...(failed.some((check) => !check.recorded)
+      ? ['  Mend the policy, or edit the "expect": --update never does.']
+      : []),
+  ];
+}
+
+function gapOf({ decided, deletionNoticed, flipNoticed }: RuleCoverage): string {
+  const unnoticed = [deletionNoticed ? [] : "deleted", flipNoticed ? [] : "flipped"].flat().join(" or ");
+  return `${decided === 0 ? "decides nothing" : `decides ${count(decided, "call")}`}${unnoticed && `; could be ${unnoticed} unnoticed`}`;
+}
+
+function coverageHeadline({ percent, rules }: Coverage): string {
+  return `Coverage: ${percent}%. A test would notice a change to ${rules.filter(isCovered).length} of ${count(rules.length, "rule")}.`;
+}
+
+function coverageLines(coverage: Coverage): string[] {
+  const rows = coverage.rules.map((rule) => [
+    isCovered(rule) ? { text: "✓", paint: style.green } : { text: "✗", paint: style.red },
+    dimCell(rulePlace(rule)),
+    verdictCell(rule.action),
+    ruleText(rule),
+    gapOf(rule),
+  ]);
+  return [coverageHeadline(coverage), ...table(rows, "  ")];
+}
+
+export function testText(report: TestReport): string {
+  const { scenarios, failures, summary, coverage } = report;
+  return paragraphs(
+    scenarios.flatMap(scenarioLines),
+    coverage ? coverageLines(coverage) : [],
+    notesOf(report).map((note) => style.yellow(`note: ${printable(note)}`)),
+    [
+      ...failures.map((failure) => style.red(`✗ ${printable(failure)}`)),
+      `${summary.passed} passed, ${summary.failed} failed`,
+    ],
+  );
+}
+
+export function testMarkdown(report: TestReport): string {
+  const { passed, scenarios, failures, summary, coverage } = report;
+  const rows = scenarios
+    .flatMap(failedChecks)
+    .map(({ call, expected, verdict, reason, source }) => [
+      code(call),
+      expected ?? "not listed",
+      `**${verdict ?? "gone"}**`,
+      code(reason),
+      code(source),
+    ]);
+  const gaps =
+    coverage?.rules
+      .filter((rule) => !isCovered(rule))
+      .map((rule) => [code(ruleText(rule)), code(rulePlace(rule)), gapOf(rule)]) ?? [];
+  return paragraphs(
+    [`## acp-fx test: ${passed ? "passed" : "failed"}`],
+    [`${summary.passed} passed, ${summary.failed} failed, in ${count(scenarios.length, "scenario")}.`],
+    [...failures, ...scenarios.flatMap(({ file, failures: own }) => own.map((failure) => `${file}: ${failure}`))].map(
+      (failure) => `- ${code(failure)}`,
+    ),
+    markdownTable(["call", "expected", "got", "why", "where"], rows),
+    coverage ? [coverageHeadline(coverage)] : [],
+    markdownTable(["rule", "where", "gap"], gaps),
+    notesOf(report).map((note) => `- Note: ${code(note)}`),
+  );
+}
