@@ -46,7 +46,7 @@ function editDistance(a: string, b: string): number {
     for (let j = 0; j <= b.length; j++) {
       const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : i + j;
       const replaced = at(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1);
-      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, replaced, swapped));
+      row.push(Math.min(i + j, at(i - 1, j) + 1, at(i, j - 1) + 1, replaced, swapped));
     }
   }
   return at(a.length, b.length);

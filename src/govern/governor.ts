@@ -52,11 +52,15 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   function fromClient(message: Message): Fate {
     if (message.type === "other") return "pass";
     if (message.type === "response") return permissions.onResponse(message);
-    if (message.type === "request") connection.noteRequest(message);
+
     if (message.method === "session/cancel" || message.method === "session/close") {
       permissions.cancel(({ session }) => session.id === message.params.sessionId, withdraw);
     }
-    return core.governs ? modes.onClientMessage(message) : "pass";
+    const fate = core.governs ? modes.onClientMessage(message) : "pass";
+    // A held prompt goes on later. Any other held request was refused, and the agent will never answer it.
+    if (message.type === "request" && (fate === "pass" || message.method === "session/prompt"))
+      connection.noteRequest(message);
+    return fate;
   }
 
   function onAgentResponse(response: Response): Session | undefined {

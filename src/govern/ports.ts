@@ -42,6 +42,8 @@ export interface UnaskedCall extends CallIdentity {
   title: string;
   /** The command or path, where the agent has said. */
   subject?: string;
+  /** It did ask, and then ran in spite of the answer. */
+  refused?: true;
 }
 
 export type AuditEntry =

@@ -34,7 +34,7 @@ export function followToolCall(core: Core, session: Session, update: JsonObject)
   const call = readCall(dialect, fields);
   const { category, subject } = describeCall(call);
   const known = asString(asObject(update.command_result).command) ?? (hasArguments(fields) ? subject : undefined);
-  core.log({ event: "unasked", ...identity, ...labels, subject: known });
+  core.log({ event: "unasked", ...identity, ...labels, subject: known, refused: tracked.asked || undefined });
   if (core.governs && (CHANGING_KINDS.has(call.kind) || category.startsWith("mcp_"))) {
     const how = tracked.asked ? "ran although its request was refused" : "ran with no permission request";
     core.tell(session, `${PREFIXES.ungoverned}: ${call.kind} call "${shorten(known ?? call.title, 200)}" ${how}`);

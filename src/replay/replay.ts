@@ -131,7 +131,8 @@ export async function replayRecording(
     if (event.event === "agent") replay.dialect = event.dialect;
     if (event.event === "refusal")
       replay.refusals.push({ recording: file, method: event.method, subject: event.subject, reason: event.reason });
-    if (event.event === "unasked") {
+    // A call that this policy refuses still runs in the recording, which is no fault of the agent's.
+    if (event.event === "unasked" && !event.refused) {
       const { toolCallId, kind, title, subject } = event;
       replay.unasked.push({ recording: file, toolCallId, kind, title, subject, at });
     }

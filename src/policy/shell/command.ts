@@ -131,10 +131,10 @@ export function readCommand(
   { prefix, words: written, stdin, timed }: Invocation,
   scope: Scope,
 ): Outcome {
-  const forms = unwrap(reading, written);
-  const words = withoutDroppedOptions(forms.at(-1) ?? written);
+  const forms = unwrap(reading, written).map(withoutDroppedOptions);
+  const words = forms.at(-1) ?? written;
   const keptPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
-  const others = [...forms, ...(words.length < (forms.at(-1)?.length ?? 0) ? [words] : [])].flatMap((form) => {
+  const others = forms.flatMap((form) => {
     const spellings = respell(prefix, form);
     spend(
       reading,

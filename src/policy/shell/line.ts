@@ -99,10 +99,6 @@ function pipelineTexts(stages: Part[][]): string[] {
   const renderings = [
     own.map((part) => part?.subject ?? ""),
     commands.map((parts) => parts.at(-1)?.others.at(-1)?.text ?? ""),
-    commands.map(
-      (parts, index) =>
-        (index === 0 ? parts.at(-1)?.others.at(-1)?.text : parts.at(-1)?.others.at(-1)?.words[0]?.text) ?? "",
-    ),
   ];
   return renderings.flatMap((texts) => [
     texts.join(" | "),

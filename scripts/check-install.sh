@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Packs the package from the checkout and from its git URL (so from HEAD), installs each elsewhere, and uses it.
+set -euo pipefail
+repo=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+for source in "$repo" "git+file://$repo"; do
+  work=$(mktemp -d "$scratch/XXXX")
+  cd "$work"
+  npm pack --silent "$source" >/dev/null
+  npm install --silent --global --prefix "$work/prefix" ./acp-fx-*.tgz
+  (
+    export PATH="$work/prefix/bin:$PATH" HOME="$work" XDG_STATE_HOME="$work/state" ACP_GOVERN_BASE=http://127.0.0.1:9
+    acp-fx policy init >/dev/null
+    acp-fx test >/dev/null
+    request='{"jsonrpc":"2.0","id":1,"method":"session/request_permission","params":{"sessionId":"s","toolCall":{"toolCallId":"c","kind":"execute","rawInput":{"command":"git push"}},"options":[]}}'
+    acp-fx record -o session.msgpack -- echo "$request" </dev/null >/dev/null 2>&1
+    acp-fx replay session.msgpack --policy rules.json >report.txt 2>/dev/null
+    grep -q 'deny .*git push' report.txt
+    acp-fx show session.msgpack --html page.html 2>/dev/null
+  )
+
+  # The library, with its types, from a user's own project.
+  mkdir -p project/node_modules
+  cd project
+  echo '{"type": "module"}' >package.json
+  ln -s "$work/prefix/lib/node_modules/acp-fx" "$repo/node_modules/vitest" node_modules/
+  cp -r "$repo/examples/policy.test.ts" "$repo/scenarios" "$repo/recordings" .
+  test -f node_modules/acp-fx/schemas/policy.schema.json
+  "$repo/node_modules/.bin/tsc" --noEmit --strict --skipLibCheck --module nodenext --target es2022 policy.test.ts
+  "$repo/node_modules/.bin/vitest" run --silent >vitest.log || { cat vitest.log; exit 1; }
+  echo "installed and used: $source"
+done

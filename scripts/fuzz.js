@@ -1,0 +1,15 @@
+// The property tests, for longer and with a new seed: `npm run fuzz -- [scale] [seed]`.
+import { spawnSync } from "node:child_process";
+
+const [scale = "20", seed = String(Math.floor(Math.random() * 2 ** 31))] = process.argv.slice(2);
+console.log(`To repeat this run: npm run fuzz -- ${scale} ${seed}`);
+const folders = ["wire", "policy", "recording", "analysis/diff", "replay/replay"].map((folder) => `test/${folder}`);
+const { status } = spawnSync(
+  process.execPath,
+  ["node_modules/vitest/vitest.mjs", "run", "--testTimeout=0", ...folders],
+  {
+    stdio: "inherit",
+    env: { ...process.env, FUZZ_SCALE: scale, FUZZ_SEED: seed },
+  },
+);
+process.exitCode = status ?? 1;

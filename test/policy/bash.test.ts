@@ -1,0 +1,91 @@
+// Runs lines in real bash, with stub programs that only log their arguments.
+import { spawnSync } from "node:child_process";
+import { chmodSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { callFromSubject } from "../../src/calls/written.ts";
+import { compilePattern, couldMatch } from "../../src/policy/pattern.ts";
+import { templatesOf } from "../../src/policy/shell/spellings.ts";
+import { splitCall } from "../../src/policy/split.ts";
+import { folderWith, policyOf, read, runs, SHOP, verdictOf } from "../support/index.ts";
+import { linesRunning, shellSoup } from "../support/shell-lines.ts";
+
+const STUB = '#!/bin/sh\nprintf "%s\\0" "${0##*/} $*" >> "$LOG"\n';
+const bin = folderWith({ one: STUB, two: STUB });
+for (const name of ["one", "two"]) chmodSync(join(bin, name), 0o755);
+// Nothing else is on the PATH, so a random line can run nothing else.
+for (const name of ["bash", "sh", "env", "find", "xargs", "nice", "nohup", "timeout", "stdbuf"]) {
+  const found = spawnSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).stdout.trim();
+  if (found) symlinkSync(found, join(bin, name));
+}
+
+function commandsRunBy(line) {
+  const folder = folderWith();
+  const log = join(folderWith(), "log");
+  writeFileSync(log, "");
+  spawnSync(join(bin, "bash"), ["-c", line], {
+    cwd: folder,
+    env: { PATH: bin, LOG: log, HOME: folder },
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: 5000,
+  });
+  return read(log)
+    .split("\0")
+    .slice(0, -1)
+    .map((command) => command.trim());
+}
+
+test("each command that bash runs is a part that was judged", () => {
+  let seen = 0;
+  const property = fc.property(linesRunning(["one", "alpha", "beta"], ["two", "two gamma"]), (line) => {
+    const parts = splitCall(callFromSubject("bash", line), SHOP).parts.filter(({ type }) => type === "command");
+    const templates = parts.flatMap(({ main }) => templatesOf({ ...main, prefix: [] }));
+    for (const command of commandsRunBy(line)) {
+      seen++;
+      expect(
+        templates.some(
+          (template) =>
+            /^(one|two)/.test(template) &&
+            [command, `${command} `].some((text) => couldMatch(compilePattern(text), template)),
+        ),
+        command,
+      ).toBe(true);
+    }
+  });
+  fc.assert(property, runs(300));
+  expect(seen).toBeGreaterThan(300);
+});
+
+test("a line of random syntax that makes bash run a denied command is never allowed", () => {
+  const policy = policyOf({ "*": "allow", bash: { "one *": "deny" } });
+  const allowedLines = fc
+    .tuple(shellSoup, shellSoup)
+    .map(([before, after]) => `${before}one ${after}`)
+    .filter((line) => verdictOf(policy, line) === "allow");
+  const property = fc.property(allowedLines, (line) => {
+    expect(commandsRunBy(line).filter((command) => command.startsWith("one"))).toEqual([]);
+  });
+  fc.assert(property, runs(600));
+});
+
+test.each([
+  "x='a[$(one)]'; : $((x))",
+  "a='b[$'; a+='(one)]'; [[ $a -eq 1 ]]",
+  "a='-v b[$'; a+='(one)]'; [ $a ]",
+  "a='b[$'; a+='(one)]'; s=abc; : ${s:a}",
+  "a='b[$'; a+='(one)]'; : ${!a}",
+  "a='b[$'; a+='(one)]'; read \"$a\" <<< x",
+  "a='b[$'; a+='(one)]'; let a",
+  "a='b[$'; a+='(one)]'; c[a]=1",
+  "a='b[$'; a+='(one)]'; c=([a]=1)",
+  ": 'b[$''(one)]'; : $((_))",
+  "a='$(one)'; : ${a@P}",
+  "declare -a 'c=($(one))'",
+  "mapfile -C one -c 1 <<< x",
+  "shopt -s expand_aliases\nalias x=one\nx",
+  "bash -oc pipefail one",
+])("bash runs code out of plain text in %j, which is not allowed", (line) => {
+  expect(commandsRunBy(line).join()).toContain("one");
+  expect(verdictOf(policyOf({ "*": "allow", bash: { "one *": "deny" } }), line)).not.toBe("allow");
+});
