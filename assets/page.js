@@ -72,7 +72,7 @@ function callDetails({ answer, status, unasked, verdict, change, rule, reason, o
 function prettyFrame(text) {
   try {
     // A number too long to survive parsing is shown as it was written.
-    return /\d{16}/.test(text) ? text : JSON.stringify(JSON.parse(text), null, 2);
+    return /[:,[]\s*-?\d{16}/.test(text) ? text : JSON.stringify(JSON.parse(text), null, 2);
   } catch {
     return text;
   }

@@ -2,6 +2,7 @@
 import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { decide, loadPolicy, readRecording } from "../dist/index.js";
 import { allowAtOnce, here, inTurns, promptOnce, runNode } from "./measure.js";
 import { COMMANDS, POLICY, RULES } from "./rules.js";
@@ -9,6 +10,8 @@ import { COMMANDS, POLICY, RULES } from "./rules.js";
 const FRAMES = 500_000;
 const scratch = mkdtempSync(join(tmpdir(), "acp-fx-bench-"));
 Object.assign(process.env, { HOME: scratch, XDG_STATE_HOME: scratch, ACP_GOVERN_BASE: "http://127.0.0.1:9" });
+// It adds the same large cost to every start of Node, which would flatter the ratios.
+delete process.env.NODE_EXTRA_CA_CERTS;
 const [cli, relay] = [here("../dist/cli/main.js"), here("programs/relay.js")];
 const [policy, recording] = [join(scratch, "rules.json"), join(scratch, "session.msgpack")];
 writeFileSync(policy, POLICY);
@@ -89,6 +92,8 @@ const LINES = {
     rmSync(lines);
   },
   async decide() {
+    // Node 20 crashes when it deoptimises a call into WebAssembly that it has inlined.
+    setFlagsFromString("--no-turbo-inline-js-wasm-calls");
     const cedar = await import("@cedar-policy/cedar-wasm/nodejs");
     const staticPolicies = RULES.map(
       ([pattern, action]) =>

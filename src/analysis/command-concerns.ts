@@ -175,6 +175,8 @@ export function* commandConcerns(comparison: Comparison): Generator<Concern> {
   const { matters, budget } = comparison;
   const [before, after] = [comparison.before.lane(BASH), comparison.after.lane(BASH)];
   const asksMatter = matters("ask", "allow");
+  // These make the least readable witnesses, so they come last.
+  const computed: Concern[] = [];
   for (const pair of pairsOf(before, after)) {
     const [old, now] = [pair.before.entry, pair.after.entry];
     const isLifted =
@@ -197,10 +199,10 @@ export function* commandConcerns(comparison: Comparison): Generator<Concern> {
       const carried = allowedCommands(after)
         .slice(0, 2)
         .flatMap((line) => [...lines, 'true "$X"'].map((computed) => `${line}; ${computed}`));
-      yield {
+      computed.push({
         what: `${citeRule(threat.rule)} also guarded computed arguments`,
         probes: asProbes([...lines, ...carried]),
-      };
+      });
     }
     if (named && now) {
       const lines = subjects.flatMap((subject) => [subject, `${subject} x`, `${subject} x=x x`, `${subject} {} +`]);
@@ -211,4 +213,5 @@ export function* commandConcerns(comparison: Comparison): Generator<Concern> {
     }
   }
   yield* movedOptionConcerns(before, after, comparison);
+  yield* computed;
 }

@@ -1,7 +1,7 @@
 // What a policy change does, to every possible call and to the recorded ones.
 import { posix } from "node:path";
 import type { Call } from "../calls/call.ts";
-import { effectOf } from "../calls/categories.ts";
+import { categoryNamed, effectOf } from "../calls/categories.ts";
 import { callFromSubject } from "../calls/written.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
@@ -9,6 +9,7 @@ import { absolute, normalisePlace, type Place } from "../policy/paths.ts";
 import { hasWildcard } from "../policy/pattern.ts";
 import { rulebookFor } from "../policy/rulebook.ts";
 import {
+  citeRule,
   isStricter,
   nameRule,
   type Policy,
@@ -105,7 +106,7 @@ function callOf({ category, subject, kind, title, tool, exact }: Probe): Call {
 function placesFor(rules: Rule[], given: Place[]): Place[] {
   const [first] = given.map(normalisePlace) as [Place];
   const folders = rules.flatMap(({ key, pattern, workspace }) => {
-    const isPath = /^[/~]/.test(pattern) && (hasWildcard(key) || effectOf(key) || /_files?$|^file_/.test(key));
+    const isPath = /^[/~]/.test(pattern) && (hasWildcard(key) || effectOf(categoryNamed(key) ?? key));
     const names = isPath ? absolute(pattern, first).split("/") : [];
     const literal = names.slice(0, names.some(hasWildcard) ? names.findIndex(hasWildcard) : undefined);
     return [
@@ -118,6 +119,19 @@ function placesFor(rules: Rule[], given: Place[]): Place[] {
     ...["/workspace", ...folders].map((workspace) => ({ ...first, workspace })),
   ];
   return [...new Map(places.map((place) => [`${place.workspace}\n${place.home}`, place])).values()];
+}
+
+/** Where such a pattern leads depends on the names above the workspace, and there is no end to those. */
+function climbingDoubts(before: Policy, after: Policy): string[] {
+  const [old = [], now = []] = [before, after].map((policy) =>
+    rulesOf(policy).filter(({ key }) => categoryNamed(key) !== "bash"),
+  );
+  const outline = (rules: Rule[]): string =>
+    JSON.stringify(rules.map(({ key, pattern, verdict, workspace }) => [key, pattern, verdict, workspace]));
+  const climbing = [...old, ...now].find(({ pattern }) => /^\.\.(\/|$)/.test(posix.normalize(pattern)));
+  return climbing && outline(old) !== outline(now)
+    ? [`${citeRule(climbing)} means something else in each workspace; write it as an absolute path`]
+    : [];
 }
 
 interface Outcome {
@@ -135,11 +149,9 @@ function search(
   wanted: number,
 ): Outcome {
   const witnesses = new Map<string, Witness>();
-  const doubts = new Set(
-    places.length > MAX_WORKSPACES
-      ? [`the policies name over ${MAX_WORKSPACES} folders that could be a workspace`]
-      : [],
-  );
+  const doubts = new Set(climbingDoubts(before, after));
+  if (places.length > MAX_WORKSPACES)
+    doubts.add(`the policies name over ${MAX_WORKSPACES} folders that could be a workspace`);
   const budget = { steps };
   const confirm = (probe: Probe, place: Place): Witness | undefined => {
     budget.steps -= PROBE_STEPS;

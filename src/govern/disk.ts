@@ -10,10 +10,10 @@ const MAX_LINKS = 40;
 const IGNORES_CASE = process.platform !== "linux";
 
 /** As `realpath`, but for a path whose end, or whose link's target, does not exist yet. */
-function realPath(path: string): string {
+function realPath(path: string, from = "/"): string {
   const todo = path.split("/").reverse();
   const missing: string[] = [];
-  let found = "/";
+  let found = from;
   let links = 0;
   for (let name = todo.pop(); name !== undefined; name = todo.pop()) {
     if (name === "" || name === ".") continue;
@@ -45,26 +45,37 @@ function resolveOnWindows(path: string): string | undefined {
   return real.toLowerCase() === native.toLowerCase() ? undefined : real;
 }
 
-function resolveOnDisk(path: string, roots: string[]): string | undefined {
-  // These name the reader's own descriptors, which are not the agent's.
-  if (/^\/(dev|proc)\//.test(posix.normalize(path))) return undefined;
-  if (process.platform === "win32") return resolveOnWindows(path);
-  const real = realPath(path);
+/** The workspace or the home folder, which may itself be behind a link. */
+interface Root {
+  given: string;
+  real: string;
+}
+
+function resolveOnDisk(path: string, roots: Root[]): string | undefined {
   const written = posix.normalize(path).replace(/(?<=.)\/$/, "");
+  // These name the reader's own descriptors, which are not the agent's.
+  if (/^\/(dev|proc)\//.test(written)) return undefined;
+  if (process.platform === "win32") return resolveOnWindows(path);
+  const start = roots.find(({ given }) => isWithin(path, given));
+  const real = start ? realPath(path.slice(start.given.length), start.real) : realPath(path);
   if (real === written) return undefined;
-  // The workspace or the home folder may itself be behind a link. Rules name them as they were given.
-  const root = roots
-    .map((given) => ({ given, real: realPath(given) }))
-    .find((candidate) => isWithin(real, candidate.real));
+  // Rules name the roots as they were given.
+  const root = roots.find((candidate) => isWithin(real, candidate.real));
   const spelled = root ? posix.join(root.given, real.slice(root.real.length)) : real;
   return spelled === written ? undefined : spelled;
 }
 
 /** This machine, as the place where calls are made. */
 export function liveContext(workspace: string, protectedFiles: readonly string[], home = homedir()): Context {
+  const roots = new Map<string, Root>();
+  const rootOf = (given: string): Root => {
+    const root = roots.get(given) ?? { given, real: process.platform === "win32" ? given : realPath(given) };
+    roots.set(given, root);
+    return root;
+  };
   const onDisk = (path: string, root: string): string | undefined => {
     try {
-      return resolveOnDisk(path, [root, home]);
+      return resolveOnDisk(path, [rootOf(root), rootOf(home)]);
     } catch {
       return undefined;
     }

@@ -4,7 +4,7 @@ import { changesProtectedPath } from "./judge-path.ts";
 import type { CommandPart, Context, Spelling } from "./parts.ts";
 import { couldMatch, matches } from "./pattern.ts";
 import { type Entry, explicitMatch, type Lane, lastMatch, type Rulebook, rulesThatCouldTighten } from "./rulebook.ts";
-import { citeRule, type Rule } from "./rules.ts";
+import { citeRule, isExplicit, type Rule } from "./rules.ts";
 import { namesOptions, withOptionsMoved } from "./shell/moved-options.ts";
 import { templatesOf } from "./shell/spellings.ts";
 
@@ -76,11 +76,11 @@ function judgeArguments(book: Rulebook, part: CommandPart, context: Context): Fi
 }
 
 function judgeOwnSpelling(lane: Lane, part: CommandPart): Finding | undefined {
-  const explicit = explicitMatch(lane, part.main.text);
-  if (explicit) return byRule(explicit);
+  const rule = lastMatch(lane, part.main.text);
+  if (rule && isExplicit(rule)) return byRule(rule);
   if (part.explicitOnly) return undefined;
   const voucher = vouchingRule(lane, part);
-  return voucher ? byRule(voucher) : byLastMatch(lastMatch(lane, part.main.text), "bash");
+  return voucher ? byRule(voucher) : byLastMatch(rule, "bash");
 }
 
 /** Nothing, if the command is free and no explicit rule has a say. */

@@ -95,7 +95,7 @@ function judgeLabels(book: Rulebook, { call }: SplitCall): JudgedPart[] {
 }
 
 function applyExactRules(book: Rulebook, split: SplitCall, parts: JudgedPart[]): JudgedPart[] {
-  const matching = book.rules.filter((rule) => matchesExactly(rule, split));
+  const matching = book.exactRules.filter((rule) => matchesExactly(rule, split));
   const denial = matching.find((rule) => rule.verdict === "deny");
   if (denial) return [{ ...byRule(denial), ...describeCall(split.call) }, ...parts];
   const [allowance] = matching;

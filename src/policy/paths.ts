@@ -16,7 +16,7 @@ export const flavourOf = (path: string): PathFlavour => (/^([A-Za-z]:[\\/]|\\\\)
 
 /** Windows paths are compared in one spelling: `C:\Work` is `/c:/work`. */
 function unify(path: string, { flavour }: Place): string {
-  const text = path.normalize("NFC");
+  const text = /[^\0-\x7f]/.test(path) ? path.normalize("NFC") : path;
   return flavour === "windows"
     ? text
         .replaceAll("\\", "/")
@@ -37,7 +37,8 @@ export function anchor(path: string, place: Place, base = place.workspace): stri
 }
 
 export function absolute(path: string, place: Place, base?: string): string {
-  const normal = posix.normalize(anchor(path, place, base));
+  const anchored = anchor(path, place, base);
+  const normal = /\/(\/|\.\.?(\/|$))/.test(anchored) ? posix.normalize(anchored) : anchored;
   return normal.length > 1 && normal.endsWith("/") ? normal.slice(0, -1) : normal;
 }
 

@@ -36,6 +36,7 @@ export interface Lane {
 export interface Rulebook {
   place: Place;
   rules: readonly Rule[];
+  exactRules: readonly Rule[];
   earlier?: Rulebook;
   lane(name: LaneName): Lane;
 }
@@ -83,7 +84,9 @@ function selectRules(rules: readonly Rule[], { category, tool, kind, only }: Lan
 }
 
 function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  const value = cache.get(key) ?? make();
+  const known = cache.get(key);
+  if (known) return known;
+  const value = make();
   if (cache.size > CACHE_SIZE) cache.clear();
   cache.set(key, value);
   return value;
@@ -100,7 +103,7 @@ function buildRulebook(layers: Policy["layers"], place: Place): Rulebook {
       entries: selectRules(rules, name).map((rule) => compileEntry(rule, name, place)),
       earlier: earlier?.lane(name),
     }));
-  return { place, rules, earlier, lane };
+  return { place, rules, exactRules: rules.filter(({ exact }) => exact), earlier, lane };
 }
 
 const rulebooks = new WeakMap<Policy, Map<string, Rulebook>>();

@@ -42,6 +42,7 @@ export function createJournal(
   return {
     flush,
     add(record) {
+      if (!writer && record.type !== "frame" && record.type !== "stderr") return;
       batch.push(record);
       bytes += "raw" in record ? record.raw.length + 64 : 256;
       if (bytes >= BATCH_BYTES) flush();

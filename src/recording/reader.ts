@@ -50,7 +50,7 @@ function refuse(file: string, scanner: Scanner, problems: Problem[]): never {
 }
 
 function readHeader(file: string, scanner: Scanner, problems: Problem[]): Header | undefined {
-  const body = decodeBody(scanner.bytes, scanner.start, scanner.end);
+  const body = decodeBody(scanner, scanner.start, scanner.end);
   if (body?.type !== "header" || body.format !== FORMAT_NAME) {
     if (problems.length === 0)
       problems.push({
@@ -82,10 +82,10 @@ export function openRecording(file: string, onProgress?: Progress): Recording {
   const scanner = createScanner(file, (stretch) => note(describe(file, stretch)));
 
   function current(): SessionRecord | undefined {
-    const { bytes, text, start, end } = scanner;
-    const frame = decodePlainFrame(bytes, text, start, end);
+    const { text, start, end } = scanner;
+    const frame = decodePlainFrame(scanner, text, start, end);
     if (frame) return frame;
-    const body = decodeBody(bytes, start, end);
+    const body = decodeBody(scanner, start, end);
     const record = body && toRecord(body);
     const offset = scanner.base + start - ENVELOPE_BYTES;
     if (!record) note(describe(file, { offset, length: end - start + ENVELOPE_BYTES, cut: false }));

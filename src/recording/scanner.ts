@@ -1,6 +1,6 @@
 // Finds the intact records in a file, and the stretches between them.
 import { readBlocks } from "../base/text-file.ts";
-import { bodyLength, ENVELOPE_BYTES, isIntact, MARK, MAX_BODY_BYTES } from "./envelope.ts";
+import { bodyLength, ENVELOPE_BYTES, isIntact, MARK, MAX_BODY_BYTES, type Window, windowOn } from "./envelope.ts";
 
 /** Bytes that hold no whole record. A `cut` one ends the file in the way that an interrupted write does. */
 export interface Stretch {
@@ -9,9 +9,9 @@ export interface Stretch {
   cut: boolean;
 }
 
-export interface Scanner {
-  /** A window on the file, as bytes and as a byte string. */
-  bytes: Buffer;
+/** A window that moves along the file. */
+export interface Scanner extends Window {
+  /** The same bytes, as a byte string. */
   text: string;
   /** The file offset of the window's first byte. */
   base: number;
@@ -41,19 +41,19 @@ export function createScanner(file: string, onStretch: (stretch: Stretch) => voi
     if (pieces.length === 1) return false;
     scanner.base += position;
     position = 0;
-    scanner.bytes = Buffer.concat(pieces);
+    Object.assign(scanner, windowOn(Buffer.concat(pieces)));
     scanner.text = scanner.bytes.toString("latin1");
     return available >= length;
   }
 
   function takeRecord(): boolean {
-    const length = need(ENVELOPE_BYTES) ? bodyLength(scanner.bytes, position) : undefined;
+    const length = need(ENVELOPE_BYTES) ? bodyLength(scanner, position) : undefined;
     if (length === undefined || length > MAX_BODY_BYTES) return false;
     // A file full of false marks would otherwise have its every byte summed once for each of them.
     if (wasted > 4 * (MAX_BODY_BYTES + scanner.base + position) && length > 4096) return false;
     if (!need(ENVELOPE_BYTES + length)) return false;
     const end = position + ENVELOPE_BYTES + length;
-    if (!isIntact(scanner.bytes, position, end)) {
+    if (!isIntact(scanner, position, end)) {
       wasted += length;
       return false;
     }
@@ -67,8 +67,12 @@ export function createScanner(file: string, onStretch: (stretch: Stretch) => voi
   function isCutTail(): boolean {
     const rest = scanner.bytes.subarray(position);
     if (rest.length < ENVELOPE_BYTES) return MARK.subarray(0, rest.length).equals(rest.subarray(0, MARK.length));
-    const length = bodyLength(rest, 0) ?? 0;
-    return length <= MAX_BODY_BYTES && ENVELOPE_BYTES + length > rest.length && !isIntact(rest, 0, rest.length);
+    const length = bodyLength(scanner, position) ?? 0;
+    return (
+      length <= MAX_BODY_BYTES &&
+      ENVELOPE_BYTES + length > rest.length &&
+      !isIntact(scanner, position, scanner.bytes.length)
+    );
   }
 
   function seekMark(): boolean {
@@ -97,7 +101,7 @@ export function createScanner(file: string, onStretch: (stretch: Stretch) => voi
   }
 
   const scanner: Scanner = {
-    bytes: Buffer.alloc(0),
+    ...windowOn(Buffer.alloc(0)),
     text: "",
     base: 0,
     start: 0,

@@ -1,7 +1,7 @@
 import { closeSync, ftruncateSync, mkdirSync, openSync, rmSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeError, errorCode, InputError, withFile } from "../base/errors.ts";
-import { bodyLength, ENVELOPE_BYTES, encodeBody, encodeRecords, MAX_BODY_BYTES } from "./envelope.ts";
+import { bodyLength, ENVELOPE_BYTES, encodeBody, encodeRecords, MAX_BODY_BYTES, windowOn } from "./envelope.ts";
 import { type Header, headerBody, type SessionRecord } from "./records.ts";
 
 export interface SessionWriter {
@@ -31,9 +31,10 @@ function openNew(file: string): { descriptor: number; isDevice: boolean } {
 
 /** The length of the whole records that fit in `room` bytes. */
 function wholeRecords(bytes: Buffer, room: number): number {
+  const window = windowOn(bytes);
   let end = 0;
   while (end < bytes.length) {
-    const next = end + ENVELOPE_BYTES + (bodyLength(bytes, end) ?? 0);
+    const next = end + ENVELOPE_BYTES + (bodyLength(window, end) ?? 0);
     if (next > room) break;
     end = next;
   }

@@ -16,10 +16,6 @@ export function ruleHiddenByMask(policy: Policy, split: SplitCall, judgement: Ju
     const hidden = later.findLast(({ rule, pattern }) => rule.verdict !== verdict && couldMatch(pattern, template));
     if (hidden) return hidden.rule;
   }
-  const exactRules = book.rules.filter(({ exact }) => exact);
-  const templates =
-    exactRules.length > 0 && masked.length > 0 ? masked.map(({ subject }) => subject.split(PLACEHOLDER)[0] ?? "") : [];
-  return exactRules.find(({ exact }) =>
-    templates.some((start) => JSON.stringify(exact?.input).includes(JSON.stringify(start).slice(1, -1))),
-  );
+  const starts = masked.map(({ subject }) => JSON.stringify(subject.split(PLACEHOLDER)[0]).slice(1, -1));
+  return book.exactRules.find(({ exact }) => starts.some((start) => JSON.stringify(exact?.input).includes(start)));
 }

@@ -141,14 +141,12 @@ describe("frames", () => {
       fc.nat(6),
       (cuts, batchSize) => {
         const points = [0, ...cuts.sort((a, b) => a - b), text.length];
-        const records = points
-          .slice(1)
-          .map((end, index) => ({
-            type: "frame",
-            t: 0,
-            from: "agent",
-            raw: encodeText(JSON.stringify(chunk(text.slice(points[index], end)))),
-          }));
+        const records = points.slice(1).map((end, index) => ({
+          type: "frame",
+          t: 0,
+          from: "agent",
+          raw: encodeText(JSON.stringify(chunk(text.slice(points[index], end)))),
+        }));
         const mask = createRecordMasker(createMasker());
         const masked = [...mask(records.slice(0, batchSize)), ...mask(records.slice(batchSize))];
         const joined = masked

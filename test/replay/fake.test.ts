@@ -35,7 +35,7 @@ function invalidFrames(heard, said) {
     );
   return heard.filter(({ id, method, params, result, error }) => {
     const type = error ? "Error" : typeOf(method ?? methods.get(id), !method);
-    return !ajv.validate(`acp#/$defs/${type}`, error ?? (method ? params : result));
+    return !method?.startsWith("_") && !ajv.validate(`acp#/$defs/${type}`, error ?? (method ? params : result));
   });
 }
 
@@ -100,7 +100,11 @@ describe.each([
       work: playing(file),
       capabilities: name.startsWith("fix") ? { session: { notices: {} } } : {},
     });
-    expect([session.status, session.result.at(-1), session.invalid()]).toEqual([0, "end_turn", []]);
+    expect([session.status, session.result.at(-1), session.invalid()]).toEqual([
+      0,
+      name.includes("0.0.3") ? "refusal" : "end_turn",
+      [],
+    ]);
     expect(session.stderr).not.toContain("expected");
   });
 });
@@ -160,11 +164,11 @@ test.each([false, true])("recorded fs requests are sent only when asked for (%s)
   expect(frames.some(({ method }) => method?.startsWith("fs/"))).toBe(isAsked);
 });
 
-test("the proxy's own request to switch mode is valid, and answered", async () => {
+test("an agent that starts in a silent mode is switched, in frames that are valid", async () => {
   const file = recordingOf(capture("claude-agent-acp-0.101.0"));
   const session = await drive(["--policy", TEAM, "--", process.execPath, CLI, "fake", file], { work: playing(file) });
   expect(session.stderr).toContain('Switched from mode "auto"');
-  expect(session.invalid().filter(({ method }) => !method?.startsWith("_"))).toEqual([]);
+  expect(session.invalid()).toEqual([]);
 });
 
 test("--speed keeps the recorded pauses, and a cancel cuts one short", async () => {

@@ -14,7 +14,7 @@ import {
   withId,
 } from "../../wire/messages.ts";
 import { optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../wire/permission.ts";
-import { improviseResult, neverRan, rejectedNow } from "./improvise.ts";
+import { improviseResult, mendedResult, neverRan, rejectedNow } from "./improvise.ts";
 import { responseOf, type Scene, type Script, type Step } from "./script.ts";
 
 export interface FakeOptions {
@@ -151,8 +151,8 @@ export function createFakeAgent(script: Script, options: FakeOptions): FakeAgent
       if (message.type === "response") {
         hasReplied = true;
         session.configOptions = asObject(message.result).configOptions ?? session.configOptions;
-        // fx answers `null` where the schema has an object.
-        await options.send(message.result === null ? resultText(live.id, {}) : withId(text, live.id));
+        const mended = mendedResult(message.result);
+        await options.send(mended ? resultText(live.id, mended) : withId(text, live.id));
       } else if (message.type === "request") {
         // What the editor did for a call that is rejected now must not be done.
         if (skipsEditorRequests && EDITOR_METHOD.test(message.method)) continue;

@@ -26,6 +26,12 @@ export const neverRan = (sessionId: string, toolCallId: string): string =>
     "acp-fx fake: this call is allowed now, but it never ran in the recording, so there is no output to show.",
   );
 
+/** fx strays from the schema in two results, and a strict client would stop at either. */
+export function mendedResult(result: unknown): JsonObject | undefined {
+  if (result === null) return {};
+  return asObject(result).stopReason === "refused" ? { ...asObject(result), stopReason: "refusal" } : undefined;
+}
+
 /** The result for a harmless request that the script does not have; nothing for any other. */
 export function improviseResult(
   { method, params }: Request,
