@@ -26,6 +26,8 @@ export interface Judgement {
   parts: JudgedPart[];
 }
 
+const NAMED_PARTS = 4;
+
 export const TITLES: LaneName = { category: "title", only: "own-key" };
 
 export function laneOfPart(part: Part, kind: string): LaneName {
@@ -104,17 +106,24 @@ function applyExactRules(book: Rulebook, split: SplitCall, parts: JudgedPart[]):
     : parts;
 }
 
+/** A call is stopped by one part, but allowed by all of them, and any of those rules may be the one at fault. */
+function reasonFor(decisive: JudgedPart, parts: JudgedPart[]): string {
+  const named = ({ subject, reason }: JudgedPart): string =>
+    subject ? `\`${shorten(subject, 100)}\`: ${reason}` : reason;
+  if (parts.length === 1) return decisive.reason;
+  if (decisive.verdict !== "allow") return named(decisive);
+  const byReason = [...new Map(parts.toReversed().map((part) => [part.reason, part])).values()].reverse();
+  if (byReason.length === 1) return `every part is ${decisive.reason}`;
+  const others = byReason.length - NAMED_PARTS;
+  return byReason.slice(0, NAMED_PARTS).map(named).join("; ") + (others > 0 ? `; and ${others} more` : "");
+}
+
 function judgeWith(book: Rulebook, split: SplitCall): Judgement {
   const earlier = book.earlier && judgeWith(book.earlier, split);
   if (earlier?.verdict === "deny") return earlier;
   const parts = applyExactRules(book, split, [...judgeParts(book, split), ...judgeLabels(book, split)]);
-  const { verdict, rule, reason, subject } = strictest(parts) as JudgedPart;
-  return {
-    verdict,
-    rule,
-    parts,
-    reason: parts.length > 1 && subject ? `\`${shorten(subject, 100)}\`: ${reason}` : reason,
-  };
+  const decisive = strictest(parts) as JudgedPart;
+  return { verdict: decisive.verdict, rule: decisive.rule, reason: reasonFor(decisive, parts), parts };
 }
 
 /** The verdict of the call's strictest part. It never throws: what cannot be judged is not allowed. */

@@ -28,7 +28,7 @@ export const codex: Dialect = {
   blindSpots: [
     {
       categories: ["bash", ...READ_CATEGORIES],
-      mend: 'it asks only for commands that leave its sandbox; approval_policy = "untrusted" in its config.toml makes it ask for more',
+      mend: "it asks only for commands that leave its sandbox, so keep that sandbox read-only",
     },
   ],
 };
