@@ -10,15 +10,21 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "in
 // stay two folders below the package's root, as `readPackageFile` expects.
 rmSync("dist/cli", { recursive: true });
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-await build({
-  entryPoints: ["src/cli/main.ts"],
+const shared = {
   outdir: "dist/cli",
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
   external: Object.keys(dependencies).filter((name) => name !== "msgpackr"),
-});
+};
+// A proxy gets one file, with all else in another bundle, in which each command is loaded on demand.
+const programApart = {
+  name: "program-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/program\.ts$/ }, () => ({ path: "./program.js", external: true })),
+};
+await build({ ...shared, entryPoints: ["src/cli/main.ts"], plugins: [programApart] });
+await build({ ...shared, entryPoints: ["src/cli/program.ts"], splitting: true });
 writeFileSync("dist/cli/LICENSE-msgpackr", readFileSync("node_modules/msgpackr/LICENSE"));
 chmodSync("dist/cli/main.js", 0o755);

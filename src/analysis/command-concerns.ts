@@ -102,11 +102,9 @@ function* movedOptionConcerns(before: Lane, after: Lane, comparison: Comparison)
   const kept = new Set(after.entries.filter(isStrict).map(({ pattern }) => pattern.text));
   for (const [index, entry] of before.entries.entries()) {
     if (!isStrict(entry) || !namesOptions(entry.pattern) || kept.has(entry.pattern.text)) continue;
-    const verdict = before.entries
-      .slice(index)
-      .filter((later) => couldMeet(entry, later))
-      .map(({ rule }) => rule.verdict)
-      .reduce(stricterOf);
+    const isShadowed = firstBetween([entry], before.entries.slice(index + 1), comparison.budget) === undefined;
+    const deciders = before.entries.slice(isShadowed ? index + 1 : index).filter((later) => couldMeet(entry, later));
+    const verdict = deciders.map(explicitVerdict).reduce(stricterOf, "allow");
     const cover = after.entries.findLastIndex((candidate) => coversLead(candidate, entry));
     const isCovered =
       cover !== -1 &&

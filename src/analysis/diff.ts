@@ -40,8 +40,9 @@ export interface Difference {
 }
 
 export interface Witness extends Difference, Omit<Probe, "exact"> {
-  /** Set where it holds only in a workspace that the policy names. */
+  /** Set where it holds only in another workspace, or for another user. */
   workspace?: string;
+  home?: string;
   arguments?: unknown;
 }
 
@@ -114,9 +115,13 @@ function placesFor(rules: Rule[], given: Place[]): Place[] {
       ...literal.map((_, end) => posix.join("/", ...literal.slice(0, end + 1))),
     ];
   });
+  const otherUser = rules.some(({ pattern }) => pattern.startsWith("~"))
+    ? [{ ...first, home: "/home/another-user" }]
+    : [];
   const places = [
     ...given.map(normalisePlace),
     ...["/workspace", ...folders].map((workspace) => ({ ...first, workspace })),
+    ...otherUser,
   ];
   return [...new Map(places.map((place) => [`${place.workspace}\n${place.home}`, place])).values()];
 }
@@ -158,9 +163,11 @@ function search(
     if (budget.steps < 0) throw new OutOfBudget();
     const difference = differenceOf(before, after, splitCall(callOf(probe), place));
     const { exact, ...shown } = probe;
-    const workspace = place === places[0] ? undefined : place.workspace;
+    const [workspace, home] = (["workspace", "home"] as const).map((key) =>
+      place[key] === places[0]?.[key] ? undefined : place[key],
+    );
     return difference && matters(difference.old, difference.new)
-      ? { ...shown, ...difference, workspace, arguments: exact?.input }
+      ? { ...shown, ...difference, workspace, home, arguments: exact?.input }
       : undefined;
   };
 

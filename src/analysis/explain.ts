@@ -84,7 +84,7 @@ function passedOverAsWhole(policy: Policy, book: Rulebook, { call }: SplitCall, 
   const elsewhere = rulesOf(policy).filter((rule) => rule.key === category && !book.rules.includes(rule));
   const why =
     category === "bash"
-      ? "it matches the line as a whole, but each part is judged alone"
+      ? "it matches the line as written, but each part is judged alone, without its quotes"
       : "it matches the text as written, but not once that is normalised";
   return [
     ...here

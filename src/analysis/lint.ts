@@ -99,7 +99,8 @@ function findShadows(rule: Rule, lanes: ReturnType<typeof lanesOf>, budget: Budg
 function droppedBeforeMatching({ key, pattern, verdict }: Rule): string | undefined {
   if (verdict !== "allow" || categoryNamed(key) !== "bash") return undefined;
   const [first = "", second = ""] = words(pattern);
-  const isWrapped = lookUp(WRAPPERS, first)?.harmless && /^[\w/.]/.test(second) && words(pattern).length > 2;
+  const wrapper = lookUp(WRAPPERS, first);
+  const isWrapped = wrapper?.harmless && /^[\w/.]/.test(second) && words(pattern).length > 1 + (wrapper.operands ?? 0);
   const dropped =
     HARMLESS_VARIABLES.has(first.split("=", 1)[0] ?? "") && first.includes("=")
       ? first

@@ -74,6 +74,11 @@ export function revokeRule(text: string, file: string, id: string): string {
 /** The id comes from the call, so remembering it again replaces the earlier answer. */
 export function rememberRule(text: string, file: string, rule: ExactRule): { text: string; id: string } {
   parsePolicyFile(text, file);
+  if (/[:,[]-?\d{16}/.test(JSON.stringify(rule.arguments).replace(/"(?:[^"\\]|\\.)*"/g, '""'))) {
+    throw new InputError(
+      "a number in the arguments is too long to compare exactly. Write a pattern for this call instead.",
+    );
+  }
   const misspelling = keyProblem(rule.tool);
   if (misspelling) throw new InputError(misspelling);
   const unknown = callOfExactRule({ tool: rule.tool, input: rule.arguments }).operations.find(

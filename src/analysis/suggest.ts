@@ -1,6 +1,7 @@
 // Drafts rules from what people answered. A draft is only as wide as its evidence, and is then tried on every call.
 import { posix } from "node:path";
 import { type JudgedPart, judge, laneOfPart } from "../policy/judge.ts";
+import { keyProblem, patternProblem } from "../policy/misspellings.ts";
 import { couldMatch, HOLE, hasWildcard } from "../policy/pattern.ts";
 import { rulebookFor } from "../policy/rulebook.ts";
 import { isExplicit, type Policy, type Rule, type Verdict } from "../policy/rules.ts";
@@ -80,7 +81,8 @@ function patternFor(
     pattern === pattern.trim() &&
     pattern.length <= LONGEST_PATTERN &&
     (isWide || !hasWildcard(pattern));
-  return isUsable && !holdsSecret && !hasWildcard(category) ? pattern : undefined;
+  const isSuspect = hasWildcard(category) || keyProblem(category) || patternProblem(category, pattern);
+  return isUsable && !holdsSecret && !isSuspect ? pattern : undefined;
 }
 
 function draftRules(allowed: Answered[], rejected: Answered[], base: Policy, minimum: number): Rule[] {

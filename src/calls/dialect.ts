@@ -19,6 +19,8 @@ export interface Dialect {
   readCall(toolCall: ToolCall, earlier: ToolCall): Call;
   /** Relative paths resolve against the process's directory, whatever `session/new` says. */
   ignoresSessionCwd?: boolean;
+  /** Each update adds to a call's output, where the protocol has it replace the output. */
+  appendsOutput?: boolean;
   /** The modes that keep requests coming, the usual one first; or `all`, if modes have no bearing on that. */
   askingModes?: readonly string[] | "all";
   /** Whether an update shows that the call ran. By default `in_progress` and `completed` do. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { describeError, errorCode, InputError } from "../base/errors.ts";
+import { describeError, errorCode } from "../base/errors.ts";
 import { EXIT, say } from "./io.ts";
 import { readProxyCommand } from "./proxy-flags.ts";
 
@@ -7,7 +7,8 @@ function fail(error: unknown): void {
   // Commander has already said its piece.
   const isCommanders = errorCode(error)?.startsWith("commander.");
   process.exitCode = isCommanders && (error as { exitCode: number }).exitCode === 0 ? EXIT.ok : EXIT.badInput;
-  if (error instanceof InputError) say(error.message);
+  // By name, since each bundle has its own copy of the class.
+  if (error instanceof Error && error.name === "InputError") say(error.message);
   else if (!isCommanders)
     say(`internal error: ${describeError(error)}. Set ACP_FX_DEBUG=1 for the details, and please report it.`);
   if (process.env.ACP_FX_DEBUG) console.error(error);

@@ -11,6 +11,8 @@ export interface Session {
   calls: CallTracker;
   /** The agent is repeating its history, in which nothing runs. */
   replaying: boolean;
+  /** A cancelled turn goes on until the agent has replied to its prompt. */
+  turn?: "running" | "cancelled";
 }
 
 /** A client request that the agent has now answered. */
@@ -58,6 +60,7 @@ export function createConnection(): Connection {
 
   function noteRequest({ id, method, params }: Request): void {
     setBounded(openRequests, id.key, { method, params: { ...params, prompt: undefined } });
+    if (method === "session/prompt") session(params.sessionId).turn = "running";
     if (method === "initialize") {
       connection.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
     }
@@ -83,6 +86,7 @@ export function createConnection(): Connection {
     const about = sessionId === undefined ? undefined : session(sessionId);
     if (about && MAKES_SESSION.has(method)) about.cwd = asString(params.cwd) ?? about.cwd;
     if (about && REOPENS_SESSION.has(method)) about.replaying = false;
+    if (about && method === "session/prompt") about.turn = undefined;
     if (about && !failed && (method === "session/close" || method === "session/delete")) sessions.delete(about.id);
     const opensSession = !failed && (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method));
     return { method, params, result, failed, session: about, opensSession };

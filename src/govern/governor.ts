@@ -54,7 +54,9 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (message.type === "response") return permissions.onResponse(message);
 
     if (message.method === "session/cancel" || message.method === "session/close") {
-      permissions.cancel(({ session }) => session.id === message.params.sessionId, withdraw);
+      const cancelled = connection.session(message.params.sessionId);
+      cancelled.turn &&= "cancelled";
+      permissions.cancel(({ session }) => session === cancelled, withdraw);
     }
     const fate = core.governs ? modes.onClientMessage(message) : "pass";
     // A held prompt goes on later. Any other held request was refused, and the agent will never answer it.

@@ -1,7 +1,10 @@
-import { createHash } from "node:crypto";
+import type * as Crypto from "node:crypto";
+import { lazyPackage } from "../base/lazy.ts";
 import { readTextFile } from "../base/text-file.ts";
 import { POLICY_LIMITS, parsePolicyFile } from "../policy/parse.ts";
 import type { Policy } from "../policy/rules.ts";
+
+const crypto = lazyPackage<typeof Crypto>("node:crypto");
 
 export interface LoadedPolicy extends Policy {
   /** The start of the SHA-256 of the files' text, in order. */
@@ -10,7 +13,7 @@ export interface LoadedPolicy extends Policy {
 
 /** Each file is read once, so it may be a pipe, and a later change to it has no effect. */
 export function loadPolicyFiles(files: readonly string[]): LoadedPolicy {
-  const hash = createHash("sha256");
+  const hash = crypto().createHash("sha256");
   const layers = files.map((file, index) => {
     const { text } = readTextFile(file, POLICY_LIMITS.fileMiB);
     hash.update(index === 0 ? text : `\0${text}`);

@@ -13,6 +13,8 @@ interface Item {
   text?: string;
   size: number;
   requestKey?: string;
+  /** It has sat out one timeout, and is not made to sit out another. */
+  hasWaited?: boolean;
   carries?: { update: JsonObject; output: Output; split: SplitCall };
 }
 
@@ -39,37 +41,42 @@ const GATHER_MS = 200;
 export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway["checkOutput"]>): OutputFilter {
   const queues = new Map<Session, Queue>();
   /** Calls whose output was blocked: the rest of it is too, since the final copy repeats it. */
-  const blocked = new Map<string, string>();
+  const blocked = new WeakMap<SplitCall, Map<string, string>>();
   let heldBytes = 0;
 
   async function checkGroup(session: Session, group: OutputItem[]): Promise<void> {
     const last = group.at(-1) as OutputItem;
     const { output, split } = last.carries;
     const identity = { sessionId: session.id, toolCallId: output.source };
-    const key = JSON.stringify(identity);
-    const shown = joinShown(group.map(({ carries }) => carries.output));
+    const shown = joinShown(
+      group.map(({ carries }) => carries.output),
+      core.connection.dialect.appendsOutput,
+    );
     const extra = [...new Set(group.flatMap(({ carries }) => carries.output.extra))]
       .filter((text) => !shown.includes(text))
       .join("\n");
-    const earlierBlock = blocked.get(key);
+    const earlierBlock = blocked.get(split)?.get(output.source);
     const check = (text: string): OutputCheck | Promise<OutputCheck> =>
       earlierBlock !== undefined
         ? { action: "block", reason: earlierBlock }
-        : text
+        : text && !last.hasWaited
           ? checkOutput(identity, split, text)
           : { action: "pass" };
     const [ofShown, ofExtra] = await Promise.all([check(shown), check(extra)]);
 
     const block = [ofShown, ofExtra].find((result) => result.action === "block");
-    if (block && !output.final) blocked.set(key, block.reason);
-    if (output.final) blocked.delete(key);
+    if (block) blocked.set(split, (blocked.get(split) ?? new Map()).set(output.source, block.reason));
+    if (ofShown.unanswered || ofExtra.unanswered)
+      for (const item of queues.get(session)?.items ?? []) item.hasWaited = true;
     const notice = ofShown.notice ?? ofExtra.notice;
     if (notice) core.tell(session, notice);
     if (ofShown.action === "pass" && ofExtra.action === "pass") return;
 
     const blockText = block && `${PREFIXES.blocked} ${block.reason}`;
-    const newShown = blockText ?? (ofShown.action === "redact" ? ofShown.text : shown);
-    const newRaw = blockText ?? (newShown || (ofExtra.action === "redact" ? ofExtra.text : ""));
+    // Redacted text cannot be put back into a diff or a raw field's structure, so it takes their place as text.
+    const newExtra = ofExtra.action === "redact" ? ofExtra.text : undefined;
+    const newShown = blockText ?? (ofShown.action === "redact" ? ofShown.text : shown || (newExtra ?? ""));
+    const newRaw = blockText ?? newExtra ?? newShown;
     for (const item of group) {
       const { update } = item.carries;
       const onlyText = Object.keys(update).length <= 4 && update.status === last.carries.update.status;

@@ -92,8 +92,9 @@ export function withOutput(update: JsonObject, shown: string, raw: string): Json
   };
 }
 
-/** One text from several updates. fx sends each line once; OpenCode sends all so far each time. */
-export function joinShown(outputs: readonly Output[]): string {
-  const isRepeated = (text: string, next = ""): boolean => next.length > text.length && next.startsWith(text);
+/** One text from several updates. An agent that does not append may send all so far each time. */
+export function joinShown(outputs: readonly Output[], appends = false): string {
+  const isRepeated = (text: string, next = ""): boolean =>
+    !appends && next.length > text.length && next.startsWith(text);
   return outputs.map(({ shown }, index) => (isRepeated(shown, outputs[index + 1]?.shown) ? "" : shown)).join("");
 }

@@ -171,6 +171,11 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
     checks.add(done);
   }
 
+  function cancelUnseen(pending: Pending): void {
+    core.log(entryFor(pending, "cancelled", "person", "cancelled before the editor saw it"));
+    reply(pending, undefined);
+  }
+
   function abandon(pending: Pending): void {
     core.log(entryFor(pending, "unanswered", "person"));
     end(pending, "unanswered");
@@ -208,6 +213,10 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
     setBounded(open, request.id.key, pending);
     core.emit({ event: "request", requestId: request.id.key, identity, options: pending.options, split, judgement });
 
+    if (core.enforces && session.turn === "cancelled") {
+      cancelUnseen(pending);
+      return "hold";
+    }
     if (!options.gateway || judgement?.verdict === "deny") return settle(pending) ? "pass" : "hold";
     pending.abort = new AbortController();
     consultGateway(pending, options.gateway.checkTool(identity, split, pending.abort.signal));
@@ -272,10 +281,7 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
     const unseen = [...open.values()].filter(
       (pending) => matches(pending) && (pending.abort || withdraw(pending.request.id.key)),
     );
-    for (const pending of unseen) {
-      core.log(entryFor(pending, "cancelled", "person", "cancelled before the editor saw it"));
-      reply(pending, undefined);
-    }
+    unseen.forEach(cancelUnseen);
     return unseen.length > 0;
   }
 

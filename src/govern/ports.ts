@@ -27,6 +27,8 @@ export type OutputCheck = (
   | { action: "block"; reason: string }
 ) & {
   notice?: string;
+  /** It passes because the gateway gave no answer. */
+  unanswered?: boolean;
 };
 
 /** Neither check ever rejects: a failure is an outage, or a pass. */

@@ -1,7 +1,7 @@
 // Any key may name some tool, so a slip cannot be an error. But a deny under a misspelt key protects nothing.
 import { lookUp } from "../base/json.ts";
 import { likelyName } from "../base/text.ts";
-import { categoryNamed, KINDS, KNOWN_NAMES } from "../calls/categories.ts";
+import { categoryNamed, effectOf, KINDS, KNOWN_NAMES } from "../calls/categories.ts";
 
 const SYNONYMS: Record<string, string> = {
   shell: "bash",
@@ -16,6 +16,21 @@ const SYNONYMS: Record<string, string> = {
   search: "grep",
   fetch: "web_fetch",
 };
+
+/** Habits from other tools' patterns. */
+const COMMAND_SLIPS: [RegExp, string][] = [
+  [
+    /[“”‘’\u00a0\u200b\u2013\u2014]/,
+    "holds a typographic quote, dash or space, which a typed command will not match. Retype it",
+  ],
+  [/ (["'])[^"']*\1( |$)/, "holds quotes, but a command is matched without its quotes. Remove them"],
+  [/^(?!.*\brun )[\w -]+:\*$/, 'needs a colon in the command. For any arguments, end it with " *"'],
+];
+const PATH_SLIPS: [RegExp, string][] = [
+  [/[^*/]\/$/, 'matches the folder alone. For what is in it, end it with "/**"'],
+  [/^\$\{?HOME\b/, "is not expanded. Write ~ for the home folder"],
+  [/\{[^{}]*,[^{}]*\}/, "has braces, which match only themselves. Write one rule for each choice"],
+];
 
 export function keyProblem(key: string): string | undefined {
   if (key === "kind" || key === "title" || categoryNamed(key) || /[*?]/.test(key)) return undefined;
@@ -32,8 +47,8 @@ export function patternProblem(key: string, pattern: string): string | undefined
   if (key === "web_fetch" && (!/^(domain:|\*)/i.test(pattern) || pattern.includes("/"))) {
     return `"${pattern}" matches no fetch. Write the host alone, as in "domain:example.com"`;
   }
-  if (/[“”‘’\u00a0\u200b\u2013\u2014]/.test(pattern) && categoryNamed(key) === "bash") {
-    return `"${pattern}" holds a typographic quote, dash or space, which a typed command will not match. Retype it`;
-  }
-  return undefined;
+  const category = categoryNamed(key) ?? "";
+  const slips = category === "bash" ? COMMAND_SLIPS : effectOf(category) ? PATH_SLIPS : [];
+  const [, problem] = slips.find(([shape]) => shape.test(pattern)) ?? [];
+  return problem && `"${pattern}" ${problem}`;
 }

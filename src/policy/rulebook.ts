@@ -1,7 +1,7 @@
 // A policy made ready for one place. Every question that the engine asks of it is "which is the last rule in this
 // lane that matches?", which is what lets `diff` and `lint` reason about the engine as a whole.
 import { lookUp } from "../base/json.ts";
-import { CATEGORIES, effectOf } from "../calls/categories.ts";
+import { CATEGORIES, effectOf, kindOf } from "../calls/categories.ts";
 import { absolute, isRelative, type Place, subjectOfPath } from "./paths.ts";
 import { compilePattern, matches, type Pattern } from "./pattern.ts";
 import { isExplicit, type Policy, RESERVED_KEYS, type Rule } from "./rules.ts";
@@ -80,6 +80,14 @@ function selectRules(rules: readonly Rule[], { category, tool, kind, only }: Lan
   );
   const catchAll = selected.findLastIndex((rule) => !isExplicit(rule));
   if (!kindRule || rules.indexOf(kindRule) < rules.indexOf(selected[catchAll] as Rule)) return selected;
+  // Allowing commands by their kind must not lift `"edit": "deny"` from their redirects.
+  if (
+    kindRule.verdict === "allow" &&
+    kind !== kindOf(category) &&
+    selected[catchAll]?.key === category &&
+    effectOf(category)
+  )
+    return selected;
   return selected.toSpliced(catchAll + 1, 0, kindRule);
 }
 

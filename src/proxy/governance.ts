@@ -1,5 +1,6 @@
 // What a governing proxy loads, and what it says at the start. A plain tap never imports this.
 import { resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
 import { fx } from "../calls/agents/fx.ts";
 import type { Dialect } from "../calls/dialect.ts";
 import { describeBlindSpots } from "../govern/blind-spots.ts";
@@ -11,6 +12,7 @@ import { loadPolicyFiles } from "../govern/load-policy.ts";
 import type { GovernorOptions } from "../govern/ports.ts";
 import { type Context, locate } from "../policy/parts.ts";
 import { normalisePlace } from "../policy/paths.ts";
+import { startsAsRecording } from "../recording/reader.ts";
 import type { Launch } from "./agent-environment.ts";
 import type { ProxyFlags } from "./run.ts";
 
@@ -24,6 +26,8 @@ export interface Governance {
 }
 
 export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Launch): Governance {
+  if (flags.audit && startsAsRecording(flags.audit))
+    throw new InputError(`${flags.audit}: this is a recording, not an audit log. Give --audit another name.`);
   const policy = flags.policy && loadPolicyFiles(flags.policy);
   const config = flags.gateway ? readGatewayConfig(process.env, context.home, flags.unattended ?? false) : undefined;
   const place = normalisePlace(context);

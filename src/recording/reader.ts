@@ -1,6 +1,8 @@
+import { statSync } from "node:fs";
 import { InputError } from "../base/errors.ts";
 import { count } from "../base/text.ts";
-import { decodeBody, decodePlainFrame, ENVELOPE_BYTES } from "./envelope.ts";
+import { readBlocks } from "../base/text-file.ts";
+import { decodeBody, decodePlainFrame, ENVELOPE_BYTES, MARK } from "./envelope.ts";
 import { FORMAT_NAME, FORMAT_VERSION, type Header, type SessionRecord, toHeader, toRecord } from "./records.ts";
 import { createScanner, type Scanner, type Stretch } from "./scanner.ts";
 
@@ -121,6 +123,16 @@ export function openRecording(file: string, onProgress?: Progress): Recording {
   } catch (error) {
     scanner.close();
     throw error;
+  }
+}
+
+/** For a file that is about to be written to, and may not exist. */
+export function startsAsRecording(file: string): boolean {
+  try {
+    const [start] = statSync(file).isFile() ? readBlocks(file) : [];
+    return start?.subarray(0, MARK.length).equals(MARK) ?? false;
+  } catch {
+    return false;
   }
 }
 

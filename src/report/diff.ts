@@ -4,8 +4,8 @@ import { count, printable } from "../base/text.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { callText, paintVerdict, paragraphs, style } from "./terminal.ts";
 
-function circumstances({ kind, title, tool, workspace }: Witness): string {
-  const given = Object.entries({ kind, title, tool, workspace }).filter(([, value]) => value !== undefined);
+function circumstances({ kind, title, tool, workspace, home }: Witness): string {
+  const given = Object.entries({ kind, title, tool, workspace, home }).filter(([, value]) => value !== undefined);
   return given.length > 0 ? ` (with ${given.map(([name, value]) => `${name} ${value}`).join(", ")})` : "";
 }
 

@@ -58,6 +58,13 @@ function requestLines({ calls }: Replay): string[] {
 }
 
 function savings({ decisions, prompts }: ReplayReport): string {
+  const rejected = decisions.filter(
+    ({ verdict, replayed }) => verdict === "ask" && replayed.by !== "person" && replayed.by !== "grant",
+  );
+  if (rejected.length > 0) {
+    const allowedThen = rejected.filter(({ recorded }) => recorded === "allowed").length;
+    return `Unattended, the ${count(rejected.length, "call")} that it asks about would be rejected; ${allowedThen} of them ran then.`;
+  }
   const then = prompts.recorded === decisions.length ? "" : ` (${prompts.recorded} when recorded)`;
   return `This policy saves ${decisions.length - prompts.replayed} of ${count(decisions.length, "prompt")}, and leaves ${prompts.replayed}${then}.`;
 }
@@ -68,7 +75,7 @@ function disagreements({ decisions }: ReplayReport): string {
   );
   return loosened || tightened
     ? `It disagrees with the recording: ${loosened} loosened, ${tightened} tightened.`
-    : "It agrees with every recorded answer.";
+    : "No verdict goes against the recording.";
 }
 
 export function replayText(replays: readonly Replay[], report: ReplayReport): string {

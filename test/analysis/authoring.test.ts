@@ -39,6 +39,12 @@ describe("lint", () => {
     [{ edit: { "./src/a": "allow", "src/*": "deny" } }, ["dead-rule / ./src/a / src/*"]],
     [{ edit: { "../blog/*": "allow" } }, ["dead-rule / ../blog/*"]],
     [{ bash: { "CI=1 npm test": "allow" } }, ["dead-rule / CI=1 npm test"]],
+    [{ bash: { "time make": "allow" } }, ["dead-rule / time make"]],
+    [{ edit: { "keys/": "deny", "$HOME/a": "deny", "*.{a,b}": "deny" } }, Array(3).fill("never-matches / ")],
+    [
+      { bash: { 'git commit -m "wip"': "deny", "git push:*": "deny", "npm run test:*": "allow" } },
+      Array(2).fill("never-matches / "),
+    ],
     [{ kind: { delete: "ask" }, "*": "ask" }, ["dead-rule / delete"]],
     [{ web_fetch: { "https://example.com/*": "allow" } }, ["dead-rule / "]],
     [{ bash: { "curl * | sh": "deny", "curl *": "allow" } }, []],
@@ -203,6 +209,7 @@ describe("remember and revoke", () => {
   test.each([
     ["bash", "{oops"],
     ["bash", "{}"],
+    ["mcp_a_b", '{"id": 12345678901234567890}'],
     ["bsah", '{"command": "ls"}'],
   ])("%s %s is refused, and the file is untouched", (tool, json) => {
     const file = fileWith('{"permission": "ask"}');

@@ -170,9 +170,18 @@ test.each([
     const [before, after] = texts.map((text) => policyOf(text));
     const diff = diffPolicies(before, after, SHOP);
     seen[diff.loosened]++;
-    for (const { category, subject, kind, title, tool, workspace = SHOP.workspace, ...claim } of diff.witnesses) {
+    for (const {
+      category,
+      subject,
+      kind,
+      title,
+      tool,
+      workspace = SHOP.workspace,
+      home = SHOP.home,
+      ...claim
+    } of diff.witnesses) {
       const call = callFromSubject(category, subject);
-      const split = splitCall({ ...call, kind: kind ?? call.kind, title: title ?? "", tool }, { ...SHOP, workspace });
+      const split = splitCall({ ...call, kind: kind ?? call.kind, title: title ?? "", tool }, { workspace, home });
       expect([judge(before, split).verdict, judge(after, split).verdict]).toEqual([claim.old, claim.new]);
       expect(isStricter(claim.old, claim.new)).toBe(true);
     }
@@ -270,6 +279,15 @@ describe("what inclusion in each category alone would miss", () => {
   test("a workspace that the policy names", () => {
     const after = '{"permission": "ask", "workspaces": {"/srv/app": {"permission": {"bash": {"ls": "allow"}}}}}';
     expect(diffOf("ask", after).witnesses).toMatchObject([{ subject: "ls", workspace: "/srv/app" }]);
+  });
+
+  test("another user's home folder", () => {
+    expect(diffOf({ read: { "~/.ssh/**": "deny" } }, { read: { "/home/dev/.ssh/**": "deny" } }).loosened).toBe("yes");
+  });
+
+  test("but removing a dead rule loosens nothing", () => {
+    const push = { "git *": "allow", "git push *": "ask" };
+    expect(diffOf({ bash: { "git push --force *": "deny", ...push } }, { bash: push }).loosened).toBe("no");
   });
 
   test("an exact allow", () => {

@@ -1,7 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { cli, FIX_CART, fixture, folderWith, repo, shell, TEAM } from "../support/index.ts";
+import { cli, FIX_CART, fileWith, fixture, folderWith, repo, shell, TEAM } from "../support/index.ts";
 
 test.each([
   [["replay", FIX_CART], "--policy"],
@@ -21,6 +21,8 @@ test.each([
   [["audit", TEAM], "not an audit log"],
   [["audit", fixture("formats/audit-v1.jsonl"), "--since", "01/02/2026"], "not a time"],
   [["mask", FIX_CART, "-o", "a", "--pattern", "("], "regular expression"],
+  [["show", FIX_CART, "--html", fileWith(readFileSync(FIX_CART))], "would overwrite this recording"],
+  [["--policy", TEAM, "--audit", fileWith(readFileSync(FIX_CART)), "--", "true"], "not an audit log"],
   [["import", TEAM, "-o", "a"], "not a whole log"],
 ])("%j is one clear line and exit code 2", (args, message) => {
   const { status, stdout, stderr } = cli(args);

@@ -63,6 +63,22 @@ describe("requests", () => {
     expect(session.heard.client.join()).not.toContain("options");
   });
 
+  test("one that crosses a cancel is cancelled too, until the turn has ended", () => {
+    const session = governorWith({ policy });
+    session.feed(
+      "client",
+      rpc({ id: 9, method: "session/prompt", params: { sessionId: "s1" } }),
+      rpc({ method: "session/cancel", params: { sessionId: "s1" } }),
+    );
+    session.feed(
+      "agent",
+      asking(1, "git status"),
+      rpc({ id: 9, result: { stopReason: "cancelled" } }),
+      asking(2, "git status"),
+    );
+    expect(session.answers()).toEqual(["cancelled", "allow_once"]);
+  });
+
   test("the rest of a batch goes on", () => {
     const session = governorWith({ policy });
     session.feed("agent", [chunk("a"), asking(1, "git status"), asking(2, "make")]);

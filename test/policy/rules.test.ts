@@ -95,6 +95,7 @@ describe("keys", () => {
       "deny",
       "ask",
     ]);
+    expect(verdictOf(policyOf({ edit: "deny", kind: { execute: "allow" } }), "echo > a")).toBe("deny");
     expect(verdictOf(policyOf({ kind: { delete: "ask" }, "*": "allow" }), "a", "delete_file")).toBe("allow");
     expect(
       onWire(

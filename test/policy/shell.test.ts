@@ -196,6 +196,9 @@ describe("spellings and arguments", () => {
       "cat $HOME/.ssh/id",
       "cp a --target-directory=dist",
       "cat secrets/*",
+      "cat {a,secrets/b}",
+      "cat ~/.{aws,s{sh,x}}/*",
+      `cat ${"{a,b}".repeat(9)}`,
     ]),
     ...all("allow", [
       "git push origin main",
@@ -206,6 +209,7 @@ describe("spellings and arguments", () => {
       "grep secrets/a b",
       "grep -A 3 secrets b",
       "grep x dist/a",
+      "cat src/{a,b}.ts",
       "find tmp -delete",
       "git -c color.ui=never log",
     ]),
@@ -221,11 +225,12 @@ describe("limits", () => {
     ["substitutions 101 deep", nested(101, "ls"), /100 deep/],
     ["substitutions 5,000 deep", nested(5000, "ls"), /100 deep|parse/],
     ["groups 20,000 deep", `${"( ".repeat(20_000)}ls${" )".repeat(20_000)}`, /100 deep|parse/],
+    ["100,000 substitutions, never closed", "$(".repeat(100_000), /computed|deep|parse/],
     ["200 wrappers", `${"sudo ".repeat(200)}ls`, /100 deep/],
     ["200 harmless wrappers", `${"nice ".repeat(200)}ls`, /100 deep/],
     ["20,000 evals", `${"eval ".repeat(20_000)}ls`, /limit/],
     ["find within find", `${"find . -exec ".repeat(30)}ls`, /limit/],
-    ["50,000 commands", "ls;".repeat(50_000), /parts/],
+
     ["a sum of 100,000 terms", `echo $((${"1+".repeat(100_000)}1))`, /deep/],
   ])("%s is asked about, and a denied command before it is still denied", (_, line, reason) => {
     expect(judgementOf(open, line)).toMatchObject({ verdict: "ask", reason: expect.stringMatching(reason) });
@@ -233,6 +238,7 @@ describe("limits", () => {
   });
 
   test("just inside the limits, a line is judged in full", () => {
+    expect(verdictOf(open, `${"ls a;".repeat(50_000)}git push`)).toBe("deny");
     expect(verdictOf(open, nested(99, "ls"))).toBe("allow");
     expect(verdictOf(open, nested(99, "git push"))).toBe("deny");
     expect(verdictOf(open, `echo ${"a ".repeat(120_000)}`)).toBe("allow");

@@ -288,7 +288,18 @@ describe("output", () => {
       update({ sessionUpdate: "terminal_output_chunk", terminalId: "t", data: btoa("4111") }),
     ],
   ])("a secret that is only in %s is found", async (_, frame) => {
-    expect((await shown(redacting, [frame])).editor.bytes().toString()).not.toMatch(/4111|NDExMQ/);
+    const heard = (await shown(redacting, [frame])).editor.bytes().toString();
+    expect(heard).not.toMatch(/4111|NDExMQ/);
+    expect(heard).toMatch(/\*{4}|KioqKg/);
+  });
+
+  test("a block does not carry over to a new call with the same id", async () => {
+    const ended = update({ sessionUpdate: "tool_call_update", toolCallId: "call_1", status: "completed" });
+    const proxy = await shown(
+      ({ tool_output }) => ({ action: tool_output === "bad" ? "block" : "pass" }),
+      [output("bad"), ended, output("ok"), output("ok", "completed")],
+    );
+    expect(proxy.texts.slice(-1)).toEqual(["ok"]);
   });
 
   test("once blocked, the rest of that call's output is too", async () => {
@@ -304,11 +315,13 @@ describe("output", () => {
     ["a pass", () => ({ action: "pass" })],
     ["an error", () => [500, ""]],
     ["a hang", () => sleep(60_000, undefined, { ref: false })],
-  ])("%s lets it through as it was, in silence", async (_, respond) => {
+  ])("%s lets it through as it was, in silence", async (how, respond) => {
     const frames = [output("a\n"), output("b\n"), output("a\nb\n", "completed")];
     const proxy = await shown(respond, frames, { ACP_CHECK_TIMEOUT_MS: "700" });
     expect(proxy.editor.messages().slice(-4, -1)).toEqual(frames);
     expect(proxy.stderr()).not.toContain("[ACP]");
+    // What has waited out one timeout does not wait out another.
+    expect(proxy.checks).toHaveLength(how === "a hang" ? 1 : 2);
   });
 
   test("long output is checked whole, in pieces that the gateway will scan", async () => {

@@ -47,6 +47,12 @@ describe("text", () => {
     "-H 'authorization: Basic §'",
     "-H 'X-Api-Key: §'",
     "//registry.example.test/:_authToken=§",
+    '{"out":"a\\nSTRIPE_KEY=§\\n"}',
+    '{"out":"{\\"password\\":\\"§\\"}"}',
+    "\x1b[01;31mAPI_TOKEN\x1b[m\x1b[K=§",
+    "API_TOKEN       = §",
+    "Cookie: a=b; session=§",
+    "mysql -u shop -p§ shop",
     "-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----",
   ])("%j loses its secret and nothing else", (text) => {
     expect(createMasker().text(text.replace("§", SECRET))).toBe(text.replace("§", "MASKED_SECRET_1"));
@@ -69,6 +75,8 @@ describe("text", () => {
     "if (token === other.token) return secret => key;",
     "ssh --key=certs/prod.pem; task-1234567890-abcdefghijklmnop",
     "echo 'TOKEN='; git push; echo 'x'",
+    'const ACCESS_TOKEN = "access_token", SORT_ORDER_KEY = "createdAt"; fetch({ credentials: "same-origin" })',
+    "connect(\n  password=user_password\n)\nMAX_TOKEN_SIZE=1048576\ntoken = utf8decode + 1",
     "The bearer token goes in the Authorization header.",
   ])("%j is left alone", (text) => {
     expect(createMasker().text(text)).toBe(text);
@@ -83,6 +91,15 @@ describe("text", () => {
       "git MASKED_SECRET_1 MASKED_SECRET_3 vi-1234567 postgres",
     );
   });
+
+  test.each(['DB_PASSWORD="pa$s7Kq92mZ"', "DB_PASSWORD=pa&s7Kq92mZ", "postgres://u:pa$s7Kq92mZ@db"])(
+    "%s is masked on both sides of what the shell acts on",
+    (text) => {
+      expect(createMasker().text(text)).toBe(
+        text.replace("pa", "MASKED_SECRET_1").replace("s7Kq92mZ", "MASKED_SECRET_2"),
+      );
+    },
+  );
 
   test("masking changes no verdict", () => {
     const policy = casePolicy("dev");
@@ -127,6 +144,32 @@ describe("frames", () => {
   ])("%j keeps every other byte", (params) => {
     const line = `{"id": 9007199254740993, "n": 1.0, "é": "\\u00e9", "params": ${JSON.stringify(params)}}`;
     expect(maskFrame(encodeText(line), createMasker())).toBe(encodeText(line.replaceAll(SECRET, "MASKED_SECRET_1")));
+  });
+
+  test("a setting is masked only where it stands, and the workspace's name never elsewhere", () => {
+    const masker = createMasker();
+    const env = [
+      { name: "REGION", value: "us-east-1" },
+      { name: "A_TOKEN", value: "storefront-web" },
+      { value: "sesame", name: "DB_PASSWORD" },
+    ];
+    expect(
+      maskFrame(JSON.stringify({ params: { cwd: "/srv/storefront-web", env } }), masker).match(/MASKED/g),
+    ).toHaveLength(3);
+    expect(masker.text("/srv/storefront-web/a us-east-1")).toBe("/srv/storefront-web/a us-east-1");
+  });
+
+  test("a token that trickles in gets one placeholder, and keeps it", () => {
+    const masker = createMasker();
+    const mask = createRecordMasker(masker);
+    const texts = `ghp_${SECRET} ok`
+      .match(/.{1,4}/g)
+      .map(
+        (text) =>
+          JSON.parse(mask([{ type: "frame", t: 0, from: "agent", raw: JSON.stringify(chunk(text)) }])[0].raw).params
+            .update.content.text,
+      );
+    expect([texts.join(""), masker.text(`ghp_${SECRET}`)]).toEqual(["ghp_MASKED_SECRET_1 ok", "MASKED_SECRET_1"]);
   });
 
   test("terminal bytes are masked inside their base64", () => {

@@ -142,6 +142,12 @@ describe("acp-fx replay", () => {
     },
   );
 
+  test("says what --unattended would reject", () => {
+    expect(cli(["replay", FIX_CART, "--policy", TEAM, "--unattended"]).stdout).toContain(
+      "the 2 calls that it asks about would be rejected; 2 of them ran then",
+    );
+  });
+
   test("marks a disagreement, and says why", () => {
     expect(cli(["replay", FIX_CART, "--policy", fileWith({ permission: "allow" })]).stdout).toMatch(
       /^! {2}rejected {2}allow +edit \.env .*\n.*loosened, rejected → allow: allowed by/m,

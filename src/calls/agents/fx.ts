@@ -69,6 +69,7 @@ export const fx: Dialect = {
   recognises: /^fx$/,
   readCall,
   ignoresSessionCwd: true,
+  appendsOutput: true,
   askingModes: ["ask"],
   blindSpots: [FX_READS, { categories: ["web_fetch"], mend: "no setting is known to make it ask" }],
 };

@@ -5,11 +5,10 @@ function check(agent: string[], flags: ProxyFlags): void {
   if (!agent[0]) throw new InputError("no agent to start. Put its command after --, as in `acp-fx record -- fx acp`.");
   if (flags.shadow && flags.unattended)
     throw new InputError("--shadow leaves every answer to the person, and --unattended says there is none. Drop one.");
-  if ((flags.shadow || flags.unattended) && !flags.policy && !flags.gateway) {
-    throw new InputError(
-      `--${flags.shadow ? "shadow" : "unattended"} needs something to govern by. Add --policy FILE or --gateway.`,
-    );
-  }
+  const idle = (["shadow", "unattended", "audit"] as const).find(
+    (flag) => flags[flag] && !flags.policy && !flags.gateway,
+  );
+  if (idle) throw new InputError(`--${idle} needs something to govern by. Add --policy FILE or --gateway.`);
 }
 
 export function record(agent: string[], flags: ProxyFlags & { output?: string }): Promise<number> {

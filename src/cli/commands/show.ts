@@ -4,7 +4,7 @@ import { InputError, withFile } from "../../base/errors.ts";
 import { writeTextFile } from "../../base/text-file.ts";
 import type { Masker } from "../../recording/mask/masker.ts";
 import { maskHeader, maskRecords } from "../../recording/mask/records.ts";
-import { openRecording, type Recording } from "../../recording/reader.ts";
+import { openRecording, type Recording, startsAsRecording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
 import { replayRecording } from "../../replay/replay.ts";
 import { buildTranscript } from "../../replay/transcript.ts";
@@ -72,8 +72,8 @@ export async function show(file: string, flags: Flags): Promise<number> {
       `${file}: over the limit of ${CONVERSATION_LIMIT_MIB} MiB for a conversation. Use --frames, which has none.`,
     );
   }
-  if (flags.html !== undefined && resolve(flags.html) === resolve(file))
-    throw new InputError(`${file}: the page would overwrite the recording. Give --html another name.`);
+  if (flags.html !== undefined && (resolve(flags.html) === resolve(file) || startsAsRecording(flags.html)))
+    throw new InputError(`${flags.html}: the page would overwrite this recording. Give --html another name.`);
   const masker = maskerFor(flags);
   const opened = openWithProgress(file);
   const recording = { ...opened, records: [...opened.records] };

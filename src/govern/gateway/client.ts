@@ -44,7 +44,8 @@ function readToolReply(reply: Reply, host: string): ToolCheck {
 }
 
 function readOutputReply(reply: Reply, showsNotices: boolean): OutputCheck {
-  if ("failure" in reply || reply.status >= 300) return { action: "pass" };
+  if ("failure" in reply || reply.status >= 300)
+    return { action: "pass", unanswered: "failure" in reply && reply.timedOut };
   const { action, reason, modified_output, tool_output, pii } = reply.body;
   const notice = showsNotices ? asString(reply.body.notice) : undefined;
   if (action === "block") return { action, reason: asString(reason) || "the gateway withheld this output", notice };
@@ -157,7 +158,8 @@ export function createGateway(config: GatewayConfig, { logsLapses = true } = {})
     });
     const notice = checks.find((check) => check.notice)?.notice;
     const block = checks.find(({ action }) => action === "block");
-    if (block || checks.every(({ action }) => action === "pass")) return block ?? { action: "pass", notice };
+    if (block || checks.every(({ action }) => action === "pass"))
+      return block ?? { action: "pass", notice, unanswered: checks.some(({ unanswered }) => unanswered) };
     return {
       action: "redact",
       notice,

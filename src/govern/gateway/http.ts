@@ -3,7 +3,7 @@ import { asObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { packageVersion } from "../../base/places.ts";
 import type { GatewayConfig } from "./config.ts";
 
-export type Reply = { status: number; body: JsonObject } | { failure: string };
+export type Reply = { status: number; body: JsonObject } | { failure: string; timedOut?: boolean };
 
 const MAX_REPLY_BYTES = 4 * 2 ** 20;
 
@@ -50,9 +50,8 @@ export async function post(config: GatewayConfig, path: string, body: string, ca
   } catch (error) {
     if (status !== undefined && status !== 200) return { status, body: {} };
     const cause = errorCode((error as Error).cause) ?? "network error";
-    return {
-      failure: controller.signal.aborted ? `gave no answer in ${config.timeoutMs} ms` : `is unreachable (${cause})`,
-    };
+    const timedOut = controller.signal.aborted;
+    return { timedOut, failure: timedOut ? `gave no answer in ${config.timeoutMs} ms` : `is unreachable (${cause})` };
   } finally {
     clearTimeout(timer);
     cancel?.removeEventListener("abort", abort);

@@ -10,7 +10,26 @@ import type { Word } from "./words.ts";
 
 const MAX_NAME_LENGTH = 4096;
 /** Each path costs a look at the disk and at every rule, which is worth about this many characters. */
-const PATH_COST = 100;
+const PATH_COST = 60;
+
+const MAX_ALTERNATIVES = 256;
+
+/** `.env{,.local}` names two files. Nothing, if it names too many to try. */
+function expandBraces(path: string): string[] | undefined {
+  const paths = [path];
+  for (let index = 0; index < paths.length; ) {
+    const [whole, list] = /\{([^{},]*,[^{}]*)\}/.exec(paths[index] ?? "") ?? [];
+    if (whole === undefined || list === undefined) index++;
+    else
+      paths.splice(
+        index,
+        1,
+        ...list.split(",").map((choice) => (paths[index] ?? "").replace(whole, () => choice.replaceAll("*", ""))),
+      );
+    if (paths.length > MAX_ALTERNATIVES) return undefined;
+  }
+  return paths;
+}
 
 function pathArguments(name: string, args: Word[]): Word[] {
   if (PRINTERS.has(name)) return [];
@@ -27,8 +46,14 @@ function pathArguments(name: string, args: Word[]): Word[] {
 
 export function readPathArguments(reading: Reading, part: CommandPart, name: string, args: Word[], scope: Scope): void {
   part.effect = LOOKERS.has(name) ? "read" : REMOVERS.has(name) ? "remove" : "write";
+  const spellOut = ({ path, computed }: Word): string[] => {
+    const paths = computed && path.length <= MAX_NAME_LENGTH ? expandBraces(path) : [path];
+    if (!paths) part.doubts.push(`its braces make over ${MAX_ALTERNATIVES} names; write fewer at a time`);
+    return paths ?? [];
+  };
   const names = pathArguments(name, args)
-    .flatMap(({ path }) => (path.includes("=") ? [path, path.slice(path.indexOf("=") + 1)] : path))
+    .flatMap(spellOut)
+    .flatMap((path) => (path.includes("=") ? [path, path.slice(path.indexOf("=") + 1)] : path))
     .filter((path) => path !== "" && path.length <= MAX_NAME_LENGTH && !/\s/.test(path));
   for (const path of new Set(names)) {
     spend(reading, PATH_COST + scope.directory.path.length);

@@ -29,6 +29,8 @@ export interface Invocation {
   timed?: boolean;
 }
 
+const INNER_PART_COST = 300;
+
 const variableOf = (assignment: Word): string => assignment.text.split(/\+?=/, 1)[0] ?? "";
 
 export function addCommandPart(
@@ -50,6 +52,8 @@ export function addCommandPart(
     outer: scope.outer,
   };
   reading.parts.push(part);
+  // Inner commands can multiply, where the line's own are bounded by its length.
+  if (scope.outer) spend(reading, INNER_PART_COST);
   return part;
 }
 

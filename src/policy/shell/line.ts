@@ -26,7 +26,9 @@ import { parseScript } from "./unbash/parse.ts";
 type Pipeline = Extract<ShellNode, { type: "pipeline" }>;
 type Chain = Extract<ShellNode, { type: "chain" }>;
 
-const WORK_BUDGET = 6 * SHELL_LIMITS.bytes;
+/** Enough for any plain line within the size limit. Parsing a character costs several times what joining one does. */
+const WORK_BUDGET = 24 * SHELL_LIMITS.bytes;
+const PARSE_COST = 5;
 const MAX_PIPELINE_SPAN = 4;
 
 /** Names whose usual meaning this engine relies on. */
@@ -167,7 +169,7 @@ function walk(reading: Reading, node: ShellNode, scope: Scope): Outcome {
 }
 
 function readScript(reading: Reading, text: string, scope: Scope): Outcome {
-  spend(reading, text.length);
+  spend(reading, PARSE_COST * text.length);
   const { nodes, problem } = parseScript(text, scope.depth);
   if (problem) markUnparsed(reading.line, problem);
   reading.texts.push(() => [text]);
@@ -212,10 +214,7 @@ export function splitLine(script: string, context: Context, cwd: string, doubt?:
     });
   } catch (error) {
     if (!(error instanceof OverBudget || error instanceof RangeError)) throw error;
-    markUnparsed(
-      line,
-      `it is over the limit of ${SHELL_LIMITS.parts} parts, or of the work spent on one line; split it`,
-    );
+    markUnparsed(line, "its nested commands are over the limit of the work spent on one line; split it");
   }
   for (const check of reading.lastly) check();
   return [...reading.parts, line];

@@ -3,7 +3,7 @@ import { shorten } from "../../base/text.ts";
 import { type CommandPart, type Context, type LinePart, locate, type Part, type PathPart } from "../parts.ts";
 import { absolute, isRelative } from "../paths.ts";
 import { FREE_TARGETS, NUMBER_VARIABLES, TEXT_VARIABLES } from "./programs.ts";
-import { SHELL_LIMITS } from "./tree.ts";
+
 import { OPAQUE, type Word } from "./words.ts";
 
 /** The shell's directory: certain, or a best guess after a `cd` that may or may not have happened. */
@@ -45,14 +45,15 @@ export interface Reading {
 
 export class OverBudget extends Error {}
 
-export const UNSURE_DIRECTORY = "it is relative, after a cd that may not have happened; join the two with &&";
+export const UNSURE_DIRECTORY =
+  "it is relative, after a change of directory that cannot be followed; use `cd DIR && …`, or an absolute path";
 
 export const stay = (directory: Directory): Outcome => ({ success: directory, any: directory });
 export const unsure = (directory: Directory): Directory => ({ path: directory.path, sure: false });
 
 export function spend(reading: Reading, characters: number): void {
   reading.budget -= characters;
-  if (reading.budget < 0 || reading.parts.length > SHELL_LIMITS.parts) throw new OverBudget();
+  if (reading.budget < 0) throw new OverBudget();
 }
 
 export function setVariable(reading: Reading, name: string, isNumber: boolean): void {

@@ -54,5 +54,5 @@ export interface ParsedScript {
   problem?: string;
 }
 
-export const SHELL_LIMITS = { bytes: 256 * 1024, depth: 100, parts: 5000 };
+export const SHELL_LIMITS = { bytes: 256 * 1024, depth: 100 };
 export const TOO_DEEP = `it is nested over the limit of ${SHELL_LIMITS.depth} deep`;

@@ -7,6 +7,7 @@ import { isInert, isPlainSetting, isSecretName } from "./names.ts";
 
 /** Members in which the protocol carries credentials under names of any kind. */
 const CARRIER_HINT = /"(?:env|headers|data|accept|elicitation\\?\/create)"/;
+const NAME_AFTER = /^\s*,\s*"name"\s*:\s*"([^"]*)"/;
 const CARRIERS = new Set(["env", "headers"]);
 /** What a replay steers by. */
 const PROTOCOL_KEYS = new Set([
@@ -39,6 +40,7 @@ function maskBase64(data: string, masker: Masker): string {
 function maskString(value: string, levels: Level[], raw: string, masker: Masker): string {
   const { under = "", key = "", isArray = false, name = "" } = levels.at(-1) ?? {};
   if (!isArray && PROTOCOL_KEYS.has(key) && /^[\w./]{1,40}$/.test(value)) return value;
+  if (key === "cwd" && levels.length === 2) masker.spare(value);
   if (key === "data" && /"terminal_(output_chunk|update)"/.test(raw)) return maskBase64(value, masker);
 
   const isPair = key === "value" && !isArray;
@@ -48,7 +50,7 @@ function maskString(value: string, levels: Level[], raw: string, masker: Masker)
   if ((isNamedSecret && !isInert(value)) || ((isCarried || isFormAnswer) && !isPlainSetting(value))) {
     // Find the secret within it too, as in a database URL, so that it is known when it comes up alone.
     masker.find(value);
-    return masker.whole(value);
+    return masker.whole(value, !isNamedSecret);
   }
   const isInvitation = key === "url" && levels.length === 2 && /"elicitation\\?\/create"/.test(raw);
   return masker.text(
@@ -70,6 +72,7 @@ function maskJson(raw: ByteString, masker: Masker): ByteString {
     if (token === '"') {
       const value = JSON.parse(decodeText(raw.slice(start, end) as ByteString)) as string;
       const isKey = level !== undefined && !level.isArray && previous !== ":";
+      if (level?.key === "value" && !isKey) level.name ??= NAME_AFTER.exec(raw.slice(end, end + 120))?.[1];
       const masked = isKey ? masker.text(value) : maskString(value, levels, raw, masker);
       if (masked !== value) replacements.push({ start, end, placeholder: encodeText(JSON.stringify(masked)) });
       if (level && !isKey && level.key === "name") level.name = value;

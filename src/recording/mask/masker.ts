@@ -1,14 +1,25 @@
 // The one piece of code that decides what is a secret, for every file that we write.
 import type { Span } from "../../wire/json-text.ts";
-import { findSecrets, HINT, spansOf } from "./detect.ts";
-import { holdsPlaceholder, isDistinctive, isInert, isSecretName, PLACEHOLDER, placeholder } from "./names.ts";
+import { findSecrets, HINT, spansOf, UNFINISHED_TOKEN } from "./detect.ts";
+import {
+  holdsPlaceholder,
+  isDistinctive,
+  isIdentifier,
+  isInert,
+  isSecretName,
+  looksRandom,
+  PLACEHOLDER,
+  placeholder,
+} from "./names.ts";
 
 export type Replacement = Span & { placeholder: string };
 
 export interface Masker {
   text(text: string): string;
-  /** Masks a value that is known to be a secret from where it stands. */
-  whole(value: string): string;
+  /** Masks a value for where it stands. One that may only be a setting is not looked for elsewhere. */
+  whole(value: string, mayBeSetting?: boolean): string;
+  /** No piece of this path is looked for as a secret: every verdict depends on the workspace's name. */
+  spare(path: string): void;
   /** Where the secrets are, in order. With `unfinished`, also the start of a known one at the very end. */
   find(text: string, unfinished?: boolean): Replacement[];
   /** A quick test of JSON-escaped bytes. If false, there is nothing to find in them. */
@@ -64,14 +75,20 @@ export function createMasker({ environment = {}, patterns = [] }: MaskerOptions 
   /** Each known secret, with a piece of it that JSON never escapes. */
   const known = new Map<string, string>();
 
+  const spared = new Set<string>();
+  /** The secret that the last streamed text ended in. Once it has grown, it keeps its number. */
+  let growing: string | undefined;
+
   function learn(value: string): void {
     if (known.has(value) || !isDistinctive(value) || value.length > LONGEST_REMEMBERED) return;
+    for (const path of spared) if (path.includes(value)) return;
     known.set(value, /[\w.-]+/.exec(value.slice(0, TELLING_START))?.[0] ?? "");
     if (known.size > REMEMBERED_SECRETS) known.delete(known.keys().next().value as string);
   }
 
   function placeholderFor(value: string): string {
-    const number = numbers.get(value) ?? ++lastNumber;
+    const number =
+      numbers.get(value) ?? (growing && value.startsWith(growing) ? numbers.get(growing) : undefined) ?? ++lastNumber;
     if (numbers.size < 50 * REMEMBERED_SECRETS) numbers.set(value, number);
     return placeholder(number);
   }
@@ -87,14 +104,19 @@ export function createMasker({ environment = {}, patterns = [] }: MaskerOptions 
     const found = [...findSecrets(text), ...patterns.flatMap((pattern) => spansOf(pattern, text))].filter(
       ({ start, end }) => !holdsPlaceholder(text.slice(start, end)),
     );
-    for (const { start, end } of found) learn(text.slice(start, end));
+    for (const value of found.map(({ start, end }) => text.slice(start, end))) if (!isIdentifier(value)) learn(value);
+    if (unfinished) found.push(...spansOf(UNFINISHED_TOKEN, text.slice(-100), Math.max(0, text.length - 100)));
     const sightings = [...known.keys()].flatMap((value) =>
       unfinished ? [...occurrences(text, value), ...startAtEnd(text, value)] : occurrences(text, value),
     );
-    return mergeSpans([...found, ...sightings]).map((span) => ({
+    const spans = mergeSpans([...found, ...sightings]);
+    const replacements = spans.map((span) => ({
       ...span,
       placeholder: placeholderFor(text.slice(span.start, span.end)),
     }));
+    const last = spans.at(-1);
+    growing = unfinished && last?.end === text.length ? text.slice(last.start) : undefined;
+    return replacements;
   }
 
   function mayHoldSecret(raw: string): boolean {
@@ -112,12 +134,18 @@ export function createMasker({ environment = {}, patterns = [] }: MaskerOptions 
     find,
     mayHoldSecret,
     text: (text) => (known.size === 0 && !mayHoldSecret(text) ? text : applyReplacements(text, find(text))),
-    whole(value) {
+    spare(path) {
+      if (spared.has(path) || spared.size >= REMEMBERED_SECRETS) return;
+      spared.add(path);
+      for (const value of known.keys()) if (path.includes(value)) known.delete(value);
+    },
+    whole(value, mayBeSetting) {
       const [, scheme = "", secret = value] = /^((?:bearer|basic|token) )(.+)$/is.exec(value) ?? [];
-      learn(secret);
+      if (!mayBeSetting || scheme || (secret.length >= 16 && looksRandom(secret) && !secret.includes("://")))
+        learn(secret);
       return scheme + placeholderFor(secret);
     },
-    count: () => numbers.size,
+    count: () => new Set(numbers.values()).size,
   };
 }
 

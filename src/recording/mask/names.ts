@@ -6,7 +6,7 @@ const SECRET_KEY =
   /(api|secret|private|access|signing|encryption|license|master|auth|service|account|client|app)_?key$/;
 const SECRET_WITHIN = /(^|_)(secret|password|token)(_|$)/;
 const DESCRIBES_SECRET =
-  /_(file|path|dir|url|uri|name|id|ids|type|length|count|limit|ttl|expiry|header|field|prompt|endpoint|usage|budget|stdin|env)$/;
+  /_(file|path|dir|url|uri|name|id|ids|type|length|count|limit|size|ttl|expiry|header|field|prompt|endpoint|usage|budget|stdin|env)$/;
 const NOT_SECRET =
   /(public|primary|foreign|cache|sort|partition|idempotency)_key$|(page|next|progress|continuation|cancellation)_token$/;
 
@@ -32,7 +32,8 @@ export function isSecretName(name: string): boolean {
   );
 }
 
-const NO_VALUE = /^(true|false|null|none|nil|undefined|yes|no|on|off|\d{1,5}|\*+|…|\.\.\.|<.*>|)$/i;
+const NO_VALUE =
+  /^(true|false|null|none|nil|undefined|yes|no|on|off|include|omit|same-origin|\d{1,5}|\*+|…|\.\.\.|<.*>|)$/i;
 const PATH =
   /^((~|\.{1,2})\/|\/(Users|home|tmp|var|etc|run|usr|opt|root)\/|(\/[a-z\d_.-]+)+$|\.env\b)|\.(pem|key|json|txt|env|ya?ml|p12)$/;
 
@@ -47,6 +48,10 @@ export function isPlainSetting(value: string): boolean {
 }
 
 export const looksRandom = (value: string): boolean => value.length >= 7 && /\d/.test(value) && /[A-Za-z]/.test(value);
+
+/** Words joined as in a variable's or a type's name. */
+export const isIdentifier = (value: string): boolean =>
+  /^[A-Za-z][a-z]+(_[a-z]+|[A-Z][a-z]+)+$|^([A-Z][a-z]+\d{0,3}){2,}$/.test(value);
 
 /** Safe to mask wherever it turns up again: no ordinary word or command would be hit. */
 export function isDistinctive(value: string): boolean {

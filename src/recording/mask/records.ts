@@ -19,6 +19,7 @@ interface Run extends StreamShape, TextStream {
 const BATCH_RECORDS = 500;
 
 export function maskHeader(header: Header, masker: Masker): Header {
+  for (const path of [header.cwd, header.home]) masker.spare(path);
   const command = header.command.map((word, index) => {
     const flag = header.command[index - 1] ?? "";
     return flag.startsWith("-") && isSecretName(flag) && !word.startsWith("-") && !isInert(word)
@@ -32,6 +33,7 @@ function maskRun(run: Run, batch: SessionRecord[], masker: Masker): void {
   const escaped = run.texts.join("");
   if (!masker.mayHoldSecret(run.tail + escaped)) {
     // With no secret near, the tail only has to be right about its last word.
+    run.isInSecret = false;
     keepTail(run, (run.tail + escaped.slice(-256)).replace(/\\[nrt]/g, "\n"));
     return;
   }

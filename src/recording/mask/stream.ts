@@ -3,6 +3,8 @@ import type { Masker } from "./masker.ts";
 /** Text that arrives in pieces. `tail` is the end of what came before, unmasked, and never written. */
 export interface TextStream {
   tail: string;
+  /** It ends in a secret whose placeholder has been written. */
+  isInSecret?: boolean;
 }
 
 const TAIL_LENGTH = 256;
@@ -21,7 +23,9 @@ export function maskPieces(pieces: readonly string[], stream: TextStream, masker
   let from = stream.tail.length;
   let next = 0;
   keepTail(stream, text);
-  const firstStart = from;
+  // A secret that began in the tail still needs its placeholder, unless it was known for one then.
+  const firstStart = stream.isInSecret ? -1 : from;
+  stream.isInSecret = found.at(-1)?.end === text.length && (text.length > from || stream.isInSecret);
 
   return pieces.map((piece) => {
     const to = from + piece.length;

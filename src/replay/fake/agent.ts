@@ -37,6 +37,8 @@ interface Turn {
   cancel: AbortController;
   /** Calls whose recorded updates no longer apply. */
   muted: Set<string>;
+  /** The client refused the latest call. Some agents end the turn as cancelled for that. */
+  wasRefused?: boolean;
 }
 
 const OPENS_SESSION = new Set(["session/new", "session/load", "session/resume"]);
@@ -112,6 +114,7 @@ export function createFakeAgent(script: Script, options: FakeOptions): FakeAgent
     const isAllowed = outcomeOf(readAnswer(response, optionsOf(request.params)).answer) === "allowed";
     const toolCallId = asString(toolCallOf(request.params).toolCallId);
     const sessionId = asString(request.params.sessionId) ?? "";
+    turn.wasRefused = !isAllowed;
     if (toolCallId === undefined) return;
     turn.muted.delete(toolCallId);
     if (outcome === (isAllowed ? "allowed" : "rejected")) return;
@@ -151,7 +154,7 @@ export function createFakeAgent(script: Script, options: FakeOptions): FakeAgent
       if (message.type === "response") {
         hasReplied = true;
         session.configOptions = asObject(message.result).configOptions ?? session.configOptions;
-        const mended = mendedResult(message.result);
+        const mended = mendedResult(message.result, turn.wasRefused);
         await options.send(mended ? resultText(live.id, mended) : withId(text, live.id));
       } else if (message.type === "request") {
         // What the editor did for a call that is rejected now must not be done.

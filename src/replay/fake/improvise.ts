@@ -26,9 +26,11 @@ export const neverRan = (sessionId: string, toolCallId: string): string =>
     "acp-fx fake: this call is allowed now, but it never ran in the recording, so there is no output to show.",
   );
 
-/** fx strays from the schema in two results, and a strict client would stop at either. */
-export function mendedResult(result: unknown): JsonObject | undefined {
+/** A recorded cancel did not happen now. And fx strays from the schema in two results, at which a strict client stops. */
+export function mendedResult(result: unknown, wasRefused = false): JsonObject | undefined {
   if (result === null) return {};
+  if (asObject(result).stopReason === "cancelled" && !wasRefused)
+    return { ...asObject(result), stopReason: "end_turn" };
   return asObject(result).stopReason === "refused" ? { ...asObject(result), stopReason: "refusal" } : undefined;
 }
 

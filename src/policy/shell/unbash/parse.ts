@@ -13,11 +13,14 @@ const unbash = lazyPackage<typeof Unbash>("unbash");
 
 const ARITHMETIC_TESTS = /^-(eq|ne|lt|le|gt|ge)$/;
 
+const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
+
 interface Scope {
   /** The text that positions refer to. */
   source: string;
   depth: number;
   problems: string[];
+  reread: { characters: number };
 }
 
 function children(node: Unbash.SyntaxNode): Unbash.SyntaxNode[] {
@@ -122,8 +125,14 @@ function convertParameter(node: Unbash.ParameterExpansionPart, scope: Scope): Sh
   return [...evaluated, ...within(node, scope)];
 }
 
-function convertSubstitution(node: { script: Unbash.ParsedScript | undefined }, scope: Scope): ShellNode[] {
-  return node.script ? [block("subshell", convert(node.script, scope))] : fail(scope, TOO_DEEP);
+function convertSubstitution(
+  node: { text: string; script: Unbash.ParsedScript | undefined },
+  scope: Scope,
+): ShellNode[] {
+  // unbash reads a substitution's text again at each level of nesting.
+  scope.reread.characters += node.text.length;
+  const script = scope.reread.characters > MAX_REREAD ? undefined : node.script;
+  return script ? [block("subshell", convert(script, scope))] : fail(scope, TOO_DEEP);
 }
 
 function checkScript(node: Unbash.ParsedScript, scope: Scope): Scope {
@@ -214,7 +223,7 @@ function convert(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
 }
 
 export function parseScript(source: string, depth: number): ParsedScript {
-  const scope: Scope = { source, depth, problems: [] };
+  const scope: Scope = { source, depth, problems: [], reread: { characters: 0 } };
   // Whatever overflows the stack costs only its own statement: a denied command beside it is still seen.
   const guarded = <T>(read: () => T[]): T[] => {
     try {
