@@ -13,6 +13,7 @@ const unbash = lazyPackage<typeof Unbash>("unbash");
 
 const ARITHMETIC_TESTS = /^-(eq|ne|lt|le|gt|ge)$/;
 
+const MAX_OPEN = 3 * SHELL_LIMITS.depth;
 const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
 
 interface Scope {
@@ -222,8 +223,19 @@ function convert(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
   }
 }
 
-export function parseScript(source: string, depth: number): ParsedScript {
-  const scope: Scope = { source, depth, problems: [], reread: { characters: 0 } };
+/** Thousands of open substitutions take unbash many seconds, so the text is cut well past the limit, quoted or not. */
+function beforeRunawayNesting(text: string): string {
+  let open = 0;
+  for (const { 0: bracket, index } of text.length > MAX_OPEN ? text.matchAll(/[$<>]\(|\)/g) : []) {
+    open = bracket === ")" ? Math.max(0, open - 1) : open + 1;
+    if (open > MAX_OPEN) return text.slice(0, index);
+  }
+  return text;
+}
+
+export function parseScript(text: string, depth: number): ParsedScript {
+  const source = beforeRunawayNesting(text);
+  const scope: Scope = { source, depth, problems: source === text ? [] : [TOO_DEEP], reread: { characters: 0 } };
   // Whatever overflows the stack costs only its own statement: a denied command beside it is still seen.
   const guarded = <T>(read: () => T[]): T[] => {
     try {
