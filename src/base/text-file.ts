@@ -15,12 +15,12 @@ const BLOCK_BYTES = 64 * 1024;
 const LOCK_ATTEMPTS = 200;
 const LOCK_RETRY_MS = 25;
 
-/** Reads in blocks and never seeks, so that a pipe works as well as a file. */
+/** Reads in blocks and never seeks, so that a pipe works as well as a file. Each block overwrites the one before. */
 export function* readBlocks(file: string): Generator<Buffer> {
   const descriptor = withFile(file, "read", () => openSync(file, "r"));
   try {
+    const block = Buffer.allocUnsafe(BLOCK_BYTES);
     for (;;) {
-      const block = Buffer.allocUnsafe(BLOCK_BYTES);
       const length = withFile(file, "read", () => readSync(descriptor, block));
       if (length === 0) return;
       yield block.subarray(0, length);
@@ -46,7 +46,7 @@ export function readTextFile(file: string, limitMiB: number): TextFile {
     if (size > limitMiB * 2 ** 20) {
       throw new InputError(`${file}: over the limit of ${limitMiB} MiB. Check that it is the right file, or split it.`);
     }
-    blocks.push(block);
+    blocks.push(Buffer.from(block));
   }
   const bytes = Buffer.concat(blocks);
   const encoding = detectEncoding(bytes);

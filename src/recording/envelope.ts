@@ -64,14 +64,16 @@ function isPlainFrame(record: SessionRecord): record is FrameRecord {
   return record.type === "frame" && !record.held && !record.unterminated && record.t >>> 0 === record.t;
 }
 
-/** The batch is copied into bytes in one step, and the plain frames' numbers are filled in afterwards. */
-export function encodeRecords(records: readonly SessionRecord[]): Buffer {
+/** The batch is copied into bytes in one step, into `scratch` if it fits, and the plain frames' numbers are filled in afterwards. */
+export function encodeRecords(records: readonly SessionRecord[], scratch?: Buffer): Buffer {
   const pieces: string[] = [];
   for (const record of records) {
     if (isPlainFrame(record)) pieces.push(FRAME_TEMPLATES[record.from], record.raw);
     else pieces.push("", fromBuffer(encodeBody(recordBody(record))));
   }
-  const window = windowOn(Buffer.from(pieces.join(""), "latin1"));
+  const text = pieces.join("");
+  const fits = scratch !== undefined && text.length <= scratch.length;
+  const window = windowOn(fits ? scratch.subarray(0, scratch.write(text, "latin1")) : Buffer.from(text, "latin1"));
   let start = 0;
   for (let index = 0; index < records.length; index++) {
     const dataAt = start + (pieces[2 * index] as string).length;

@@ -25,6 +25,8 @@ export interface Scanner extends Window {
 
 export function createScanner(file: string, onStretch: (stretch: Stretch) => void): Scanner {
   const blocks = readBlocks(file);
+  // One buffer serves throughout: discarded ones would pile up between garbage collections.
+  let store = Buffer.alloc(0);
   let position = 0;
   let wasted = 0;
 
@@ -32,16 +34,18 @@ export function createScanner(file: string, onStretch: (stretch: Stretch) => voi
   function need(length: number): boolean {
     let available = scanner.bytes.length - position;
     if (available >= length) return true;
-    const pieces = [scanner.bytes.subarray(position)];
-    for (let block = blocks.next(); !block.done; block = blocks.next()) {
-      pieces.push(block.value);
-      available += block.value.length;
+    let block = blocks.next();
+    if (block.done) return false;
+    store.copyWithin(0, position, position + available);
+    for (; !block.done; block = blocks.next()) {
+      if (available + block.value.length > store.length)
+        store = Buffer.concat([store], 2 * (available + block.value.length));
+      available += block.value.copy(store, available);
       if (available >= length) break;
     }
-    if (pieces.length === 1) return false;
     scanner.base += position;
     position = 0;
-    Object.assign(scanner, windowOn(Buffer.concat(pieces)));
+    Object.assign(scanner, windowOn(store.subarray(0, available)));
     scanner.text = scanner.bytes.toString("latin1");
     return available >= length;
   }

@@ -12,6 +12,8 @@ export interface SessionWriter {
   discard(): void;
 }
 
+const SCRATCH_BYTES = 128 * 1024;
+
 /** Makes a new file that only its owner can read. An old recording is never appended to or overwritten. */
 function openNew(file: string): { descriptor: number; isDevice: boolean } {
   return withFile(file, "write", () => {
@@ -44,6 +46,7 @@ function wholeRecords(bytes: Buffer, room: number): number {
 export function createSessionWriter(file: string, header: Header, onFailure: (reason: string) => void): SessionWriter {
   const { descriptor, isDevice } = openNew(file);
   const headerBytes = encodeBody(headerBody(header));
+  const scratch = Buffer.allocUnsafeSlow(SCRATCH_BYTES);
   let size = 0;
   let failing = false;
   /** What must reach the file before any further record: the header, or the mark for a gap. */
@@ -91,7 +94,7 @@ export function createSessionWriter(file: string, header: Header, onFailure: (re
       onFailure("a masked frame is over the size limit of a record");
       return gap("a frame was too large");
     });
-    const bytes = encodeRecords(records);
+    const bytes = encodeRecords(records, scratch);
     const wrote = append(bytes, (written, error) => {
       const mark = encodeRecords([gap(describeError(error))]);
       // Enough is given back for the mark to fit where the records did not.

@@ -1,5 +1,6 @@
 import { InputError } from "../../base/errors.ts";
 import { type ProxyFlags, runProxy } from "../../proxy/run.ts";
+import { keepHeapSmall } from "../memory.ts";
 
 function check(agent: string[], flags: ProxyFlags): void {
   if (!agent[0]) throw new InputError("no agent to start. Put its command after --, as in `acp-fx record -- fx acp`.");
@@ -11,13 +12,17 @@ function check(agent: string[], flags: ProxyFlags): void {
   if (idle) throw new InputError(`--${idle} needs something to govern by. Add --policy FILE or --gateway.`);
 }
 
-export function record(agent: string[], flags: ProxyFlags & { output?: string }): Promise<number> {
+function start(agent: string[], flags: ProxyFlags, recording?: { output?: string }): Promise<number> {
   check(agent, flags);
-  return runProxy(agent, flags, { output: flags.output });
+  // Once it is running, so that start-up does not pay for it.
+  setTimeout(keepHeapSmall, 500).unref();
+  return runProxy(agent, flags, recording);
+}
+
+export function record(agent: string[], flags: ProxyFlags & { output?: string }): Promise<number> {
+  return start(agent, flags, { output: flags.output });
 }
 
 export function govern(agent: string[], given: ProxyFlags): Promise<number> {
-  const flags = { ...given, gateway: given.gateway || !given.policy };
-  check(agent, flags);
-  return runProxy(agent, flags);
+  return start(agent, { ...given, gateway: given.gateway || !given.policy });
 }

@@ -13,7 +13,7 @@ const unbash = lazyPackage<typeof Unbash>("unbash");
 
 const ARITHMETIC_TESTS = /^-(eq|ne|lt|le|gt|ge)$/;
 
-const MAX_OPEN = 3 * SHELL_LIMITS.depth;
+const MAX_OPEN = SHELL_LIMITS.depth + 20;
 const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
 
 interface Scope {
@@ -223,7 +223,7 @@ function convert(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
   }
 }
 
-/** Thousands of open substitutions take unbash many seconds, so the text is cut well past the limit, quoted or not. */
+/** Thousands of open substitutions take unbash many seconds, so the text is cut a little past the limit, quoted or not. */
 function beforeRunawayNesting(text: string): string {
   let open = 0;
   for (const { 0: bracket, index } of text.length > MAX_OPEN ? text.matchAll(/[$<>]\(|\)/g) : []) {

@@ -1,0 +1,9 @@
+import type * as V8 from "node:v8";
+import { lazyPackage } from "../base/lazy.ts";
+
+const v8 = lazyPackage<typeof V8>("node:v8");
+
+/** Over a long stream V8 keeps doubling its young generation, which costs some 25 MB and gains no speed. */
+export function keepHeapSmall(): void {
+  v8().setFlagsFromString("--semi-space-growth-factor=1");
+}
