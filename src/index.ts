@@ -1,7 +1,7 @@
 // The library. What is exported here keeps working in every later release, so it is kept small.
 import { InputError } from "./base/errors.ts";
 import type { JsonObject } from "./base/json.ts";
-import { describeCall } from "./calls/call.ts";
+
 import { dialectNamed, dialectOf, readCall } from "./calls/dialects.ts";
 import { mergeFields } from "./calls/tracker.ts";
 import { callFromSubject } from "./calls/written.ts";
@@ -10,7 +10,7 @@ import { judge } from "./policy/judge.ts";
 import { keyProblem } from "./policy/misspellings.ts";
 import { flavourOf, NEUTRAL_PLACE } from "./policy/paths.ts";
 import { type Policy as Layers, type RuleReference, referTo, type Verdict } from "./policy/rules.ts";
-import { splitCall } from "./policy/split.ts";
+import { describeSplit, splitCall } from "./policy/split.ts";
 import { isLoss, openRecording } from "./recording/reader.ts";
 import { type ReplayDecision, replayRecording, type UnaskedCall } from "./replay/replay.ts";
 import { type ReplayReport, summarise } from "./replay/summary.ts";
@@ -84,11 +84,9 @@ export function decide(policy: Policy, written: CallToDecide, options: DecideOpt
   const call = isToolCall
     ? readCall(dialect, mergeFields({}, value as JsonObject))
     : callFromSubject(key, value as string);
-  const { verdict, rule, reason } = judge(
-    layers(policy),
-    splitCall(cwd ? { ...call, cwd } : call, { workspace, home, flavour: flavourOf(workspace) }),
-  );
-  return { verdict, ...describeCall(call), rule: rule ? referTo(rule) : null, reason };
+  const split = splitCall(cwd ? { ...call, cwd } : call, { workspace, home, flavour: flavourOf(workspace) });
+  const { verdict, rule, reason } = judge(layers(policy), split);
+  return { verdict, ...describeSplit(split), rule: rule ? referTo(rule) : null, reason };
 }
 
 /** Streams a recording's frames. If the file is damaged, all that is intact comes first, and then an `InputError`. */

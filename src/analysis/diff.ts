@@ -198,7 +198,7 @@ function search(
     }
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
-    doubts.add(`the search used up its budget of ${steps.toLocaleString("en-US")} steps`);
+    doubts.add("the search used up its budget; patterns with fewer wildcards are quicker to compare");
   }
   if (witnesses.size > 0) return { finding: "yes", witnesses: [...witnesses.values()], doubts: [] };
   return { finding: doubts.size > 0 ? "unknown" : "no", witnesses: [], doubts: [...doubts] };

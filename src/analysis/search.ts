@@ -26,6 +26,8 @@ export class OutOfBudget extends Error {}
 export const FRESH = "\0";
 
 const FRESH_CODE = -100;
+/** The budget bounds time; this bounds the memory of one search. */
+const MAX_KEPT_THREADS = 250_000;
 const SLASH = 0x2f;
 const SPACE = 0x20;
 
@@ -54,6 +56,7 @@ function* explore(
     .map((thread, id) => ({ ...thread, id }));
   const queue: State[] = [{ text: "", threads }];
   const seen = new Set<string>();
+  let kept = 0;
   for (const state of queue) {
     const characters = next(state);
     if (!characters) continue;
@@ -70,6 +73,8 @@ function* explore(
       const key = alive.map(({ id, positions }) => `${id}:${positions}`).join(" ");
       if (seen.has(key)) continue;
       seen.add(key);
+      kept += alive.length;
+      if (kept > MAX_KEPT_THREADS) throw new OutOfBudget();
       queue.push({
         text: state.text + (character === FRESH_CODE ? FRESH : String.fromCodePoint(character)),
         threads: alive,

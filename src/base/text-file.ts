@@ -38,12 +38,18 @@ export function detectEncoding(start: Buffer): TextEncoding {
   return { name: "utf-8", bom: start[0] === 0xef && start[1] === 0xbb && start[2] === 0xbf };
 }
 
+export function isLargerThan(file: string, limitMiB: number): boolean {
+  return withFile(file, "read", () => statSync(file)).size > limitMiB * 2 ** 20;
+}
+
 export function readTextFile(file: string, limitMiB: number): TextFile {
   const blocks: Buffer[] = [];
+  // A pipe has no size until it has been read.
+  const isTooLarge = isLargerThan(file, limitMiB);
   let size = 0;
   for (const block of readBlocks(file)) {
     size += block.length;
-    if (size > limitMiB * 2 ** 20) {
+    if (isTooLarge || size > limitMiB * 2 ** 20) {
       throw new InputError(`${file}: over the limit of ${limitMiB} MiB. Check that it is the right file, or split it.`);
     }
     blocks.push(Buffer.from(block));

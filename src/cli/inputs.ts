@@ -5,7 +5,7 @@ import { expandFolders } from "../base/folders.ts";
 import { defaultRecordingFolder } from "../base/places.ts";
 import { printable } from "../base/text.ts";
 import { createMasker, type Masker } from "../recording/mask/masker.ts";
-import { isLoss, openRecording, type Problem, RECORDING_ENDING, type Recording } from "../recording/reader.ts";
+import { isLoss, isMeantAsRecording, openRecording, type Problem, type Recording } from "../recording/reader.ts";
 import type { SessionRecord } from "../recording/records.ts";
 import { EXIT, say } from "./io.ts";
 
@@ -16,14 +16,14 @@ const CLEAR_LINE = "\r\x1b[K";
 /** With no path, the default folder. It may be empty, or not there yet. */
 export function findRecordings(paths: readonly string[]): string[] {
   const folder = defaultRecordingFolder();
-  return expandFolders(paths.length > 0 ? paths : existsSync(folder) ? [folder] : [], RECORDING_ENDING);
+  return expandFolders(paths.length > 0 ? paths : existsSync(folder) ? [folder] : [], isMeantAsRecording);
 }
 
 export function requireRecordings(paths: readonly string[]): string[] {
   const files = findRecordings(paths);
   if (files.length > 0) return files;
   throw new InputError(
-    `${paths.join(", ") || defaultRecordingFolder()}: no .msgpack recordings here. Name one, or make one with \`acp-fx record -- fx acp\`.`,
+    `${paths.join(", ") || defaultRecordingFolder()}: no recordings here. Name one, or make one with \`acp-fx record -- fx acp\`.`,
   );
 }
 

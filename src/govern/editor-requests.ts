@@ -1,7 +1,7 @@
 import { shorten } from "../base/text.ts";
-import { describeCall } from "../calls/call.ts";
 import { readEditorRequest } from "../calls/editor-requests.ts";
 import { judge } from "../policy/judge.ts";
+import { describeSplit } from "../policy/split.ts";
 import { ERROR_CODES, errorText, type Request } from "../wire/messages.ts";
 import { type Core, PREFIXES } from "./core.ts";
 import type { Fate } from "./ports.ts";
@@ -15,7 +15,7 @@ export function guardEditorRequest(core: Core, { id, method, params }: Request):
   const { verdict, reason = "" } = (core.options.policy && judge(core.options.policy, split)) ?? {};
   if (verdict !== "deny") return "pass";
 
-  const { category, subject } = describeCall(call);
+  const { category, subject } = describeSplit(split);
   if (!core.enforces) {
     core.tell(undefined, `${PREFIXES.plain} shadow: deny for ${method} ${shorten(subject, 200)}: ${reason}`);
     return "pass";

@@ -1,13 +1,13 @@
 // Sees each permission request through to exactly one answer.
 import { asObject, asString } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
-import { describeCall } from "../calls/call.ts";
+
 import { readCall } from "../calls/dialects.ts";
 import type { TrackedCall } from "../calls/tracker.ts";
 import { targetsOf } from "../policy/exact.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
 import { referTo } from "../policy/rules.ts";
-import type { SplitCall } from "../policy/split.ts";
+import { describeSplit, type SplitCall } from "../policy/split.ts";
 import type { Decider } from "../recording/records.ts";
 import type { Id, Request, Response } from "../wire/messages.ts";
 import {
@@ -74,7 +74,7 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
       requestId: request.id.key,
       title: split.call.title,
       kind: split.call.kind,
-      ...describeCall(split.call),
+      ...describeSplit(split),
       verdict: judgement?.verdict,
       gateway: check?.decision,
       answer,
@@ -100,7 +100,7 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
     core.send("agent", answerText(pending.request.id, option));
   }
 
-  const subjectOf = ({ split }: Pending): string => shorten(describeCall(split.call).subject, 200);
+  const subjectOf = ({ split }: Pending): string => shorten(describeSplit(split).subject, 200);
 
   function reject(pending: Pending, by: Decider, prefix: string, reason: string): void {
     const option = optionOfKind(pending.options, "reject_once");

@@ -74,7 +74,7 @@ function judgeParts(book: Rulebook, split: SplitCall): JudgedPart[] {
     const [doubt] = part.doubts;
     const finding = strictest([judgeByRules(book, part, split), doubt === undefined ? undefined : atLeastAsk(doubt)]);
     return finding
-      ? [{ ...finding, category: "category" in part ? part.category : "bash", subject: part.subject, part }]
+      ? [Object.assign(finding, { category: "category" in part ? part.category : "bash", subject: part.subject, part })]
       : [];
   });
   if (split.parts.some((part) => hasSubstance(book, part))) return judged;

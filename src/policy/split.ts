@@ -1,6 +1,6 @@
-import type { Call, Operation } from "../calls/call.ts";
+import { type Call, describeCall, type Operation } from "../calls/call.ts";
 import { type Context, locate, type Part } from "./parts.ts";
-import { absolute, normalisePlace } from "./paths.ts";
+import { absolute, normalisePlace, subjectOfPath } from "./paths.ts";
 import { splitLine } from "./shell/line.ts";
 
 /** A call made ready for judging, under any number of policies. */
@@ -42,13 +42,38 @@ function splitOperation(operation: Operation, context: Context, cwd: string): Pa
   }
 }
 
+/** Call after call is made in the same place, so the last one is kept. */
+let latest: { given: Context; normal: Context } | undefined;
+
+function normaliseContext(given: Context): Context {
+  const isSame = (["workspace", "home", "flavour", "protectedPaths"] as const).every(
+    (key) => latest?.given[key] === given[key],
+  );
+  if (!latest || !isSame) {
+    const place = normalisePlace(given);
+    const protectedPaths = ["~/.acp", "~/.fx", ...(given.protectedPaths ?? [])].map((path) => absolute(path, place));
+    latest = { given: { ...given }, normal: { ...place, protectedPaths } };
+  }
+  const { workspace, home, flavour, protectedPaths } = latest.normal;
+  return { workspace, home, flavour, protectedPaths, resolve: given.resolve };
+}
+
 export function splitCall(call: Call, given: Context): SplitCall {
-  const place = normalisePlace(given);
-  const protectedPaths = ["~/.acp", "~/.fx", ...(given.protectedPaths ?? [])].map((path) => absolute(path, place));
-  const context = { ...place, protectedPaths, resolve: given.resolve };
-  const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), place) : place.workspace;
+  const context = normaliseContext(given);
+  const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const parts = call.operations.flatMap((operation) => splitOperation(operation, context, cwd));
   return { call, context, cwd, parts: dropRepeats(parts) };
+}
+
+/** The call in one line, with its paths as the rules see them. */
+export function describeSplit({ call, context }: SplitCall): ReturnType<typeof describeCall> {
+  const normalise = (path: string): string => subjectOfPath(absolute(path.trim(), context), context.workspace);
+  return describeCall({
+    ...call,
+    operations: call.operations.map((operation) =>
+      operation.type === "path" ? { ...operation, path: normalise(operation.path) } : operation,
+    ),
+  });
 }
 
 /** Agents name one path in several fields, often in two spellings. */

@@ -66,7 +66,7 @@ export async function relay(
         const { event: type, ...decision } = event;
         journal?.add({ type, t: now(), ...decision });
         // On the disk before the agent hears it.
-        journal?.flush();
+        journal?.secure();
       }
       onEvent(event, governor);
     },

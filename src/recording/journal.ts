@@ -8,6 +8,8 @@ import { createSessionWriter, type SessionWriter } from "./writer.ts";
 export interface Journal {
   add(record: SessionRecord): void;
   flush(): void;
+  /** As `flush` if there is a file. If not, there is no hurry, and an answer need not wait for the masker. */
+  secure(): void;
 }
 
 const BATCH_BYTES = 60 * 1024;
@@ -41,6 +43,7 @@ export function createJournal(
 
   return {
     flush,
+    secure: writer ? flush : () => void setImmediate(flush),
     add(record) {
       if (!writer && record.type !== "frame" && record.type !== "stderr") return;
       batch.push(record);

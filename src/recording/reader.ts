@@ -24,8 +24,6 @@ export interface Recording {
 
 export type Progress = (bytesRead: number) => void;
 
-export const RECORDING_ENDING = /\.msgpack$/;
-
 const LISTED_PROBLEMS = 20;
 
 function describe(file: string, { offset, length, cut }: Stretch): Problem {
@@ -126,7 +124,9 @@ export function openRecording(file: string, onProgress?: Progress): Recording {
   }
 }
 
-/** For a file that is about to be written to, and may not exist. */
+/** In a folder: a file with our ending, so that a broken one is reported, or a recording under any other name. */
+export const isMeantAsRecording = (file: string): boolean => file.endsWith(".msgpack") || startsAsRecording(file);
+
 export function startsAsRecording(file: string): boolean {
   try {
     const [start] = statSync(file).isFile() ? readBlocks(file) : [];

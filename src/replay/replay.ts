@@ -1,13 +1,13 @@
 // Plays the agent's recorded frames through the governor, with the editor's recorded frames standing in for the
 // person. What the governor sends goes nowhere: nothing runs, and no workspace is touched.
-import { describeCall } from "../calls/call.ts";
+
 import type { Dialect } from "../calls/dialect.ts";
 import { dialectOf } from "../calls/dialects.ts";
 import { createGovernor } from "../govern/governor.ts";
 import type { Gateway, GovernorEvent } from "../govern/ports.ts";
 import type { Judgement } from "../policy/judge.ts";
 import { type Policy, type RuleReference, referTo, type Verdict } from "../policy/rules.ts";
-import type { SplitCall } from "../policy/split.ts";
+import { describeSplit, type SplitCall } from "../policy/split.ts";
 import { createJournal } from "../recording/journal.ts";
 import { type Masker, maskData } from "../recording/mask/masker.ts";
 import type { Problem, Recording } from "../recording/reader.ts";
@@ -95,7 +95,7 @@ function startCall(
   const decision: ReplayDecision = {
     recording,
     ...identity,
-    ...describeCall(split.call),
+    ...describeSplit(split),
     recorded: "unanswered",
     by: "person",
     verdict: judgement?.verdict ?? "ask",

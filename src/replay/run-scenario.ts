@@ -15,7 +15,7 @@ import { rulebookFor } from "../policy/rulebook.ts";
 import { type Policy, type RuleReference, referTo, type Verdict } from "../policy/rules.ts";
 import { type SplitCall, splitCall } from "../policy/split.ts";
 import { createMasker } from "../recording/mask/masker.ts";
-import { isLoss, openRecording, type Problem, RECORDING_ENDING } from "../recording/reader.ts";
+import { isLoss, isMeantAsRecording, openRecording, type Problem } from "../recording/reader.ts";
 import { type Replay, replayRecording } from "./replay.ts";
 import { parseScenario, SCENARIO_LIMIT_MIB, type Scenario } from "./scenario.ts";
 import { whyNoRequests } from "./summary.ts";
@@ -160,7 +160,7 @@ export async function runScenario(file: string, update: boolean): Promise<Scenar
   const scenario = parseScenario(readTextFile(file, SCENARIO_LIMIT_MIB).text, file);
   const policy = loadPolicyFiles(scenario.policies);
   const replays: Replay[] = [];
-  for (const recording of expandFolders(scenario.recordings, RECORDING_ENDING)) {
+  for (const recording of expandFolders(scenario.recordings, isMeantAsRecording)) {
     // This masker knows no environment, so that the verdict file is the same on every machine.
     replays.push(await replayRecording(openRecording(recording), { policy, keepCalls: true, masker: createMasker() }));
   }

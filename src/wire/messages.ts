@@ -46,6 +46,8 @@ export const ERROR_CODES = {
 
 /** The id held by the member `key` of an object's text, whose parsed value is `value`. */
 export function idAt(text: string, key: string, value: unknown): Id {
+  if (Number.isSafeInteger(value) && text.startsWith(`{"jsonrpc":"2.0","${key}":${value},`))
+    return { text: `${value}`, key: `${value}` };
   const span = memberSpan(text, key);
   const written = span ? text.slice(span.start, span.end).trim() : "null";
   return {

@@ -59,6 +59,11 @@ describe("real traffic", () => {
     expect(calls.map(({ decision }) => decision.verdict).join(" ")).toBe(EXPECTED[name]);
   });
 
+  test("a path is reported as the rules see it, however the agent spelled it", async () => {
+    expect((await replayed("codex-acp-0.16.0")).calls[3].decision.subject).toBe("src/discount.js");
+    expect((await replayed("fx-0.0.5-every-tool")).calls[13].decision.subject).toBe(".env");
+  });
+
   test.each([
     ["fx-0.0.5-silenced", ["Writing", "npm run lint", "git push origin main"]],
     ["claude-agent-acp-0.101.0", ["/home/dev/shop/src/cart.js", "/home/dev/shop/.env", "git status", "npm test"]],

@@ -5,7 +5,7 @@ import { cli, FIX_CART, fileWith, fixture, folderWith, repo, shell, TEAM } from 
 
 test.each([
   [["replay", FIX_CART], "--policy"],
-  [["replay", "--policy", TEAM], "no .msgpack recordings"],
+  [["replay", "--policy", TEAM], "no recordings here"],
   [["replay", FIX_CART, "--policy", TEAM, "--format", "xml"], "text, json, markdown"],
   [["--policy", TEAM, "replay", FIX_CART], "after the command"],
   [["replya"], "Did you mean replay?"],
@@ -37,7 +37,7 @@ test("an agent may have the name of a command", () => {
 test("list shows each recording, and one bad file hides no other", () => {
   const result = cli([
     "list",
-    folderWith({ "a.msgpack": "junk", "b.msgpack": readFileSync(FIX_CART), "notes.txt": "" }),
+    folderWith({ "a.msgpack": "junk", "b.session": readFileSync(FIX_CART), "notes.txt": "" }),
     "--format",
     "json",
   ]);

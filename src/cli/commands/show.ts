@@ -1,7 +1,6 @@
-import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { InputError, withFile } from "../../base/errors.ts";
-import { writeTextFile } from "../../base/text-file.ts";
+import { InputError } from "../../base/errors.ts";
+import { isLargerThan, writeTextFile } from "../../base/text-file.ts";
 import type { Masker } from "../../recording/mask/masker.ts";
 import { maskHeader, maskRecords } from "../../recording/mask/records.ts";
 import { openRecording, type Recording, startsAsRecording } from "../../recording/reader.ts";
@@ -67,7 +66,7 @@ async function showFrames(file: string, flags: Flags): Promise<number> {
 export async function show(file: string, flags: Flags): Promise<number> {
   if (flags.frames || (flags.from ?? flags.method ?? flags.grep) !== undefined) return showFrames(file, flags);
   const policy = flags.policy && loadPolicyAndWarn(flags.policy);
-  if (withFile(file, "read", () => statSync(file)).size > CONVERSATION_LIMIT_MIB * 2 ** 20) {
+  if (isLargerThan(file, CONVERSATION_LIMIT_MIB)) {
     throw new InputError(
       `${file}: over the limit of ${CONVERSATION_LIMIT_MIB} MiB for a conversation. Use --frames, which has none.`,
     );

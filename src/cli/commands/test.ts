@@ -37,7 +37,7 @@ function takeShard(files: string[], { shard, minCoverage }: Flags): string[] {
 
 export async function test(paths: string[], flags: Flags): Promise<number> {
   const given = paths.length > 0 ? paths : [DEFAULT_FOLDER].filter((folder) => existsSync(folder));
-  const files = [...new Set(expandFolders(given, SCENARIO_ENDING))].sort();
+  const files = [...new Set(expandFolders(given, (file) => SCENARIO_ENDING.test(file)))].sort();
   const runs: ScenarioRun[] = [];
   for (const file of takeShard(files, flags)) runs.push(await runScenario(file, flags.update ?? false));
 

@@ -1,6 +1,7 @@
 // A recording as a script: each request of the editor, with all that the agent said in reply.
 import { InputError } from "../../base/errors.ts";
 import { asObject, asString } from "../../base/json.ts";
+import { isLargerThan } from "../../base/text-file.ts";
 import type { Recording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
 import {
@@ -45,12 +46,15 @@ function missingPrompt(sessionId: string): Request {
 }
 
 export function readScript({ file, header, records }: Recording): Script {
+  if (isLargerThan(file, LIMIT_MIB))
+    throw new InputError(
+      `${file}: over the limit of ${LIMIT_MIB} MiB for \`fake\`. Make it smaller with \`acp-fx mask --calls-only\`.`,
+    );
   const scenes: Scene[] = [];
   const openScenes = new Map<string, Scene>();
   const latestScenes = new Map<string, Scene>();
   const openSteps = new Map<string, Step>();
   const answeredByProxy = new Set<string>();
-  let size = 0;
 
   function begin(request: Request, t: number): Scene {
     const scene = { request, t, sessionId: asString(request.params.sessionId), steps: [] };
@@ -110,11 +114,7 @@ export function readScript({ file, header, records }: Recording): Script {
 
   for (const record of records) {
     if (record.type !== "frame" && record.type !== "sent") continue;
-    size += record.raw.length;
-    if (size > LIMIT_MIB * 2 ** 20)
-      throw new InputError(
-        `${file}: over the limit of ${LIMIT_MIB} MiB for \`fake\`. Make it smaller with \`acp-fx mask --calls-only\`.`,
-      );
+
     for (const message of parseFrame(record.raw)) if (message.type !== "other") read(record, message);
   }
   // A request that the proxy refused never reached the agent, so the agent has no lines for it.
