@@ -232,10 +232,10 @@ describe("paths and URLs", () => {
   });
 
   test("Windows paths match in any letter case and with either slash", () => {
-    const place = { workspace: "C:\\Work\\Shop", home: "C:\\Users\\Dev", flavour: "windows" };
+    const place = { workspace: "C:\\Code\\Shop", home: "C:\\Users\\Dev", flavour: "windows" };
     const policy = policyOf({ edit: { "src/*": "allow", "*.env": "deny" } });
     expect(
-      ["c:/work/shop/SRC/a.ts", "src\\.ENV", "D:\\src\\a.ts"].map((path) => verdictOf(policy, path, "edit", place)),
+      ["c:/code/shop/SRC/a.ts", "src\\.ENV", "D:\\src\\a.ts"].map((path) => verdictOf(policy, path, "edit", place)),
     ).toEqual(["allow", "deny", "ask"]);
   });
 

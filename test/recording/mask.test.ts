@@ -51,6 +51,7 @@ describe("text", () => {
     '{"out":"{\\"password\\":\\"§\\"}"}',
     "\x1b[01;31mAPI_TOKEN\x1b[m\x1b[K=§",
     "API_TOKEN       = §",
+    "deploy --password #§",
     "Cookie: a=b; session=§",
     "mysql -u shop -p§ shop",
     "-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----",
@@ -87,6 +88,7 @@ describe("text", () => {
       environment: { DEPLOY_TOKEN: "from-env-12345", EDITOR: "vi-1234567", DB_PASSWORD: "postgres" },
     });
     expect(masker.text(`A_TOKEN=${SECRET} B_TOKEN=git`)).toBe("A_TOKEN=MASKED_SECRET_1 B_TOKEN=MASKED_SECRET_2");
+    expect(createMasker().text("TOKEN='git push '; git push origin")).toBe("TOKEN='MASKED_SECRET_1'; git push origin");
     expect(masker.text(`git ${SECRET} from-env-12345 vi-1234567 postgres`)).toBe(
       "git MASKED_SECRET_1 MASKED_SECRET_3 vi-1234567 postgres",
     );

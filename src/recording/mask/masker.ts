@@ -104,7 +104,9 @@ export function createMasker({ environment = {}, patterns = [] }: MaskerOptions 
     const found = [...findSecrets(text), ...patterns.flatMap((pattern) => spansOf(pattern, text))].filter(
       ({ start, end }) => !holdsPlaceholder(text.slice(start, end)),
     );
-    for (const value of found.map(({ start, end }) => text.slice(start, end))) if (!isIdentifier(value)) learn(value);
+    // `TOKEN='git push '` must not hide every later `git push`.
+    for (const value of found.map(({ start, end }) => text.slice(start, end)))
+      if (!isIdentifier(value) && !/\s/.test(value)) learn(value);
     if (unfinished) found.push(...spansOf(UNFINISHED_TOKEN, text.slice(-100), Math.max(0, text.length - 100)));
     const sightings = [...known.keys()].flatMap((value) =>
       unfinished ? [...occurrences(text, value), ...startAtEnd(text, value)] : occurrences(text, value),

@@ -39,7 +39,8 @@ function bareSpans(name: string, separator: string, text: string, start: number)
   const [value] = matchAt(BARE_VALUE, text, start) ?? [];
   let end = start + (value?.length ?? 0);
   if (value === undefined || isInert(value) || !isBareSecret(name, separator, value, text, end)) return [];
-  const spans = [{ start, end }];
+  // A leading # may start a comment, which must go on being one.
+  const spans = [{ start: value.startsWith("#") ? start + 1 : start, end }].filter((span) => span.end > span.start);
   for (let more = matchAt(CONTINUATION, text, end); more; more = matchAt(CONTINUATION, text, end)) {
     const [whole, joint = "", rest = ""] = more;
     // After an ampersand, it may as well be the next command, or the next parameter of a URL.
