@@ -23,6 +23,11 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? noun : plural}`;
 }
 
+/** Enough backticks to hold the text in a Markdown code span. */
+export function codeFence(text: string): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0) + 1);
+}
+
 export function words(text: string): string[] {
   return text.split(/\s+/).filter(Boolean);
 }

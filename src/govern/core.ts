@@ -1,5 +1,5 @@
 // What the governor's guards share: the connection, the options, and the ways to speak to each side.
-import { printable } from "../base/text.ts";
+import { codeFence, printable } from "../base/text.ts";
 import type { Call } from "../calls/call.ts";
 import { type SplitCall, splitCall } from "../policy/split.ts";
 import { encodeText, type Side } from "../wire/frames.ts";
@@ -44,8 +44,7 @@ export interface Core {
 
 /** Editors render messages as Markdown. In a code span, a command cannot become a link or an image. */
 function asMarkdown(message: string): string {
-  const longestRun = (message.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
-  const fence = "`".repeat(longestRun + 1);
+  const fence = codeFence(message);
   return `\n\n${fence} ${message} ${fence}\n\n`;
 }
 

@@ -1,5 +1,6 @@
 // Strips a recording to what a policy test needs. Fields are kept by name, so that what is unknown is dropped.
 import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json.ts";
+import { DIRECTORY_NOTE } from "../calls/agents/gemini.ts";
 import { encodeText } from "../wire/frames.ts";
 import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../wire/messages.ts";
 import type { SessionRecord } from "./records.ts";
@@ -68,7 +69,7 @@ function withoutContents(value: unknown, depth = 0): unknown {
 function strippedContent(item: unknown): unknown[] {
   const { type, content, path, oldText, newText, changes } = asObject(item);
   if (type === "diff") return [withoutContents({ type, path, oldText, newText, changes })];
-  const note = /^\[(?:current working directory|in) .*?\](?= \(| \[|$)/.exec(asString(asObject(content).text) ?? "");
+  const note = DIRECTORY_NOTE.exec(asString(asObject(content).text) ?? "");
   return note ? [textContent(note[0])] : [];
 }
 

@@ -1,4 +1,4 @@
-import { printable, shorten } from "../base/text.ts";
+import { codeFence, printable, shorten } from "../base/text.ts";
 import type { RuleReference } from "../policy/rules.ts";
 import { ruleText } from "./terminal.ts";
 
@@ -9,7 +9,7 @@ const MOST_ROWS = 100;
 /** Inside a code span nothing is markup, a mention or a link. */
 export function code(text: string): string {
   const plain = shorten(printable(text), LONGEST_CELL);
-  const fence = "`".repeat(Math.max(0, ...(plain.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const fence = codeFence(plain);
   return plain.trim() === "" ? "" : /^[` ]|[` ]$/.test(plain) ? `${fence} ${plain} ${fence}` : fence + plain + fence;
 }
 

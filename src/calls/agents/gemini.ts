@@ -3,7 +3,7 @@ import type { ToolCall } from "../call.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
 import { readGenericCall, urlsIn } from "../generic.ts";
 
-const DIRECTORY_NOTE = /^\[(?:current working directory|in) (.*?)\](?: \(| \[|$)/s;
+export const DIRECTORY_NOTE = /^\[(?:current working directory|in) (.*?)\](?= \(| \[|$)/s;
 const WHOLE_PROMPT = /^Processing URLs and instructions from prompt: "(.*)(?<!\.\.\.|…)"$/s;
 
 /** Gemini sends no arguments: the command is the whole title, and a fetch's URLs are in a quoted prompt. */

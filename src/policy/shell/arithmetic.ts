@@ -1,6 +1,9 @@
 import type { Evaluation, ShellNode } from "./tree.ts";
 import { literalWord, OPAQUE } from "./words.ts";
 
+/** The operators of `test` that compare numbers. */
+export const ARITHMETIC_TEST = /^-(eq|ne|lt|le|gt|ge)$/;
+
 const ALWAYS_NUMBERS = /\$\{#\w+(?:\[[@*]\])?\}|\$[?#$!]/g;
 const VARIABLE = /(?<![\w#])[A-Za-z_]\w*/g;
 const ASSIGNED = /(?<![\w#])([A-Za-z_]\w*)\s*=(?!=)/g;

@@ -4,6 +4,7 @@ import { shorten } from "../../base/text.ts";
 import type { CommandPart } from "../parts.ts";
 import { absolute, isRelative } from "../paths.ts";
 import { HOLE } from "../pattern.ts";
+import { ARITHMETIC_TEST } from "./arithmetic.ts";
 import { readOptions } from "./options.ts";
 import { ALWAYS_FREE, STEERING_VARIABLE, TESTS, VARIABLE_SETTERS } from "./programs.ts";
 import {
@@ -18,7 +19,6 @@ import {
 import type { Word } from "./words.ts";
 
 const SUBSCRIPT_WITH_CODE = /\w\[.{0,200}?(\$\(|`)/s;
-const ARITHMETIC_TEST = /^-(eq|ne|lt|le|gt|ge)$/;
 
 /** Where `cd` leads if it succeeds. */
 export function directoryAfter(words: readonly Word[], from: Directory, { context }: Reading): Directory {

@@ -22,6 +22,9 @@ export interface Importer {
   lacks: readonly string[];
 }
 
+/** The protocol's requests that go from the agent to the editor. */
+export const ASKED_BY_AGENT = /^(session\/request_permission$|fs\/|terminal\/(?!cancel)|elicitation\/)/;
+
 export function failAt(log: Log, place: string, problem: string): never {
   throw new InputError(`${log.file}${place}: ${problem}.`);
 }

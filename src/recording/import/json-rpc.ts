@@ -2,11 +2,17 @@
 import { asObject, isObject } from "../../base/json.ts";
 import { encodeText, otherSide, type Side } from "../../wire/frames.ts";
 import { childrenOf, memberSpan } from "../../wire/json-text.ts";
-import { type Message, PERMISSION_METHOD, parseMessages, type Request, type Response } from "../../wire/messages.ts";
+import {
+  type Message,
+  PERMISSION_METHOD,
+  parseMessages,
+  type Request,
+  type Response,
+  UPDATE_METHOD,
+} from "../../wire/messages.ts";
 import type { SessionRecord } from "../records.ts";
-import { type Importer, jsonLines, type Log } from "./importer.ts";
+import { ASKED_BY_AGENT, type Importer, jsonLines, type Log } from "./importer.ts";
 
-const FROM_AGENT = /^(session\/(request_permission|update)$|fs\/|terminal\/(?!cancel)|elicitation\/)/;
 const JOURNAL_SCHEMA = "acpx.session.journal.v1";
 
 /** Ids collide between the directions, so the result's shape picks the request; failing that, the latest does. */
@@ -29,7 +35,8 @@ function directed(texts: string[], log: Log): SessionRecord[] {
     if (message.type === "response") return otherSide(takeRequest(open, message));
     const isEitherWay = /^[_$]/.test(message.method);
     if (isEitherWay) guessed++;
-    const from = isEitherWay || FROM_AGENT.test(message.method) ? "agent" : "client";
+    const from =
+      isEitherWay || message.method === UPDATE_METHOD || ASKED_BY_AGENT.test(message.method) ? "agent" : "client";
     if (message.type === "request" && open.push({ ...message, from }) > 1000) open.shift();
     return from;
   };

@@ -2,13 +2,12 @@
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import { encodeText, otherSide, type Side } from "../../wire/frames.ts";
 import type { SessionRecord } from "../records.ts";
-import { failAt, type Importer } from "./importer.ts";
+import { ASKED_BY_AGENT, failAt, type Importer } from "./importer.ts";
 
 const SENDERS = new Map<unknown, Side>([
   ["outgoing", "client"],
   ["incoming", "agent"],
 ]);
-const ASKED_BY_AGENT = /^(session\/request_permission$|fs\/|terminal\/(?!cancel)|elicitation\/)/;
 
 /** A response carries its request's method, so only its direction tells it from the request. */
 function isResponse(from: Side, id: unknown, method: string | undefined, open: Set<string>): boolean {

@@ -3,15 +3,13 @@
 import type * as Unbash from "unbash";
 import { lazyPackage } from "../../../base/lazy.ts";
 import { HOLE } from "../../pattern.ts";
-import { evaluationOf, readArithmetic } from "../arithmetic.ts";
+import { ARITHMETIC_TEST, evaluationOf, readArithmetic } from "../arithmetic.ts";
 import { type Assignment, type Block, type ParsedScript, SHELL_LIMITS, type ShellNode, TOO_DEEP } from "../tree.ts";
 import { literalWord, OPAQUE, type Word } from "../words.ts";
 import { toRedirects } from "./redirects.ts";
 import { assignmentWord, catLiteral, isNumber, toWord } from "./words.ts";
 
 const unbash = lazyPackage<typeof Unbash>("unbash");
-
-const ARITHMETIC_TESTS = /^-(eq|ne|lt|le|gt|ge)$/;
 
 const MAX_OPEN = SHELL_LIMITS.depth + 20;
 const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
@@ -196,7 +194,7 @@ function convert(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
     case "ArithmeticExpansion":
       return [...readArithmetic(node.text.replace(/^\$\[(.*)\]$/s, "$1")), ...within(node, scope)];
     case "TestBinary": {
-      const operands = ARITHMETIC_TESTS.test(node.operator) ? [node.left, node.right] : [];
+      const operands = ARITHMETIC_TEST.test(node.operator) ? [node.left, node.right] : [];
       return [...operands.flatMap((word) => readArithmetic(word.text)), ...within(node, scope)];
     }
     case "Assignment":
