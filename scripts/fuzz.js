@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 
 const [scale = "20", seed = String(Math.floor(Math.random() * 2 ** 31))] = process.argv.slice(2);
 console.log(`To repeat this run: npm run fuzz -- ${scale} ${seed}`);
-const folders = ["wire", "policy", "recording", "analysis/diff", "replay/replay"].map((folder) => `test/${folder}`);
+const folders = ["acp", "policy", "recording", "proof", "replay/replay"].map((folder) => `test/${folder}`);
 const { status } = spawnSync(
   process.execPath,
   ["node_modules/vitest/vitest.mjs", "run", "--testTimeout=0", ...folders],

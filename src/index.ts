@@ -1,20 +1,22 @@
 // The library. What is exported here keeps working in every later release, so it is kept small.
+
+import { toBuffer } from "./acp/frames.ts";
+import { mergeFields } from "./acp/tracker.ts";
+
+import { dialectNamed, dialectOf, readCall } from "./agents/dialects.ts";
 import { InputError } from "./base/errors.ts";
 import type { JsonObject } from "./base/json.ts";
-
-import { dialectNamed, dialectOf, readCall } from "./calls/dialects.ts";
-import { mergeFields } from "./calls/tracker.ts";
 import { callFromSubject } from "./calls/written.ts";
-import { loadPolicyFiles } from "./govern/load-policy.ts";
+import { flavourOf, NEUTRAL_PLACE } from "./model/place.ts";
+import type { RuleReference, Verdict } from "./model/verdict.ts";
+import { describeSplit, splitCall } from "./plan/plan.ts";
 import { judge } from "./policy/judge.ts";
+import { loadPolicyFiles } from "./policy/load.ts";
 import { keyProblem } from "./policy/misspellings.ts";
-import { flavourOf, NEUTRAL_PLACE } from "./policy/paths.ts";
-import { type Policy as Layers, type RuleReference, referTo, type Verdict } from "./policy/rules.ts";
-import { describeSplit, splitCall } from "./policy/split.ts";
+import { type Policy as Layers, referTo } from "./policy/rules.ts";
 import { isLoss, openRecording } from "./recording/reader.ts";
 import { type ReplayDecision, replayRecording, type UnaskedCall } from "./replay/replay.ts";
 import { type ReplayReport, summarise } from "./replay/summary.ts";
-import { toBuffer } from "./wire/frames.ts";
 
 export type { ReplayDecision, ReplayReport, RuleReference, UnaskedCall, Verdict };
 export { InputError };

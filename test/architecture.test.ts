@@ -3,20 +3,8 @@ import { dirname, join, sep } from "node:path";
 import { expect, test } from "vitest";
 import { read, repo } from "./support/index.ts";
 
-const LAYERS = [
-  "index.ts",
-  "cli",
-  "report",
-  "proxy",
-  "analysis",
-  "replay",
-  "govern",
-  "recording",
-  "policy",
-  "calls",
-  "wire",
-  "base",
-];
+const LAYERS = `index.ts cli report scenario authoring proof replay live recording governor decision agents policy plan
+  pattern calls acp secrets model base`.split(/\s+/);
 
 const imports = readdirSync(repo("src"), { recursive: true })
   .filter((file) => file.endsWith(".ts"))
@@ -35,7 +23,10 @@ test("imports point down the list of layers", () => {
 
 test("the engine does no I/O, and only its adapter knows the shell parser", () => {
   expect(
-    imports.filter(({ file, target }) => /^(policy|calls|wire)/.test(file) && /^node:(?!path$)/.test(target)),
+    imports.filter(
+      ({ file, target }) =>
+        /^(policy(?!.load)|plan|pattern|calls|acp|model)/.test(file) && /^node:(?!path$)/.test(target),
+    ),
   ).toEqual([]);
   expect(imports.filter(({ file, target }) => target === "unbash" && !file.includes(`unbash${sep}`))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "../model/call.ts";
 import { quoteWord, scriptWithArguments } from "./commands.ts";
 import { callFromArguments } from "./written.ts";
 

@@ -1,6 +1,6 @@
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
-import type { Operation, PathEffect, ToolCall } from "./call.ts";
-import { effectOf } from "./categories.ts";
+import type { Operation, PathEffect, ToolCall } from "../model/call.ts";
+import { effectOf } from "../model/categories.ts";
 
 const PATH_KEYS = ["path", "file_path", "filePath", "filepath", "notebook_path", "absolute_path", "dir_path", "paths"];
 const SOURCE_KEYS = ["old_path", "oldPath", "source"];

@@ -1,7 +1,7 @@
 // Reads a tool call through the protocol's own fields. Every dialect falls back on this.
 import { asObject, asString, canonicalJson, lookUp } from "../base/json.ts";
-import type { Call, Operation, ToolCall } from "./call.ts";
-import { CATEGORY_OF_KIND, categoryNamed, effectOf } from "./categories.ts";
+import type { Call, Operation, ToolCall } from "../model/call.ts";
+import { CATEGORY_OF_KIND, categoryNamed, effectOf } from "../model/categories.ts";
 import { scriptWithArguments } from "./commands.ts";
 import { fileOperations, namedPaths } from "./files.ts";
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../base/json.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "../model/call.ts";
 import { ALL_PATH_KEYS } from "./files.ts";
 
 /** Arguments that an operation already holds, or that differ between two runs of the same call. */

@@ -1,16 +1,18 @@
 // Calls that a person writes down, in a scenario, on the command line or in a policy's `exact` list.
 import type { JsonObject } from "../base/json.ts";
-import { fx } from "./agents/fx.ts";
-import type { Call } from "./call.ts";
-import { categoryNamed, effectOf, kindOf } from "./categories.ts";
+import type { Call } from "../model/call.ts";
+import { categoryNamed, effectOf, kindOf } from "../model/categories.ts";
 import { buildCall, operationsFor } from "./generic.ts";
+import { readTerminalCall } from "./terminal.ts";
 
 /** A call from a tool's name, or its category's, and its arguments as fx would send them. */
 export function callFromArguments(tool: string, input: JsonObject): Call {
   const category = categoryNamed(tool) ?? tool.replaceAll("__", "_");
   const toolCall = { kind: kindOf(category), rawInput: input };
-  if (category === "sandbox") return fx.readCall({ ...toolCall, title: "broader file access:" }, {});
-  return category === "bash" ? fx.readCall(toolCall, {}) : buildCall(toolCall, operationsFor(category, toolCall));
+  const isTerminal = category === "sandbox" || (category === "bash" && typeof input.action === "string");
+  return isTerminal
+    ? readTerminalCall(toolCall, category === "sandbox")
+    : buildCall(toolCall, operationsFor(category, toolCall));
 }
 
 /** A call from a category and a subject. A rename or a copy is written `from -> to`. */

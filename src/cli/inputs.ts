@@ -2,11 +2,11 @@
 import { existsSync, statSync } from "node:fs";
 import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
-import { defaultRecordingFolder } from "../base/places.ts";
+import { defaultRecordingFolder } from "../base/own-files.ts";
 import { printable } from "../base/text.ts";
-import { createMasker, type Masker } from "../recording/mask/masker.ts";
 import { isLoss, isMeantAsRecording, openRecording, type Problem, type Recording } from "../recording/reader.ts";
 import type { SessionRecord } from "../recording/records.ts";
+import { createMasker, type Masker } from "../secrets/masker.ts";
 import { EXIT, say } from "./io.ts";
 
 const PROGRESS_AFTER_MS = 500;

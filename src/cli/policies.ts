@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { type LoadedPolicy, loadPolicyFiles } from "../govern/load-policy.ts";
-import { flavourOf, type Place } from "../policy/paths.ts";
+import { flavourOf, type Place } from "../model/place.ts";
+import { type LoadedPolicy, loadPolicyFiles } from "../policy/load.ts";
 
 import { type Replay, type ReplayOptions, replayRecording } from "../replay/replay.ts";
 import { maskerFor, openWithProgress } from "./inputs.ts";

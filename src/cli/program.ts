@@ -2,8 +2,8 @@
 import type * as Commander from "commander";
 import { InputError } from "../base/errors.ts";
 import { lazyPackage } from "../base/lazy.ts";
-import { packageVersion } from "../base/places.ts";
-import { VERDICTS } from "../policy/rules.ts";
+import { packageVersion } from "../base/own-files.ts";
+import { VERDICTS } from "../model/verdict.ts";
 import { FAIL_ON } from "../replay/changes.ts";
 import { say } from "./io.ts";
 import { GOVERN_FLAGS, OUTPUT_FLAG } from "./proxy-flags.ts";

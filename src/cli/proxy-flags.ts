@@ -2,7 +2,7 @@
 // serves both that and `--help`.
 import { parseArgs } from "node:util";
 import { InputError } from "../base/errors.ts";
-import type { ProxyFlags } from "../proxy/run.ts";
+import type { ProxyFlags } from "../live/run.ts";
 
 interface Flag {
   syntax: string;

@@ -1,10 +1,10 @@
 import { canonicalJson, type JsonObject } from "../base/json.ts";
-import type { Call } from "../calls/call.ts";
 import { detailsOf } from "../calls/identity.ts";
 import { callFromArguments } from "../calls/written.ts";
-import { absolute, type Place } from "./paths.ts";
+import type { Call } from "../model/call.ts";
+import { absolute, type Place } from "../model/place.ts";
+import type { SplitCall } from "../plan/plan.ts";
 import type { Rule } from "./rules.ts";
-import type { SplitCall } from "./split.ts";
 
 export function callOfExactRule({ tool, input, cwd }: NonNullable<Rule["exact"]>): Call {
   const call = callFromArguments(tool, input);

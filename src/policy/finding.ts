@@ -1,4 +1,5 @@
-import { citeRule, isStricter, type Rule, type Verdict } from "./rules.ts";
+import { isStricter, type Verdict } from "../model/verdict.ts";
+import { citeRule, type Rule } from "./rules.ts";
 
 /** One reason for a verdict. */
 export interface Finding {

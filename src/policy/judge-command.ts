@@ -1,12 +1,12 @@
 import { words } from "../base/text.ts";
+import { couldMatch, matches } from "../pattern/pattern.ts";
+import type { CommandPart, Context, Spelling } from "../plan/parts.ts";
+import { namesOptions, withOptionsMoved } from "../plan/shell/moved-options.ts";
+import { templatesOf } from "../plan/shell/spellings.ts";
 import { atLeastAsk, byLastMatch, byRule, type Finding, strictest } from "./finding.ts";
 import { changesProtectedPath } from "./judge-path.ts";
-import type { CommandPart, Context, Spelling } from "./parts.ts";
-import { couldMatch, matches } from "./pattern.ts";
 import { type Entry, explicitMatch, type Lane, lastMatch, type Rulebook, rulesThatCouldTighten } from "./rulebook.ts";
 import { citeRule, isExplicit, type Rule } from "./rules.ts";
-import { namesOptions, withOptionsMoved } from "./shell/moved-options.ts";
-import { templatesOf } from "./shell/spellings.ts";
 
 export const BASH = { category: "bash", kind: "execute" };
 

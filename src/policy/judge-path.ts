@@ -1,8 +1,8 @@
-import type { PathEffect } from "../calls/call.ts";
+import type { PathEffect } from "../model/call.ts";
+import { isWithin } from "../model/place.ts";
+import { literalStart } from "../pattern/pattern.ts";
+import type { Context, Location, PathPart } from "../plan/parts.ts";
 import { atLeastAsk, byLastMatch, byRule, type Finding, strictest } from "./finding.ts";
-import type { Context, Location, PathPart } from "./parts.ts";
-import { isWithin } from "./paths.ts";
-import { literalStart } from "./pattern.ts";
 import { type Entry, explicitMatch, type Lane, lastMatch, type Rulebook } from "./rulebook.ts";
 import { citeRule, isExplicit } from "./rules.ts";
 

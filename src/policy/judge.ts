@@ -1,16 +1,17 @@
 import { describeError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
-import { describeCall } from "../calls/call.ts";
-import { categoryNamed } from "../calls/categories.ts";
+import { describeCall } from "../model/call.ts";
+import { categoryNamed } from "../model/categories.ts";
+import type { Verdict } from "../model/verdict.ts";
+import type { LinePart, Part } from "../plan/parts.ts";
+import type { SplitCall } from "../plan/plan.ts";
+import { spaceOperators } from "../plan/shell/operators.ts";
 import { matchesExactly } from "./exact.ts";
 import { atLeastAsk, byLastMatch, byRule, type Finding, strictest } from "./finding.ts";
 import { BASH, judgeCommand } from "./judge-command.ts";
 import { judgePath } from "./judge-path.ts";
-import type { LinePart, Part } from "./parts.ts";
 import { explicitMatch, type LaneName, lastCatchAll, lastMatch, type Rulebook, rulebookFor } from "./rulebook.ts";
-import type { Policy, Rule, Verdict } from "./rules.ts";
-import { spaceOperators } from "./shell/operators.ts";
-import type { SplitCall } from "./split.ts";
+import type { Policy, Rule } from "./rules.ts";
 
 export interface JudgedPart extends Finding {
   category: string;

@@ -1,7 +1,7 @@
 // Any key may name some tool, so a slip cannot be an error. But a deny under a misspelt key protects nothing.
 import { lookUp } from "../base/json.ts";
 import { likelyName } from "../base/text.ts";
-import { categoryNamed, effectOf, KINDS, KNOWN_NAMES } from "../calls/categories.ts";
+import { categoryNamed, effectOf, KINDS, KNOWN_NAMES } from "../model/categories.ts";
 
 const SYNONYMS: Record<string, string> = {
   shell: "bash",

@@ -9,9 +9,10 @@ import {
   plainValue,
 } from "../base/jsonc.ts";
 import { likelyName } from "../base/text.ts";
+import { VERDICTS, type Verdict } from "../model/verdict.ts";
+import { OPTIONAL_FOLDERS } from "../pattern/pattern.ts";
 import { keyProblem, patternProblem } from "./misspellings.ts";
-import { OPTIONAL_FOLDERS } from "./pattern.ts";
-import { type PolicyFile, type PolicyWarning, type Rule, VERDICTS, type Verdict } from "./rules.ts";
+import type { PolicyFile, PolicyWarning, Rule } from "./rules.ts";
 
 export const POLICY_LIMITS = { fileMiB: 1, rules: 5000, patternLength: 1000, optionalFolders: 4 };
 

@@ -1,11 +1,11 @@
 // A policy made ready for one place. Every question that the engine asks of it is "which is the last rule in this
 // lane that matches?", which is what lets `diff` and `lint` reason about the engine as a whole.
 import { lookUp } from "../base/json.ts";
-import { CATEGORIES, effectOf, kindOf } from "../calls/categories.ts";
-import { absolute, isRelative, type Place, subjectOfPath } from "./paths.ts";
-import { compilePattern, matches, type Pattern } from "./pattern.ts";
+import { CATEGORIES, effectOf, kindOf } from "../model/categories.ts";
+import { absolute, isRelative, type Place, subjectOfPath } from "../model/place.ts";
+import { compilePattern, matches, type Pattern } from "../pattern/pattern.ts";
+import { holdsOperator, spaceOperators } from "../plan/shell/operators.ts";
 import { isExplicit, type Policy, RESERVED_KEYS, type Rule } from "./rules.ts";
-import { holdsOperator, spaceOperators } from "./shell/operators.ts";
 
 export interface Entry {
   rule: Rule;

@@ -1,7 +1,5 @@
 import type { JsonObject } from "../base/json.ts";
-
-export const VERDICTS = ["allow", "ask", "deny"] as const;
-export type Verdict = (typeof VERDICTS)[number];
+import type { RuleReference, Verdict } from "../model/verdict.ts";
 
 export interface Rule {
   /** The category key, or `kind`, `title` or `exact`. */
@@ -36,20 +34,8 @@ export interface Policy {
   layers: PolicyFile[];
 }
 
-/** How a rule appears in JSON reports, recordings and the audit log. */
-export interface RuleReference {
-  category: string;
-  pattern: string;
-  file: string;
-  line: number;
-}
-
 export const RESERVED_KEYS = new Set(["kind", "title", "exact"]);
 
-const STRICTNESS: Record<Verdict, number> = { allow: 0, ask: 1, deny: 2 };
-
-export const isStricter = (a: Verdict, b: Verdict): boolean => STRICTNESS[a] > STRICTNESS[b];
-export const stricterOf = (a: Verdict, b: Verdict): Verdict => (isStricter(b, a) ? b : a);
 export const isExplicit = (rule: Rule): boolean => rule.pattern !== "*" && rule.key !== "kind";
 export const rulesOf = (policy: Policy): Rule[] => policy.layers.flatMap((layer) => layer.rules);
 

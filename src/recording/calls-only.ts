@@ -1,8 +1,9 @@
 // Strips a recording to what a policy test needs. Fields are kept by name, so that what is unknown is dropped.
+
+import { encodeText } from "../acp/frames.ts";
+import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../acp/messages.ts";
+import { DIRECTORY_NOTE } from "../agents/gemini/index.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json.ts";
-import { DIRECTORY_NOTE } from "../calls/agents/gemini.ts";
-import { encodeText } from "../wire/frames.ts";
-import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../wire/messages.ts";
 import type { SessionRecord } from "./records.ts";
 
 const DROPPED = "(dropped)";

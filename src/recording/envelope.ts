@@ -2,8 +2,8 @@
 // five bytes each, so a reader can check a record, or find the next one, without decoding anything.
 import { crc32 } from "node:zlib";
 import { Packr } from "msgpackr/pack";
+import { type ByteString, fromBuffer, type Side } from "../acp/frames.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
-import { type ByteString, fromBuffer, type Side } from "../wire/frames.ts";
 import { type FrameRecord, recordBody, type SessionRecord } from "./records.ts";
 
 /** The array's first bytes and its mark. C1 and FF occur in no UTF-8 text. */

@@ -1,9 +1,10 @@
 // The records of a session file, as docs/session-format.md describes them.
+
+import { type ByteString, type Frame, fromBuffer, SIDES, type Side, toBuffer } from "../acp/frames.ts";
 import { asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
-import type { PathFlavour } from "../policy/paths.ts";
-import { type RuleReference, VERDICTS, type Verdict } from "../policy/rules.ts";
-import { type ByteString, type Frame, fromBuffer, SIDES, type Side, toBuffer } from "../wire/frames.ts";
-import { ANSWERS, type Answer } from "../wire/permission.ts";
+import { ANSWERS, DECIDERS, type Decision } from "../model/decision.ts";
+import type { PathFlavour } from "../model/place.ts";
+import { VERDICTS } from "../model/verdict.ts";
 
 export const FORMAT_NAME = "acp-fx session";
 export const FORMAT_VERSION = 1;
@@ -20,31 +21,6 @@ export interface Header {
   masked: boolean;
   /** Set by `import --workspace`: it stands in for every session's `cwd`. */
   workspace?: string;
-}
-
-export const DECIDERS = ["person", "policy", "gateway", "grant", "outage"] as const;
-export type Decider = (typeof DECIDERS)[number];
-
-/** How one permission request was answered. */
-export interface Decision {
-  sessionId: string;
-  toolCallId: string;
-  /** The request's JSON-RPC id, as JSON. */
-  requestId: string;
-  title: string;
-  kind: string;
-  category: string;
-  subject: string;
-  /** The policy's alone, if there was one. */
-  verdict?: Verdict;
-  gateway?: Verdict | "outage";
-  answer: Answer;
-  by: Decider;
-  reason: string;
-  rule?: RuleReference;
-  latencyMs: number;
-  policyHash?: string;
-  shadow?: boolean;
 }
 
 /** `held` means that the other side did not get the frame as it came; what it got, if anything, is a `sent` record. */

@@ -1,6 +1,5 @@
-import { isStricter, type Verdict } from "../policy/rules.ts";
-import type { Decider } from "../recording/records.ts";
-import type { Outcome } from "../wire/permission.ts";
+import type { Decider, Outcome } from "../model/decision.ts";
+import { isStricter, type Verdict } from "../model/verdict.ts";
 
 export const FAIL_ON = ["loosened", "tightened", "changed", "undenied"] as const;
 export type FailOn = (typeof FAIL_ON)[number];

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
+import { parseFrame } from "../acp/messages.ts";
 import { asArray, asObject, asString } from "../base/json.ts";
-import { createMasker } from "../recording/mask/masker.ts";
 import type { Problem, Recording } from "../recording/reader.ts";
 import type { SessionRecord } from "../recording/records.ts";
-import { parseFrame } from "../wire/messages.ts";
+import { createMasker } from "../secrets/masker.ts";
 import { replayRecording } from "./replay.ts";
 
 export interface Listing {

@@ -1,9 +1,9 @@
+import { couldMatch, HOLE } from "../pattern/pattern.ts";
+import type { SplitCall } from "../plan/plan.ts";
 import { type Judgement, laneOfPart } from "../policy/judge.ts";
-import { couldMatch, HOLE } from "../policy/pattern.ts";
 import { entryMatches, rulebookFor } from "../policy/rulebook.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
-import type { SplitCall } from "../policy/split.ts";
-import { holdsPlaceholder, PLACEHOLDER } from "../recording/mask/names.ts";
+import { holdsPlaceholder, PLACEHOLDER } from "../secrets/names.ts";
 
 /** A rule that might have decided otherwise, had it seen what a placeholder stands for. */
 export function ruleHiddenByMask(policy: Policy, split: SplitCall, judgement: Judgement): Rule | undefined {

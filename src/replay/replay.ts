@@ -1,20 +1,23 @@
 // Plays the agent's recorded frames through the governor, with the editor's recorded frames standing in for the
 // person. What the governor sends goes nowhere: nothing runs, and no workspace is touched.
 
-import type { Dialect } from "../calls/dialect.ts";
-import { dialectOf } from "../calls/dialects.ts";
-import { createGovernor } from "../govern/governor.ts";
-import type { Gateway, GovernorEvent } from "../govern/ports.ts";
+import type { ByteString } from "../acp/frames.ts";
+import { parseFrame } from "../acp/messages.ts";
+import { type Option, outcomeOf, readAnswer } from "../acp/permission.ts";
+import type { Dialect } from "../agents/dialect.ts";
+import { dialectOf } from "../agents/dialects.ts";
+import type { Gateway } from "../decision/gateway/gateway.ts";
+import { createGovernor } from "../governor/governor.ts";
+import type { GovernorEvent } from "../governor/ports.ts";
+import type { Answer, Decider, Outcome } from "../model/decision.ts";
+import type { RuleReference, Verdict } from "../model/verdict.ts";
+import { describeSplit, type SplitCall } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
-import { type Policy, type RuleReference, referTo, type Verdict } from "../policy/rules.ts";
-import { describeSplit, type SplitCall } from "../policy/split.ts";
+import { type Policy, referTo } from "../policy/rules.ts";
 import { createJournal } from "../recording/journal.ts";
-import { type Masker, maskData } from "../recording/mask/masker.ts";
 import type { Problem, Recording } from "../recording/reader.ts";
-import type { Decider, SessionRecord } from "../recording/records.ts";
-import type { ByteString } from "../wire/frames.ts";
-import { parseFrame } from "../wire/messages.ts";
-import { type Answer, type Option, type Outcome, outcomeOf, readAnswer } from "../wire/permission.ts";
+import type { SessionRecord } from "../recording/records.ts";
+import { type Masker, maskData } from "../secrets/masker.ts";
 import { type Change, changeSince } from "./changes.ts";
 import { ruleHiddenByMask } from "./masked.ts";
 

@@ -1,5 +1,5 @@
-import { fx } from "../calls/agents/fx.ts";
-import type { Verdict } from "../policy/rules.ts";
+import { fx } from "../agents/fx/index.ts";
+import type { Verdict } from "../model/verdict.ts";
 import type { Replay, ReplayDecision, UnaskedCall } from "./replay.ts";
 
 /** What `replay --format json` prints, and what the library returns. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import { count, printable, shorten } from "../base/text.ts";
-import type { AuditSummary } from "../govern/audit-query.ts";
+import type { AuditSummary } from "../decision/audit-query.ts";
 import { paintVerdict, style } from "./terminal.ts";
 
 const text = (value: unknown): string => printable(typeof value === "string" ? value : "");

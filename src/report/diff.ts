@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import type { Difference, PolicyDiff, Witness } from "../analysis/diff.ts";
 import { count, printable } from "../base/text.ts";
+import type { Difference, PolicyDiff, Witness } from "../proof/diff.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { callText, paintVerdict, paragraphs, style } from "./terminal.ts";
 

@@ -1,5 +1,5 @@
 import { structuredPatch } from "diff";
-import type { Edit } from "../replay/transcript.ts";
+import type { Edit } from "../replay/conversation.ts";
 
 const LONGEST_DIFF = 2000;
 

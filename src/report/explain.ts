@@ -1,4 +1,4 @@
-import type { ExplainedPart, Explanation, PassedOver } from "../analysis/explain.ts";
+import type { ExplainedPart, Explanation, PassedOver } from "../authoring/explain.ts";
 import { printable } from "../base/text.ts";
 import { callText, paintVerdict, paragraphs, rulePlace, ruleText, style } from "./terminal.ts";
 

@@ -1,9 +1,9 @@
 // One page that needs nothing else. Recorded text travels as JSON, and the page's script only ever sets it as text.
 import { createHash } from "node:crypto";
-import { readPackageFile } from "../base/places.ts";
+import { readPackageFile } from "../base/own-files.ts";
 import { printable, printableLines, shorten } from "../base/text.ts";
 import type { SessionRecord } from "../recording/records.ts";
-import type { Item } from "../replay/transcript.ts";
+import type { Item } from "../replay/conversation.ts";
 import { diffLinesOf } from "./edits.ts";
 import { answerOf, contentOf, directionOf, type Shown, statusOf } from "./show.ts";
 import { callText, rulePlace, ruleText } from "./terminal.ts";

@@ -1,5 +1,5 @@
 import { printable } from "../base/text.ts";
-import type { Check } from "../replay/run-scenario.ts";
+import type { Check } from "../scenario/run.ts";
 import type { TestReport } from "./test.ts";
 
 interface Case {

@@ -1,4 +1,4 @@
-import type { LintFinding } from "../analysis/lint.ts";
+import type { LintFinding } from "../authoring/lint.ts";
 import { count, printable } from "../base/text.ts";
 import { paragraphs, style } from "./terminal.ts";
 

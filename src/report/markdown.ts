@@ -1,5 +1,5 @@
 import { codeFence, printable, shorten } from "../base/text.ts";
-import type { RuleReference } from "../policy/rules.ts";
+import type { RuleReference } from "../model/verdict.ts";
 import { ruleText } from "./terminal.ts";
 
 const LONGEST_CELL = 300;

@@ -1,8 +1,9 @@
 // Nothing here depends on the file's name, the clock or the terminal's width, so it works as a git textconv.
+
+import { decodeText } from "../acp/frames.ts";
 import { count, printable, printableLines } from "../base/text.ts";
 import type { Header, SessionRecord } from "../recording/records.ts";
-import type { CallItem, Item } from "../replay/transcript.ts";
-import { decodeText } from "../wire/frames.ts";
+import type { CallItem, Item } from "../replay/conversation.ts";
 import { diffLinesOf } from "./edits.ts";
 import { callText, duration, paintVerdict, paragraphs, style } from "./terminal.ts";
 

@@ -1,6 +1,6 @@
 // Suggestions are printed as a policy, with the evidence in comments, so that the output can be saved and used.
 import { basename } from "node:path";
-import type { Suggestion, Suggestions } from "../analysis/suggest.ts";
+import type { Suggestion, Suggestions } from "../authoring/suggest.ts";
 import { count, printable, shorten } from "../base/text.ts";
 
 const SHOWN_EVIDENCE = 3;

@@ -1,6 +1,7 @@
 import { Chalk, type ChalkInstance } from "chalk";
 import { printable, shorten } from "../base/text.ts";
-import { nameRule, type RuleReference } from "../policy/rules.ts";
+import type { RuleReference } from "../model/verdict.ts";
+import { nameRule } from "../policy/rules.ts";
 
 function wantsColour(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;

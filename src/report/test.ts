@@ -1,7 +1,7 @@
-import { type Coverage, isCovered, type RuleCoverage } from "../analysis/coverage.ts";
 import { count, printable } from "../base/text.ts";
-import type { Check, ScenarioResult } from "../replay/run-scenario.ts";
-import { verdictLine } from "../replay/verdict-file.ts";
+import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverage.ts";
+import type { Check, ScenarioResult } from "../scenario/run.ts";
+import { verdictLine } from "../scenario/verdict-file.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { dimCell, paragraphs, rulePlace, ruleText, style, table, verdictCell } from "./terminal.ts";
 

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createMasker } from "../../src/recording/mask/masker.ts";
+import { createMasker } from "../../src/secrets/masker.ts";
 import { governorWith } from "../support/governor.ts";
 import {
   asking,

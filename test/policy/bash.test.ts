@@ -5,9 +5,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { callFromSubject } from "../../src/calls/written.ts";
-import { compilePattern, couldMatch } from "../../src/policy/pattern.ts";
-import { templatesOf } from "../../src/policy/shell/spellings.ts";
-import { splitCall } from "../../src/policy/split.ts";
+import { compilePattern, couldMatch } from "../../src/pattern/pattern.ts";
+import { splitCall } from "../../src/plan/plan.ts";
+import { templatesOf } from "../../src/plan/shell/spellings.ts";
 import { folderWith, policyOf, read, runs, SHOP, verdictOf } from "../support/index.ts";
 import { linesRunning, shellSoup } from "../support/shell-lines.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { dialectOf, readCall } from "../../src/calls/dialects.ts";
+import { dialectOf, readCall } from "../../src/agents/dialects.ts";
+import { splitCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
-import { splitCall } from "../../src/policy/split.ts";
 import { casePolicy, fixture, jsonLines, read, SHOP } from "../support/index.ts";
 
 const cases = jsonLines(read(fixture("cases/cases.jsonl")));

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DIALECTS, dialectOf, readCall } from "../../src/calls/dialects.ts";
-import { mergeFields } from "../../src/calls/tracker.ts";
+import { mergeFields } from "../../src/acp/tracker.ts";
+import { DIALECTS, dialectOf, readCall } from "../../src/agents/dialects.ts";
+import { compilePattern, couldMatch, HOLE, matches } from "../../src/pattern/pattern.ts";
+import { splitCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
-import { compilePattern, couldMatch, HOLE, matches } from "../../src/policy/pattern.ts";
-import { splitCall } from "../../src/policy/split.ts";
 import { casePolicy, judgementOf, runs, SHOP, verdictOf } from "../support/index.ts";
 import { linesRunning, shellSoup } from "../support/shell-lines.ts";
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { dialectOf, readCall } from "../../src/calls/dialects.ts";
-import { loadPolicyFiles } from "../../src/govern/load-policy.ts";
+import { dialectOf, readCall } from "../../src/agents/dialects.ts";
+import { splitCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
-import { splitCall } from "../../src/policy/split.ts";
+import { loadPolicyFiles } from "../../src/policy/load.ts";
 import { exec, fileWith, judgementOf, policyOf, SHOP, verdictOf } from "../support/index.ts";
 
 const onWire = (policy, toolCall, agent = "fx") =>

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { decodeText } from "../../src/acp/frames.ts";
 import { InputError } from "../../src/base/errors.ts";
 import { importText } from "../../src/recording/import/import.ts";
-import { decodeText } from "../../src/wire/frames.ts";
 import { capture, cli, fileWith, newFile, runs, TEAM } from "../support/index.ts";
 
 const START = Date.parse("2026-01-02T03:04:05.000Z");

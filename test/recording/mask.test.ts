@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { maskFrame } from "../../src/recording/mask/frame.ts";
-import { createMasker } from "../../src/recording/mask/masker.ts";
-import { createRecordMasker } from "../../src/recording/mask/records.ts";
-import { encodeText } from "../../src/wire/frames.ts";
+import { encodeText } from "../../src/acp/frames.ts";
+import { maskFrame } from "../../src/recording/mask-frame.ts";
+import { createRecordMasker } from "../../src/recording/mask-records.ts";
+import { createMasker } from "../../src/secrets/masker.ts";
 import {
   asking,
   CAPTURES,

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { createGovernor } from "../../src/govern/governor.ts";
+import { encodeText } from "../../src/acp/frames.ts";
+import { createGovernor } from "../../src/governor/governor.ts";
 import { writeRecording } from "../../src/recording/journal.ts";
 import { openRecording } from "../../src/recording/reader.ts";
 import { toHeader } from "../../src/recording/records.ts";
 import { replayRecording } from "../../src/replay/replay.ts";
-import { encodeText } from "../../src/wire/frames.ts";
 import {
   asking,
   casePolicy,

@@ -1,5 +1,5 @@
-import { createGovernor } from "../../src/govern/governor.ts";
-import { decodeText, encodeText } from "../../src/wire/frames.ts";
+import { decodeText, encodeText } from "../../src/acp/frames.ts";
+import { createGovernor } from "../../src/governor/governor.ts";
 import { rpc, SHOP } from "./index.ts";
 
 /** A governor with no transport: what each side would hear is collected. */

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { defaultAuditLog } from "../../base/places.ts";
+import { defaultAuditLog } from "../../base/own-files.ts";
 import { count } from "../../base/text.ts";
-import { type AuditSummary, addToSummary, queryAudit } from "../../govern/audit-query.ts";
+import { type AuditSummary, addToSummary, queryAudit } from "../../decision/audit-query.ts";
 import { auditLine, auditSummaryText } from "../../report/audit.ts";
 import { jsonReport } from "../../report/json.ts";
 import { readTime } from "../ages.ts";

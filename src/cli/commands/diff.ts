@@ -1,4 +1,4 @@
-import { diffPolicies, type Finding, type PolicyDiff } from "../../analysis/diff.ts";
+import { diffPolicies, type Finding, type PolicyDiff } from "../../proof/diff.ts";
 import type { FailOn } from "../../replay/changes.ts";
 import { diffMarkdown, diffText } from "../../report/diff.ts";
 import { jsonReport } from "../../report/json.ts";

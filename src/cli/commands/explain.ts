@@ -1,12 +1,12 @@
-import { explainCall } from "../../analysis/explain.ts";
+import { explainCall } from "../../authoring/explain.ts";
 import { InputError } from "../../base/errors.ts";
 import { callFromSubject } from "../../calls/written.ts";
-import { liveContext } from "../../govern/disk.ts";
+import { liveContext } from "../../live/disk.ts";
+import { splitCall } from "../../plan/plan.ts";
 import { keyProblem } from "../../policy/misspellings.ts";
-import { splitCall } from "../../policy/split.ts";
-import { maskData } from "../../recording/mask/masker.ts";
 import { explainText } from "../../report/explain.ts";
 import { jsonReport } from "../../report/json.ts";
+import { maskData } from "../../secrets/masker.ts";
 import { maskerFor } from "../inputs.ts";
 import { EXIT, print } from "../io.ts";
 import { loadPolicyAndWarn, placeFrom } from "../policies.ts";

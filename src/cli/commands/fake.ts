@@ -1,9 +1,9 @@
+import { type ByteString, createLineSplitter, FrameTooLongError } from "../../acp/frames.ts";
+import { parseFrame } from "../../acp/messages.ts";
 import { InputError } from "../../base/errors.ts";
 import { openRecording } from "../../recording/reader.ts";
 import { createFakeAgent } from "../../replay/fake/agent.ts";
 import { readScript } from "../../replay/fake/script.ts";
-import { type ByteString, createLineSplitter, FrameTooLongError } from "../../wire/frames.ts";
-import { parseFrame } from "../../wire/messages.ts";
 import { finish } from "../inputs.ts";
 import { EXIT, print, say } from "../io.ts";
 

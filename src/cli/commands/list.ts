@@ -1,5 +1,5 @@
 import { InputError } from "../../base/errors.ts";
-import { defaultRecordingFolder } from "../../base/places.ts";
+import { defaultRecordingFolder } from "../../base/own-files.ts";
 import { describeRecording, type Listing } from "../../replay/listing.ts";
 import { jsonReport } from "../../report/json.ts";
 import { listText } from "../../report/list.ts";

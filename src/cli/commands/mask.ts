@@ -2,9 +2,9 @@ import { describeError, InputError } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import { keepCallsOnly } from "../../recording/calls-only.ts";
 import { writeRecording } from "../../recording/journal.ts";
-import { createMasker } from "../../recording/mask/masker.ts";
 import { isLoss } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
+import { createMasker } from "../../secrets/masker.ts";
 import { finish, openWithProgress } from "../inputs.ts";
 import { say } from "../io.ts";
 

@@ -1,12 +1,12 @@
-import { rememberRule, revokeRule } from "../../analysis/remember.ts";
+import { rememberRule, revokeRule } from "../../authoring/remember.ts";
 import { InputError } from "../../base/errors.ts";
 import { isObject, tryParseJson } from "../../base/json.ts";
 import { printable } from "../../base/text.ts";
 import { readTextFile, withLock, writeTextFile } from "../../base/text-file.ts";
+import { splitCall } from "../../plan/plan.ts";
 import { callOfExactRule } from "../../policy/exact.ts";
 import { judge } from "../../policy/judge.ts";
 import { POLICY_LIMITS, parsePolicyFile } from "../../policy/parse.ts";
-import { splitCall } from "../../policy/split.ts";
 import { EXIT, print, say } from "../io.ts";
 import { placeFrom } from "../policies.ts";
 

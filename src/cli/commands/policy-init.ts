@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { InputError, withFile } from "../../base/errors.ts";
 import { isFolder } from "../../base/folders.ts";
-import { readPackageFile } from "../../base/places.ts";
+import { readPackageFile } from "../../base/own-files.ts";
 import { printable } from "../../base/text.ts";
 import { EXIT, print } from "../io.ts";
 

@@ -1,8 +1,8 @@
-import { lintPolicy } from "../../analysis/lint.ts";
+import type { Dialect } from "../../agents/dialect.ts";
+import { DIALECTS, dialectNamed } from "../../agents/dialects.ts";
+import { lintPolicy } from "../../authoring/lint.ts";
 import { InputError } from "../../base/errors.ts";
-import type { Dialect } from "../../calls/dialect.ts";
-import { DIALECTS, dialectNamed } from "../../calls/dialects.ts";
-import { loadPolicyFiles } from "../../govern/load-policy.ts";
+import { loadPolicyFiles } from "../../policy/load.ts";
 import { jsonReport } from "../../report/json.ts";
 import { lintText } from "../../report/lint.ts";
 import { EXIT, print } from "../io.ts";

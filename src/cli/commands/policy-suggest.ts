@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { suggestRules } from "../../analysis/suggest.ts";
+import { suggestRules } from "../../authoring/suggest.ts";
 import { withFile } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import { jsonReport } from "../../report/json.ts";

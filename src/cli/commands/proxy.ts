@@ -1,5 +1,5 @@
 import { InputError } from "../../base/errors.ts";
-import { type ProxyFlags, runProxy } from "../../proxy/run.ts";
+import { type ProxyFlags, runProxy } from "../../live/run.ts";
 import { keepHeapSmall } from "../memory.ts";
 
 function check(agent: string[], flags: ProxyFlags): void {

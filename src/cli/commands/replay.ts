@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { InputError } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
-import type { Gateway } from "../../govern/ports.ts";
+import type { Gateway } from "../../decision/gateway/gateway.ts";
 import { type FailOn, fails } from "../../replay/changes.ts";
 import { summarise } from "../../replay/summary.ts";
 import { jsonReport } from "../../report/json.ts";
@@ -20,8 +20,8 @@ interface Flags {
 
 /** Only requests are put to it: recorded output stays here. */
 async function connect(unattended: boolean): Promise<Gateway> {
-  const { createGateway, NO_CREDENTIAL } = await import("../../govern/gateway/client.ts");
-  const { readGatewayConfig } = await import("../../govern/gateway/config.ts");
+  const { createGateway, NO_CREDENTIAL } = await import("../../decision/gateway/client.ts");
+  const { readGatewayConfig } = await import("../../decision/gateway/config.ts");
   const config = readGatewayConfig(process.env, homedir(), unattended);
   if (!config.credential) throw new InputError(`${NO_CREDENTIAL}.`);
   say(`sending the recorded requests to the gateway at ${config.host}`);

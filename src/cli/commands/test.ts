@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { measureCoverage } from "../../analysis/coverage.ts";
 import { InputError } from "../../base/errors.ts";
 import { expandFolders } from "../../base/folders.ts";
-import { runScenario, type ScenarioRun } from "../../replay/run-scenario.ts";
-import { SCENARIO_ENDING } from "../../replay/scenario.ts";
 import { jsonReport } from "../../report/json.ts";
 import { testJunit } from "../../report/junit.ts";
 import { type TestReport, testMarkdown, testText } from "../../report/test.ts";
+import { measureCoverage } from "../../scenario/coverage.ts";
+import { SCENARIO_ENDING } from "../../scenario/parse.ts";
+import { runScenario, type ScenarioRun } from "../../scenario/run.ts";
 import { finish } from "../inputs.ts";
 import { EXIT, print, say } from "../io.ts";
 

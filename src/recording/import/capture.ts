@@ -1,7 +1,7 @@
 // One frame a line: {"t": 12, "from": "agent", "line": "…"}. It is also what `export` writes.
 import { isUtf8 } from "node:buffer";
+import { type ByteString, encodeText, fromBuffer, SIDES, toBuffer } from "../../acp/frames.ts";
 import { asObject, isOneOf } from "../../base/json.ts";
-import { type ByteString, encodeText, fromBuffer, SIDES, toBuffer } from "../../wire/frames.ts";
 import type { SessionRecord } from "../records.ts";
 import { failAt, type Importer, jsonLines } from "./importer.ts";
 

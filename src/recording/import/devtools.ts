@@ -1,5 +1,5 @@
+import { encodeText, type Side } from "../../acp/frames.ts";
 import { asArray, asObject } from "../../base/json.ts";
-import { encodeText, type Side } from "../../wire/frames.ts";
 import type { SessionRecord } from "../records.ts";
 import { failAt, type Importer } from "./importer.ts";
 

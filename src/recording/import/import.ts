@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
+import { MAX_FRAME_BYTES } from "../../acp/frames.ts";
+import { parseFrame, type Request } from "../../acp/messages.ts";
 import { asString, tryParseJson } from "../../base/json.ts";
 import { readTextFile } from "../../base/text-file.ts";
-import { flavourOf } from "../../policy/paths.ts";
-import { MAX_FRAME_BYTES } from "../../wire/frames.ts";
-import { parseFrame, type Request } from "../../wire/messages.ts";
+import { flavourOf } from "../../model/place.ts";
 import type { Header, SessionRecord } from "../records.ts";
 import { capture } from "./capture.ts";
 import { devtools } from "./devtools.ts";

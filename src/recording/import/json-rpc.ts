@@ -1,7 +1,6 @@
 // Bare JSON-RPC messages with both directions mixed, as acpx logs and exports them.
-import { asObject, isObject } from "../../base/json.ts";
-import { encodeText, otherSide, type Side } from "../../wire/frames.ts";
-import { childrenOf, memberSpan } from "../../wire/json-text.ts";
+
+import { encodeText, otherSide, type Side } from "../../acp/frames.ts";
 import {
   type Message,
   PERMISSION_METHOD,
@@ -9,7 +8,9 @@ import {
   type Request,
   type Response,
   UPDATE_METHOD,
-} from "../../wire/messages.ts";
+} from "../../acp/messages.ts";
+import { asObject, isObject } from "../../base/json.ts";
+import { childrenOf, memberSpan } from "../../base/json-text.ts";
 import type { SessionRecord } from "../records.ts";
 import { ASKED_BY_AGENT, type Importer, jsonLines, type Log } from "./importer.ts";
 

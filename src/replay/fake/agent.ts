@@ -1,6 +1,5 @@
 // Plays a script to a live client. It is handed lines and gives lines, and knows nothing of stdio.
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { shorten } from "../../base/text.ts";
+
 import {
   ERROR_CODES,
   errorText,
@@ -12,8 +11,10 @@ import {
   updateOf,
   updateText,
   withId,
-} from "../../wire/messages.ts";
-import { optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../wire/permission.ts";
+} from "../../acp/messages.ts";
+import { optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { shorten } from "../../base/text.ts";
 import { improviseResult, mendedResult, neverRan, rejectedNow } from "./improvise.ts";
 import { responseOf, type Scene, type Script, type Step } from "./script.ts";
 

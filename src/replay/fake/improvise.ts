@@ -1,6 +1,7 @@
 // What the fake agent says that is not in the recording.
+
+import { type Request, textContent, updateText } from "../../acp/messages.ts";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
-import { type Request, textContent, updateText } from "../../wire/messages.ts";
 import { responseOf, type Script } from "./script.ts";
 
 /** The shape in which fx reports a rejection. */

@@ -1,9 +1,5 @@
 // A recording as a script: each request of the editor, with all that the agent said in reply.
-import { InputError } from "../../base/errors.ts";
-import { asObject, asString } from "../../base/json.ts";
-import { isLargerThan } from "../../base/text-file.ts";
-import type { Recording } from "../../recording/reader.ts";
-import type { SessionRecord } from "../../recording/records.ts";
+
 import {
   type Message,
   PERMISSION_METHOD,
@@ -11,8 +7,14 @@ import {
   type Request,
   type Response,
   updateOf,
-} from "../../wire/messages.ts";
-import { type Outcome, optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../wire/permission.ts";
+} from "../../acp/messages.ts";
+import { optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
+import { InputError } from "../../base/errors.ts";
+import { asObject, asString } from "../../base/json.ts";
+import { isLargerThan } from "../../base/text-file.ts";
+import type { Outcome } from "../../model/decision.ts";
+import type { Recording } from "../../recording/reader.ts";
+import type { SessionRecord } from "../../recording/records.ts";
 
 export interface Step {
   t: number;

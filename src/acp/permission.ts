@@ -1,0 +1,53 @@
+import { asArray, asObject, asString, isOneOf, type JsonObject } from "../base/json.ts";
+import { type Answer, OPTION_KINDS, type OptionKind, type Outcome } from "../model/decision.ts";
+import { type Id, type Response, resultText } from "./messages.ts";
+
+export interface Option {
+  optionId: string;
+  kind: OptionKind;
+}
+
+export function optionsOf(params: JsonObject): Option[] {
+  return asArray(params.options)
+    .map(asObject)
+    .flatMap(({ optionId, kind }) =>
+      typeof optionId === "string" && isOneOf(OPTION_KINDS, kind) ? [{ optionId, kind }] : [],
+    );
+}
+
+/** Option ids are the agent's own, so an option is chosen by kind. An id that two kinds share says nothing. */
+export function optionOfKind(options: readonly Option[], kind: OptionKind): Option | undefined {
+  return options.find(
+    (option) =>
+      option.kind === kind && options.every((other) => other.optionId !== option.optionId || other.kind === kind),
+  );
+}
+
+export function readAnswer(response: Response, options: readonly Option[]): { answer: Answer; optionId?: string } {
+  const { outcome, optionId } = asObject(asObject(response.result).outcome);
+  if (outcome === "cancelled") return { answer: "cancelled" };
+  const chosen = outcome === "selected" ? options.find((option) => option.optionId === optionId) : undefined;
+  return { answer: chosen?.kind ?? "error", optionId: asString(optionId) };
+}
+
+/** Selects `option`, or cancels when there is none to select. */
+export function answerText(id: Id, option: Option | undefined): string {
+  return resultText(id, {
+    outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
+  });
+}
+
+export function outcomeOf(answer: Answer): Outcome {
+  if (answer === "allow_once" || answer === "allow_always") return "allowed";
+  return answer === "cancelled" || answer === "unanswered" ? answer : "rejected";
+}
+
+/** The tool call that a request asks about, in protocol version 1 or 2. */
+export function toolCallOf(params: JsonObject): JsonObject {
+  if (params.toolCall !== undefined) return asObject(params.toolCall);
+  const subject = asObject(params.subject);
+  if (subject.type === "tool_call") return asObject(subject.toolCall);
+  if (subject.type !== "command") return { title: params.title };
+  const { toolCallId, command, cwd } = subject;
+  return { toolCallId, title: params.title, kind: "execute", rawInput: { command, cwd } };
+}

@@ -1,0 +1,38 @@
+import { buildCall } from "../calls/generic.ts";
+import type { Call, ToolCall } from "../model/call.ts";
+import { claude } from "./claude/index.ts";
+import { codex } from "./codex/index.ts";
+import type { Dialect } from "./dialect.ts";
+import { fx, readFxShape } from "./fx/index.ts";
+import { gemini } from "./gemini/index.ts";
+import { opencode } from "./opencode/index.ts";
+
+export const DIALECTS: readonly Dialect[] = [fx, claude, codex, gemini, opencode];
+
+const unknownAgent: Dialect = {
+  id: "unknown",
+  name: "this agent",
+  recognises: /^/,
+  // Codex's reader adds nothing to the generic one but patches, which are told by their shape.
+  readCall: (toolCall, earlier) => readFxShape(toolCall) ?? codex.readCall(toolCall, earlier),
+  blindSpots: [],
+};
+
+export function dialectOf(agentName: string | undefined): Dialect {
+  return DIALECTS.find((dialect) => dialect.recognises.test(agentName ?? "")) ?? unknownAgent;
+}
+
+export function dialectNamed(name: string): Dialect | undefined {
+  return DIALECTS.find((dialect) => dialect.id === name.toLowerCase() || dialect.recognises.test(name));
+}
+
+/** Never throws: arguments too deeply nested to read make a call that is not understood. */
+export function readCall(dialect: Dialect, toolCall: ToolCall, earlier: ToolCall = {}): Call {
+  try {
+    return dialect.readCall(toolCall, earlier);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const why = "its arguments are too large or too deeply nested to read";
+    return buildCall({ ...toolCall, rawInput: {} }, [{ type: "unknown", category: "other", why }]);
+  }
+}

@@ -1,0 +1,33 @@
+import type { Decision } from "../model/decision.ts";
+import type { CallIdentity } from "./gateway/gateway.ts";
+
+export interface UnaskedCall extends CallIdentity {
+  kind: string;
+  title: string;
+  /** The command or path, where the agent has said. */
+  subject?: string;
+  /** It did ask, and then ran in spite of the answer. */
+  refused?: true;
+}
+
+export type AuditEntry =
+  | ({ event: "decision" } & Decision)
+  | ({ event: "unasked" | "unasked-command" } & UnaskedCall)
+  | {
+      event: "mode";
+      sessionId: string;
+      mode: string;
+      by: "person" | "agent" | "proxy";
+      outcome: "changed" | "ungoverned" | "refused";
+    }
+  | {
+      event: "refusal";
+      sessionId: string;
+      method: string;
+      category: string;
+      subject: string;
+      verdict: "deny";
+      by: "policy";
+      reason: string;
+    }
+  | ({ event: "output"; action: "redact" | "block"; by: "gateway"; reason?: string } & CallIdentity);

@@ -1,0 +1,57 @@
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import { describeError } from "../base/errors.ts";
+import { stricterOf } from "../model/verdict.ts";
+import { type Masker, maskData } from "../secrets/masker.ts";
+import type { AuditEntry } from "./audit-entry.ts";
+
+export const AUDIT_VERSION = 1;
+
+/** Logs are filtered by verdict, so where there is no policy, the gateway's stands in. */
+function withVerdict(entry: AuditEntry): object {
+  if (entry.event !== "decision" || entry.gateway === undefined) return entry;
+  const remote = entry.gateway === "outage" ? "ask" : entry.gateway;
+  return { ...entry, verdict: entry.verdict ?? remote, combined: stricterOf(entry.verdict ?? remote, remote) };
+}
+
+function endsMidLine(descriptor: number): boolean {
+  const { size } = fstatSync(descriptor);
+  const last = Buffer.alloc(1);
+  return size > 0 && readSync(descriptor, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
+}
+
+/**
+ * Each entry is one write to a file opened for appending, so several proxies can share a log. It is opened anew each
+ * time, so that a log that has been rotated or deleted is not written into the void.
+ */
+export function createAuditLog(
+  file: string,
+  masker: Masker | undefined,
+  onFailure: (reason: string) => void,
+): (entry: AuditEntry) => boolean {
+  let state: "new" | "sound" | "failing" = "new";
+
+  function append(line: string): void {
+    if (state !== "sound") mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    const descriptor = openSync(file, "a+", 0o600);
+    try {
+      const bytes = Buffer.from(state !== "sound" && endsMidLine(descriptor) ? `\n${line}` : line);
+      if (writeSync(descriptor, bytes) < bytes.length) throw new Error("the disk took only part of the entry");
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  return (entry) => {
+    try {
+      const line = { v: AUDIT_VERSION, at: new Date().toISOString(), ...withVerdict(entry) };
+      const text = JSON.stringify(line);
+      append(`${masker?.mayHoldSecret(text) ? JSON.stringify(maskData(line, masker)) : text}\n`);
+      state = "sound";
+    } catch (error) {
+      if (state !== "failing") onFailure(describeError(error));
+      state = "failing";
+    }
+    return state === "sound";
+  };
+}

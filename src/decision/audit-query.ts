@@ -1,0 +1,86 @@
+import { type ByteString, createLineSplitter, decodeText, FrameTooLongError, MAX_FRAME_BYTES } from "../acp/frames.ts";
+import { InputError } from "../base/errors.ts";
+import { isObject, type JsonObject, tryParseJson } from "../base/json.ts";
+import { readBlocks } from "../base/text-file.ts";
+import { AUDIT_VERSION } from "./audit-log.ts";
+
+export interface AuditFilter {
+  since?: number;
+  until?: number;
+  verdict?: string;
+  /** A session's id, or the start of it. */
+  session?: string;
+}
+
+export interface AuditSummary {
+  decisions: number;
+  verdicts: Record<string, number>;
+  by: Record<string, number>;
+  /** Entries other than decisions, by event. */
+  events: Record<string, number>;
+}
+
+function* linesOf(file: string): Generator<ByteString> {
+  const splitter = createLineSplitter(4 * MAX_FRAME_BYTES);
+  try {
+    for (const block of readBlocks(file)) {
+      const lines: ByteString[] = [];
+      splitter.push(block, (line) => lines.push(line));
+      yield* lines;
+    }
+  } catch (error) {
+    throw error instanceof FrameTooLongError
+      ? new InputError(`${file}: not an audit log: a line is over 256 MiB. Check the path.`)
+      : error;
+  }
+  yield splitter.end() ?? ("" as ByteString);
+}
+
+function passes(entry: JsonObject, { since, until, verdict, session }: AuditFilter): boolean {
+  const at = Date.parse(String(entry.at));
+  return (
+    (since === undefined || at >= since) &&
+    (until === undefined || at < until) &&
+    (verdict === undefined || (entry.combined ?? entry.verdict) === verdict) &&
+    (session === undefined || String(entry.sessionId).startsWith(session))
+  );
+}
+
+/** Streams the entries that pass the filter. The numbers of lines that are not entries go into `unreadable`. */
+export function* queryAudit(file: string, filter: AuditFilter, unreadable: number[]): Generator<JsonObject> {
+  let number = 0;
+  let entries = 0;
+  for (const line of linesOf(file)) {
+    number++;
+    const text = decodeText(line).trim();
+    if (text === "") continue;
+    // A proxy that died in mid-write leaves a stump, with another proxy's entry after it on the same line.
+    const whole = tryParseJson(text);
+    const entry = whole ?? tryParseJson(text.slice(Math.max(0, text.lastIndexOf('{"v":'))));
+    const isEntry = isObject(entry) && typeof entry.v === "number" && typeof entry.event === "string";
+    if (!isEntry || whole === undefined) unreadable.push(number);
+    if (!isEntry) continue;
+    if ((entry.v as number) > AUDIT_VERSION) {
+      throw new InputError(
+        `${file}:${number}: written in audit format version ${entry.v}, and this acp-fx reads version ${AUDIT_VERSION}. Upgrade acp-fx.`,
+      );
+    }
+    entries++;
+    if (passes(entry, filter)) yield entry;
+  }
+  if (entries === 0 && unreadable.length > 0)
+    throw new InputError(`${file}:${unreadable[0]}: not an audit log. Check the path.`);
+}
+
+export function addToSummary(summary: AuditSummary, entry: JsonObject): void {
+  const add = (counts: Record<string, number>, key: unknown): void => {
+    if (typeof key === "string") counts[key] = (Object.hasOwn(counts, key) ? (counts[key] ?? 0) : 0) + 1;
+  };
+  if (entry.event !== "decision") {
+    add(summary.events, entry.event);
+    return;
+  }
+  summary.decisions++;
+  add(summary.verdicts, entry.combined ?? entry.verdict);
+  add(summary.by, entry.by);
+}

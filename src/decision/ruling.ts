@@ -1,0 +1,41 @@
+// Combines what the policy and the gateway said about one request.
+
+import type { Call } from "../model/call.ts";
+import type { Decider } from "../model/decision.ts";
+import { isStricter, type Verdict } from "../model/verdict.ts";
+import type { Judgement } from "../policy/judge.ts";
+import type { ToolCheck } from "./gateway/gateway.ts";
+
+export interface Ruling {
+  verdict: Verdict;
+  by: Decider;
+  reason: string;
+}
+
+/** Why nobody can vouch for this call: the request leaves out some of what it would do. */
+export function doubtAbout({ operations }: Call): string | undefined {
+  return operations
+    .map((operation) => ("why" in operation ? operation.why : "doubt" in operation ? operation.doubt : undefined))
+    .find(Boolean);
+}
+
+function gatewayRuling({ decision, reason }: ToolCheck, call: Call): Ruling {
+  if (decision === "outage") return { verdict: "ask", by: "outage", reason };
+  const widens = call.operations.some((operation) => "category" in operation && operation.category === "sandbox");
+  const doubt =
+    decision === "allow"
+      ? widens
+        ? "it widens the sandbox, which the gateway is not told"
+        : doubtAbout(call)
+      : undefined;
+  return doubt ? { verdict: "ask", by: "gateway", reason: doubt } : { verdict: decision, by: "gateway", reason };
+}
+
+/** The stricter wins. An outage outranks a policy's `ask`, so that no grant can turn it into an allow. */
+export function rule(call: Call, judgement: Judgement | undefined, check: ToolCheck | undefined): Ruling {
+  const local: Ruling | undefined = judgement && { verdict: judgement.verdict, by: "policy", reason: judgement.reason };
+  const remote = check && gatewayRuling(check, call);
+  if (!local || !remote)
+    return local ?? remote ?? { verdict: "ask", by: "person", reason: "nothing governs this session" };
+  return isStricter(remote.verdict, local.verdict) || remote.by === "outage" ? remote : local;
+}

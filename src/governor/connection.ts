@@ -1,0 +1,105 @@
+// What has been learnt about the two sides and their sessions.
+
+import type { Request, Response } from "../acp/messages.ts";
+import { type CallTracker, createCallTracker } from "../acp/tracker.ts";
+import type { Dialect } from "../agents/dialect.ts";
+import { dialectOf } from "../agents/dialects.ts";
+import { asObject, asString, type JsonObject } from "../base/json.ts";
+
+export interface Session {
+  id: string;
+  cwd?: string;
+  calls: CallTracker;
+  /** The agent is repeating its history, in which nothing runs. */
+  replaying: boolean;
+  /** A cancelled turn goes on until the agent has replied to its prompt. */
+  turn?: "running" | "cancelled";
+}
+
+/** A client request that the agent has now answered. */
+export interface Exchange {
+  method: string;
+  params: JsonObject;
+  result: JsonObject;
+  failed: boolean;
+  session?: Session;
+  /** It made the session usable: the editor shows nothing of a session before that. */
+  opensSession: boolean;
+}
+
+export interface Connection {
+  dialect: Dialect;
+  protocolVersion: number;
+  clientShowsNotices: boolean;
+  session(id: unknown): Session;
+  noteRequest(request: Request): void;
+  noteResponse(response: Response): Exchange | undefined;
+}
+
+const REOPENS_SESSION = new Set(["session/load", "session/resume"]);
+const MAKES_SESSION = new Set(["session/new", "session/fork"]);
+const REMEMBERED = 10_000;
+
+/** Sets a key, and forgets the oldest once there are too many, so that a side that never finishes cannot fill memory. */
+export function setBounded<K, V>(map: Map<K, V>, key: K, value: V): void {
+  map.set(key, value);
+  if (map.size > REMEMBERED) map.delete(map.keys().next().value as K);
+}
+
+export function createConnection(): Connection {
+  const sessions = new Map<string, Session>();
+  const openRequests = new Map<string, Pick<Request, "method" | "params">>();
+  let latestCwd: string | undefined;
+
+  function session(id: unknown): Session {
+    const key = asString(id) ?? "";
+    // A subagent's session has no `session/new`, and works where its parent does.
+    const found = sessions.get(key) ?? { id: key, cwd: latestCwd, calls: createCallTracker(), replaying: false };
+    if (!sessions.has(key)) setBounded(sessions, key, found);
+    return found;
+  }
+
+  function noteRequest({ id, method, params }: Request): void {
+    setBounded(openRequests, id.key, { method, params: { ...params, prompt: undefined } });
+    if (method === "session/prompt") session(params.sessionId).turn = "running";
+    if (method === "initialize") {
+      connection.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
+    }
+    if (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method)) latestCwd = asString(params.cwd) ?? latestCwd;
+    if (!REOPENS_SESSION.has(method)) return;
+    const reopened = session(params.sessionId);
+    reopened.cwd = asString(params.cwd) ?? reopened.cwd;
+    reopened.replaying = method === "session/load" || Boolean(params.replayFrom);
+  }
+
+  function noteResponse(response: Response): Exchange | undefined {
+    const request = openRequests.get(response.id.key);
+    if (!request) return undefined;
+    openRequests.delete(response.id.key);
+    const { method, params } = request;
+    const result = asObject(response.result);
+    const failed = response.error !== undefined && response.error !== null;
+    if (method === "initialize" && !failed) {
+      connection.dialect = dialectOf(asString(asObject(result.agentInfo ?? result.info).name));
+      connection.protocolVersion = typeof result.protocolVersion === "number" ? result.protocolVersion : 1;
+    }
+    const sessionId = asString(MAKES_SESSION.has(method) ? result.sessionId : params.sessionId);
+    const about = sessionId === undefined ? undefined : session(sessionId);
+    if (about && MAKES_SESSION.has(method)) about.cwd = asString(params.cwd) ?? about.cwd;
+    if (about && REOPENS_SESSION.has(method)) about.replaying = false;
+    if (about && method === "session/prompt") about.turn = undefined;
+    if (about && !failed && (method === "session/close" || method === "session/delete")) sessions.delete(about.id);
+    const opensSession = !failed && (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method));
+    return { method, params, result, failed, session: about, opensSession };
+  }
+
+  const connection: Connection = {
+    dialect: dialectOf(undefined),
+    protocolVersion: 1,
+    clientShowsNotices: false,
+    session,
+    noteRequest,
+    noteResponse,
+  };
+  return connection;
+}

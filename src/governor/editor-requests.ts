@@ -1,0 +1,27 @@
+import { ERROR_CODES, errorText, type Request } from "../acp/messages.ts";
+import { shorten } from "../base/text.ts";
+import { readEditorRequest } from "../calls/editor-requests.ts";
+import { describeSplit } from "../plan/plan.ts";
+import { judge } from "../policy/judge.ts";
+import { type Core, PREFIXES } from "./core.ts";
+import type { Fate } from "./ports.ts";
+
+/** An agent can have the editor read, write or run something for it. Only a deny stops that: there is no way to ask. */
+export function guardEditorRequest(core: Core, { id, method, params }: Request): Fate {
+  const call = readEditorRequest(method, params);
+  if (!call) return "pass";
+  const session = core.connection.session(params.sessionId);
+  const split = core.split(call, session, true);
+  const { verdict, reason = "" } = (core.options.policy && judge(core.options.policy, split)) ?? {};
+  if (verdict !== "deny") return "pass";
+
+  const { category, subject } = describeSplit(split);
+  if (!core.enforces) {
+    core.tell(undefined, `${PREFIXES.plain} shadow: deny for ${method} ${shorten(subject, 200)}: ${reason}`);
+    return "pass";
+  }
+  core.log({ event: "refusal", sessionId: session.id, method, category, subject, verdict, by: "policy", reason });
+  core.tell(session, `${PREFIXES.denied} ${method} ${shorten(subject, 200)} was refused: ${reason}`);
+  core.send("agent", errorText(id, ERROR_CODES.invalidParams, `${PREFIXES.denied} ${reason}`));
+  return "hold";
+}

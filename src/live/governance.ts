@@ -1,0 +1,68 @@
+// What a governing proxy loads, and what it says at the start. A plain tap never imports this.
+import { resolve } from "node:path";
+import { describeBlindSpots } from "../agents/blind-spots.ts";
+import type { Dialect } from "../agents/dialect.ts";
+import { fx } from "../agents/fx/index.ts";
+import { InputError } from "../base/errors.ts";
+import { createGateway, NO_CREDENTIAL } from "../decision/gateway/client.ts";
+import { readGatewayConfig } from "../decision/gateway/config.ts";
+import { PREFIXES } from "../governor/core.ts";
+import type { Governor } from "../governor/governor.ts";
+import type { GovernorOptions } from "../governor/ports.ts";
+import { normalisePlace } from "../model/place.ts";
+import { type Context, locate } from "../plan/parts.ts";
+import { loadPolicyFiles } from "../policy/load.ts";
+import { startsAsRecording } from "../recording/reader.ts";
+import type { Launch } from "./agent-environment.ts";
+import type { ProxyFlags } from "./run.ts";
+
+export interface Governance {
+  options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway">;
+  credential?: string;
+  /** One line that says what governs. */
+  summary: string;
+  onStart(governor: Governor, say: (message: string) => void): void;
+  onAgent(governor: Governor, dialect: Dialect): void;
+}
+
+export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Launch): Governance {
+  if (flags.audit && startsAsRecording(flags.audit))
+    throw new InputError(`${flags.audit}: this is a recording, not an audit log. Give --audit another name.`);
+  const policy = flags.policy && loadPolicyFiles(flags.policy);
+  const config = flags.gateway ? readGatewayConfig(process.env, context.home, flags.unattended ?? false) : undefined;
+  const place = normalisePlace(context);
+  const sources = [
+    policy ? `policy ${flags.policy?.join(" + ")} (sha256 ${policy.hash})` : [],
+    config ? `the gateway at ${config.host}` : [],
+  ].flat();
+  const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
+
+  return {
+    options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config) },
+    credential: config?.credential,
+    summary: `governed by ${sources.join(" and ")}${manner}`,
+    onStart(governor, say) {
+      for (const { file, line, message } of policy?.layers.flatMap(({ warnings }) => warnings) ?? [])
+        say(`acp-fx: warning: ${file}:${line}: ${message}`);
+      for (const file of flags.policy ?? []) {
+        const isInside = locate(resolve(file), { ...context, ...place }).some(
+          ({ subject }) => !subject.startsWith("/"),
+        );
+        if (isInside)
+          say(
+            `acp-fx: warning: ${file} lies inside the workspace, where a branch could change it. Keep the copy that governs outside.`,
+          );
+      }
+      if (config && !config.credential) governor.announce(`${PREFIXES.ungoverned}: ${NO_CREDENTIAL}`);
+    },
+    onAgent(governor, dialect) {
+      if (dialect === fx && launch.leavesFxSilent) {
+        governor.announce(
+          `${PREFIXES.ungoverned}: with --keep-mode and no FX_PERMISSION_MODE=ask, fx sends no permission requests`,
+        );
+      }
+      for (const message of describeBlindSpots(policy, dialect, place, context.home))
+        governor.announce(`${PREFIXES.plain} ${message}`);
+    },
+  };
+}

@@ -1,0 +1,103 @@
+// Puts a live session together: the policy, the gateway, the recording, the audit log and the agent.
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { isFolder } from "../base/folders.ts";
+import { defaultAuditLog, defaultRecordingFolder } from "../base/own-files.ts";
+import { printable } from "../base/text.ts";
+import { createAuditLog } from "../decision/audit-log.ts";
+import { createJournal } from "../recording/journal.ts";
+import { maskHeader } from "../recording/mask-records.ts";
+import type { Header } from "../recording/records.ts";
+import { createSessionWriter } from "../recording/writer.ts";
+import { createMasker } from "../secrets/masker.ts";
+import { prepareLaunch } from "./agent-environment.ts";
+import { startAgent } from "./agent-process.ts";
+import { liveContext } from "./disk.ts";
+import { relay } from "./relay.ts";
+
+export interface ProxyFlags {
+  policy?: string[];
+  gateway?: boolean;
+  unattended?: boolean;
+  shadow?: boolean;
+  keepMode?: boolean;
+  audit?: string;
+  mask?: boolean;
+}
+
+function recordingFile(output: string | undefined): string {
+  if (output !== undefined && !isFolder(output) && !/[\\/]$/.test(output)) return output;
+  const stamp = new Date().toISOString().replace(/[:.]/g, "-");
+  return join(output ?? defaultRecordingFolder(), `${stamp}-${process.pid}.msgpack`);
+}
+
+/** `recording` is absent when only governing. Resolves with the exit code. */
+export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { output?: string }): Promise<number> {
+  const governs = Boolean(flags.policy || flags.gateway);
+  const file = recording && recordingFile(recording.output);
+  const auditFile = flags.audit ?? (governs ? defaultAuditLog() : undefined);
+  const context = liveContext(process.cwd(), [...(flags.policy ?? []), auditFile ?? [], file ?? []].flat());
+  const launch = prepareLaunch(argv, process.env, { keepMode: flags.keepMode, governs });
+  const governance = governs ? (await import("./governance.ts")).setUpGovernance(flags, context, launch) : undefined;
+
+  const masker =
+    flags.mask === false
+      ? undefined
+      : createMasker({ environment: { ...process.env, GATEWAY_TOKEN: governance?.credential } });
+  const say = (message: string): void => void process.stderr.write(`${printable(masker?.text(message) ?? message)}\n`);
+
+  const onRecordingFailure = (reason: string): void =>
+    say(`acp-fx: cannot write to ${file}: ${reason}. The session goes on, with a gap in the recording.`);
+  const plainHeader: Header = {
+    command: launch.argv,
+    cwd: context.workspace,
+    home: homedir(),
+    pathFlavour: context.flavour ?? "posix",
+    protectedPaths: [...(context.protectedPaths ?? [])],
+    startedAt: new Date().toISOString(),
+    masked: false,
+  };
+  const header = masker ? maskHeader(plainHeader, masker) : plainHeader;
+  const writer = file === undefined ? undefined : createSessionWriter(file, header, onRecordingFailure);
+  const journal = writer || masker ? createJournal(writer, masker, onRecordingFailure) : undefined;
+  const auditLog =
+    auditFile === undefined
+      ? undefined
+      : createAuditLog(auditFile, masker, (reason) =>
+          say(
+            `acp-fx: cannot write the audit log ${auditFile}: ${reason}. Nothing is allowed automatically until that is mended.`,
+          ),
+        );
+
+  const agent = await startAgent(launch.argv, launch.environment).catch((error: unknown) => {
+    writer?.discard();
+    throw error;
+  });
+  if (governance) say(`acp-fx: ${governance.summary}; audit log ${auditFile}`);
+  if (file) say(`acp-fx: recording to ${resolve(file)}`);
+  if (launch.note) say(`acp-fx: ${launch.note}`);
+
+  const { unattended, shadow, keepMode } = flags;
+  const status = await relay(
+    agent,
+    { context, unattended, shadow, keepMode, ...governance?.options },
+    {
+      journal,
+      say,
+      audit:
+        auditLog &&
+        ((entry) => {
+          // The masker must have seen every earlier frame, in which a secret may have been named.
+          journal?.flush();
+          return auditLog(entry);
+        }),
+      onStart: (started) => governance?.onStart(started, say),
+      onEvent(event, running) {
+        if (event.event === "warning") say(event.message);
+        if (event.event === "agent") governance?.onAgent(running, event.dialect);
+      },
+    },
+  );
+  writer?.close();
+  return status;
+}

@@ -1,0 +1,34 @@
+import type { RuleReference, Verdict } from "./verdict.ts";
+
+export const OPTION_KINDS = ["allow_once", "allow_always", "reject_once", "reject_always"] as const;
+export type OptionKind = (typeof OPTION_KINDS)[number];
+
+export const ANSWERS = [...OPTION_KINDS, "cancelled", "error", "unanswered"] as const;
+/** How a permission request ended. `error` is an error reply or one that selects no option on offer. */
+export type Answer = (typeof ANSWERS)[number];
+export type Outcome = "allowed" | "rejected" | "cancelled" | "unanswered";
+
+export const DECIDERS = ["person", "policy", "gateway", "grant", "outage"] as const;
+export type Decider = (typeof DECIDERS)[number];
+
+/** How one permission request was answered. */
+export interface Decision {
+  sessionId: string;
+  toolCallId: string;
+  /** The request's JSON-RPC id, as JSON. */
+  requestId: string;
+  title: string;
+  kind: string;
+  category: string;
+  subject: string;
+  /** The policy's alone, if there was one. */
+  verdict?: Verdict;
+  gateway?: Verdict | "outage";
+  answer: Answer;
+  by: Decider;
+  reason: string;
+  rule?: RuleReference;
+  latencyMs: number;
+  policyHash?: string;
+  shadow?: boolean;
+}

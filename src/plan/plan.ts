@@ -1,0 +1,87 @@
+import { type Call, describeCall, type Operation } from "../model/call.ts";
+import { absolute, normalisePlace, subjectOfPath } from "../model/place.ts";
+import { type Context, locate, type Part } from "./parts.ts";
+import { splitLine } from "./shell/line.ts";
+
+/** A call made ready for judging, under any number of policies. */
+export interface SplitCall {
+  call: Call;
+  context: Context;
+  /** The absolute directory that its commands start in. */
+  cwd: string;
+  parts: Part[];
+}
+
+const MAX_PATH_LENGTH = 4096;
+
+function splitUrl(url: string, doubt?: string): Part {
+  const host = URL.canParse(url.trim()) ? new URL(url.trim()).hostname.replace(/\.$/, "").toLowerCase() : "";
+  const doubts = [doubt ?? [], host ? [] : "its URL has no host that can be read"].flat();
+  return { type: "named", category: "web_fetch", subject: host ? `domain:${host}` : url, doubts };
+}
+
+function splitOperation(operation: Operation, context: Context, cwd: string): Part[] {
+  switch (operation.type) {
+    case "command":
+      return splitLine(operation.script, context, cwd, operation.doubt);
+    case "path": {
+      const { category, tool, kind, effect, path } = operation;
+      const locations = locate(path.trim().slice(0, MAX_PATH_LENGTH), context);
+      const doubts =
+        path.trim().length > MAX_PATH_LENGTH ? [`the path is over the limit of ${MAX_PATH_LENGTH} characters`] : [];
+      return [
+        { type: "path", category, tool, kind, effect, locations, subject: locations[0]?.subject ?? path, doubts },
+      ];
+    }
+    case "url":
+      return [splitUrl(operation.url, operation.doubt)];
+    case "named":
+      return [{ type: "named", category: operation.category, subject: operation.subject, doubts: [] }];
+    case "unknown":
+      return [{ type: "named", category: operation.category, subject: "", doubts: [operation.why] }];
+  }
+}
+
+/** Call after call is made in the same place, so the last one is kept. */
+let latest: { given: Context; normal: Context } | undefined;
+
+function normaliseContext(given: Context): Context {
+  const isSame = (["workspace", "home", "flavour", "protectedPaths"] as const).every(
+    (key) => latest?.given[key] === given[key],
+  );
+  if (!latest || !isSame) {
+    const place = normalisePlace(given);
+    const protectedPaths = ["~/.acp", "~/.fx", ...(given.protectedPaths ?? [])].map((path) => absolute(path, place));
+    latest = { given: { ...given }, normal: { ...place, protectedPaths } };
+  }
+  const { workspace, home, flavour, protectedPaths } = latest.normal;
+  return { workspace, home, flavour, protectedPaths, resolve: given.resolve };
+}
+
+export function splitCall(call: Call, given: Context): SplitCall {
+  const context = normaliseContext(given);
+  const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
+  const parts = call.operations.flatMap((operation) => splitOperation(operation, context, cwd));
+  return { call, context, cwd, parts: dropRepeats(parts) };
+}
+
+/** The call in one line, with its paths as the rules see them. */
+export function describeSplit({ call, context }: SplitCall): ReturnType<typeof describeCall> {
+  const normalise = (path: string): string => subjectOfPath(absolute(path.trim(), context), context.workspace);
+  return describeCall({
+    ...call,
+    operations: call.operations.map((operation) =>
+      operation.type === "path" ? { ...operation, path: normalise(operation.path) } : operation,
+    ),
+  });
+}
+
+/** Agents name one path in several fields, often in two spellings. */
+function dropRepeats(parts: Part[]): Part[] {
+  const seen = new Set<string>();
+  return parts.filter((part) => {
+    if (part.type !== "path") return true;
+    const key = JSON.stringify([part.category, part.effect, part.tool, part.locations, part.doubts]);
+    return !seen.has(key) && seen.add(key);
+  });
+}

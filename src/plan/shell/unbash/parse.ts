@@ -1,0 +1,253 @@
+// Turns unbash's syntax tree into ours. Any node not named here is searched for the nodes within it, so syntax that
+// this file has never heard of cannot hide a command.
+import type * as Unbash from "unbash";
+import { lazyPackage } from "../../../base/lazy.ts";
+import { HOLE } from "../../../pattern/pattern.ts";
+import { ARITHMETIC_TEST, evaluationOf, readArithmetic } from "../arithmetic.ts";
+import { type Assignment, type Block, type ParsedScript, SHELL_LIMITS, type ShellNode, TOO_DEEP } from "../tree.ts";
+import { literalWord, OPAQUE, type Word } from "../words.ts";
+import { toRedirects } from "./redirects.ts";
+import { assignmentWord, catLiteral, isNumber, toWord } from "./words.ts";
+
+const unbash = lazyPackage<typeof Unbash>("unbash");
+
+const MAX_OPEN = SHELL_LIMITS.depth + 20;
+const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
+
+interface Scope {
+  /** The text that positions refer to. */
+  source: string;
+  depth: number;
+  problems: string[];
+  reread: { characters: number };
+}
+
+function children(node: Unbash.SyntaxNode): Unbash.SyntaxNode[] {
+  const found: Unbash.SyntaxNode[] = [];
+  unbash().forEachChild(node, (child) => found.push(child));
+  return found;
+}
+
+const within = (node: Unbash.SyntaxNode, scope: Scope): ShellNode[] =>
+  children(node).flatMap((child) => convert(child, scope));
+const sourceOf = (node: { pos: number; end: number }, scope: Scope): string => scope.source.slice(node.pos, node.end);
+const block = (kind: Block["kind"], items: ShellNode[]): Block => ({ type: "block", kind, items });
+
+function single(node: Unbash.SyntaxNode, scope: Scope): ShellNode {
+  const nodes = convert(node, scope);
+  return nodes.length === 1 && nodes[0] ? nodes[0] : block("list", nodes);
+}
+
+function fail(scope: Scope, problem: string): ShellNode[] {
+  scope.problems.push(problem);
+  return [];
+}
+
+function deeper(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
+  if (scope.depth >= SHELL_LIMITS.depth) return fail(scope, TOO_DEEP);
+  return within(node, { ...scope, depth: scope.depth + 1 });
+}
+
+function setting(name: string, isNumber: boolean, value = "…"): Assignment {
+  const word = { ...literalWord(`${name}=${value}`), template: `${name}=${HOLE}`, computed: true };
+  return { type: "assignment", name, word, isNumber };
+}
+
+function toAssignment(node: Unbash.Assignment): Assignment {
+  return {
+    type: "assignment",
+    name: node.name,
+    word: assignmentWord(node),
+    isNumber: node.value.type === "Word" && isNumber(node.value),
+  };
+}
+
+/** unbash skips a stray "(" in silence, so the text between a command's words is checked. */
+function hasStrayText(node: Unbash.Command, scope: Scope): boolean {
+  const pieces = children(node).sort((a, b) => a.pos - b.pos);
+  const gaps = pieces.slice(1).map((piece, index) => scope.source.slice(pieces[index]?.end, piece.pos));
+  const next = /(?:[ \t]|\\\n)*\(/y;
+  next.lastIndex = pieces.at(-1)?.end ?? node.end;
+  return gaps.some((gap) => gap !== " " && gap.replaceAll("\\\n", "").trim() !== "") || next.test(scope.source);
+}
+
+function convertCommand(node: Unbash.Command, scope: Scope): ShellNode {
+  if (hasStrayText(node, scope)) fail(scope, "it does not parse: stray text between the words of a command");
+  const operands = node.args.map((argument) =>
+    argument.type === "Word" ? toWord(argument) : assignmentWord(argument),
+  );
+  return {
+    type: "command",
+    source: sourceOf(node, scope),
+    prefix: node.prefix.filter((item) => item.type === "Assignment").map(toAssignment),
+    words: node.name ? [toWord(node.name), ...operands] : operands,
+    redirects: node.redirects.flatMap(toRedirects),
+    expansions: within(node, scope),
+  };
+}
+
+/** `[[ … ]]` is judged as a command of that name. */
+function convertTest(node: Unbash.TestCommand, scope: Scope): ShellNode {
+  const wordsOf = (child: Unbash.SyntaxNode): Word[] => {
+    if (child.type === "Word") return [toWord(child, true)];
+    const operator = "operator" in child ? [literalWord(child.operator)] : [];
+    const operands = children(child).map(wordsOf);
+    return child.type === "TestUnary"
+      ? [...operator, ...operands.flat()]
+      : operands.flatMap((side, index) => (index ? [...operator, ...side] : side));
+  };
+  const words = [literalWord("[["), ...wordsOf(node.expression), literalWord("]]")];
+  return {
+    type: "command",
+    source: sourceOf(node, scope),
+    prefix: [],
+    words,
+    redirects: [],
+    expansions: within(node, scope),
+  };
+}
+
+function convertParameter(node: Unbash.ParameterExpansionPart, scope: Scope): ShellNode[] {
+  const { index, operation, prefix, parameter, text } = node;
+  const isWholeArray = index?.text === "@" || index?.text === "*";
+  const offsets = operation?.type === "Slice" ? [operation.offset, operation.length] : [];
+  const evaluated = [isWholeArray ? undefined : index, ...offsets].flatMap((word) =>
+    word ? readArithmetic(word.text) : [],
+  );
+  const isIndirect = prefix === "!" && !isWholeArray && operation?.type !== "Names";
+  const runsValue =
+    operation?.type === "Unknown" || (operation?.type === "Transform" && operation.operand.value === "P");
+  if (isIndirect || runsValue) evaluated.push({ type: "evaluation", text, sources: [OPAQUE] });
+  if (operation?.type === "Default" && operation.operator.endsWith("=")) {
+    evaluated.push(setting(parameter, false, operation.operand.value));
+  }
+  return [...evaluated, ...within(node, scope)];
+}
+
+function convertSubstitution(
+  node: { text: string; script: Unbash.ParsedScript | undefined },
+  scope: Scope,
+): ShellNode[] {
+  // unbash reads a substitution's text again at each level of nesting.
+  scope.reread.characters += node.text.length;
+  const script = scope.reread.characters > MAX_REREAD ? undefined : node.script;
+  return script ? [block("subshell", convert(script, scope))] : fail(scope, TOO_DEEP);
+}
+
+function checkScript(node: Unbash.ParsedScript, scope: Scope): Scope {
+  const [error] = node.errors ?? [];
+  if (error) fail(scope, `it does not parse: ${error.message}`);
+  return { ...scope, source: node.source ?? scope.source };
+}
+
+function convert(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
+  switch (node.type) {
+    case "Script":
+      return deeper(node, checkScript(node, scope));
+    case "CompoundList":
+      return deeper(node, scope);
+    case "Statement":
+      return node.background ? [block("subshell", within(node, scope))] : within(node, scope);
+    case "Command":
+      return [convertCommand(node, scope)];
+    case "TestCommand":
+      return [convertTest(node, scope)];
+    case "Pipeline": {
+      const has = (type: string): boolean => node.prefixes.some((prefix) => prefix.type === type);
+      const stages = node.commands.map((stage) => single(stage, scope));
+      return [
+        { type: "pipeline", source: sourceOf(node, scope), stages, timed: has("Time"), negated: has("Negation") },
+      ];
+    }
+    case "AndOr": {
+      const steps = node.commands.map((step) => single(step, scope));
+      return [{ type: "chain", source: sourceOf(node, scope), steps, operators: node.operators }];
+    }
+    case "Redirected":
+      return [{ ...block("list", within(node, scope)), redirects: node.redirects.flatMap(toRedirects) }];
+    case "Subshell":
+      return [block("subshell", within(node, scope))];
+    case "Coproc":
+      return [...(node.name ? [setting(node.name.value, true)] : []), block("subshell", within(node, scope))];
+    case "BraceGroup":
+    case "If":
+    case "Case":
+      return [block("list", within(node, scope))];
+    case "While":
+      return [block("loop", within(node, scope))];
+    case "For":
+    case "Select": {
+      const values = node.wordlist?.map((word) => word.value).join(" ");
+      const variable = setting(node.name.value, node.wordlist?.every(isNumber) ?? false, values);
+      return [variable, block("loop", within(node, scope))];
+    }
+    case "ArithmeticFor": {
+      const clauses = [node.initialize, node.test, node.update].flatMap((clause) =>
+        clause ? readArithmetic(sourceOf(clause, scope)) : [],
+      );
+      return [...clauses, block("loop", within(node, scope))];
+    }
+    case "Function":
+      return [{ ...block("function", within(node, scope)), name: node.name.value }];
+    case "ArithmeticCommand":
+      return [...readArithmetic(node.body), ...within(node, scope)];
+    case "ArithmeticExpansion":
+      return [...readArithmetic(node.text.replace(/^\$\[(.*)\]$/s, "$1")), ...within(node, scope)];
+    case "TestBinary": {
+      const operands = ARITHMETIC_TEST.test(node.operator) ? [node.left, node.right] : [];
+      return [...operands.flatMap((word) => readArithmetic(word.text)), ...within(node, scope)];
+    }
+    case "Assignment":
+      return [...(node.index ? readArithmetic(node.index.text) : []), ...within(node, scope)];
+    case "ArrayValue": {
+      const subscripts = node.elements.flatMap(({ text }) => /^\[(.*)\]\+?=/s.exec(text)?.[1] ?? []);
+      return [...subscripts.map(evaluationOf), ...within(node, scope)];
+    }
+    case "ParameterExpansion":
+      return convertParameter(node, scope);
+    case "FileDescriptorVariable":
+      return [setting(node.name, true), ...(node.name.includes("[") ? [evaluationOf(node.name)] : [])];
+
+    case "CommandExpansion":
+      return catLiteral(node) === undefined ? convertSubstitution(node, scope) : [];
+    case "ArithmeticCommandExpansion":
+    case "ProcessSubstitution":
+      return convertSubstitution(node, scope);
+    case "HereDoc":
+      if (!node.closing) fail(scope, "it does not parse: a here-document is not closed");
+      return within(node, scope);
+    default:
+      return within(node, scope);
+  }
+}
+
+/** Thousands of open substitutions take unbash many seconds, so the text is cut a little past the limit, quoted or not. */
+function beforeRunawayNesting(text: string): string {
+  let open = 0;
+  for (const { 0: bracket, index } of text.length > MAX_OPEN ? text.matchAll(/[$<>]\(|\)/g) : []) {
+    open = bracket === ")" ? Math.max(0, open - 1) : open + 1;
+    if (open > MAX_OPEN) return text.slice(0, index);
+  }
+  return text;
+}
+
+export function parseScript(text: string, depth: number): ParsedScript {
+  const source = beforeRunawayNesting(text);
+  const scope: Scope = { source, depth, problems: source === text ? [] : [TOO_DEEP], reread: { characters: 0 } };
+  // Whatever overflows the stack costs only its own statement: a denied command beside it is still seen.
+  const guarded = <T>(read: () => T[]): T[] => {
+    try {
+      return read();
+    } catch {
+      scope.problems.push(TOO_DEEP);
+      return [];
+    }
+  };
+  const statements = guarded(() => {
+    const script = unbash().parse(source);
+    checkScript(script, scope);
+    return [...script.commands];
+  });
+  const nodes = statements.flatMap((statement) => guarded(() => convert(statement, scope)));
+  return { nodes, problem: scope.problems[0] };
+}

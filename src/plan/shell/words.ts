@@ -1,0 +1,32 @@
+import { HOLE } from "../../pattern/pattern.ts";
+
+/** Among a word's `sources`: text from a command's output, or from some other place that the line may control. */
+export const OPAQUE = "$(";
+
+export interface Word {
+  /** After quote removal. What is computed stays as written. */
+  text: string;
+  /** As `text`, with a hole for each piece that is computed. */
+  template: string;
+  /** The best guess at it as a path: without a glob's stars, and with `$HOME` as `~`. */
+  path: string;
+  computed: boolean;
+  /** It holds an unquoted expansion, so it may become several words, or none. */
+  splits: boolean;
+  /** The variables that its value comes from. */
+  sources: readonly string[];
+}
+
+export function literalWord(text: string): Word {
+  return { text, template: text, path: text, computed: false, splits: false, sources: [] };
+}
+
+/** A word in which `placeholder` is replaced at run time, as `{}` is by `find`. */
+export function withPlaceholder(word: Word, placeholder: string, sources: readonly string[]): Word {
+  if (placeholder === "" || !word.text.includes(placeholder)) return word;
+  const template = word.template.replaceAll(placeholder, HOLE);
+  return { ...word, template, computed: true, sources: [...word.sources, ...sources] };
+}
+
+export const joinWords = (words: readonly Word[]): string => words.map((word) => word.text).join(" ");
+export const baseName = (program: string): string => program.slice(program.lastIndexOf("/") + 1);

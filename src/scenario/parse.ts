@@ -1,0 +1,158 @@
+import { dirname, isAbsolute, join } from "node:path";
+import { mergeFields } from "../acp/tracker.ts";
+import type { Dialect } from "../agents/dialect.ts";
+import { DIALECTS, dialectNamed, dialectOf, readCall } from "../agents/dialects.ts";
+import { isObject, isStringList, type JsonObject } from "../base/json.ts";
+import { type JsonDocument, type JsonNode, type Member, membersOf, parseDocument, plainValue } from "../base/jsonc.ts";
+import { likelyName } from "../base/text.ts";
+import { callFromArguments, callFromSubject } from "../calls/written.ts";
+import type { Call } from "../model/call.ts";
+import { categoryNamed } from "../model/categories.ts";
+import { flavourOf, NEUTRAL_PLACE, type Place } from "../model/place.ts";
+import type { Verdict } from "../model/verdict.ts";
+import { keyProblem } from "../policy/misspellings.ts";
+import { readVerdict } from "../policy/parse.ts";
+
+export interface WrittenCall {
+  call: Call;
+  expect: Verdict;
+  line: number;
+}
+
+/** Its paths are relative to where acp-fx runs. */
+export interface Scenario {
+  file: string;
+  policies: string[];
+  place: Place;
+  dialect?: Dialect;
+  calls: WrittenCall[];
+  recordings: string[];
+}
+
+export const SCENARIO_ENDING = /\.scenario\.jsonc?$/;
+export const SCENARIO_LIMIT_MIB = 8;
+
+const SCENARIO_KEYS = ["policy", "workspace", "home", "agent", "calls", "recordings", "$schema", "description"];
+const NOTE_KEYS = ["why", "name", "id", "description"];
+
+/** A repeated key would silently drop the tests under the first. */
+function uniqueMembers(document: JsonDocument, node: JsonNode): Map<string, Member> {
+  const members = new Map<string, Member>();
+  for (const member of membersOf(node)) {
+    if (members.has(member.key))
+      document.fail(member.keyNode, `"${member.key}" is given twice. Merge the two, or remove one`);
+    members.set(member.key, member);
+  }
+  return members;
+}
+
+function readText(document: JsonDocument, member: Member | undefined): string | undefined {
+  if (member && (member.value.type !== "string" || member.value.value.trim() === "")) {
+    document.fail(member.value, `"${member.key}" needs text. Write it in double quotes`);
+  }
+  return member?.value.value.trim();
+}
+
+function readPaths(document: JsonDocument, member: Member | undefined, file: string): string[] {
+  const paths = member ? [plainValue(member.value)].flat() : [];
+  if (!isStringList(paths) || paths.some((path) => path.trim() === "")) {
+    return document.fail(
+      member?.value ?? document.root,
+      `"${member?.key}" needs a path or a list of paths. Write them relative to this file`,
+    );
+  }
+  return paths
+    .map((path) => path.trim().replaceAll("\\", "/"))
+    .map((path) => (isAbsolute(path) ? path : join(dirname(file), path)));
+}
+
+function readSubject(
+  document: JsonDocument,
+  { key, keyNode, value }: Member,
+  cwd: string | undefined,
+  dialect: Dialect,
+): Call {
+  const given = plainValue(value);
+  if (key === "toolCall") {
+    if (!isObject(given)) document.fail(value, '"toolCall" needs an object. Copy it from a permission request');
+    const call = readCall(dialect, mergeFields({}, given as JsonObject));
+    return { ...call, cwd: cwd ?? call.cwd };
+  }
+  const problem = likelyName(key, ["toolCall"]) ? `"${key}" is not a key. Did you mean "toolCall"?` : keyProblem(key);
+  if (problem) document.fail(keyNode, problem.replace(/\?$/, "? Rename it"));
+  if (isObject(given)) return callFromArguments(key, { cwd, ...given });
+  const isTransfer = /^(rename|copy)_file$/.test(categoryNamed(key) ?? "");
+  if (isTransfer && isStringList(given) && given.length === 2)
+    return callFromArguments(key, { source: given[0], destination: given[1] });
+  if (typeof given !== "string")
+    return document.fail(value, `"${key}" needs a command or a path. Write it in double quotes`);
+  return callFromSubject(key, given, cwd);
+}
+
+function readWrittenCall(document: JsonDocument, node: JsonNode, dialect: Dialect): WrittenCall {
+  const example = 'Write it as {"bash": "git push", "expect": "deny"}';
+  const members = uniqueMembers(document, node);
+  const expect = members.get("expect") ?? document.fail(node, `the call has no "expect". ${example}`);
+  const [subject, extra] = [...members.values()].filter(({ key }) => ![...NOTE_KEYS, "expect", "cwd"].includes(key));
+  if (!subject) return document.fail(node, `the call names no category. ${example}`);
+  if (extra)
+    document.fail(
+      extra.keyNode,
+      `the call has both "${subject.key}" and "${extra.key}". Keep one, or split it into two calls`,
+    );
+  const call = readSubject(document, subject, readText(document, members.get("cwd")), dialect);
+  return { call, expect: readVerdict(document, expect.value), line: document.position(node).line };
+}
+
+function readPlace(document: JsonDocument, members: Map<string, Member>): Place {
+  const [workspace = NEUTRAL_PLACE.workspace, home = NEUTRAL_PLACE.home] = ["workspace", "home"].map((key) => {
+    const path = readText(document, members.get(key));
+    const isAnchored =
+      path === undefined ||
+      path.startsWith("/") ||
+      flavourOf(path) === "windows" ||
+      (key === "workspace" && path.startsWith("~"));
+    return isAnchored
+      ? path
+      : document.fail(
+          members.get(key)?.value ?? document.root,
+          `"${key}" is not an absolute path. It need not exist: write one such as "/home/dev/shop"`,
+        );
+  });
+  return { workspace, home, flavour: flavourOf(workspace) };
+}
+
+export function parseScenario(text: string, file: string): Scenario {
+  const document: JsonDocument = parseDocument(text, file);
+  const members = uniqueMembers(document, document.root);
+  const policies = readPaths(document, members.get("policy"), file);
+  for (const { key, keyNode } of members.values()) {
+    const likely = likelyName(key, SCENARIO_KEYS);
+    if (SCENARIO_KEYS.includes(key) || (policies.length === 0 && !likely)) continue;
+    document.fail(
+      keyNode,
+      `"${key}" is not a scenario key. ${likely ? `Rename it to "${likely}"` : `Use one of ${SCENARIO_KEYS.join(", ")}`}`,
+    );
+  }
+  if (policies.length === 0)
+    document.fail(document.root, 'not a scenario: it names no "policy". Write {"policy": "rules.json", "calls": […]}');
+
+  const agent = readText(document, members.get("agent"));
+  const dialect = agent === undefined ? undefined : dialectNamed(agent);
+  if (agent !== undefined && !dialect) {
+    document.fail(
+      members.get("agent")?.value ?? document.root,
+      `"${agent}" is not a known agent. Remove it, or write one of ${DIALECTS.map(({ id }) => id).join(", ")}`,
+    );
+  }
+  const calls = members.get("calls")?.value;
+  if (calls && calls.type !== "array") document.fail(calls, '"calls" needs a list. Put the calls in [ ]');
+  return {
+    file,
+    policies,
+    place: readPlace(document, members),
+    dialect,
+    calls: (calls?.children ?? []).map((node) => readWrittenCall(document, node, dialect ?? dialectOf(undefined))),
+    recordings: readPaths(document, members.get("recordings"), file),
+  };
+}
