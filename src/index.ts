@@ -9,7 +9,7 @@ import type { JsonObject } from "./base/json.ts";
 import { callFromSubject } from "./calls/written.ts";
 import { flavourOf, NEUTRAL_PLACE } from "./model/place.ts";
 import type { RuleReference, Verdict } from "./model/verdict.ts";
-import { describeSplit, splitCall } from "./plan/plan.ts";
+import { describePlan, planCall } from "./plan/plan.ts";
 import { judge } from "./policy/judge.ts";
 import { loadPolicyFiles } from "./policy/load.ts";
 import { keyProblem } from "./policy/misspellings.ts";
@@ -86,9 +86,9 @@ export function decide(policy: Policy, written: CallToDecide, options: DecideOpt
   const call = isToolCall
     ? readCall(dialect, mergeFields({}, value as JsonObject))
     : callFromSubject(key, value as string);
-  const split = splitCall(cwd ? { ...call, cwd } : call, { workspace, home, flavour: flavourOf(workspace) });
-  const { verdict, rule, reason } = judge(layers(policy), split);
-  return { verdict, ...describeSplit(split), rule: rule ? referTo(rule) : null, reason };
+  const plan = planCall(cwd ? { ...call, cwd } : call, { workspace, home, flavour: flavourOf(workspace) });
+  const { verdict, rule, reason } = judge(layers(policy), plan);
+  return { verdict, ...describePlan(plan), rule: rule ? referTo(rule) : null, reason };
 }
 
 /** Streams a recording's frames. If the file is damaged, all that is intact comes first, and then an `InputError`. */

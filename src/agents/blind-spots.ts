@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { describeError } from "../base/errors.ts";
 import type { Place } from "../model/place.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
-import { lastCatchAll, type Rulebook, rulebookFor } from "../policy/rulebook.ts";
-import { nameRule, type Policy, type Rule } from "../policy/rules.ts";
+import { isExplicit, nameRule, type Policy, type Rule } from "../policy/rules.ts";
+import { rulesInForce } from "../policy/selection.ts";
 import type { BlindSpot, Dialect } from "./dialect.ts";
 import { FX_READS, fx } from "./fx/index.ts";
 
@@ -26,20 +26,18 @@ const promises = (rule: Rule): boolean =>
   rule.verdict === "deny" || (rule.verdict === "ask" && !(rule.key === "*" && rule.pattern === "*"));
 
 export function findUnaskedRules(
-  book: Rulebook,
+  policy: Policy,
+  place: Place,
   dialect: Dialect,
   spots: readonly BlindSpot[] = dialect.blindSpots,
 ): UnaskedRules[] {
   return spots.flatMap(({ categories, mend }) => {
-    const lanes = categories.map((category) => ({
+    const reached = categories.map((category) => ({
       category,
-      rules: book
-        .lane({ category })
-        .entries.map(({ rule }) => rule)
-        .filter(promises),
+      rules: rulesInForce(policy, place, category).filter(promises),
     }));
-    const affected = lanes.filter(({ rules }) => rules.length > 0);
-    const rules = [...new Set(affected.flatMap((lane) => lane.rules))];
+    const affected = reached.filter(({ rules }) => rules.length > 0);
+    const rules = [...new Set(affected.flatMap(({ rules }) => rules))];
     const what = affected.map(({ category }) => category).join(", ");
     return rules.length === 0
       ? []
@@ -52,22 +50,23 @@ export function findUnaskedRules(
   });
 }
 
-/** For a live proxy, which can also see fx's own settings. `place` must be normalised. */
+/** For a live proxy, which can also see fx's own settings. */
 export function describeBlindSpots(policy: Policy | undefined, dialect: Dialect, place: Place, home: string): string[] {
   const describe = (spots?: readonly BlindSpot[]): string[] =>
-    policy ? findUnaskedRules(rulebookFor(policy, place), dialect, spots).map(({ message }) => message) : [];
+    policy ? findUnaskedRules(policy, place, dialect, spots).map(({ message }) => message) : [];
   const settings = join(home, ".fx", "settings.json");
   if (dialect !== fx || !existsSync(settings)) return describe();
 
-  let own: Rulebook;
+  let own: Policy;
   try {
-    own = rulebookFor(loadPolicyFiles([settings]), place);
+    own = loadPolicyFiles([settings]);
   } catch (error) {
     const hasNoRules = describeError(error).includes('no "permission" key');
     return [...describe(), ...(hasNoRules ? [] : [`fx's own rules could not be checked: ${describeError(error)}`])];
   }
-  const asksAboutReads = (lastCatchAll(own.lane({ category: "read" }))?.verdict ?? "allow") !== "allow";
-  const allows = own.rules.filter((rule) => rule.verdict === "allow");
+  const catchAll = rulesInForce(own, place, "read").findLast((rule) => !isExplicit(rule));
+  const asksAboutReads = (catchAll?.verdict ?? "allow") !== "allow";
+  const allows = rulesInForce(own, place).filter((rule) => rule.verdict === "allow");
   return [
     ...describe(fx.blindSpots.filter((spot) => spot !== FX_READS || !asksAboutReads)),
     ...(allows.length > 0

@@ -2,7 +2,7 @@ import { describeCall } from "../model/call.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import { compilePattern, matches } from "../pattern/pattern.ts";
 import type { Part } from "../plan/parts.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { type JudgedPart, judge, laneOfPart } from "../policy/judge.ts";
 import { BASH, otherSpellings } from "../policy/judge-command.ts";
 import { type Entry, entryMatches, lastMatch, type Rulebook, rulebookFor } from "../policy/rulebook.ts";
@@ -64,7 +64,7 @@ function explainPart(judged: JudgedPart, book: Rulebook, kind: string): Explaine
 }
 
 /** Rules that match the call as written, and yet no part of it. */
-function passedOverAsWhole(policy: Policy, book: Rulebook, { call }: SplitCall, parts: ExplainedPart[]): PassedOver[] {
+function passedOverAsWhole(policy: Policy, book: Rulebook, { call }: Plan, parts: ExplainedPart[]): PassedOver[] {
   const { category, subject } = describeCall(call);
   const mentioned = new Set(
     parts
@@ -90,11 +90,11 @@ function passedOverAsWhole(policy: Policy, book: Rulebook, { call }: SplitCall, 
   ];
 }
 
-export function explainCall(policy: Policy, split: SplitCall): Explanation {
-  const book = rulebookFor(policy, split.context);
-  const { verdict, rule, reason, parts: judged } = judge(policy, split);
+export function explainCall(policy: Policy, plan: Plan): Explanation {
+  const book = rulebookFor(policy, plan.context);
+  const { verdict, rule, reason, parts: judged } = judge(policy, plan);
   const byPart = new Map(judged.map((finding) => [finding.part, finding]));
-  const ordered = split.parts.flatMap((part): JudgedPart[] => {
+  const ordered = plan.parts.flatMap((part): JudgedPart[] => {
     const free = {
       verdict: "allow" as const,
       category: "category" in part ? part.category : "bash",
@@ -104,14 +104,14 @@ export function explainCall(policy: Policy, split: SplitCall): Explanation {
     return [byPart.get(part) ?? (part.type === "line" ? [] : free)].flat();
   });
   const parts = [...ordered, ...judged.filter(({ part }) => !part)].map((part) =>
-    explainPart(part, book, split.call.kind),
+    explainPart(part, book, plan.call.kind),
   );
   return {
-    ...describeCall(split.call),
+    ...describeCall(plan.call),
     verdict,
     rule: rule ? referTo(rule) : null,
     reason,
     parts,
-    passedOver: passedOverAsWhole(policy, book, split, parts),
+    passedOver: passedOverAsWhole(policy, book, plan, parts),
   };
 }

@@ -6,7 +6,7 @@ import { words } from "../base/text.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { NEUTRAL_PLACE, normalisePlace } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
-import { splitCall } from "../plan/plan.ts";
+import { planCall } from "../plan/plan.ts";
 import { GLOBAL_OPTIONS, HARMLESS_VARIABLES, WRAPPERS } from "../plan/shell/programs.ts";
 import { callOfExactRule, matchesExactly } from "../policy/exact.ts";
 import { TITLES } from "../policy/judge.ts";
@@ -18,7 +18,7 @@ import { allLanes, impossibleSubjects } from "../proof/lanes.ts";
 import { type Budget, firstBetween, type Language, OutOfBudget } from "../proof/search.ts";
 import { couldShareText } from "../proof/winners.ts";
 
-export interface LintFinding {
+export interface LintMessage {
   /** Only `dead-rule` fails the command. */
   code: "dead-rule" | "repeated-key" | "misspelt-key" | "never-matches" | "runs-anything" | "not-asked" | "incomplete";
   file: string;
@@ -114,15 +114,15 @@ function droppedBeforeMatching({ key, pattern, verdict }: Rule): string | undefi
 }
 
 function exactShadows(rule: Rule, book: Rulebook): Rule[] | undefined {
-  const split = rule.exact && splitCall(callOfExactRule(rule.exact), book.place);
+  const plan = rule.exact && planCall(callOfExactRule(rule.exact), book.place);
   const denial =
-    rule.verdict === "allow" && split
-      ? book.rules.find((other) => other.verdict === "deny" && matchesExactly(other, split))
+    rule.verdict === "allow" && plan
+      ? book.rules.find((other) => other.verdict === "deny" && matchesExactly(other, plan))
       : undefined;
   return denial && [denial];
 }
 
-function deadRule(rule: Rule, why: string, shadows?: Rule[]): LintFinding {
+function deadRule(rule: Rule, why: string, shadows?: Rule[]): LintMessage {
   const message = `${nameRule(rule)} can never decide: ${why}`;
   return {
     code: "dead-rule",
@@ -134,7 +134,7 @@ function deadRule(rule: Rule, why: string, shadows?: Rule[]): LintFinding {
   };
 }
 
-function* deadRules(book: Rulebook, rules: Rule[], budget: Budget): Generator<LintFinding> {
+function* deadRules(book: Rulebook, rules: Rule[], budget: Budget): Generator<LintMessage> {
   const lanes = lanesOf(book, budget);
   for (const rule of rules) {
     const dropped = droppedBeforeMatching(rule);
@@ -158,7 +158,7 @@ function* deadRules(book: Rulebook, rules: Rule[], budget: Budget): Generator<Li
   }
 }
 
-function* looseRules(book: Rulebook, rules: Rule[]): Generator<LintFinding> {
+function* looseRules(book: Rulebook, rules: Rule[]): Generator<LintMessage> {
   const lane = book.lane(BASH);
   const opened = RUN_ANYTHING.map((command) => ({ command, rule: lastMatch(lane, `${command} \u{e000}`) }));
   for (const rule of rules.filter(({ verdict }) => verdict === "allow")) {
@@ -180,10 +180,10 @@ function* looseRules(book: Rulebook, rules: Rule[]): Generator<LintFinding> {
   }
 }
 
-export function lintPolicy(policyFile: PolicyFile, agents: readonly Dialect[] = [fx]): LintFinding[] {
+export function lintPolicy(policyFile: PolicyFile, agents: readonly Dialect[] = [fx]): LintMessage[] {
   const policy = { layers: [policyFile] };
   const budget = { steps: SEARCH_STEPS };
-  const findings: LintFinding[] = [...policyFile.warnings];
+  const findings: LintMessage[] = [...policyFile.warnings];
   const reported = new Set<Rule>();
   try {
     // A global rule is judged where no workspace's rules apply, and a workspace's rules in that workspace.
@@ -194,7 +194,9 @@ export function lintPolicy(policyFile: PolicyFile, agents: readonly Dialect[] = 
       );
       const rules = policyFile.rules.filter((rule) => rule.workspace === workspace);
       findings.push(...looseRules(book, rules));
-      for (const { rules: unasked, message } of agents.flatMap((agent) => findUnaskedRules(book, agent))) {
+      for (const { rules: unasked, message } of agents.flatMap((agent) =>
+        findUnaskedRules(policy, book.place, agent),
+      )) {
         const first = unasked.find((rule) => !reported.has(rule));
         if (first)
           findings.push({ code: "not-asked", file: first.file, line: first.line, message: message.replace(/\.$/, "") });

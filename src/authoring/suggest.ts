@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import type { Verdict } from "../model/verdict.ts";
 import { couldMatch, HOLE, hasWildcard } from "../pattern/pattern.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { type JudgedPart, judge, laneOfPart } from "../policy/judge.ts";
 import { keyProblem, patternProblem } from "../policy/misspellings.ts";
 import { rulebookFor } from "../policy/rulebook.ts";
@@ -30,7 +30,7 @@ export interface Suggestions {
 
 interface Answered {
   call: ReplayedCall;
-  split: SplitCall;
+  plan: Plan;
   /** The parts that the base policy leaves open. */
   open: JudgedPart[];
 }
@@ -58,13 +58,13 @@ function familyOf({ part, subject }: JudgedPart): string | undefined {
 
 function patternFor(
   judged: JudgedPart,
-  { split, call }: Answered,
+  { plan, call }: Answered,
   base: Policy,
   families: Map<string, Set<string>>,
 ): string | undefined {
   const { part, subject, category } = judged;
   const family = familyOf(judged);
-  const lane = part && rulebookFor(base, split.context).lane(laneOfPart(part, split.call.kind));
+  const lane = part && rulebookFor(base, plan.context).lane(laneOfPart(part, plan.call.kind));
   const overridesBase = lane?.entries.some(
     ({ rule, pattern }) =>
       isExplicit(rule) && rule.verdict !== "allow" && couldMatch(pattern, family?.replace("*", HOLE) ?? ""),
@@ -120,12 +120,12 @@ export function suggestRules(replays: readonly Replay[], base: Policy = { layers
   const calls = replays
     .flatMap((replay) => replay.calls)
     .flatMap((call): Answered[] => {
-      if (!call.split) return [];
-      const { parts } = judge(base, call.split);
+      if (!call.plan) return [];
+      const { parts } = judge(base, call.plan);
       return [
         {
           call,
-          split: call.split,
+          plan: call.plan,
           open: parts.filter(({ verdict, firm, rule }) => verdict === "ask" && !firm && !(rule && isExplicit(rule))),
         },
       ];
@@ -140,7 +140,7 @@ export function suggestRules(replays: readonly Replay[], base: Policy = { layers
   for (;;) {
     const layer = { file: "suggested", rules, warnings: [] };
     const policy = { layers: [...base.layers, layer] };
-    const judged = calls.map((answered) => ({ answered, ...judge(policy, answered.split) }));
+    const judged = calls.map((answered) => ({ answered, ...judge(policy, answered.plan) }));
     const settled = judged.filter(
       ({ answered, verdict }) =>
         answered.open.length > 0 &&

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import type { Call } from "../model/call.ts";
+import { absolute, type Place } from "../model/place.ts";
 import { ALL_PATH_KEYS } from "./files.ts";
 
 /** Arguments that an operation already holds, or that differ between two runs of the same call. */
@@ -15,4 +16,23 @@ export function detailsOf(call: Call): JsonObject {
   const isDetail = ([key, value]: [string, unknown]): boolean =>
     !NOT_DETAILS.has(key) && value !== null && value !== undefined && !(key === "action" && value === "exec");
   return Object.fromEntries(Object.entries(call.input).filter(isDetail));
+}
+
+/** What a call does, as text that is equal however an agent spells it. */
+export function targetsOf(call: Call, place: Place): string[] {
+  const targets = call.operations.map((operation) => {
+    switch (operation.type) {
+      case "command":
+        return ["bash", operation.script.trim(), operation.doubt !== undefined];
+      case "path":
+        return [operation.category, absolute(operation.path.trim(), place), operation.effect];
+      case "url":
+        return ["web_fetch", operation.url];
+      case "named":
+        return [operation.category, operation.subject];
+      default:
+        return [operation.category];
+    }
+  });
+  return [...new Set(targets.map((target) => JSON.stringify(target)))];
 }

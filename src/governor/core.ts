@@ -5,7 +5,7 @@ import { updateText } from "../acp/messages.ts";
 import { codeFence, printable } from "../base/text.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
 import type { Call } from "../model/call.ts";
-import { type SplitCall, splitCall } from "../plan/plan.ts";
+import { type Plan, planCall } from "../plan/plan.ts";
 import { type Connection, createConnection, type Session } from "./connection.ts";
 import type { GovernorEvent, GovernorOptions, Ports } from "./ports.ts";
 
@@ -41,7 +41,7 @@ export interface Core {
   tell(session: Session | undefined, message: string): void;
   showInEditor(session: Session, message: string): void;
   /** With `onDisk`, its paths are also resolved, and that is reported for the recording. */
-  split(call: Call, session: Session, onDisk: boolean): SplitCall;
+  plan(call: Call, session: Session, onDisk: boolean): Plan;
 }
 
 /** Editors render messages as Markdown. In a code span, a command cannot become a link or an image. */
@@ -94,7 +94,7 @@ export function createCore(options: GovernorOptions, ports: Ports): Core {
         : { ...chunk, messageId };
       core.afterFrame(() => core.sendToEditor(session, updateText(session.id, update)));
     },
-    split(call, session, onDisk) {
+    plan(call, session, onDisk) {
       const { context, fixedWorkspace } = options;
       const usesOwn = context.workspace !== "" && (fixedWorkspace || connection.dialect.ignoresSessionCwd);
       const resolved = new Map<string, string>();
@@ -104,9 +104,9 @@ export function createCore(options: GovernorOptions, ports: Ports): Core {
         return found;
       };
       const workspace = usesOwn ? context.workspace : (session.cwd ?? context.workspace);
-      const split = splitCall(call, { ...context, workspace, resolve: onDisk ? resolve : undefined });
+      const plan = planCall(call, { ...context, workspace, resolve: onDisk ? resolve : undefined });
       if (resolved.size > 0) ports.event({ event: "paths", resolved: [...resolved] });
-      return split;
+      return plan;
     },
   };
   return core;

@@ -22,7 +22,7 @@ import { guardEditorRequest } from "./editor-requests.ts";
 import { createModeGuard } from "./modes.ts";
 import { createOutputFilter } from "./output-filter.ts";
 import { createPermissions } from "./permissions.ts";
-import type { Fate, GovernorOptions, Ports } from "./ports.ts";
+import type { GovernorOptions, Passage, Ports } from "./ports.ts";
 import { followToolCall } from "./unasked.ts";
 
 export interface Governor {
@@ -50,7 +50,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   const announcements: string[] = [];
   let streams: StreamShape[] = [];
 
-  function fromClient(message: Message): Fate {
+  function fromClient(message: Message): Passage {
     if (message.type === "other") return "pass";
     if (message.type === "response") return permissions.onResponse(message);
 
@@ -75,7 +75,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     return session;
   }
 
-  function onAgentNotification(message: Notification, session: Session): Fate {
+  function onAgentNotification(message: Notification, session: Session): Passage {
     if (message.method === "$/cancel_request") {
       const { start, end } = memberSpan(message.text, "params") ?? {};
       const { key } = idAt(message.text.slice(start, end), "requestId", message.params.requestId);
@@ -90,10 +90,10 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     return "pass";
   }
 
-  function fromAgent(message: Message): Fate {
+  function fromAgent(message: Message): Passage {
     if (message.type === "other") return "pass";
     let session: Session | undefined;
-    let fate: Fate;
+    let fate: Passage;
     if (message.type === "response") {
       fate = modes.onResponse(message);
       session = onAgentResponse(message);
@@ -110,7 +110,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   }
 
   /** A fault of ours must not end the session, pass in silence, or let an agent's request by unchecked. */
-  function decideFate({ from }: Frame, message: Message): Fate {
+  function decideFate({ from }: Frame, message: Message): Passage {
     try {
       return from === "agent" ? fromAgent(message) : fromClient(message);
     } catch (error) {

@@ -4,7 +4,7 @@ import { ERROR_CODES, errorText, type Notification, type Request, type Response,
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import type { Exchange, Session } from "./connection.ts";
 import { type Core, PREFIXES } from "./core.ts";
-import type { Fate } from "./ports.ts";
+import type { Passage } from "./ports.ts";
 
 interface Modes {
   current?: string;
@@ -23,11 +23,11 @@ interface Modes {
 
 export interface ModeGuard {
   stopsRequests(session: Session, mode: string): boolean;
-  onClientMessage(message: Request | Notification): Fate;
+  onClientMessage(message: Request | Notification): Passage;
   onExchange(exchange: Exchange): void;
   onUpdate(session: Session, update: JsonObject): void;
   /** Holds the agent's reply to a request of ours. */
-  onResponse(response: Response): Fate;
+  onResponse(response: Response): Passage;
   close(): void;
 }
 
@@ -155,7 +155,7 @@ export function createModeGuard(core: Core): ModeGuard {
     else warnUngoverned(session, mode, by);
   }
 
-  function onClientMessage(message: Request | Notification): Fate {
+  function onClientMessage(message: Request | Notification): Passage {
     const session = connection.session(message.params.sessionId);
     const modes = modesOf(session);
     if (message.type === "request" && message.method === "session/prompt") {

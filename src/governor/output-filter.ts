@@ -4,11 +4,11 @@ import { type Message, updateOf, updateText } from "../acp/messages.ts";
 import { readCall } from "../agents/dialects.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Gateway, OutputCheck } from "../decision/gateway/gateway.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import type { Session } from "./connection.ts";
 import { type Core, PREFIXES } from "./core.ts";
 import { joinShown, type Output, outputOf, withOutput } from "./output-text.ts";
-import type { Fate } from "./ports.ts";
+import type { Passage } from "./ports.ts";
 
 interface Item {
   /** What will be sent. Nothing, once it is withdrawn or merged into a later item. */
@@ -17,7 +17,7 @@ interface Item {
   requestKey?: string;
   /** It has sat out one timeout, and is not made to sit out another. */
   hasWaited?: boolean;
-  carries?: { update: JsonObject; output: Output; split: SplitCall };
+  carries?: { update: JsonObject; output: Output; plan: Plan };
 }
 
 type OutputItem = Item & Required<Pick<Item, "carries">>;
@@ -30,7 +30,7 @@ interface Queue {
 }
 
 export interface OutputFilter {
-  onAgentMessage(session: Session, message: Message): Fate;
+  onAgentMessage(session: Session, message: Message): Passage;
   send: Core["sendToEditor"];
   withdraw(requestKey: string): boolean;
   pending(): Promise<void>[];
@@ -43,12 +43,12 @@ const GATHER_MS = 200;
 export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway["checkOutput"]>): OutputFilter {
   const queues = new Map<Session, Queue>();
   /** Calls whose output was blocked: the rest of it is too, since the final copy repeats it. */
-  const blocked = new WeakMap<SplitCall, Map<string, string>>();
+  const blocked = new WeakMap<Plan, Map<string, string>>();
   let heldBytes = 0;
 
   async function checkGroup(session: Session, group: OutputItem[]): Promise<void> {
     const last = group.at(-1) as OutputItem;
-    const { output, split } = last.carries;
+    const { output, plan } = last.carries;
     const identity = { sessionId: session.id, toolCallId: output.source };
     const shown = joinShown(
       group.map(({ carries }) => carries.output),
@@ -57,17 +57,17 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
     const extra = [...new Set(group.flatMap(({ carries }) => carries.output.extra))]
       .filter((text) => !shown.includes(text))
       .join("\n");
-    const earlierBlock = blocked.get(split)?.get(output.source);
+    const earlierBlock = blocked.get(plan)?.get(output.source);
     const check = (text: string): OutputCheck | Promise<OutputCheck> =>
       earlierBlock !== undefined
         ? { action: "block", reason: earlierBlock }
         : text && !last.hasWaited
-          ? checkOutput(identity, split, text)
+          ? checkOutput(identity, plan, text)
           : { action: "pass" };
     const [ofShown, ofExtra] = await Promise.all([check(shown), check(extra)]);
 
     const block = [ofShown, ofExtra].find((result) => result.action === "block");
-    if (block) blocked.set(split, (blocked.get(split) ?? new Map()).set(output.source, block.reason));
+    if (block) blocked.set(plan, (blocked.get(plan) ?? new Map()).set(output.source, block.reason));
     if (ofShown.unanswered || ofExtra.unanswered)
       for (const item of queues.get(session)?.items ?? []) item.hasWaited = true;
     const notice = ofShown.notice ?? ofExtra.notice;
@@ -148,9 +148,9 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
     created.done = drain(session, created);
   }
 
-  const splits = new WeakMap<object, SplitCall>();
+  const plans = new WeakMap<object, Plan>();
 
-  function onAgentMessage(session: Session, message: Message): Fate {
+  function onAgentMessage(session: Session, message: Message): Passage {
     const update = session.replaying ? undefined : updateOf(message);
     const call = update && session.calls.get(String(update.toolCallId));
     const output = update && outputOf(update, call);
@@ -159,11 +159,11 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
       enqueue(session, message.text, { requestKey: message.type === "request" ? message.id.key : undefined });
       return "hold";
     }
-    const split =
-      splits.get(call ?? session) ??
-      core.split(readCall(core.connection.dialect, call?.fields ?? { kind: "execute" }), session, false);
-    splits.set(call ?? session, split);
-    enqueue(session, message.text, { carries: { update, output, split } });
+    const plan =
+      plans.get(call ?? session) ??
+      core.plan(readCall(core.connection.dialect, call?.fields ?? { kind: "execute" }), session, false);
+    plans.set(call ?? session, plan);
+    enqueue(session, message.text, { carries: { update, output, plan } });
     return "hold";
   }
 

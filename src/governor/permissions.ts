@@ -14,18 +14,18 @@ import type { TrackedCall } from "../acp/tracker.ts";
 import { readCall } from "../agents/dialects.ts";
 import { asObject, asString } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
+import { targetsOf } from "../calls/identity.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
 import type { CallIdentity, ToolCheck } from "../decision/gateway/gateway.ts";
 import { doubtAbout, type Ruling, rule } from "../decision/ruling.ts";
 import type { Answer, Decider } from "../model/decision.ts";
-import { describeSplit, type SplitCall } from "../plan/plan.ts";
-import { targetsOf } from "../policy/exact.ts";
+import { describePlan, type Plan } from "../plan/plan.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
 import { referTo } from "../policy/rules.ts";
 import { type Session, setBounded } from "./connection.ts";
 import { type Core, PREFIXES } from "./core.ts";
 import type { ModeGuard } from "./modes.ts";
-import type { Fate, Ports } from "./ports.ts";
+import type { Passage, Ports } from "./ports.ts";
 
 interface Pending {
   request: Request;
@@ -33,7 +33,7 @@ interface Pending {
   identity: CallIdentity;
   tracked: TrackedCall;
   options: Option[];
-  split: SplitCall;
+  plan: Plan;
   startedAt: number;
   judgement?: Judgement;
   check?: ToolCheck;
@@ -43,8 +43,8 @@ interface Pending {
 }
 
 export interface Permissions {
-  onRequest(request: Request): Fate;
-  onResponse(response: Response): Fate;
+  onRequest(request: Request): Passage;
+  onResponse(response: Response): Passage;
   /** The agent has made another request, which may reuse an id. */
   onOtherRequest(id: Id): void;
   /** Answers what the editor has not seen, and so cannot answer. `withdraw` takes a request back from a queue. */
@@ -54,7 +54,7 @@ export interface Permissions {
 }
 
 /** An "always" holds for that command in that directory, or that path. */
-function grantKey({ call, context, cwd }: SplitCall): string | undefined {
+function grantKey({ call, context, cwd }: Plan): string | undefined {
   return call.operations.some(({ type }) => type === "unknown") || doubtAbout(call)
     ? undefined
     : JSON.stringify([cwd, targetsOf(call, context)]);
@@ -68,14 +68,14 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
   const checks = new Set<Promise<void>>();
 
   function entryFor(pending: Pending, answer: Answer, by: Decider, reason = pending.ruling.reason): AuditEntry {
-    const { request, identity, split, judgement, check } = pending;
+    const { request, identity, plan, judgement, check } = pending;
     return {
       event: "decision",
       ...identity,
       requestId: request.id.key,
-      title: split.call.title,
-      kind: split.call.kind,
-      ...describeSplit(split),
+      title: plan.call.title,
+      kind: plan.call.kind,
+      ...describePlan(plan),
       verdict: judgement?.verdict,
       gateway: check?.decision,
       answer,
@@ -101,7 +101,7 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
     core.send("agent", answerText(pending.request.id, option));
   }
 
-  const subjectOf = ({ split }: Pending): string => shorten(describeSplit(split).subject, 200);
+  const subjectOf = ({ plan }: Pending): string => shorten(describePlan(plan).subject, 200);
 
   function reject(pending: Pending, by: Decider, prefix: string, reason: string): void {
     const option = optionOfKind(pending.options, "reject_once");
@@ -114,7 +114,7 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
   function allow(pending: Pending, by: Decider, reason: string): string | undefined {
     const option = optionOfKind(pending.options, "allow_once");
     if (!option) return "the agent offers no way to allow it just once";
-    if (pending.split.call.kind === "switch_mode" && modes.stopsRequests(pending.session, option.optionId)) {
+    if (pending.plan.call.kind === "switch_mode" && modes.stopsRequests(pending.session, option.optionId)) {
       return "allowing it would switch to a mode that stops requests";
     }
     const entry = entryFor(pending, "allow_once", by, reason);
@@ -126,8 +126,8 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
 
   /** Whether the request goes on to the person. */
   function settle(pending: Pending): boolean {
-    const { session, split, check } = pending;
-    pending.ruling = rule(split.call, pending.judgement, check);
+    const { session, plan, check } = pending;
+    pending.ruling = rule(plan.call, pending.judgement, check);
     const { verdict, by, reason } = pending.ruling;
     const outagePrefix = check?.keyRejected
       ? `${PREFIXES.keyRejected} ${PREFIXES.ungoverned}:`
@@ -140,7 +140,7 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
       );
     if (!core.enforces) return true;
 
-    const isGranted = verdict === "ask" && by !== "outage" && grants.get(session)?.has(grantKey(split) ?? "");
+    const isGranted = verdict === "ask" && by !== "outage" && grants.get(session)?.has(grantKey(plan) ?? "");
     if (verdict === "allow" || isGranted) {
       const obstacle = isGranted
         ? allow(pending, "grant", "the person allowed it for this session")
@@ -188,7 +188,7 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
     answeredHere.delete(key);
   }
 
-  function onRequest(request: Request): Fate {
+  function onRequest(request: Request): Passage {
     const startedAt = performance.now();
     onOtherRequest(request.id);
     const session = connection.session(request.params.sessionId);
@@ -196,23 +196,23 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
       toolCallOf(request.params),
       connection.protocolVersion >= 2,
     );
-    const split = core.split(readCall(connection.dialect, tracked.fields, earlier), session, true);
-    const judgement = options.policy && judge(options.policy, split);
+    const plan = core.plan(readCall(connection.dialect, tracked.fields, earlier), session, true);
+    const judgement = options.policy && judge(options.policy, plan);
     const identity = { sessionId: session.id, toolCallId: tracked.fields.toolCallId ?? "" };
-    const ruling = rule(split.call, judgement, undefined);
+    const ruling = rule(plan.call, judgement, undefined);
     const pending: Pending = {
       request,
       session,
       identity,
       tracked,
       options: optionsOf(request.params),
-      split,
+      plan,
       startedAt,
       judgement,
       ruling,
     };
     setBounded(open, request.id.key, pending);
-    core.emit({ event: "request", requestId: request.id.key, identity, options: pending.options, split, judgement });
+    core.emit({ event: "request", requestId: request.id.key, identity, options: pending.options, plan, judgement });
 
     if (core.enforces && session.turn === "cancelled") {
       cancelUnseen(pending);
@@ -220,27 +220,27 @@ export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["au
     }
     if (!options.gateway || judgement?.verdict === "deny") return settle(pending) ? "pass" : "hold";
     pending.abort = new AbortController();
-    consultGateway(pending, options.gateway.checkTool(identity, split, pending.abort.signal));
+    consultGateway(pending, options.gateway.checkTool(identity, plan, pending.abort.signal));
     return "hold";
   }
 
   /** Told "always", an agent stops asking, and then no rule holds. So it hears "once", and we do the remembering. */
-  function grant(pending: Pending, once: Option): Fate {
-    const key = grantKey(pending.split);
+  function grant(pending: Pending, once: Option): Passage {
+    const key = grantKey(pending.plan);
     if (key) grants.set(pending.session, (grants.get(pending.session) ?? new Set()).add(key));
     core.log(entryFor(pending, "allow_once", "person", `${pending.ruling.reason}; "always" was passed on as "once"`));
     reply(pending, once);
     return "hold";
   }
 
-  function onResponse(response: Response): Fate {
+  function onResponse(response: Response): Passage {
     const pending = open.get(response.id.key);
     // The agent must not hear a second answer, nor one to a request that the editor was never shown.
     if (pending ? pending.abort : answeredHere.has(response.id.key)) return "hold";
     if (!pending) return "pass";
-    const { session, split } = pending;
+    const { session, plan } = pending;
     const { answer, optionId } = readAnswer(response, pending.options);
-    const picksMode = split.call.kind === "switch_mode" && outcomeOf(answer) === "allowed";
+    const picksMode = plan.call.kind === "switch_mode" && outcomeOf(answer) === "allowed";
     const once = optionOfKind(pending.options, "allow_once");
     if (core.enforces && answer === "allow_always" && once && !picksMode) return grant(pending, once);
 

@@ -6,7 +6,7 @@ import type { Dialect } from "../agents/dialect.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
 import type { CallIdentity, Gateway } from "../decision/gateway/gateway.ts";
 import type { Context } from "../plan/parts.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
 import type { Policy } from "../policy/rules.ts";
 
@@ -18,7 +18,7 @@ export type GovernorEvent =
       requestId: string;
       identity: CallIdentity;
       options: Option[];
-      split: SplitCall;
+      plan: Plan;
       judgement?: Judgement;
     }
   /** Comes before the frame that named the paths; every other event comes after its frame. */
@@ -48,4 +48,4 @@ export interface GovernorOptions {
 }
 
 /** Whether a message goes on to the other side as it is. */
-export type Fate = "pass" | "hold";
+export type Passage = "pass" | "hold";

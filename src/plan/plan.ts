@@ -4,7 +4,7 @@ import { type Context, locate, type Part } from "./parts.ts";
 import { splitLine } from "./shell/line.ts";
 
 /** A call made ready for judging, under any number of policies. */
-export interface SplitCall {
+export interface Plan {
   call: Call;
   context: Context;
   /** The absolute directory that its commands start in. */
@@ -58,7 +58,7 @@ function normaliseContext(given: Context): Context {
   return { workspace, home, flavour, protectedPaths, resolve: given.resolve };
 }
 
-export function splitCall(call: Call, given: Context): SplitCall {
+export function planCall(call: Call, given: Context): Plan {
   const context = normaliseContext(given);
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const parts = call.operations.flatMap((operation) => splitOperation(operation, context, cwd));
@@ -66,7 +66,7 @@ export function splitCall(call: Call, given: Context): SplitCall {
 }
 
 /** The call in one line, with its paths as the rules see them. */
-export function describeSplit({ call, context }: SplitCall): ReturnType<typeof describeCall> {
+export function describePlan({ call, context }: Plan): ReturnType<typeof describeCall> {
   const normalise = (path: string): string => subjectOfPath(absolute(path.trim(), context), context.workspace);
   return describeCall({
     ...call,

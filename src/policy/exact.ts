@@ -1,9 +1,9 @@
 import { canonicalJson, type JsonObject } from "../base/json.ts";
-import { detailsOf } from "../calls/identity.ts";
+import { detailsOf, targetsOf } from "../calls/identity.ts";
 import { callFromArguments } from "../calls/written.ts";
 import type { Call } from "../model/call.ts";
-import { absolute, type Place } from "../model/place.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import { absolute } from "../model/place.ts";
+import type { Plan } from "../plan/plan.ts";
 import type { Rule } from "./rules.ts";
 
 export function callOfExactRule({ tool, input, cwd }: NonNullable<Rule["exact"]>): Call {
@@ -11,30 +11,11 @@ export function callOfExactRule({ tool, input, cwd }: NonNullable<Rule["exact"]>
   return { ...call, cwd: cwd ?? call.cwd };
 }
 
-/** What a call does, as text that is equal however an agent spells it. */
-export function targetsOf(call: Call, place: Place): string[] {
-  const targets = call.operations.map((operation) => {
-    switch (operation.type) {
-      case "command":
-        return ["bash", operation.script.trim(), operation.doubt !== undefined];
-      case "path":
-        return [operation.category, absolute(operation.path.trim(), place), operation.effect];
-      case "url":
-        return ["web_fetch", operation.url];
-      case "named":
-        return [operation.category, operation.subject];
-      default:
-        return [operation.category];
-    }
-  });
-  return [...new Set(targets.map((target) => JSON.stringify(target)))];
-}
-
 const includes = (whole: JsonObject, part: JsonObject): boolean =>
   Object.entries(part).every(([key, value]) => canonicalJson(whole[key]) === canonicalJson(value));
 
 /** An allow needs those very arguments and that directory. A deny needs only what it names, wherever that runs. */
-export function matchesExactly(rule: Rule, { call, context, cwd }: SplitCall): boolean {
+export function matchesExactly(rule: Rule, { call, context, cwd }: Plan): boolean {
   if (!rule.exact) return false;
   const remembered = callOfExactRule(rule.exact);
   const [wanted, given] = [targetsOf(remembered, context), targetsOf(call, context)];

@@ -4,7 +4,7 @@ import { describeCall } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { LinePart, Part } from "../plan/parts.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { spaceOperators } from "../plan/shell/operators.ts";
 import { matchesExactly } from "./exact.ts";
 import { atLeastAsk, byLastMatch, byRule, type Finding, strictest } from "./finding.ts";
@@ -49,7 +49,7 @@ function judgeLine(book: Rulebook, line: LinePart): Finding | undefined {
   ]);
 }
 
-function judgeByRules(book: Rulebook, part: Part, { call, context }: SplitCall): Finding | undefined {
+function judgeByRules(book: Rulebook, part: Part, { call, context }: Plan): Finding | undefined {
   switch (part.type) {
     case "command":
       return judgeCommand(book, part, context);
@@ -70,21 +70,21 @@ function hasSubstance(book: Rulebook, part: Part): boolean {
   return part.type === "command" && explicitMatch(book.lane(BASH), part.main.text) !== undefined;
 }
 
-function judgeParts(book: Rulebook, split: SplitCall): JudgedPart[] {
-  const judged = split.parts.flatMap((part): JudgedPart[] => {
+function judgeParts(book: Rulebook, plan: Plan): JudgedPart[] {
+  const judged = plan.parts.flatMap((part): JudgedPart[] => {
     const [doubt] = part.doubts;
-    const finding = strictest([judgeByRules(book, part, split), doubt === undefined ? undefined : atLeastAsk(doubt)]);
+    const finding = strictest([judgeByRules(book, part, plan), doubt === undefined ? undefined : atLeastAsk(doubt)]);
     return finding
       ? [Object.assign(finding, { category: "category" in part ? part.category : "bash", subject: part.subject, part })]
       : [];
   });
-  if (split.parts.some((part) => hasSubstance(book, part))) return judged;
-  const { category, subject } = describeCall(split.call);
+  if (plan.parts.some((part) => hasSubstance(book, part))) return judged;
+  const { category, subject } = describeCall(plan.call);
   return [...judged, { ...byLastMatch(lastCatchAll(book.lane(BASH)), "bash"), category, subject }];
 }
 
 /** Rules on the title, or on a tool name that no category stands for. Neither can allow. */
-function judgeLabels(book: Rulebook, { call }: SplitCall): JudgedPart[] {
+function judgeLabels(book: Rulebook, { call }: Plan): JudgedPart[] {
   const { title, tool } = call;
   const byTitle = lastMatch(book.lane(TITLES), title);
   const isOwnName = tool !== undefined && !tool.startsWith("mcp_") && !categoryNamed(tool);
@@ -97,10 +97,10 @@ function judgeLabels(book: Rulebook, { call }: SplitCall): JudgedPart[] {
   ];
 }
 
-function applyExactRules(book: Rulebook, split: SplitCall, parts: JudgedPart[]): JudgedPart[] {
-  const matching = book.exactRules.filter((rule) => matchesExactly(rule, split));
+function applyExactRules(book: Rulebook, plan: Plan, parts: JudgedPart[]): JudgedPart[] {
+  const matching = book.exactRules.filter((rule) => matchesExactly(rule, plan));
   const denial = matching.find((rule) => rule.verdict === "deny");
-  if (denial) return [{ ...byRule(denial), ...describeCall(split.call) }, ...parts];
+  if (denial) return [{ ...byRule(denial), ...describeCall(plan.call) }, ...parts];
   const [allowance] = matching;
   return allowance
     ? parts.map((part) => (part.verdict === "ask" && !part.firm ? { ...part, ...byRule(allowance) } : part))
@@ -119,20 +119,20 @@ function reasonFor(decisive: JudgedPart, parts: JudgedPart[]): string {
   return byReason.slice(0, NAMED_PARTS).map(named).join("; ") + (others > 0 ? `; and ${others} more` : "");
 }
 
-function judgeWith(book: Rulebook, split: SplitCall): Judgement {
-  const earlier = book.earlier && judgeWith(book.earlier, split);
+function judgeWith(book: Rulebook, plan: Plan): Judgement {
+  const earlier = book.earlier && judgeWith(book.earlier, plan);
   if (earlier?.verdict === "deny") return earlier;
-  const parts = applyExactRules(book, split, [...judgeParts(book, split), ...judgeLabels(book, split)]);
+  const parts = applyExactRules(book, plan, [...judgeParts(book, plan), ...judgeLabels(book, plan)]);
   const decisive = strictest(parts) as JudgedPart;
   return { verdict: decisive.verdict, rule: decisive.rule, reason: reasonFor(decisive, parts), parts };
 }
 
 /** The verdict of the call's strictest part. It never throws: what cannot be judged is not allowed. */
-export function judge(policy: Policy, split: SplitCall): Judgement {
+export function judge(policy: Policy, plan: Plan): Judgement {
   try {
-    return judgeWith(rulebookFor(policy, split.context), split);
+    return judgeWith(rulebookFor(policy, plan.context), plan);
   } catch (error) {
     const finding = atLeastAsk(`acp-fx could not judge this call (${describeError(error)})`);
-    return { verdict: "ask", reason: finding.reason, parts: [{ ...finding, ...describeCall(split.call) }] };
+    return { verdict: "ask", reason: finding.reason, parts: [{ ...finding, ...describeCall(plan.call) }] };
   }
 }

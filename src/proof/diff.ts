@@ -6,7 +6,7 @@ import { categoryNamed, effectOf } from "../model/categories.ts";
 import { absolute, normalisePlace, type Place } from "../model/place.ts";
 import { isStricter, type RuleReference, type Verdict } from "../model/verdict.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
-import { type SplitCall, splitCall } from "../plan/plan.ts";
+import { type Plan, planCall } from "../plan/plan.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
 import { rulebookFor } from "../policy/rulebook.ts";
@@ -18,7 +18,7 @@ import { findConcerns } from "./concerns.ts";
 import { OutOfBudget } from "./search.ts";
 
 /** `no` is proved. */
-export type Finding = "yes" | "no" | "unknown";
+export type Conclusion = "yes" | "no" | "unknown";
 
 export interface Difference {
   category: string;
@@ -38,10 +38,10 @@ export interface Witness extends Difference, Omit<Probe, "exact"> {
 }
 
 export interface PolicyDiff {
-  loosened: Finding;
+  loosened: Conclusion;
   /** Whether any deny got weaker. */
-  undenied: Finding;
-  tightened: Finding;
+  undenied: Conclusion;
+  tightened: Conclusion;
   witnesses: Witness[];
   /** Why `loosened` or `undenied` is unknown. */
   doubts: string[];
@@ -78,12 +78,8 @@ function explain(before: Policy, after: Policy, old: Judgement, now: Judgement):
   return `it is now ${now.reason}`;
 }
 
-function differenceOf(
-  before: Policy,
-  after: Policy,
-  split: SplitCall,
-): Omit<Difference, "category" | "subject"> | undefined {
-  const [old, now] = [judge(before, split), judge(after, split)];
+function differenceOf(before: Policy, after: Policy, plan: Plan): Omit<Difference, "category" | "subject"> | undefined {
+  const [old, now] = [judge(before, plan), judge(after, plan)];
   if (old.verdict === now.verdict) return undefined;
   const [oldRule, newRule] = [old.rule ? referTo(old.rule) : null, now.rule ? referTo(now.rule) : null];
   return { old: old.verdict, new: now.verdict, because: explain(before, after, old, now), oldRule, newRule };
@@ -131,7 +127,7 @@ function climbingDoubts(before: Policy, after: Policy): string[] {
 }
 
 interface Outcome {
-  finding: Finding;
+  finding: Conclusion;
   witnesses: Witness[];
   doubts: string[];
 }
@@ -152,7 +148,7 @@ function search(
   const confirm = (probe: Probe, place: Place): Witness | undefined => {
     budget.steps -= PROBE_STEPS;
     if (budget.steps < 0) throw new OutOfBudget();
-    const difference = differenceOf(before, after, splitCall(callOf(probe), place));
+    const difference = differenceOf(before, after, planCall(callOf(probe), place));
     const { exact, ...shown } = probe;
     const [workspace, home] = (["workspace", "home"] as const).map((key) =>
       place[key] === places[0]?.[key] ? undefined : place[key],
@@ -202,8 +198,8 @@ function recordedChanges(
   mask: (text: string) => string,
 ): PolicyDiff["changes"] {
   const changes = replays.flatMap(({ calls }) =>
-    calls.flatMap(({ split, decision: { recording, toolCallId, category, subject } }) => {
-      const difference = split && differenceOf(before, after, split);
+    calls.flatMap(({ plan, decision: { recording, toolCallId, category, subject } }) => {
+      const difference = plan && differenceOf(before, after, plan);
       return difference
         ? [
             {
@@ -237,7 +233,7 @@ export function diffPolicies(
   place: Place,
   { replays = [], mask = (text) => text, steps = SEARCH_STEPS }: DiffOptions = {},
 ): PolicyDiff {
-  const recordedPlaces = replays.flatMap(({ calls }) => calls.flatMap(({ split }) => split?.context ?? []));
+  const recordedPlaces = replays.flatMap(({ calls }) => calls.flatMap(({ plan }) => plan?.context ?? []));
   const places = placesFor([...rulesOf(before), ...rulesOf(after)], [place, ...recordedPlaces]);
   const changes = recordedChanges(before, after, replays, mask);
   const loosened = search(before, after, places, isStricter, steps, MAX_WITNESSES);
@@ -254,7 +250,7 @@ export function diffPolicies(
         .map((witness) => [witness.because + witness.old + witness.new, witness]),
     ).values(),
   ].reverse();
-  const orRecorded = (finding: Finding, test: (change: Change) => boolean): Finding =>
+  const orRecorded = (finding: Conclusion, test: (change: Change) => boolean): Conclusion =>
     changes.some(test) ? "yes" : finding;
   const diff = {
     loosened: orRecorded(witnesses.length > 0 ? "yes" : loosened.finding, ({ change }) => change === "loosened"),

@@ -76,7 +76,7 @@ function editsOf({ content, rawInput, kind }: ToolCall): Edit[] {
 }
 
 /** `replay` must come from the same records, since it is joined to them by their numbers. */
-export function buildTranscript(records: Iterable<SessionRecord>, replay: Replay): Item[] {
+export function buildConversation(records: Iterable<SessionRecord>, replay: Replay): Item[] {
   const items: Item[] = [];
   const calls = new Map<string, { item: CallItem; fields: ToolCall }>();
   const asking = new Map<string, { item: CallItem; t: number }>();

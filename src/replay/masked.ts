@@ -1,16 +1,16 @@
 import { couldMatch, HOLE } from "../pattern/pattern.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { type Judgement, laneOfPart } from "../policy/judge.ts";
 import { entryMatches, rulebookFor } from "../policy/rulebook.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
 import { holdsPlaceholder, PLACEHOLDER } from "../secrets/names.ts";
 
 /** A rule that might have decided otherwise, had it seen what a placeholder stands for. */
-export function ruleHiddenByMask(policy: Policy, split: SplitCall, judgement: Judgement): Rule | undefined {
-  const book = rulebookFor(policy, split.context);
+export function ruleHiddenByMask(policy: Policy, plan: Plan, judgement: Judgement): Rule | undefined {
+  const book = rulebookFor(policy, plan.context);
   const masked = judgement.parts.filter(({ subject }) => holdsPlaceholder(subject));
   for (const { part, subject, verdict } of masked) {
-    const entries = part ? book.lane(laneOfPart(part, split.call.kind)).entries : [];
+    const entries = part ? book.lane(laneOfPart(part, plan.call.kind)).entries : [];
     const later = entries.slice(entries.findLastIndex((entry) => entryMatches(entry, subject)) + 1);
     const template = subject.replace(PLACEHOLDER, HOLE);
     const hidden = later.findLast(({ rule, pattern }) => rule.verdict !== verdict && couldMatch(pattern, template));

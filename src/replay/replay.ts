@@ -11,7 +11,7 @@ import { createGovernor } from "../governor/governor.ts";
 import type { GovernorEvent } from "../governor/ports.ts";
 import type { Answer, Decider, Outcome } from "../model/decision.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
-import { describeSplit, type SplitCall } from "../plan/plan.ts";
+import { describePlan, type Plan } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
 import { type Policy, referTo } from "../policy/rules.ts";
 import { createJournal } from "../recording/journal.ts";
@@ -57,7 +57,7 @@ export interface ReplayedCall {
   at: number;
   recordedAnswer: Answer;
   /** Kept only on request, since it holds the call's whole input. It is never masked. */
-  split?: SplitCall;
+  plan?: Plan;
   judgement?: Judgement;
 }
 
@@ -89,16 +89,16 @@ interface OpenRequest {
 }
 
 function startCall(
-  { identity, split, judgement }: RequestEvent,
+  { identity, plan, judgement }: RequestEvent,
   recording: string,
   at: number,
   { policy, keepCalls }: ReplayOptions,
 ): ReplayedCall {
-  const hidden = policy && judgement && ruleHiddenByMask(policy, split, judgement);
+  const hidden = policy && judgement && ruleHiddenByMask(policy, plan, judgement);
   const decision: ReplayDecision = {
     recording,
     ...identity,
-    ...describeSplit(split),
+    ...describePlan(plan),
     recorded: "unanswered",
     by: "person",
     verdict: judgement?.verdict ?? "ask",
@@ -107,7 +107,7 @@ function startCall(
     replayed: { answer: "unanswered", by: "person" },
     dependsOnMasked: hidden && referTo(hidden),
   };
-  return { decision, at, recordedAnswer: "unanswered", ...(keepCalls ? { split, judgement } : {}) };
+  return { decision, at, recordedAnswer: "unanswered", ...(keepCalls ? { plan, judgement } : {}) };
 }
 
 function noteAnswer(open: OpenRequest, answer: Answer, by: Decider): void {

@@ -1,5 +1,5 @@
 import { printable } from "../base/text.ts";
-import type { Check } from "../scenario/run.ts";
+import type { Assertion } from "../scenario/run.ts";
 import type { TestReport } from "./test.ts";
 
 interface Case {
@@ -10,7 +10,7 @@ interface Case {
 const escapeXml = (text: string): string =>
   printable(text).replace(/[<>&"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
-function toCase({ source, call, expected, verdict, reason, passed }: Check): Case {
+function toCase({ source, call, expected, verdict, reason, passed }: Assertion): Case {
   return {
     name: `${source}: ${call}`,
     failure: passed ? undefined : `expected ${expected ?? "no such call"}, got ${verdict ?? "no such call"}: ${reason}`,

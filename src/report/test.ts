@@ -1,6 +1,6 @@
 import { count, printable } from "../base/text.ts";
 import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverage.ts";
-import type { Check, ScenarioResult } from "../scenario/run.ts";
+import type { Assertion, ScenarioResult } from "../scenario/run.ts";
 import { verdictLine } from "../scenario/verdict-file.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { dimCell, paragraphs, rulePlace, ruleText, style, table, verdictCell } from "./terminal.ts";
@@ -14,10 +14,10 @@ export interface TestReport {
   coverage?: Coverage;
 }
 
-const failedChecks = ({ checks }: ScenarioResult): Check[] => checks.filter(({ passed }) => !passed);
+const failedAssertions = ({ checks }: ScenarioResult): Assertion[] => checks.filter(({ passed }) => !passed);
 const notesOf = ({ scenarios }: TestReport): string[] => [...new Set(scenarios.flatMap(({ notes }) => notes))];
 
-function diffLines({ source, call, expected, verdict, reason }: Check): string[] {
+function diffLines({ source, call, expected, verdict, reason }: Assertion): string[] {
   return [
     style.cyan(`  @ ${printable(source)}`),
     ...(expected ? [style.red(`  - ${verdictLine({ verdict: expected, call })}`)] : []),
@@ -29,7 +29,7 @@ function diffLines({ source, call, expected, verdict, reason }: Check): string[]
 function scenarioLines(scenario: ScenarioResult): string[] {
   const { file, passed, checks, failures, updated } = scenario;
   const recorded = checks.filter((check) => check.recorded).length;
-  const failed = failedChecks(scenario);
+  const failed = failedAssertions(scenario);
   return [
     `${passed ? style.green("✓") : style.red("✗")} ${printable(file)} ${style.dim(`(${checks.length - recorded} written, ${recorded} recorded)`)}`,
     ...(updated ? [`  wrote ${printable(updated)}`] : []),
@@ -80,7 +80,7 @@ export function testText(report: TestReport): string {
 export function testMarkdown(report: TestReport): string {
   const { passed, scenarios, failures, summary, coverage } = report;
   const rows = scenarios
-    .flatMap(failedChecks)
+    .flatMap(failedAssertions)
     .map(({ call, expected, verdict, reason, source }) => [
       code(call),
       expected ?? "not listed",

@@ -1,7 +1,7 @@
 // Mutation testing for policies: a rule is covered if changing it changes a verdict that some test holds.
 import { resolve } from "node:path";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
-import type { SplitCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
 import { type Policy, type Rule, referTo, rulesOf } from "../policy/rules.ts";
 
@@ -32,10 +32,10 @@ function mutate(policy: Policy, target: Rule, replacement: Rule[]): Policy {
 
 export const isCovered = ({ deletionNoticed, flipNoticed }: RuleCoverage): boolean => deletionNoticed || flipNoticed;
 
-export function measureCoverage(runs: readonly { policy: Policy; splits: SplitCall[] }[]): Coverage {
+export function measureCoverage(runs: readonly { policy: Policy; plans: Plan[] }[]): Coverage {
   const byRule = new Map<string, RuleCoverage>();
-  for (const { policy, splits } of runs) {
-    const cases = splits.map((split) => ({ split, judgement: judge(policy, split) }));
+  for (const { policy, plans } of runs) {
+    const cases = plans.map((plan) => ({ plan, judgement: judge(policy, plan) }));
     for (const rule of rulesOf(policy)) {
       const index = policy.layers.find(({ rules }) => rules.includes(rule))?.rules.indexOf(rule);
       const key = `${resolve(rule.file)}\n${index}`;
@@ -52,7 +52,7 @@ export function measureCoverage(runs: readonly { policy: Policy; splits: SplitCa
       const decided = cases.filter(({ judgement }) => decides(judgement));
       const likeliestFirst = [...decided, ...cases.filter(({ judgement }) => !decides(judgement))];
       const isNoticed = (mutant: Policy): boolean =>
-        likeliestFirst.some(({ split, judgement }) => judge(mutant, split).verdict !== judgement.verdict);
+        likeliestFirst.some(({ plan, judgement }) => judge(mutant, plan).verdict !== judgement.verdict);
       coverage.decided += decided.length;
       coverage.deletionNoticed ||= isNoticed(mutate(policy, rule, []));
       coverage.flipNoticed ||= isNoticed(

@@ -8,12 +8,10 @@ import { expandFolders } from "../base/folders.ts";
 import { printable } from "../base/text.ts";
 import { readTextFile, writeTextFile } from "../base/text-file.ts";
 import { describeCall } from "../model/call.ts";
-import { normalisePlace } from "../model/place.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
-import { type SplitCall, splitCall } from "../plan/plan.ts";
+import { type Plan, planCall } from "../plan/plan.ts";
 import { judge } from "../policy/judge.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
-import { rulebookFor } from "../policy/rulebook.ts";
 import { type Policy, referTo } from "../policy/rules.ts";
 import { isLoss, isMeantAsRecording, openRecording, type Problem } from "../recording/reader.ts";
 import { type Replay, replayRecording } from "../replay/replay.ts";
@@ -29,7 +27,7 @@ import {
   verdictFileOf,
 } from "./verdict-file.ts";
 
-export interface Check {
+export interface Assertion {
   /** `file:line` for a written call; the recording's name for a recorded one. */
   source: string;
   recorded: boolean;
@@ -47,7 +45,7 @@ export interface Check {
 export interface ScenarioResult {
   file: string;
   passed: boolean;
-  checks: Check[];
+  checks: Assertion[];
   /** Failures of the scenario as a whole. */
   failures: string[];
   /** What a pass does not promise. */
@@ -61,15 +59,15 @@ export interface ScenarioRun {
   result: ScenarioResult;
   policy: Policy;
   /** Every call that was judged, for coverage. */
-  splits: SplitCall[];
+  plans: Plan[];
 }
 
-type Current = KeptVerdict & Pick<Check, "rule" | "reason">;
+type Current = KeptVerdict & Pick<Assertion, "rule" | "reason">;
 
 const VERDICTS_LIMIT_MIB = 64;
 const LONGEST_DIFF = 2000;
 
-function compare(kept: KeptVerdict[], current: Current[]): Check[] {
+function compare(kept: KeptVerdict[], current: Current[]): Assertion[] {
   const key = ({ recording, call }: KeptVerdict): string => `${recording}\n${call}`;
   const changes = diffArrays(kept.map(key), current.map(key), { maxEditLength: LONGEST_DIFF }) ?? [
     { removed: true, added: false, count: kept.length },
@@ -77,7 +75,7 @@ function compare(kept: KeptVerdict[], current: Current[]): Check[] {
   ];
   const [befores, nows] = [kept.values(), current.values()];
   return changes.flatMap(({ added, removed, count }) =>
-    Array.from({ length: count }, (): Check => {
+    Array.from({ length: count }, (): Assertion => {
       const before = added ? undefined : befores.next().value;
       const now = removed ? undefined : nows.next().value;
       const { recording, call } = (now ?? before) as KeptVerdict;
@@ -139,7 +137,6 @@ function checkRecordings(scenario: Scenario, replays: Replay[], update: boolean,
 
 function notesOn({ place, dialect }: Scenario, policy: Policy, replays: Replay[]): string[] {
   const agents = new Set([dialect ?? [], replays.map((replay) => replay.dialect)].flat());
-  const book = rulebookFor(policy, normalisePlace(place));
   const masked = replays.flatMap(({ calls }) =>
     calls.flatMap(({ decision }) => (decision.dependsOnMasked ? decision : [])),
   );
@@ -148,7 +145,7 @@ function notesOn({ place, dialect }: Scenario, policy: Policy, replays: Replay[]
       warnings.map(({ file, line, message }) => `${file}:${line}: ${message}`),
     ),
     ...[...(agents.size > 0 ? agents : [fx])].flatMap((agent) =>
-      findUnaskedRules(book, agent).map(({ message }) => message),
+      findUnaskedRules(policy, place, agent).map(({ message }) => message),
     ),
     ...masked.map(
       ({ subject, dependsOnMasked: rule }) =>
@@ -168,8 +165,8 @@ export async function runScenario(file: string, update: boolean): Promise<Scenar
 
   const masker = createMasker();
   const written = scenario.calls.map(({ call, expect, line }) => {
-    const split = splitCall(call, scenario.place);
-    const { verdict, rule, reason } = judge(policy, split);
+    const plan = planCall(call, scenario.place);
+    const { verdict, rule, reason } = judge(policy, plan);
     const { category, subject } = describeCall(call);
     const described = {
       call: callLine(category, masker.text(subject)),
@@ -177,7 +174,7 @@ export async function runScenario(file: string, update: boolean): Promise<Scenar
       reason: masker.text(reason),
     };
     return {
-      split,
+      plan,
       check: {
         source: `${file}:${line}`,
         recorded: false,
@@ -202,9 +199,9 @@ export async function runScenario(file: string, update: boolean): Promise<Scenar
   result.failures.push(...problems.filter(isLoss).map(({ message }) => message));
   result.passed = result.failures.length === 0 && result.checks.every(({ passed }) => passed);
 
-  const splits = [
-    ...written.map(({ split }) => split),
-    ...replays.flatMap(({ calls }) => calls.flatMap(({ split }) => split ?? [])),
+  const plans = [
+    ...written.map(({ plan }) => plan),
+    ...replays.flatMap(({ calls }) => calls.flatMap(({ plan }) => plan ?? [])),
   ];
-  return { result, policy, splits };
+  return { result, policy, plans };
 }

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { callFromSubject } from "../../src/calls/written.ts";
 import { compilePattern, couldMatch } from "../../src/pattern/pattern.ts";
-import { splitCall } from "../../src/plan/plan.ts";
+import { planCall } from "../../src/plan/plan.ts";
 import { templatesOf } from "../../src/plan/shell/spellings.ts";
 import { folderWith, policyOf, read, runs, SHOP, verdictOf } from "../support/index.ts";
 import { linesRunning, shellSoup } from "../support/shell-lines.ts";
@@ -39,7 +39,7 @@ function commandsRunBy(line) {
 test("each command that bash runs is a part that was judged", () => {
   let seen = 0;
   const property = fc.property(linesRunning(["one", "alpha", "beta"], ["two", "two gamma"]), (line) => {
-    const parts = splitCall(callFromSubject("bash", line), SHOP).parts.filter(({ type }) => type === "command");
+    const parts = planCall(callFromSubject("bash", line), SHOP).parts.filter(({ type }) => type === "command");
     const templates = parts.flatMap(({ main }) => templatesOf({ ...main, prefix: [] }));
     for (const command of commandsRunBy(line)) {
       seen++;

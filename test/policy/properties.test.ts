@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { mergeFields } from "../../src/acp/tracker.ts";
 import { DIALECTS, dialectOf, readCall } from "../../src/agents/dialects.ts";
 import { compilePattern, couldMatch, HOLE, matches } from "../../src/pattern/pattern.ts";
-import { splitCall } from "../../src/plan/plan.ts";
+import { planCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { casePolicy, judgementOf, runs, SHOP, verdictOf } from "../support/index.ts";
 import { linesRunning, shellSoup } from "../support/shell-lines.ts";
@@ -94,7 +94,7 @@ test("no request makes the engine fail", () => {
     { requiredKeys: [] },
   );
   const property = fc.property(fc.constantFrom(...DIALECTS, dialectOf("")), toolCall, (dialect, fields) => {
-    expect(judge(guarded, splitCall(readCall(dialect, mergeFields({}, fields)), SHOP)).reason).not.toMatch(
+    expect(judge(guarded, planCall(readCall(dialect, mergeFields({}, fields)), SHOP)).reason).not.toMatch(
       /^$|could not judge/,
     );
   });

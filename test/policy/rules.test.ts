@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { dialectOf, readCall } from "../../src/agents/dialects.ts";
-import { splitCall } from "../../src/plan/plan.ts";
+import { planCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { loadPolicyFiles } from "../../src/policy/load.ts";
 import { exec, fileWith, judgementOf, policyOf, SHOP, verdictOf } from "../support/index.ts";
 
 const onWire = (policy, toolCall, agent = "fx") =>
-  judge(policy, splitCall(readCall(dialectOf(agent), toolCall), SHOP)).verdict;
+  judge(policy, planCall(readCall(dialectOf(agent), toolCall), SHOP)).verdict;
 
 describe("the file", () => {
   const text = '// rules\r\n{"permission": {" bash ": {"é *": " ALLOW", /* why */ "é x": "Deny",},},}\r\n';

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { callFromSubject } from "../../src/calls/written.ts";
 import { isStricter } from "../../src/model/verdict.ts";
-import { splitCall } from "../../src/plan/plan.ts";
+import { planCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { diffPolicies } from "../../src/proof/diff.ts";
 import { cli, FIX_CART, fileWith, policyOf, read, runs, SHOP, shell, TEAM } from "../support/index.ts";
@@ -136,10 +136,10 @@ const CALLS = [
 ].map(([category, subject]) => callFromSubject(category, subject));
 const UNIVERSE = [
   ...[...CALLS, { ...CALLS[0], title: "t" }, { ...callFromSubject("read", "a"), title: "t" }].map((call) =>
-    splitCall(call, SHOP),
+    planCall(call, SHOP),
   ),
   ...PATHS.flatMap((path) =>
-    ["/t", "/home/dev"].map((workspace) => splitCall(callFromSubject("edit", path), { ...SHOP, workspace })),
+    ["/t", "/home/dev"].map((workspace) => planCall(callFromSubject("edit", path), { ...SHOP, workspace })),
   ),
 ];
 
@@ -181,20 +181,20 @@ test.each([
       ...claim
     } of diff.witnesses) {
       const call = callFromSubject(category, subject);
-      const split = splitCall({ ...call, kind: kind ?? call.kind, title: title ?? "", tool }, { workspace, home });
-      expect([judge(before, split).verdict, judge(after, split).verdict]).toEqual([claim.old, claim.new]);
+      const plan = planCall({ ...call, kind: kind ?? call.kind, title: title ?? "", tool }, { workspace, home });
+      expect([judge(before, plan).verdict, judge(after, plan).verdict]).toEqual([claim.old, claim.new]);
       expect(isStricter(claim.old, claim.new)).toBe(true);
     }
     if (![diff.loosened, diff.undenied, diff.tightened].includes("no")) return;
-    for (const split of UNIVERSE) {
-      const [old, now] = [judge(before, split).verdict, judge(after, split).verdict];
+    for (const plan of UNIVERSE) {
+      const [old, now] = [judge(before, plan).verdict, judge(after, plan).verdict];
       const isDenied =
         (diff.loosened === "no" && isStricter(old, now)) ||
         (diff.tightened === "no" && isStricter(now, old)) ||
         (diff.undenied === "no" && old === "deny" && now !== "deny");
       if (isDenied)
         expect.fail(
-          `${JSON.stringify(split.call.operations)} in ${split.context.workspace}: ${old} → ${now}, against ${JSON.stringify(diff)}`,
+          `${JSON.stringify(plan.call.operations)} in ${plan.context.workspace}: ${old} → ${now}, against ${JSON.stringify(diff)}`,
         );
     }
   });

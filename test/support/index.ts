@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { callFromSubject } from "../../src/calls/written.ts";
-import { splitCall } from "../../src/plan/plan.ts";
+import { planCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { parsePolicyFile } from "../../src/policy/parse.ts";
 import { importText } from "../../src/recording/import/import.ts";
@@ -87,7 +87,7 @@ export function policyOf(...layers) {
 
 export const casePolicy = (name) => policyOf(read(fixture("cases/policies", `${name}.json`)));
 export const judgementOf = (policy, subject, category = "bash", context = SHOP) =>
-  judge(policy, splitCall(callFromSubject(category, subject), context));
+  judge(policy, planCall(callFromSubject(category, subject), context));
 export const verdictOf = (...args) => judgementOf(...args).verdict;
 
 export const OPTIONS = ["allow_once", "allow_always", "reject_once"].map((kind) => ({

@@ -1,4 +1,4 @@
-import { diffPolicies, type Finding, type PolicyDiff } from "../../proof/diff.ts";
+import { type Conclusion, diffPolicies, type PolicyDiff } from "../../proof/diff.ts";
 import type { FailOn } from "../../replay/changes.ts";
 import { diffMarkdown, diffText } from "../../report/diff.ts";
 import { jsonReport } from "../../report/json.ts";
@@ -14,7 +14,7 @@ interface Flags {
   mask?: boolean;
 }
 
-function findingsFor(failOn: FailOn, diff: PolicyDiff): Finding[] {
+function findingsFor(failOn: FailOn, diff: PolicyDiff): Conclusion[] {
   return failOn === "changed" ? [diff.loosened, diff.tightened] : [diff[failOn]];
 }
 

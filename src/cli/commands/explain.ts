@@ -2,7 +2,7 @@ import { explainCall } from "../../authoring/explain.ts";
 import { InputError } from "../../base/errors.ts";
 import { callFromSubject } from "../../calls/written.ts";
 import { liveContext } from "../../live/disk.ts";
-import { splitCall } from "../../plan/plan.ts";
+import { planCall } from "../../plan/plan.ts";
 import { keyProblem } from "../../policy/misspellings.ts";
 import { explainText } from "../../report/explain.ts";
 import { jsonReport } from "../../report/json.ts";
@@ -29,7 +29,7 @@ export async function explain(subject: string, flags: Flags): Promise<number> {
   // As a live proxy started here would see it, symbolic links and all.
   const context = place.flavour === "windows" ? place : liveContext(place.workspace, flags.policy, place.home);
   const masker = maskerFor(flags);
-  const plain = explainCall(policy, splitCall(callFromSubject(flags.as, subject, flags.cwd), context));
+  const plain = explainCall(policy, planCall(callFromSubject(flags.as, subject, flags.cwd), context));
   const explanation = masker ? maskData(plain, masker) : plain;
   await print(flags.format === "json" ? jsonReport(explanation) : explainText(explanation));
   return EXIT.ok;

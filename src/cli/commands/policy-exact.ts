@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { isObject, tryParseJson } from "../../base/json.ts";
 import { printable } from "../../base/text.ts";
 import { readTextFile, withLock, writeTextFile } from "../../base/text-file.ts";
-import { splitCall } from "../../plan/plan.ts";
+import { planCall } from "../../plan/plan.ts";
 import { callOfExactRule } from "../../policy/exact.ts";
 import { judge } from "../../policy/judge.ts";
 import { POLICY_LIMITS, parsePolicyFile } from "../../policy/parse.ts";
@@ -42,7 +42,7 @@ export async function remember(
   say(`remembered in ${policy}. To undo: acp-fx policy revoke ${id} --policy ${policy}`);
   const { verdict, reason } = judge(
     { layers: [parsePolicyFile(text, policy)] },
-    splitCall(callOfExactRule({ tool, input, cwd }), placeFrom({})),
+    planCall(callOfExactRule({ tool, input, cwd }), placeFrom({})),
   );
   if (verdict !== action) say(`warning: the call still gets ${verdict}, which an exact allow does not lift: ${reason}`);
   return EXIT.ok;

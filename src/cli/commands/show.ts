@@ -5,7 +5,7 @@ import { isLargerThan, writeTextFile } from "../../base/text-file.ts";
 import { maskHeader, maskRecords } from "../../recording/mask-records.ts";
 import { openRecording, type Recording, startsAsRecording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
-import { buildTranscript } from "../../replay/conversation.ts";
+import { buildConversation } from "../../replay/conversation.ts";
 import { replayRecording } from "../../replay/replay.ts";
 import { showHtml } from "../../report/html.ts";
 import { jsonReport } from "../../report/json.ts";
@@ -83,7 +83,7 @@ export async function show(file: string, flags: Flags): Promise<number> {
   const shown = {
     header,
     agent: replay.dialect.id,
-    items: buildTranscript(records, replay),
+    items: buildConversation(records, replay),
     judged: policy !== undefined,
   };
 

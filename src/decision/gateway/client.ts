@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { describeError } from "../../base/errors.ts";
 import { asObject, asString, isOneOf, type JsonObject } from "../../base/json.ts";
 import { VERDICTS } from "../../model/verdict.ts";
-import type { SplitCall } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/plan.ts";
 import type { GatewayConfig } from "./config.ts";
 import type { CallIdentity, Gateway, OutputCheck, ToolCheck } from "./gateway.ts";
 import { post, type Reply } from "./http.ts";
@@ -84,7 +84,7 @@ async function inGroups<T, R>(items: readonly T[], check: (item: T, index: numbe
 export function createGateway(config: GatewayConfig, { logsLapses = true } = {}): Required<Gateway> {
   function bodyFor(
     { sessionId, toolCallId }: CallIdentity,
-    { call, cwd }: SplitCall,
+    { call, cwd }: Plan,
     use: ToolUse | undefined,
     rest: JsonObject,
   ): string {
@@ -114,13 +114,8 @@ export function createGateway(config: GatewayConfig, { logsLapses = true } = {})
     } catch {}
   }
 
-  async function checkUse(
-    identity: CallIdentity,
-    split: SplitCall,
-    use: ToolUse,
-    signal: AbortSignal,
-  ): Promise<ToolCheck> {
-    const body = bodyFor(identity, split, use, {
+  async function checkUse(identity: CallIdentity, plan: Plan, use: ToolUse, signal: AbortSignal): Promise<ToolCheck> {
+    const body = bodyFor(identity, plan, use, {
       hook_event_name: "PreToolUse",
       capabilities: config.attended ? ["native_ask"] : undefined,
     });
@@ -130,10 +125,10 @@ export function createGateway(config: GatewayConfig, { logsLapses = true } = {})
     return readToolReply("failure" in first ? await attempt() : first, config.host);
   }
 
-  async function checkTool(identity: CallIdentity, split: SplitCall, signal: AbortSignal): Promise<ToolCheck> {
+  async function checkTool(identity: CallIdentity, plan: Plan, signal: AbortSignal): Promise<ToolCheck> {
     try {
-      const uses = toolUsesOf(split.call, split.context);
-      const checks = config.credential ? await inGroups(uses, (use) => checkUse(identity, split, use, signal)) : [];
+      const uses = toolUsesOf(plan.call, plan.context);
+      const checks = config.credential ? await inGroups(uses, (use) => checkUse(identity, plan, use, signal)) : [];
       const strictest =
         DECISIONS_BY_STRICTNESS.flatMap((decision) => checks.filter((check) => check.decision === decision))[0] ??
         outage(NO_CREDENTIAL);
@@ -144,12 +139,12 @@ export function createGateway(config: GatewayConfig, { logsLapses = true } = {})
     }
   }
 
-  async function checkOutput(identity: CallIdentity, split: SplitCall, output: string): Promise<OutputCheck> {
+  async function checkOutput(identity: CallIdentity, plan: Plan, output: string): Promise<OutputCheck> {
     if (!config.credential) return { action: "pass" };
-    const [use] = toolUsesOf(split.call, split.context);
+    const [use] = toolUsesOf(plan.call, plan.context);
     const pieces = splitOutput(output);
     const checks = await inGroups(pieces, async (piece) => {
-      const body = bodyFor(identity, split, use, {
+      const body = bodyFor(identity, plan, use, {
         hook_event_name: "PostToolUse",
         tool_output: piece,
         capabilities: ["output_rewrite"],

@@ -1,5 +1,5 @@
 import type { Verdict } from "../../model/verdict.ts";
-import type { SplitCall } from "../../plan/plan.ts";
+import type { Plan } from "../../plan/plan.ts";
 
 export interface CallIdentity {
   sessionId: string;
@@ -26,8 +26,8 @@ export type OutputCheck = (
 
 /** Neither check ever rejects: a failure is an outage, or a pass. */
 export interface Gateway {
-  checkTool(identity: CallIdentity, split: SplitCall, signal: AbortSignal): Promise<ToolCheck>;
-  checkOutput?(identity: CallIdentity, split: SplitCall, output: string): Promise<OutputCheck>;
+  checkTool(identity: CallIdentity, plan: Plan, signal: AbortSignal): Promise<ToolCheck>;
+  checkOutput?(identity: CallIdentity, plan: Plan, output: string): Promise<OutputCheck>;
   /** An outage rejects the call even when a person could be asked. */
   failsClosed?: boolean;
 }

@@ -14,7 +14,7 @@ const unbash = lazyPackage<typeof Unbash>("unbash");
 const MAX_OPEN = SHELL_LIMITS.depth + 20;
 const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
 
-interface Scope {
+interface Conversion {
   /** The text that positions refer to. */
   source: string;
   depth: number;
@@ -28,24 +28,25 @@ function children(node: Unbash.SyntaxNode): Unbash.SyntaxNode[] {
   return found;
 }
 
-const within = (node: Unbash.SyntaxNode, scope: Scope): ShellNode[] =>
-  children(node).flatMap((child) => convert(child, scope));
-const sourceOf = (node: { pos: number; end: number }, scope: Scope): string => scope.source.slice(node.pos, node.end);
+const within = (node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] =>
+  children(node).flatMap((child) => convert(child, conversion));
+const sourceOf = (node: { pos: number; end: number }, conversion: Conversion): string =>
+  conversion.source.slice(node.pos, node.end);
 const block = (kind: Block["kind"], items: ShellNode[]): Block => ({ type: "block", kind, items });
 
-function single(node: Unbash.SyntaxNode, scope: Scope): ShellNode {
-  const nodes = convert(node, scope);
+function single(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode {
+  const nodes = convert(node, conversion);
   return nodes.length === 1 && nodes[0] ? nodes[0] : block("list", nodes);
 }
 
-function fail(scope: Scope, problem: string): ShellNode[] {
-  scope.problems.push(problem);
+function fail(conversion: Conversion, problem: string): ShellNode[] {
+  conversion.problems.push(problem);
   return [];
 }
 
-function deeper(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
-  if (scope.depth >= SHELL_LIMITS.depth) return fail(scope, TOO_DEEP);
-  return within(node, { ...scope, depth: scope.depth + 1 });
+function deeper(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
+  if (conversion.depth >= SHELL_LIMITS.depth) return fail(conversion, TOO_DEEP);
+  return within(node, { ...conversion, depth: conversion.depth + 1 });
 }
 
 function setting(name: string, isNumber: boolean, value = "…"): Assignment {
@@ -63,31 +64,31 @@ function toAssignment(node: Unbash.Assignment): Assignment {
 }
 
 /** unbash skips a stray "(" in silence, so the text between a command's words is checked. */
-function hasStrayText(node: Unbash.Command, scope: Scope): boolean {
+function hasStrayText(node: Unbash.Command, conversion: Conversion): boolean {
   const pieces = children(node).sort((a, b) => a.pos - b.pos);
-  const gaps = pieces.slice(1).map((piece, index) => scope.source.slice(pieces[index]?.end, piece.pos));
+  const gaps = pieces.slice(1).map((piece, index) => conversion.source.slice(pieces[index]?.end, piece.pos));
   const next = /(?:[ \t]|\\\n)*\(/y;
   next.lastIndex = pieces.at(-1)?.end ?? node.end;
-  return gaps.some((gap) => gap !== " " && gap.replaceAll("\\\n", "").trim() !== "") || next.test(scope.source);
+  return gaps.some((gap) => gap !== " " && gap.replaceAll("\\\n", "").trim() !== "") || next.test(conversion.source);
 }
 
-function convertCommand(node: Unbash.Command, scope: Scope): ShellNode {
-  if (hasStrayText(node, scope)) fail(scope, "it does not parse: stray text between the words of a command");
+function convertCommand(node: Unbash.Command, conversion: Conversion): ShellNode {
+  if (hasStrayText(node, conversion)) fail(conversion, "it does not parse: stray text between the words of a command");
   const operands = node.args.map((argument) =>
     argument.type === "Word" ? toWord(argument) : assignmentWord(argument),
   );
   return {
     type: "command",
-    source: sourceOf(node, scope),
+    source: sourceOf(node, conversion),
     prefix: node.prefix.filter((item) => item.type === "Assignment").map(toAssignment),
     words: node.name ? [toWord(node.name), ...operands] : operands,
     redirects: node.redirects.flatMap(toRedirects),
-    expansions: within(node, scope),
+    expansions: within(node, conversion),
   };
 }
 
 /** `[[ … ]]` is judged as a command of that name. */
-function convertTest(node: Unbash.TestCommand, scope: Scope): ShellNode {
+function convertTest(node: Unbash.TestCommand, conversion: Conversion): ShellNode {
   const wordsOf = (child: Unbash.SyntaxNode): Word[] => {
     if (child.type === "Word") return [toWord(child, true)];
     const operator = "operator" in child ? [literalWord(child.operator)] : [];
@@ -99,15 +100,15 @@ function convertTest(node: Unbash.TestCommand, scope: Scope): ShellNode {
   const words = [literalWord("[["), ...wordsOf(node.expression), literalWord("]]")];
   return {
     type: "command",
-    source: sourceOf(node, scope),
+    source: sourceOf(node, conversion),
     prefix: [],
     words,
     redirects: [],
-    expansions: within(node, scope),
+    expansions: within(node, conversion),
   };
 }
 
-function convertParameter(node: Unbash.ParameterExpansionPart, scope: Scope): ShellNode[] {
+function convertParameter(node: Unbash.ParameterExpansionPart, conversion: Conversion): ShellNode[] {
   const { index, operation, prefix, parameter, text } = node;
   const isWholeArray = index?.text === "@" || index?.text === "*";
   const offsets = operation?.type === "Slice" ? [operation.offset, operation.length] : [];
@@ -121,103 +122,103 @@ function convertParameter(node: Unbash.ParameterExpansionPart, scope: Scope): Sh
   if (operation?.type === "Default" && operation.operator.endsWith("=")) {
     evaluated.push(setting(parameter, false, operation.operand.value));
   }
-  return [...evaluated, ...within(node, scope)];
+  return [...evaluated, ...within(node, conversion)];
 }
 
 function convertSubstitution(
   node: { text: string; script: Unbash.ParsedScript | undefined },
-  scope: Scope,
+  conversion: Conversion,
 ): ShellNode[] {
   // unbash reads a substitution's text again at each level of nesting.
-  scope.reread.characters += node.text.length;
-  const script = scope.reread.characters > MAX_REREAD ? undefined : node.script;
-  return script ? [block("subshell", convert(script, scope))] : fail(scope, TOO_DEEP);
+  conversion.reread.characters += node.text.length;
+  const script = conversion.reread.characters > MAX_REREAD ? undefined : node.script;
+  return script ? [block("subshell", convert(script, conversion))] : fail(conversion, TOO_DEEP);
 }
 
-function checkScript(node: Unbash.ParsedScript, scope: Scope): Scope {
+function checkScript(node: Unbash.ParsedScript, conversion: Conversion): Conversion {
   const [error] = node.errors ?? [];
-  if (error) fail(scope, `it does not parse: ${error.message}`);
-  return { ...scope, source: node.source ?? scope.source };
+  if (error) fail(conversion, `it does not parse: ${error.message}`);
+  return { ...conversion, source: node.source ?? conversion.source };
 }
 
-function convert(node: Unbash.SyntaxNode, scope: Scope): ShellNode[] {
+function convert(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
   switch (node.type) {
     case "Script":
-      return deeper(node, checkScript(node, scope));
+      return deeper(node, checkScript(node, conversion));
     case "CompoundList":
-      return deeper(node, scope);
+      return deeper(node, conversion);
     case "Statement":
-      return node.background ? [block("subshell", within(node, scope))] : within(node, scope);
+      return node.background ? [block("subshell", within(node, conversion))] : within(node, conversion);
     case "Command":
-      return [convertCommand(node, scope)];
+      return [convertCommand(node, conversion)];
     case "TestCommand":
-      return [convertTest(node, scope)];
+      return [convertTest(node, conversion)];
     case "Pipeline": {
       const has = (type: string): boolean => node.prefixes.some((prefix) => prefix.type === type);
-      const stages = node.commands.map((stage) => single(stage, scope));
+      const stages = node.commands.map((stage) => single(stage, conversion));
       return [
-        { type: "pipeline", source: sourceOf(node, scope), stages, timed: has("Time"), negated: has("Negation") },
+        { type: "pipeline", source: sourceOf(node, conversion), stages, timed: has("Time"), negated: has("Negation") },
       ];
     }
     case "AndOr": {
-      const steps = node.commands.map((step) => single(step, scope));
-      return [{ type: "chain", source: sourceOf(node, scope), steps, operators: node.operators }];
+      const steps = node.commands.map((step) => single(step, conversion));
+      return [{ type: "chain", source: sourceOf(node, conversion), steps, operators: node.operators }];
     }
     case "Redirected":
-      return [{ ...block("list", within(node, scope)), redirects: node.redirects.flatMap(toRedirects) }];
+      return [{ ...block("list", within(node, conversion)), redirects: node.redirects.flatMap(toRedirects) }];
     case "Subshell":
-      return [block("subshell", within(node, scope))];
+      return [block("subshell", within(node, conversion))];
     case "Coproc":
-      return [...(node.name ? [setting(node.name.value, true)] : []), block("subshell", within(node, scope))];
+      return [...(node.name ? [setting(node.name.value, true)] : []), block("subshell", within(node, conversion))];
     case "BraceGroup":
     case "If":
     case "Case":
-      return [block("list", within(node, scope))];
+      return [block("list", within(node, conversion))];
     case "While":
-      return [block("loop", within(node, scope))];
+      return [block("loop", within(node, conversion))];
     case "For":
     case "Select": {
       const values = node.wordlist?.map((word) => word.value).join(" ");
       const variable = setting(node.name.value, node.wordlist?.every(isNumber) ?? false, values);
-      return [variable, block("loop", within(node, scope))];
+      return [variable, block("loop", within(node, conversion))];
     }
     case "ArithmeticFor": {
       const clauses = [node.initialize, node.test, node.update].flatMap((clause) =>
-        clause ? readArithmetic(sourceOf(clause, scope)) : [],
+        clause ? readArithmetic(sourceOf(clause, conversion)) : [],
       );
-      return [...clauses, block("loop", within(node, scope))];
+      return [...clauses, block("loop", within(node, conversion))];
     }
     case "Function":
-      return [{ ...block("function", within(node, scope)), name: node.name.value }];
+      return [{ ...block("function", within(node, conversion)), name: node.name.value }];
     case "ArithmeticCommand":
-      return [...readArithmetic(node.body), ...within(node, scope)];
+      return [...readArithmetic(node.body), ...within(node, conversion)];
     case "ArithmeticExpansion":
-      return [...readArithmetic(node.text.replace(/^\$\[(.*)\]$/s, "$1")), ...within(node, scope)];
+      return [...readArithmetic(node.text.replace(/^\$\[(.*)\]$/s, "$1")), ...within(node, conversion)];
     case "TestBinary": {
       const operands = ARITHMETIC_TEST.test(node.operator) ? [node.left, node.right] : [];
-      return [...operands.flatMap((word) => readArithmetic(word.text)), ...within(node, scope)];
+      return [...operands.flatMap((word) => readArithmetic(word.text)), ...within(node, conversion)];
     }
     case "Assignment":
-      return [...(node.index ? readArithmetic(node.index.text) : []), ...within(node, scope)];
+      return [...(node.index ? readArithmetic(node.index.text) : []), ...within(node, conversion)];
     case "ArrayValue": {
       const subscripts = node.elements.flatMap(({ text }) => /^\[(.*)\]\+?=/s.exec(text)?.[1] ?? []);
-      return [...subscripts.map(evaluationOf), ...within(node, scope)];
+      return [...subscripts.map(evaluationOf), ...within(node, conversion)];
     }
     case "ParameterExpansion":
-      return convertParameter(node, scope);
+      return convertParameter(node, conversion);
     case "FileDescriptorVariable":
       return [setting(node.name, true), ...(node.name.includes("[") ? [evaluationOf(node.name)] : [])];
 
     case "CommandExpansion":
-      return catLiteral(node) === undefined ? convertSubstitution(node, scope) : [];
+      return catLiteral(node) === undefined ? convertSubstitution(node, conversion) : [];
     case "ArithmeticCommandExpansion":
     case "ProcessSubstitution":
-      return convertSubstitution(node, scope);
+      return convertSubstitution(node, conversion);
     case "HereDoc":
-      if (!node.closing) fail(scope, "it does not parse: a here-document is not closed");
-      return within(node, scope);
+      if (!node.closing) fail(conversion, "it does not parse: a here-document is not closed");
+      return within(node, conversion);
     default:
-      return within(node, scope);
+      return within(node, conversion);
   }
 }
 
@@ -233,21 +234,26 @@ function beforeRunawayNesting(text: string): string {
 
 export function parseScript(text: string, depth: number): ParsedScript {
   const source = beforeRunawayNesting(text);
-  const scope: Scope = { source, depth, problems: source === text ? [] : [TOO_DEEP], reread: { characters: 0 } };
+  const conversion: Conversion = {
+    source,
+    depth,
+    problems: source === text ? [] : [TOO_DEEP],
+    reread: { characters: 0 },
+  };
   // Whatever overflows the stack costs only its own statement: a denied command beside it is still seen.
   const guarded = <T>(read: () => T[]): T[] => {
     try {
       return read();
     } catch {
-      scope.problems.push(TOO_DEEP);
+      conversion.problems.push(TOO_DEEP);
       return [];
     }
   };
   const statements = guarded(() => {
     const script = unbash().parse(source);
-    checkScript(script, scope);
+    checkScript(script, conversion);
     return [...script.commands];
   });
-  const nodes = statements.flatMap((statement) => guarded(() => convert(statement, scope)));
-  return { nodes, problem: scope.problems[0] };
+  const nodes = statements.flatMap((statement) => guarded(() => convert(statement, conversion)));
+  return { nodes, problem: conversion.problems[0] };
 }
