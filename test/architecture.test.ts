@@ -30,3 +30,11 @@ test("the engine does no I/O, and only its adapter knows the shell parser", () =
   ).toEqual([]);
   expect(imports.filter(({ file, target }) => target === "unbash" && !file.includes(`unbash${sep}`))).toEqual([]);
 });
+
+test("only the list of dialects imports from an agent's folder", () => {
+  const agentOf = (path) => /^agents[\\/](\w+)[\\/]/.exec(path)?.[1];
+  const importers = imports
+    .filter(({ file, target }) => ![undefined, agentOf(file)].includes(agentOf(join(dirname(file), target))))
+    .map(({ file }) => file);
+  expect([...new Set(importers)]).toEqual([join("agents", "dialects.ts")]);
+});

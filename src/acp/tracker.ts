@@ -64,7 +64,7 @@ export function createCallTracker(): CallTracker {
       const status = asString(update.status);
       const announces = update.sessionUpdate === "tool_call";
       const known = calls.get(toolCallId);
-      // Codex announces a command only after the request for it, which is not a new call.
+      // An agent may announce a command only after the request for it, which is not a new call.
       const isNew =
         !known ||
         (isFinal(known.status)

@@ -1,11 +1,29 @@
 import type { JsonObject } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
+import type { Place } from "../model/place.ts";
 
 /** Calls that an agent runs without asking, so that no rule for them is ever consulted. */
 export interface BlindSpot {
   categories: readonly string[];
   /** What to change so that it asks, or why nothing can be. */
   mend: string;
+}
+
+export interface Launch {
+  argv: string[];
+  environment: NodeJS.ProcessEnv;
+}
+
+export interface LaunchFlags {
+  keepMode?: boolean;
+  governs: boolean;
+}
+
+export interface PreparedLaunch extends Launch {
+  /** What was changed, for stderr. */
+  note?: string;
+  /** Why no rule will apply, should this be the agent that starts. */
+  whyUngoverned?: string;
 }
 
 /** What is particular to one agent. */
@@ -26,6 +44,24 @@ export interface Dialect {
   /** Whether an update shows that the call ran. By default `in_progress` and `completed` do. */
   showsRun?(update: JsonObject, toolCall: ToolCall, wasInProgress: boolean): boolean;
   blindSpots: readonly BlindSpot[];
+  /** Reads the agent's own settings: the blind spots that remain, and what else the person should know. */
+  checkSettings?(home: string, place: Place): { blindSpots: readonly BlindSpot[]; warnings: string[] };
+  /** For a session in which it ran tools and asked about none: the likely cause, and the mend in a few words. */
+  noRequests?: { why: string; mend: string };
+
+  // The members below apply to every session, since the agent is not known before a handshake, and a log may lack one.
+
+  prepareLaunch?(launch: Launch, flags: LaunchFlags): PreparedLaunch;
+  /** The command that an update says has run. */
+  commandThatRan?(update: JsonObject): string | undefined;
+  /** The update without those fields of the agent's own that describe the call, and so are not its output. */
+  withoutLabels?(update: JsonObject): JsonObject;
+  /** What `mask --calls-only` keeps of a call's text content, its `_meta` and an edit's title. */
+  callsOnly?: {
+    text?(text: string): string | undefined;
+    meta?(meta: JsonObject): JsonObject | undefined;
+    editTitle?(title: string): string;
+  };
 }
 
 export const READ_CATEGORIES = ["read", "list", "glob", "grep", "file_info"];

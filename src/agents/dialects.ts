@@ -9,6 +9,9 @@ import { opencode } from "./opencode/index.ts";
 
 export const DIALECTS: readonly Dialect[] = [fx, claude, codex, gemini, opencode];
 
+/** Whose habits `lint` and `test` check against when no agent is named. */
+export const DEFAULT_AGENT = fx;
+
 const unknownAgent: Dialect = {
   id: "unknown",
   name: "this agent",

@@ -1,6 +1,6 @@
 import { findUnaskedRules } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { fx } from "../agents/fx/index.ts";
+import { DEFAULT_AGENT as fx } from "../agents/dialects.ts";
 import { lookUp } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import { categoryNamed } from "../model/categories.ts";

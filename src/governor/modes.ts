@@ -12,7 +12,7 @@ interface Modes {
   optionId?: string;
   /** It offers `session/set_mode`. */
   hasModeList: boolean;
-  /** fx says for each mode whether it asks. */
+  /** Some agents say for each mode whether it asks. */
   permissionModes: Map<string, string>;
   corrections: number;
   /** Prompts that wait while we switch the mode back, so that no turn starts ungoverned. */

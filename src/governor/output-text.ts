@@ -2,6 +2,7 @@
 
 import { textContent } from "../acp/messages.ts";
 import { isFinal, type TrackedCall } from "../acp/tracker.ts";
+import { DIALECTS } from "../agents/dialects.ts";
 import { asArray, asObject, asString, type JsonObject, stringsIn } from "../base/json.ts";
 
 export interface Output {
@@ -29,14 +30,8 @@ const DESCRIBING_KEYS = [
 const fromBase64 = (data: unknown): string => Buffer.from(asString(data) ?? "", "base64").toString();
 
 function extraStrings(update: JsonObject, items: JsonObject[]): string[] {
-  const { toolName: _toolName, ...claude } = asObject(asObject(update._meta).claudeCode);
-  const { kind: _kind, command: _command, cwd: _cwd, ...result } = asObject(update.command_result);
-  const rest = Object.entries({
-    ...update,
-    content: undefined,
-    _meta: { ...asObject(update._meta), claudeCode: claude },
-    command_result: result,
-  });
+  const unlabelled = DIALECTS.reduce((rest, dialect) => dialect.withoutLabels?.(rest) ?? rest, update);
+  const rest = Object.entries({ ...unlabelled, content: undefined });
   const blocks = items.map(({ type: _type, content, ...item }) => [
     item,
     asObject(content).type === "text" ? [] : content,

@@ -1,13 +1,16 @@
 // Asking is up to the agent. What it runs without asking cannot be stopped, but it need not go unseen.
 
-import { readCall } from "../agents/dialects.ts";
-import { asObject, asString, type JsonObject } from "../base/json.ts";
+import { DIALECTS, readCall } from "../agents/dialects.ts";
+import type { JsonObject } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import { describeCall, hasArguments } from "../model/call.ts";
 import type { Session } from "./connection.ts";
 import { type Core, PREFIXES } from "./core.ts";
 
 const CHANGING_KINDS = new Set(["edit", "delete", "move", "execute", "fetch"]);
+
+const commandThatRan = (update: JsonObject): string | undefined =>
+  DIALECTS.map((dialect) => dialect.commandThatRan?.(update)).find((command) => command !== undefined);
 
 export function followToolCall(core: Core, session: Session, update: JsonObject): void {
   const { dialect, protocolVersion } = core.connection;
@@ -17,8 +20,7 @@ export function followToolCall(core: Core, session: Session, update: JsonObject)
   const labels = { kind: fields.kind ?? "other", title: fields.title ?? "" };
 
   if (tracked.reported) {
-    // fx names the command only when it has finished.
-    const subject = asString(asObject(update.command_result).command);
+    const subject = commandThatRan(update);
     if (subject === undefined) return;
     core.log({ event: "unasked-command", ...identity, ...labels, subject });
     if (core.governs)
@@ -34,7 +36,7 @@ export function followToolCall(core: Core, session: Session, update: JsonObject)
   tracked.reported = true;
   const call = readCall(dialect, fields);
   const { category, subject } = describeCall(call);
-  const known = asString(asObject(update.command_result).command) ?? (hasArguments(fields) ? subject : undefined);
+  const known = commandThatRan(update) ?? (hasArguments(fields) ? subject : undefined);
   core.log({ event: "unasked", ...identity, ...labels, subject: known, refused: tracked.asked || undefined });
   if (core.governs && (CHANGING_KINDS.has(call.kind) || category.startsWith("mcp_"))) {
     const how = tracked.asked ? "ran although its request was refused" : "ran with no permission request";

@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import { describeBlindSpots } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { fx } from "../agents/fx/index.ts";
 import { InputError } from "../base/errors.ts";
 import { createGateway, NO_CREDENTIAL } from "../decision/gateway/client.ts";
 import { readGatewayConfig } from "../decision/gateway/config.ts";
@@ -13,7 +12,7 @@ import { normalisePlace } from "../model/place.ts";
 import { type Context, locate } from "../plan/parts.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
-import type { Launch } from "./agent-environment.ts";
+import type { AgentLaunch } from "./agent-environment.ts";
 import type { ProxyFlags } from "./run.ts";
 
 export interface Governance {
@@ -25,7 +24,7 @@ export interface Governance {
   onAgent(governor: Governor, dialect: Dialect): void;
 }
 
-export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Launch): Governance {
+export function setUpGovernance(flags: ProxyFlags, context: Context, launch: AgentLaunch): Governance {
   if (flags.audit && startsAsRecording(flags.audit))
     throw new InputError(`${flags.audit}: this is a recording, not an audit log. Give --audit another name.`);
   const policy = flags.policy && loadPolicyFiles(flags.policy);
@@ -56,11 +55,8 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Lau
       if (config && !config.credential) governor.announce(`${PREFIXES.ungoverned}: ${NO_CREDENTIAL}`);
     },
     onAgent(governor, dialect) {
-      if (dialect === fx && launch.leavesFxSilent) {
-        governor.announce(
-          `${PREFIXES.ungoverned}: with --keep-mode and no FX_PERMISSION_MODE=ask, fx sends no permission requests`,
-        );
-      }
+      const whyUngoverned = launch.ungoverned.get(dialect);
+      if (whyUngoverned) governor.announce(`${PREFIXES.ungoverned}: ${whyUngoverned}`);
       for (const message of describeBlindSpots(policy, dialect, place, context.home))
         governor.announce(`${PREFIXES.plain} ${message}`);
     },

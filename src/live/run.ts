@@ -75,7 +75,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   });
   if (governance) say(`acp-fx: ${governance.summary}; audit log ${auditFile}`);
   if (file) say(`acp-fx: recording to ${resolve(file)}`);
-  if (launch.note) say(`acp-fx: ${launch.note}`);
+  for (const note of launch.notes) say(`acp-fx: ${note}`);
 
   const { unattended, shadow, keepMode } = flags;
   const status = await relay(

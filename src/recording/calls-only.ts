@@ -2,7 +2,7 @@
 
 import { encodeText } from "../acp/frames.ts";
 import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../acp/messages.ts";
-import { DIRECTORY_NOTE } from "../agents/gemini/index.ts";
+import { DIALECTS } from "../agents/dialects.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json.ts";
 import type { SessionRecord } from "./records.ts";
 
@@ -42,6 +42,7 @@ const RESULTS = [
   "outcome",
   "terminalId",
 ];
+const AGENT_RULES = DIALECTS.flatMap(({ callsOnly }) => callsOnly ?? []);
 const EMPTIED: JsonObject = { prompt: [], mcpServers: [], content: "" };
 
 function pick(object: unknown, keys: readonly string[]): JsonObject {
@@ -66,25 +67,28 @@ function withoutContents(value: unknown, depth = 0): unknown {
   );
 }
 
-/** A diff's paths, and the note in which Gemini gives a command's directory. */
+/** A diff's paths, and any text that says something about the call, such as its directory. */
 function strippedContent(item: unknown): unknown[] {
   const { type, content, path, oldText, newText, changes } = asObject(item);
   if (type === "diff") return [withoutContents({ type, path, oldText, newText, changes })];
-  const note = DIRECTORY_NOTE.exec(asString(asObject(content).text) ?? "");
-  return note ? [textContent(note[0])] : [];
+  const text = asString(asObject(content).text) ?? "";
+  return AGENT_RULES.flatMap((rules) => rules.text?.(text) ?? []).map(textContent);
+}
+
+function strippedEditTitle(title: unknown): string | undefined {
+  if (typeof title !== "string") return undefined;
+  return AGENT_RULES.reduce((text, rules) => rules.editTitle?.(text) ?? text, title);
 }
 
 function strippedToolCall(toolCall: unknown): JsonObject {
   const { sessionUpdate, toolCallId, title, name, kind, status, locations, content, rawInput, _meta } =
     asObject(toolCall);
-  const { nonExecutionKind } = asObject(asObject(_meta).claudeCode);
   return {
     ...{ sessionUpdate, toolCallId, name, kind, status, locations },
-    // Gemini quotes the changed text in an edit's title.
-    title: kind === "edit" ? asString(title)?.replace(/: .* => .*/s, "") : title,
+    title: kind === "edit" ? strippedEditTitle(title) : title,
     content: content ? asArray(content).flatMap(strippedContent) : undefined,
     rawInput: withoutContents(rawInput),
-    _meta: nonExecutionKind ? { claudeCode: { nonExecutionKind } } : undefined,
+    _meta: AGENT_RULES.map((rules) => rules.meta?.(asObject(_meta))).find(Boolean),
   };
 }
 

@@ -1,4 +1,4 @@
-import { fx } from "../agents/fx/index.ts";
+import { DIALECTS } from "../agents/dialects.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { Replay, ReplayDecision, UnaskedCall } from "./replay.ts";
 
@@ -34,7 +34,7 @@ export function summarise(replays: readonly Replay[]): ReplayReport {
 
 export function whyNoRequests({ dialect, unasked }: Replay): string {
   if (unasked.length === 0) return "The agent ran no tool in this session, so there was nothing to ask about.";
-  return dialect === fx
-    ? "fx sends none unless it starts with FX_PERMISSION_MODE=ask, and stays in its ask mode. `acp-fx record` sets that, unless given --keep-mode."
-    : "The agent was probably in a mode that does not ask, or its own settings allow these calls. For fx, set FX_PERMISSION_MODE=ask.";
+  const likely = "The agent was probably in a mode that does not ask, or its own settings allow these calls.";
+  const mends = DIALECTS.flatMap(({ name, noRequests }) => (noRequests ? `For ${name}, ${noRequests.mend}.` : []));
+  return dialect.noRequests?.why ?? [likely, ...mends].join(" ");
 }

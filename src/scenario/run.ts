@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { diffArrays } from "diff";
 import { findUnaskedRules } from "../agents/blind-spots.ts";
-import { fx } from "../agents/fx/index.ts";
+import { DEFAULT_AGENT } from "../agents/dialects.ts";
 import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
 import { printable } from "../base/text.ts";
@@ -144,7 +144,7 @@ function notesOn({ place, dialect }: Scenario, policy: Policy, replays: Replay[]
     ...policy.layers.flatMap(({ warnings }) =>
       warnings.map(({ file, line, message }) => `${file}:${line}: ${message}`),
     ),
-    ...[...(agents.size > 0 ? agents : [fx])].flatMap((agent) =>
+    ...[...(agents.size > 0 ? agents : [DEFAULT_AGENT])].flatMap((agent) =>
       findUnaskedRules(policy, place, agent).map(({ message }) => message),
     ),
     ...masked.map(

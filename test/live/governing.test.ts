@@ -104,6 +104,16 @@ describe("rules that fx will not ask about are named at the start", () => {
     expect(stderr).toContain('allows without asking: bash "git *"');
   });
 
+  test.each([
+    [{ model: "a/b" }, false],
+    [{ permissions: {} }, true],
+    [{ permission: "alow" }, true],
+  ])("fx's settings %j are reported as unreadable: %s", async (settings, isReported) => {
+    const stderr = (await startedWith({ ".fx/settings.json": settings })).stderr();
+    expect(stderr).toContain("about read");
+    expect(stderr.includes("own rules could not be checked")).toBe(isReported);
+  });
+
   test("--keep-mode with fx's default mode is ungoverned", async () => {
     expect((await startedWith({}, ["--keep-mode"])).notices()).toContain("UNGOVERNED: with --keep-mode");
   });

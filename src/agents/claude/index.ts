@@ -25,4 +25,14 @@ export const claude: Dialect = {
       mend: 'add "Read" and "Bash" to permissions.ask in its settings.json, since it also runs read-only commands unasked',
     },
   ],
+  withoutLabels(update) {
+    const { toolName: _toolName, ...claudeCode } = asObject(asObject(update._meta).claudeCode);
+    return { ...update, _meta: { ...asObject(update._meta), claudeCode } };
+  },
+  callsOnly: {
+    meta({ claudeCode }) {
+      const { nonExecutionKind } = asObject(claudeCode);
+      return nonExecutionKind ? { claudeCode: { nonExecutionKind } } : undefined;
+    },
+  },
 };

@@ -3,7 +3,9 @@ import { buildCall, operationsFor, readGenericCall } from "../../calls/generic.t
 import { readTerminalCall } from "../../calls/terminal.ts";
 import type { Call, ToolCall } from "../../model/call.ts";
 import { categoryNamed, kindOf } from "../../model/categories.ts";
-import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import type { Dialect } from "../dialect.ts";
+import { NO_REQUESTS, prepareLaunch } from "./launch.ts";
+import { BLIND_SPOTS, checkSettings } from "./settings.ts";
 
 const SANDBOX_TITLE = /^(?:retry with )?broader file access:/;
 
@@ -33,11 +35,6 @@ function readCall(toolCall: ToolCall): Call {
   return readFxShape(toolCall) ?? readGenericCall({ ...toolCall, name });
 }
 
-export const FX_READS = {
-  categories: READ_CATEGORIES,
-  mend: 'put {"permission": {"*": "ask"}} in ~/.fx/settings.json',
-};
-
 export const fx: Dialect = {
   id: "fx",
   name: "fx",
@@ -46,5 +43,14 @@ export const fx: Dialect = {
   ignoresSessionCwd: true,
   appendsOutput: true,
   askingModes: ["ask"],
-  blindSpots: [FX_READS, { categories: ["web_fetch"], mend: "no setting is known to make it ask" }],
+  blindSpots: BLIND_SPOTS,
+  checkSettings,
+  noRequests: NO_REQUESTS,
+  prepareLaunch,
+  // It names the command only when that has finished.
+  commandThatRan: (update) => asString(asObject(update.command_result).command),
+  withoutLabels(update) {
+    const { kind: _kind, command: _command, cwd: _cwd, ...result } = asObject(update.command_result);
+    return { ...update, command_result: result };
+  },
 };

@@ -3,7 +3,7 @@ import { readGenericCall, urlsIn } from "../../calls/generic.ts";
 import type { ToolCall } from "../../model/call.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
 
-export const DIRECTORY_NOTE = /^\[(?:current working directory|in) (.*?)\](?= \(| \[|$)/s;
+const DIRECTORY_NOTE = /^\[(?:current working directory|in) (.*?)\](?= \(| \[|$)/s;
 const WHOLE_PROMPT = /^Processing URLs and instructions from prompt: "(.*)(?<!\.\.\.|…)"$/s;
 
 /** Gemini sends no arguments: the command is the whole title, and a fetch's URLs are in a quoted prompt. */
@@ -26,4 +26,9 @@ export const gemini: Dialect = {
       mend: 'give its read tools and its shell the decision "ask_user" in ~/.gemini/policies, since it also runs read-only commands unasked',
     },
   ],
+  callsOnly: {
+    text: (text) => DIRECTORY_NOTE.exec(text)?.[0],
+    // It quotes the changed text there.
+    editTitle: (title) => title.replace(/: .* => .*/s, ""),
+  },
 };

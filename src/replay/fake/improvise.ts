@@ -4,7 +4,7 @@ import { type Request, textContent, updateText } from "../../acp/messages.ts";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { responseOf, type Script } from "./script.ts";
 
-/** The shape in which fx reports a rejection. */
+/** A rejection, in the shape that a real agent gives it. */
 const DENIAL = JSON.stringify({
   error: { type: "tool_permission_denied", message: "Permission denied by user", reason: "user_denied", denied: true },
 });
@@ -27,7 +27,7 @@ export const neverRan = (sessionId: string, toolCallId: string): string =>
     "acp-fx fake: this call is allowed now, but it never ran in the recording, so there is no output to show.",
   );
 
-/** A recorded cancel did not happen now. And fx strays from the schema in two results, at which a strict client stops. */
+/** A recorded cancel did not happen now. And two real results stray from the schema, which stops a strict client. */
 export function mendedResult(result: unknown, wasRefused = false): JsonObject | undefined {
   if (result === null) return {};
   if (asObject(result).stopReason === "cancelled" && !wasRefused)
