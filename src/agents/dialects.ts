@@ -1,4 +1,4 @@
-import { buildCall } from "../calls/generic.ts";
+import { cutToDepth, isTooDeep } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
@@ -29,13 +29,10 @@ export function dialectNamed(name: string): Dialect | undefined {
   return DIALECTS.find((dialect) => dialect.id === name.toLowerCase() || dialect.recognises.test(name));
 }
 
-/** Never throws: arguments too deeply nested to read make a call that is not understood. */
+/** What lies too deep makes a call at least `ask`. The rest is still read, so that padding cannot hide a denied call. */
 export function readCall(dialect: Dialect, toolCall: ToolCall, earlier: ToolCall = {}): Call {
-  try {
-    return dialect.readCall(toolCall, earlier);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    const why = "its arguments are too large or too deeply nested to read";
-    return buildCall({ ...toolCall, rawInput: {} }, [{ type: "unknown", category: "other", why }]);
-  }
+  if (!isTooDeep(toolCall) && !isTooDeep(earlier)) return dialect.readCall(toolCall, earlier);
+  const call = dialect.readCall(cutToDepth(toolCall) as ToolCall, cutToDepth(earlier) as ToolCall);
+  const why = "its arguments are too large or too deeply nested to read";
+  return { ...call, operations: [...call.operations, { type: "unknown", category: "other", why }] };
 }

@@ -57,3 +57,19 @@ export function stringsIn(value: unknown): string[] {
   }
   return found;
 }
+
+/** Reading and writing JSON recurse, so what comes from outside is held to this depth first. */
+export const MAX_JSON_DEPTH = 500;
+
+export function isTooDeep(value: unknown, room = MAX_JSON_DEPTH): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return room === 0 || Object.values(value).some((child) => isTooDeep(child, room - 1));
+}
+
+/** A copy with `null` in place of whatever lies too deep. */
+export function cutToDepth(value: unknown, room = MAX_JSON_DEPTH): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (room === 0) return null;
+  if (Array.isArray(value)) return value.map((child) => cutToDepth(child, room - 1));
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, cutToDepth(child, room - 1)]));
+}

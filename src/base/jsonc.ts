@@ -1,5 +1,6 @@
 import type * as Jsonc from "jsonc-parser";
 import { InputError } from "./errors.ts";
+import { MAX_JSON_DEPTH } from "./json.ts";
 import { lazyPackage } from "./lazy.ts";
 import { shorten } from "./text.ts";
 
@@ -51,6 +52,18 @@ function describeSyntaxError(text: string, error: Jsonc.ParseError): string {
   return `${shorten(found, 30)} is not JSON. Put text in double quotes, and check that this is the right file`;
 }
 
+const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
+
+/** The parser itself counts, because after a stray bracket it can be deeper than the brackets say. */
+function checkDepth(text: string, refuse: () => never): void {
+  let depth = 0;
+  const enter = (): void => {
+    if (++depth > MAX_JSON_DEPTH) refuse();
+  };
+  const leave = (): void => void depth--;
+  jsonc().visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave }, SYNTAX);
+}
+
 export function parseDocument(text: string, file: string): JsonDocument {
   const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
   const position = ({ offset }: { offset: number }): { line: number; column: number } => {
@@ -68,13 +81,9 @@ export function parseDocument(text: string, file: string): JsonDocument {
     throw new InputError(`${place(node)}: ${problem}.`);
   };
 
+  checkDepth(text, () => fail({ offset: 0 }, "nested too deeply to read. Check that this is the right file"));
   const errors: Jsonc.ParseError[] = [];
-  let root: JsonNode | undefined;
-  try {
-    root = jsonc().parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  } catch {
-    return fail({ offset: 0 }, "nested too deeply to read. Check that this is the right file");
-  }
+  const root = jsonc().parseTree(text, errors, SYNTAX);
   if (errors[0]) return fail(errors[0], describeSyntaxError(text, errors[0]));
   if (!root) return fail({ offset: 0 }, "the file is empty. It should hold one JSON object");
   const quote = (node: JsonNode): string => shorten(text.slice(node.offset, node.offset + node.length), 40);

@@ -45,13 +45,7 @@ export function importText(text: string, file: string, given: { workspace?: stri
   const firstObject = tryParseJson(/^[ \t]*\{[^\n]*/m.exec(text)?.[0] ?? "");
   const log: Log = { file, text, json: tryParseJson(text), firstObject, note: (message) => notes.push(message) };
   const importer = chooseImporter(log);
-  let read: SessionRecord[];
-  try {
-    read = importer.read(log);
-  } catch (error) {
-    if (error instanceof RangeError) failAt(log, "", "a message is nested too deeply to read. Remove it");
-    throw error;
-  }
+  const read = importer.read(log);
   if (!read.some((record) => record.type === "frame"))
     failAt(log, "", `this ${importer.name} holds no frames. Copy the log again while the agent runs`);
   for (const [index, record] of read.entries()) {

@@ -1,7 +1,7 @@
 // What the copy button of Zed's ACP log view gives. Its `_type` is wrong in some versions, so it is not read.
 
 import { encodeText, otherSide, type Side } from "../../acp/frames.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../../base/json.ts";
 import type { SessionRecord } from "../records.ts";
 import { ASKED_BY_AGENT, failAt, type Importer } from "./importer.ts";
 
@@ -35,6 +35,7 @@ export const zed: Importer = {
     const open = new Set<string>();
     return asArray(log.json).map((item, index): SessionRecord => {
       const row = asObject(item);
+      if (isTooDeep(row)) failAt(log, "", "a message is nested too deeply to read. Remove it");
       if (row._direction === "stderr" || row._type === "stderr" || "stderr" in row) {
         const text = row.stderr ?? row.params ?? "";
         return { type: "stderr", t: 0, raw: encodeText(`${asString(text) ?? JSON.stringify(text)}\n`) };
