@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 // The library, with its types.
@@ -10,13 +10,14 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "in
 // stay two folders below the package's root, as `readPackageFile` expects.
 rmSync("dist/cli", { recursive: true });
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const bundled = ["@exodus/bytes", "msgpackr"];
 const shared = {
   outdir: "dist/cli",
   bundle: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
-  external: Object.keys(dependencies).filter((name) => name !== "msgpackr"),
+  external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
 };
 // A proxy gets one file, with all else in another bundle, in which each command is loaded on demand.
 const programApart = {
@@ -26,5 +27,6 @@ const programApart = {
 };
 await build({ ...shared, entryPoints: ["src/cli/main.ts"], plugins: [programApart] });
 await build({ ...shared, entryPoints: ["src/cli/program.ts"], splitting: true });
-writeFileSync("dist/cli/LICENSE-msgpackr", readFileSync("node_modules/msgpackr/LICENSE"));
+for (const name of bundled)
+  copyFileSync(`node_modules/${name}/LICENSE`, `dist/cli/LICENSE-${name.replace("@", "").replace("/", "-")}`);
 chmodSync("dist/cli/main.js", 0o755);

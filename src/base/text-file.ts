@@ -1,14 +1,11 @@
 import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { errorCode, InputError, withFile } from "./errors.ts";
-
-export interface TextEncoding {
-  name: "utf-8" | "utf-16le" | "utf-16be";
-  bom: boolean;
-}
 
 export interface TextFile {
   text: string;
-  encoding: TextEncoding;
+  /** What its byte order mark says. With none, it is UTF-8. */
+  encoding: "utf-8" | "utf-16le" | "utf-16be" | null;
 }
 
 const BLOCK_BYTES = 64 * 1024;
@@ -30,14 +27,6 @@ export function* readBlocks(file: string): Generator<Buffer> {
   }
 }
 
-export function detectEncoding(start: Buffer): TextEncoding {
-  if (start[0] === 0xff && start[1] === 0xfe) return { name: "utf-16le", bom: true };
-  if (start[0] === 0xfe && start[1] === 0xff) return { name: "utf-16be", bom: true };
-  if (start[0] !== 0 && start[1] === 0) return { name: "utf-16le", bom: false };
-  if (start[0] === 0 && start[1]) return { name: "utf-16be", bom: false };
-  return { name: "utf-8", bom: start[0] === 0xef && start[1] === 0xbb && start[2] === 0xbf };
-}
-
 export function isLargerThan(file: string, limitMiB: number): boolean {
   return withFile(file, "read", () => statSync(file)).size > limitMiB * 2 ** 20;
 }
@@ -54,12 +43,18 @@ export function readTextFile(file: string, limitMiB: number): TextFile {
     }
     blocks.push(Buffer.from(block));
   }
-  const bytes = Buffer.concat(blocks);
-  const encoding = detectEncoding(bytes);
+  return decode(Buffer.concat(blocks), file);
+}
+
+function decode(bytes: Buffer, file: string): TextFile {
+  // UTF-16 with no byte order mark can pass for UTF-8, and would then fail with a message that points nowhere.
+  if (bytes.subarray(0, 2).includes(0))
+    throw new InputError(`${file}:1:1: not text, or UTF-16 with no byte order mark. Save it as UTF-8.`);
+  const encoding = getBOMEncoding(bytes);
   try {
-    return { text: new TextDecoder(encoding.name, { fatal: true }).decode(bytes), encoding };
+    return { text: new TextDecoder(encoding ?? "utf-8", { fatal: true }).decode(bytes), encoding };
   } catch {
-    const [before = ""] = new TextDecoder(encoding.name).decode(bytes).split("\ufffd");
+    const [before = ""] = new TextDecoder(encoding ?? "utf-8").decode(bytes).split("\ufffd");
     const lines = before.split("\n");
     const place = `${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
     throw new InputError(`${place}: not UTF-8 or UTF-16 text. Check that it is the right file, and save it as UTF-8.`);
@@ -67,10 +62,9 @@ export function readTextFile(file: string, limitMiB: number): TextFile {
 }
 
 function encode({ text, encoding }: TextFile): Buffer {
-  const marked = encoding.bom ? `\ufeff${text}` : text;
-  if (encoding.name === "utf-8") return Buffer.from(marked);
-  const bytes = Buffer.from(marked, "utf16le");
-  return encoding.name === "utf-16be" ? bytes.swap16() : bytes;
+  if (encoding === null) return Buffer.from(text);
+  const bytes = Buffer.from(`\ufeff${text}`, encoding === "utf-8" ? "utf8" : "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
 
 /** Keeps two edits of one file from each undoing the other. */

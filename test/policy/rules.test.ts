@@ -15,7 +15,6 @@ describe("the file", () => {
     ["a BOM", Buffer.from(`\ufeff${text}`)],
     ["UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
     ["big-endian UTF-16", Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
-    ["UTF-16 with no BOM", Buffer.from(text, "utf16le")],
   ])("is read with %s", (_, bytes) => {
     const policy = loadPolicyFiles([fileWith(bytes)]);
     expect([verdictOf(policy, "é y"), verdictOf(policy, "é x")]).toEqual(["allow", "deny"]);
@@ -45,6 +44,7 @@ describe("the file", () => {
     ["", /empty/],
     ["[".repeat(100_000), /nested too deeply/],
     [Buffer.from('{"permission":\n "caf\xe9"}', "latin1"), /:2:6: not UTF-8/],
+    [Buffer.from(text, "utf16le"), /:1:1: .*UTF-16 with no byte order mark. Save it as UTF-8/],
     [" ".repeat(2 ** 20 + 1), /limit of 1 MiB/],
     [
       { permission: { bash: Object.fromEntries(Array.from({ length: 5001 }, (_, n) => [`c${n}`, "ask"])) } },
