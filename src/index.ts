@@ -1,9 +1,8 @@
 // The library. What is exported here keeps working in every later release, so it is kept small.
 
-import { toBuffer } from "./acp/frames.ts";
 import { mergeFields } from "./acp/tracker.ts";
-
 import { dialectNamed, dialectOf, readCall } from "./agents/dialects.ts";
+import { toBuffer } from "./base/bytes.ts";
 import { InputError } from "./base/errors.ts";
 import type { JsonObject } from "./base/json.ts";
 import { callFromSubject } from "./calls/written.ts";

@@ -38,3 +38,9 @@ test("only the list of dialects imports from an agent's folder", () => {
     .map(({ file }) => file);
   expect([...new Set(importers)]).toEqual([join("agents", "dialects.ts")]);
 });
+
+test("deciding, and the model, know no protocol", () => {
+  const protocolFree = imports.filter(({ file }) => /^(decision|model)/.test(file));
+  expect(protocolFree.length).toBeGreaterThan(20);
+  expect(protocolFree.filter(({ target }) => /\/acp\/|agentclientprotocol/.test(target))).toEqual([]);
+});

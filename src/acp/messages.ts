@@ -1,6 +1,8 @@
+import type { CLIENT_METHODS, PromptResponse, SessionUpdate, ToolCallContent } from "@agentclientprotocol/sdk";
+import type { SessionUpdate as SessionUpdateV2 } from "@agentclientprotocol/sdk/experimental/v2";
+import { type ByteString, decodeText } from "../base/bytes.ts";
 import { asObject, isObject, type JsonObject, tryParseJson } from "../base/json.ts";
 import { childrenOf, memberSpan, replaceSpan } from "../base/json-text.ts";
-import { type ByteString, decodeText } from "./frames.ts";
 
 export interface Id {
   /** As the sender wrote it. `JSON.parse` would round an integer above 2^53. */
@@ -34,8 +36,10 @@ export interface Response {
 
 export type Message = Request | Notification | Response | { type: "other"; text: string };
 
-export const PERMISSION_METHOD = "session/request_permission";
-export const UPDATE_METHOD = "session/update";
+type ClientMethod = (typeof CLIENT_METHODS)[keyof typeof CLIENT_METHODS];
+
+export const PERMISSION_METHOD = "session/request_permission" satisfies ClientMethod;
+export const UPDATE_METHOD = "session/update" satisfies ClientMethod;
 
 export const ERROR_CODES = {
   parse: -32700,
@@ -81,11 +85,18 @@ export function resultText(id: Pick<Id, "text">, result: unknown): string {
   return `{"jsonrpc":"2.0","id":${id.text},"result":${JSON.stringify(result)}}`;
 }
 
+export const stopText = (id: Id, result: PromptResponse): string => resultText(id, result);
+
 export function errorText(id: Pick<Id, "text">, code: number, message: string): string {
   return `{"jsonrpc":"2.0","id":${id.text},"error":${JSON.stringify({ code, message })}}`;
 }
 
-export function updateText(sessionId: string, update: JsonObject): string {
+/** An update of our own making. */
+export const updateText = (sessionId: string, update: SessionUpdate | SessionUpdateV2): string =>
+  relayedUpdateText(sessionId, update);
+
+/** An update that holds what an agent sent, which need not fit the schema. */
+export function relayedUpdateText(sessionId: string, update: JsonObject): string {
   return JSON.stringify({ jsonrpc: "2.0", method: UPDATE_METHOD, params: { sessionId, update } });
 }
 
@@ -101,6 +112,6 @@ export function updateOf(message: Message): JsonObject | undefined {
     : undefined;
 }
 
-export function textContent(text: string): JsonObject {
+export function textContent(text: string): ToolCallContent {
   return { type: "content", content: { type: "text", text } };
 }

@@ -1,11 +1,9 @@
+import type { PermissionOption, PermissionOptionKind, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { asArray, asObject, asString, isOneOf, type JsonObject } from "../base/json.ts";
-import { type Answer, OPTION_KINDS, type OptionKind, type Outcome } from "../model/decision.ts";
+import { type Answer, OPTION_KINDS } from "../model/decision.ts";
 import { type Id, type Response, resultText } from "./messages.ts";
 
-export interface Option {
-  optionId: string;
-  kind: OptionKind;
-}
+export type Option = Pick<PermissionOption, "optionId" | "kind">;
 
 export function optionsOf(params: JsonObject): Option[] {
   return asArray(params.options)
@@ -16,7 +14,7 @@ export function optionsOf(params: JsonObject): Option[] {
 }
 
 /** Option ids are the agent's own, so an option is chosen by kind. An id that two kinds share says nothing. */
-export function optionOfKind(options: readonly Option[], kind: OptionKind): Option | undefined {
+export function optionOfKind(options: readonly Option[], kind: PermissionOptionKind): Option | undefined {
   return options.find(
     (option) =>
       option.kind === kind && options.every((other) => other.optionId !== option.optionId || other.kind === kind),
@@ -34,12 +32,7 @@ export function readAnswer(response: Response, options: readonly Option[]): { an
 export function answerText(id: Id, option: Option | undefined): string {
   return resultText(id, {
     outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
-  });
-}
-
-export function outcomeOf(answer: Answer): Outcome {
-  if (answer === "allow_once" || answer === "allow_always") return "allowed";
-  return answer === "cancelled" || answer === "unanswered" ? answer : "rejected";
+  } satisfies RequestPermissionResponse);
 }
 
 /** The tool call that a request asks about, in protocol version 1 or 2. */

@@ -1,9 +1,10 @@
 // Nearly all traffic is streamed text: frames that repeat the one before except for a single string. Once one has
 // been parsed, the next is recognised by comparing bytes. A frame that differs anywhere else is parsed in full, so
 // nothing can hide here.
+
+import type { ByteString } from "../base/bytes.ts";
 import { asArray, asObject, asString } from "../base/json.ts";
 import { endOfString } from "../base/json-text.ts";
-import type { ByteString } from "./frames.ts";
 import { type Message, updateOf } from "./messages.ts";
 
 export interface StreamShape {

@@ -1,3 +1,4 @@
+import { setBounded } from "../base/bounded.ts";
 import { asString, isObject, type JsonObject } from "../base/json.ts";
 import type { ToolCall } from "../model/call.ts";
 
@@ -53,8 +54,7 @@ export function createCallTracker(): CallTracker {
     const call = { fields: {}, status: "pending", announced: false, asked: false, refused: false, reported: false };
     if (toolCallId === undefined) return call;
     calls.delete(toolCallId);
-    calls.set(toolCallId, call);
-    if (calls.size > REMEMBERED_CALLS) calls.delete(calls.keys().next().value as string);
+    setBounded(calls, toolCallId, call, REMEMBERED_CALLS);
     return call;
   };
 

@@ -1,4 +1,4 @@
-import type { Decision } from "../model/decision.ts";
+import type { DecisionRecord } from "../model/decision.ts";
 import type { CallIdentity } from "./gateway/gateway.ts";
 
 export interface UnaskedCall extends CallIdentity {
@@ -11,7 +11,7 @@ export interface UnaskedCall extends CallIdentity {
 }
 
 export type AuditEntry =
-  | ({ event: "decision" } & Decision)
+  | ({ event: "decision" } & DecisionRecord)
   | ({ event: "unasked" | "unasked-command" } & UnaskedCall)
   | {
       event: "mode";

@@ -1,6 +1,7 @@
-import { type ByteString, createLineSplitter, decodeText, FrameTooLongError, MAX_FRAME_BYTES } from "../acp/frames.ts";
+import { type ByteString, decodeText } from "../base/bytes.ts";
 import { InputError } from "../base/errors.ts";
 import { isObject, type JsonObject, tryParseJson } from "../base/json.ts";
+import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
 import { readBlocks } from "../base/text-file.ts";
 import { AUDIT_VERSION } from "./audit-log.ts";
 
@@ -20,8 +21,10 @@ export interface AuditSummary {
   events: Record<string, number>;
 }
 
+const MAX_LINE_BYTES = 256 * 2 ** 20;
+
 function* linesOf(file: string): Generator<ByteString> {
-  const splitter = createLineSplitter(4 * MAX_FRAME_BYTES);
+  const splitter = createLineSplitter(MAX_LINE_BYTES);
   try {
     for (const block of readBlocks(file)) {
       const lines: ByteString[] = [];
@@ -29,7 +32,7 @@ function* linesOf(file: string): Generator<ByteString> {
       yield* lines;
     }
   } catch (error) {
-    throw error instanceof FrameTooLongError
+    throw error instanceof LineTooLongError
       ? new InputError(`${file}: not an audit log: a line is over 256 MiB. Check the path.`)
       : error;
   }

@@ -1,15 +1,19 @@
 // What has been learnt about the two sides and their sessions.
 
 import type { Request, Response } from "../acp/messages.ts";
+import { createOpenRequests } from "../acp/pairing.ts";
 import { type CallTracker, createCallTracker } from "../acp/tracker.ts";
 import type { Dialect } from "../agents/dialect.ts";
 import { dialectOf } from "../agents/dialects.ts";
+import { setBounded } from "../base/bounded.ts";
 import { asObject, asString, type JsonObject } from "../base/json.ts";
+import type { Grants } from "../decision/grants.ts";
 
 export interface Session {
   id: string;
   cwd?: string;
   calls: CallTracker;
+  grants: Grants;
   /** The agent is repeating its history, in which nothing runs. */
   replaying: boolean;
   /** A cancelled turn goes on until the agent has replied to its prompt. */
@@ -27,10 +31,15 @@ export interface Exchange {
   opensSession: boolean;
 }
 
+/** What the handshake told. Only the connection changes it. */
+export interface Peers {
+  readonly dialect: Dialect;
+  readonly protocolVersion: number;
+  readonly clientShowsNotices: boolean;
+}
+
 export interface Connection {
-  dialect: Dialect;
-  protocolVersion: number;
-  clientShowsNotices: boolean;
+  peers: Peers;
   session(id: unknown): Session;
   noteRequest(request: Request): void;
   noteResponse(response: Response): Exchange | undefined;
@@ -38,32 +47,34 @@ export interface Connection {
 
 const REOPENS_SESSION = new Set(["session/load", "session/resume"]);
 const MAKES_SESSION = new Set(["session/new", "session/fork"]);
-const REMEMBERED = 10_000;
-
-/** Sets a key, and forgets the oldest once there are too many, so that a side that never finishes cannot fill memory. */
-export function setBounded<K, V>(map: Map<K, V>, key: K, value: V): void {
-  map.set(key, value);
-  if (map.size > REMEMBERED) map.delete(map.keys().next().value as K);
-}
+/** Sessions, or open requests of one side. */
+export const REMEMBERED = 10_000;
 
 export function createConnection(): Connection {
   const sessions = new Map<string, Session>();
-  const openRequests = new Map<string, Pick<Request, "method" | "params">>();
+  const openRequests = createOpenRequests<Pick<Request, "method" | "params">>(REMEMBERED);
+  const peers = { dialect: dialectOf(undefined), protocolVersion: 1, clientShowsNotices: false };
   let latestCwd: string | undefined;
 
   function session(id: unknown): Session {
     const key = asString(id) ?? "";
     // A subagent's session has no `session/new`, and works where its parent does.
-    const found = sessions.get(key) ?? { id: key, cwd: latestCwd, calls: createCallTracker(), replaying: false };
-    if (!sessions.has(key)) setBounded(sessions, key, found);
+    const found = sessions.get(key) ?? {
+      id: key,
+      cwd: latestCwd,
+      calls: createCallTracker(),
+      grants: new Set(),
+      replaying: false,
+    };
+    if (!sessions.has(key)) setBounded(sessions, key, found, REMEMBERED);
     return found;
   }
 
   function noteRequest({ id, method, params }: Request): void {
-    setBounded(openRequests, id.key, { method, params: { ...params, prompt: undefined } });
+    openRequests.open(id, { method, params: { ...params, prompt: undefined } });
     if (method === "session/prompt") session(params.sessionId).turn = "running";
     if (method === "initialize") {
-      connection.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
+      peers.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
     }
     if (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method)) latestCwd = asString(params.cwd) ?? latestCwd;
     if (!REOPENS_SESSION.has(method)) return;
@@ -73,15 +84,14 @@ export function createConnection(): Connection {
   }
 
   function noteResponse(response: Response): Exchange | undefined {
-    const request = openRequests.get(response.id.key);
+    const request = openRequests.close(response.id);
     if (!request) return undefined;
-    openRequests.delete(response.id.key);
     const { method, params } = request;
     const result = asObject(response.result);
     const failed = response.error !== undefined && response.error !== null;
     if (method === "initialize" && !failed) {
-      connection.dialect = dialectOf(asString(asObject(result.agentInfo ?? result.info).name));
-      connection.protocolVersion = typeof result.protocolVersion === "number" ? result.protocolVersion : 1;
+      peers.dialect = dialectOf(asString(asObject(result.agentInfo ?? result.info).name));
+      peers.protocolVersion = typeof result.protocolVersion === "number" ? result.protocolVersion : 1;
     }
     const sessionId = asString(MAKES_SESSION.has(method) ? result.sessionId : params.sessionId);
     const about = sessionId === undefined ? undefined : session(sessionId);
@@ -93,13 +103,5 @@ export function createConnection(): Connection {
     return { method, params, result, failed, session: about, opensSession };
   }
 
-  const connection: Connection = {
-    dialect: dialectOf(undefined),
-    protocolVersion: 1,
-    clientShowsNotices: false,
-    session,
-    noteRequest,
-    noteResponse,
-  };
-  return connection;
+  return { peers, session, noteRequest, noteResponse };
 }

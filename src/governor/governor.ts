@@ -10,19 +10,25 @@ import {
   type Notification,
   PERMISSION_METHOD,
   parseFrame,
+  type Request,
   type Response,
   updateOf,
 } from "../acp/messages.ts";
 import { findShape, rememberShape, type StreamShape, shapeOf } from "../acp/streamed.ts";
+import { encodeText } from "../base/bytes.ts";
 import { describeError } from "../base/errors.ts";
 import { memberSpan } from "../base/json-text.ts";
-import type { Session } from "./connection.ts";
-import { createCore, PREFIXES } from "./core.ts";
+import { enforces, governs } from "../decision/decide.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
+import { createConnection, type Session } from "./connection.ts";
 import { guardEditorRequest } from "./editor-requests.ts";
+import { type Effect, emit, hold, pass, type Reaction, send, warn } from "./effects.ts";
 import { createModeGuard } from "./modes.ts";
+import { createNoticeWriter } from "./notices.ts";
 import { createOutputFilter } from "./output-filter.ts";
 import { createPermissions } from "./permissions.ts";
-import type { GovernorOptions, Passage, Ports } from "./ports.ts";
+import { createPlanner } from "./planner.ts";
+import type { GovernorOptions, Ports } from "./ports.ts";
 import { followToolCall } from "./unasked.ts";
 
 export interface Governor {
@@ -39,98 +45,146 @@ export interface Governor {
 }
 
 export function createGovernor(options: GovernorOptions, ports: Ports): Governor {
-  const core = createCore(options, ports);
-  const { connection } = core;
-  const modes = createModeGuard(core);
-  const permissions = createPermissions(core, modes, ports.audit);
-  const checkOutput = core.enforces ? options.gateway?.checkOutput : undefined;
-  const output = checkOutput && createOutputFilter(core, checkOutput);
-  if (output) core.sendToEditor = output.send;
-  const withdraw = (requestKey: string): boolean => output?.withdraw(requestKey) ?? false;
+  const { policy, gateway, unattended, keepMode } = options;
+  const refusesBypass = enforces(options) && !keepMode && Boolean(policy ?? unattended);
+  const connection = createConnection();
+  const { peers } = connection;
+  const planner = createPlanner(options, peers);
+  const noticeText = createNoticeWriter(peers);
+  const checkOutput = enforces(options) ? gateway?.checkOutput : undefined;
+  const output = checkOutput && createOutputFilter(checkOutput, peers, planner, carryOut);
+  const modes = governs(options) ? createModeGuard({ refusesBypass, unattended }, peers, carryOut) : undefined;
+  const permissions = createPermissions({
+    authority: options,
+    refusesBypass,
+    peers,
+    planner,
+    stopsRequests: (session, mode) => modes?.stopsRequests(session, mode) ?? false,
+    withdraw: (id) => output?.withdraw(id) ?? false,
+    audit: ports.audit,
+    carryOut,
+  });
   const announcements: string[] = [];
   let streams: StreamShape[] = [];
 
-  function fromClient(message: Message): Passage {
-    if (message.type === "other") return "pass";
-    if (message.type === "response") return permissions.onResponse(message);
-
+  function fromClient(message: Request | Notification): Reaction {
+    const session = (): Session => connection.session(message.params.sessionId);
+    let cancels: Effect[] = [];
     if (message.method === "session/cancel" || message.method === "session/close") {
-      const cancelled = connection.session(message.params.sessionId);
+      const cancelled = session();
       cancelled.turn &&= "cancelled";
-      permissions.cancel(({ session }) => session === cancelled, withdraw);
+      cancels = permissions.cancel((asked) => asked.session === cancelled);
     }
-    const fate = core.governs ? modes.onClientMessage(message) : "pass";
+    const { passage, effects } = modes?.onClientMessage(message, session()) ?? pass();
     // A held prompt goes on later. Any other held request was refused, and the agent will never answer it.
-    if (message.type === "request" && (fate === "pass" || message.method === "session/prompt"))
+    if (message.type === "request" && (passage === "pass" || message.method === "session/prompt"))
       connection.noteRequest(message);
-    return fate;
+    return { passage, effects: [...cancels, ...effects] };
   }
 
-  function onAgentResponse(response: Response): Session | undefined {
+  /** What would pass may still have to wait behind output that is being checked. */
+  function behindOutput(reaction: Reaction, message: Message, session: Session | undefined): Reaction {
+    const waits = reaction.passage === "pass" && session && output?.take(session, message);
+    return waits ? { ...reaction, passage: "hold" } : reaction;
+  }
+
+  function onAgentResponse(response: Response): Reaction {
+    const { passage, effects } = modes?.onResponse(response) ?? pass();
     const exchange = connection.noteResponse(response);
     const { method, session, opensSession } = exchange ?? {};
-    if (method === "initialize") core.emit({ event: "agent", dialect: connection.dialect });
-    if (session && opensSession) for (const message of announcements) core.showInEditor(session, message);
-    if (exchange && core.governs) modes.onExchange(exchange);
-    return session;
+    if (method === "initialize") effects.push(emit({ event: "agent", dialect: peers.dialect }));
+    if (session && opensSession)
+      for (const message of announcements) effects.push({ type: "notify", session, message });
+    if (exchange && modes) effects.push(...modes.onExchange(exchange));
+    return behindOutput({ passage, effects }, response, session);
   }
 
-  function onAgentNotification(message: Notification, session: Session): Passage {
+  function onAgentNotification(message: Notification, session: Session): Reaction {
     if (message.method === "$/cancel_request") {
       const { start, end } = memberSpan(message.text, "params") ?? {};
       const { key } = idAt(message.text.slice(start, end), "requestId", message.params.requestId);
-      return permissions.cancel(({ request }) => request.id.key === key, withdraw) ? "hold" : "pass";
+      const cancels = permissions.cancel(({ request }) => request.id.key === key);
+      return cancels.length > 0 ? hold(...cancels) : pass();
     }
     const update = updateOf(message);
     if (update?.sessionUpdate === "replay_complete") session.replaying = false;
-    if (!update || session.replaying) return "pass";
+    if (!update || session.replaying) return pass();
     if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
-      followToolCall(core, session, update);
-    else if (core.governs) modes.onUpdate(session, update);
-    return "pass";
+      return pass(...followToolCall(update, session, peers, governs(options)));
+    return pass(...(modes?.onUpdate(update, session) ?? []));
   }
 
-  function fromAgent(message: Message): Passage {
-    if (message.type === "other") return "pass";
-    let session: Session | undefined;
-    let fate: Passage;
-    if (message.type === "response") {
-      fate = modes.onResponse(message);
-      session = onAgentResponse(message);
-    } else {
-      session = connection.session(message.params.sessionId);
-      if (message.type === "notification") fate = onAgentNotification(message, session);
-      else if (message.method === PERMISSION_METHOD) fate = permissions.onRequest(message);
-      else {
-        permissions.onOtherRequest(message.id);
-        fate = guardEditorRequest(core, message);
-      }
-    }
-    return fate === "pass" && output && session ? output.onAgentMessage(session, message) : fate;
+  function fromAgent(message: Request | Notification): Reaction {
+    const session = connection.session(message.params.sessionId);
+    let reaction: Reaction;
+    if (message.type === "notification") reaction = onAgentNotification(message, session);
+    else if (message.method === PERMISSION_METHOD) reaction = permissions.onRequest(message, session);
+    else reaction = guardEditorRequest(message, session, planner, options);
+    return behindOutput(reaction, message, session);
   }
 
   /** A fault of ours must not end the session, pass in silence, or let an agent's request by unchecked. */
-  function decideFate({ from }: Frame, message: Message): Passage {
+  function react({ from }: Frame, message: Message): Reaction {
     try {
+      if (message.type === "other") return pass();
+      if (message.type === "response")
+        return from === "agent" ? onAgentResponse(message) : permissions.onResponse(message);
       return from === "agent" ? fromAgent(message) : fromClient(message);
     } catch (error) {
       const problem = `acp-fx could not examine a frame from the ${from}: ${describeError(error)}`;
-      core.tell(undefined, `${PREFIXES.ungoverned}: ${problem}`);
-      if (!core.enforces || from !== "agent" || message.type !== "request") return "pass";
-      core.send("agent", errorText(message.id, ERROR_CODES.invalidRequest, problem));
-      return "hold";
+      const warning = warn(`${PREFIXES.ungoverned}: ${problem}`);
+      if (!enforces(options) || from !== "agent" || message.type !== "request") return pass(warning);
+      return hold(warning, send("agent", errorText(message.id, ERROR_CODES.invalidRequest, problem)));
     }
   }
 
+  /** The audit log is written before anyone hears, and a replay needs a frame's paths before the frame. */
+  function writeAhead(effects: Effect[]): Effect[] {
+    for (const effect of effects) {
+      if (effect.type === "paths") ports.event({ event: "paths", resolved: effect.resolved });
+      if (effect.type === "log") ports.audit?.(effect.entry);
+    }
+    return effects;
+  }
+
+  function show(session: Session, text: string, requestId?: Request["id"]): void {
+    if (!output?.takeOwn(session, text, requestId)) ports.send("client", encodeText(text));
+  }
+
+  function deliver(effects: Effect[]): void {
+    for (const effect of effects) {
+      if (effect.type === "log") ports.event(effect.entry);
+      else if (effect.type === "emit") ports.event(effect.event);
+      else if (effect.type === "send") ports.send(effect.to, encodeText(effect.text));
+      else if (effect.type === "show") show(effect.session, effect.text, effect.requestId);
+      else if (effect.type === "notify") show(effect.session, noticeText(effect.session.id, effect.message));
+    }
+  }
+
+  function carryOut(effects: Effect[]): void {
+    deliver(writeAhead(effects));
+  }
+
+  /** The order of everything: what is written ahead, then the frame itself, then its effects as the guards gave them. */
   function examine(frame: Frame): void {
     const messages = parseFrame(frame.raw);
-    const passed = messages.filter((message) => decideFate(frame, message) === "pass");
+    const passed: string[] = [];
+    const effects: Effect[][] = [];
+    for (const message of messages) {
+      if (frame.from === "agent" && message.type === "request")
+        effects.push(writeAhead(permissions.retire(message.id)));
+      const reaction = react(frame, message);
+      effects.push(writeAhead(reaction.effects));
+      if (reaction.passage === "pass") passed.push(message.text);
+    }
     const shape = frame.from === "agent" && !output ? shapeOf(frame.raw, messages) : undefined;
     if (shape) rememberShape(streams, shape);
     else if (streams.length > 0) streams = [];
-    ports.frame(frame, passed.length < messages.length);
-    if (passed.length > 0 && passed.length < messages.length)
-      core.send(otherSide(frame.from), `[${passed.map(({ text }) => text).join(",")}]`);
+
+    const isHeld = passed.length < messages.length;
+    ports.frame(frame, isHeld, messages);
+    effects.forEach(deliver);
+    if (isHeld && passed.length > 0) ports.send(otherSide(frame.from), encodeText(`[${passed.join(",")}]`));
   }
 
   const pending = (): Promise<void>[] => [...permissions.checks, ...(output?.pending() ?? [])];
@@ -138,20 +192,17 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   return {
     feed(frame) {
       if (frame.from === "agent" && findShape(streams, frame.raw)) ports.frame(frame, false);
-      else core.feeding(() => examine(frame));
+      else examine(frame);
     },
     announce(message) {
       announcements.push(message);
-      core.tell(undefined, message);
+      carryOut([warn(message)]);
     },
     isBusy: () => permissions.checks.size > 0 || (output?.heldBytes() ?? 0) > 0,
     async settled() {
       for (let waits = pending(); waits.length > 0; waits = pending()) await Promise.all(waits);
     },
     heldBytes: () => output?.heldBytes() ?? 0,
-    close() {
-      permissions.close();
-      modes.close();
-    },
+    close: () => carryOut([...permissions.close(), ...(modes?.close() ?? [])]),
   };
 }

@@ -1,10 +1,22 @@
 // Keeps each session in a mode in which the agent asks.
 
-import { ERROR_CODES, errorText, type Notification, type Request, type Response, updateText } from "../acp/messages.ts";
+import type { SetSessionModeRequest } from "@agentclientprotocol/sdk";
+import {
+  ERROR_CODES,
+  errorText,
+  type Notification,
+  type Request,
+  type Response,
+  relayedUpdateText,
+  stopText,
+  updateText,
+} from "../acp/messages.ts";
+import { createOpenRequests } from "../acp/pairing.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
-import type { Exchange, Session } from "./connection.ts";
-import { type Core, PREFIXES } from "./core.ts";
-import type { Passage } from "./ports.ts";
+import type { AuditEntry } from "../decision/audit-entry.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
+import type { Exchange, Peers, Session } from "./connection.ts";
+import { type CarryOut, type Effect, hold, log, pass, type Reaction, send, tell } from "./effects.ts";
 
 interface Modes {
   current?: string;
@@ -21,14 +33,31 @@ interface Modes {
   stuck: boolean;
 }
 
+/** A request of ours that switches a session back. */
+interface Correction {
+  id: { key: string };
+  session: Session;
+  from: string;
+  to: string;
+  timer: NodeJS.Timeout;
+}
+
+type ModeEntry = Extract<AuditEntry, { event: "mode" }>;
+
 export interface ModeGuard {
   stopsRequests(session: Session, mode: string): boolean;
-  onClientMessage(message: Request | Notification): Passage;
-  onExchange(exchange: Exchange): void;
-  onUpdate(session: Session, update: JsonObject): void;
+  onClientMessage(message: Request | Notification, session: Session): Reaction;
+  onExchange(exchange: Exchange): Effect[];
+  onUpdate(update: JsonObject, session: Session): Effect[];
   /** Holds the agent's reply to a request of ours. */
-  onResponse(response: Response): Passage;
-  close(): void;
+  onResponse(response: Response): Reaction;
+  close(): Effect[];
+}
+
+export interface ModeOptions {
+  /** A way round the rules is refused, as opposed to passed with a warning. */
+  refusesBypass: boolean;
+  unattended?: boolean;
 }
 
 /** For an agent that we do not know: what other agents call such modes. */
@@ -51,10 +80,16 @@ function readConfigOptions(modes: Modes, configOptions: unknown): string | undef
   return asString(option.currentValue);
 }
 
-export function createModeGuard(core: Core): ModeGuard {
-  const { connection } = core;
+export const logMode = (session: Session, mode: string, by: ModeEntry["by"], outcome: ModeEntry["outcome"]): Effect =>
+  log({ event: "mode", sessionId: session.id, mode, by, outcome });
+
+export function createModeGuard(
+  { refusesBypass, unattended }: ModeOptions,
+  peers: Peers,
+  carryOut: CarryOut,
+): ModeGuard {
   const states = new WeakMap<Session, Modes>();
-  const ownRequests = new Map<string, (response?: Response) => void>();
+  const corrections = createOpenRequests<Correction>();
   let ownCount = 0;
 
   function modesOf(session: Session): Modes {
@@ -70,138 +105,137 @@ export function createModeGuard(core: Core): ModeGuard {
 
   function stopsRequests(session: Session, mode: string): boolean {
     const permissionMode = modesOf(session).permissionModes.get(mode);
-    const { askingModes } = connection.dialect;
+    const { askingModes } = peers.dialect;
     if (permissionMode !== undefined) return permissionMode !== "ask";
     return askingModes === undefined ? SILENT_NAME.test(mode) : askingModes !== "all" && !askingModes.includes(mode);
   }
 
-  function requestedMode({ method, params }: { method: string; params: JsonObject }): string | undefined {
+  function requestedMode(
+    { method, params }: { method: string; params: JsonObject },
+    session: Session,
+  ): string | undefined {
     const text = (value: unknown): string => asString(value) ?? JSON.stringify(value ?? null);
     if (method === "session/set_mode") return text(params.modeId);
     if (method !== "session/set_config_option") return undefined;
-    return params.configId === "mode" || params.configId === modesOf(connection.session(params.sessionId)).optionId
-      ? text(params.value)
-      : undefined;
+    return params.configId === "mode" || params.configId === modesOf(session).optionId ? text(params.value) : undefined;
   }
 
-  function warnUngoverned(session: Session, mode: string, by: "person" | "agent"): void {
-    core.log({ event: "mode", sessionId: session.id, mode, by, outcome: "ungoverned" });
-    core.tell(
-      session,
-      `${PREFIXES.ungoverned}: in mode "${mode}", ${connection.dialect.name} runs calls without asking, so no rule applies to them`,
-    );
+  function warnUngoverned(session: Session, mode: string, by: "person" | "agent"): Effect[] {
+    const why = `in mode "${mode}", ${peers.dialect.name} runs calls without asking, so no rule applies to them`;
+    return [logMode(session, mode, by, "ungoverned"), ...tell(session, `${PREFIXES.ungoverned}: ${why}`)];
   }
 
-  function release(prompt: Request, modes: Modes): void {
+  function release(prompt: Request, modes: Modes): Effect {
     const why = `acp-fx: the agent stays in mode "${modes.current}", in which it does not ask. Start it in a mode that asks, or use --keep-mode.`;
-    if (modes.stuck && core.options.unattended)
-      core.send("client", errorText(prompt.id, ERROR_CODES.invalidRequest, why));
-    else core.send("agent", prompt.text);
+    return modes.stuck && unattended
+      ? send("client", errorText(prompt.id, ERROR_CODES.invalidRequest, why))
+      : send("agent", prompt.text);
   }
 
-  function switchBack(session: Session, from: string, to: string): void {
+  function startCorrection(session: Session, from: string, to: string): Effect {
     const modes = modesOf(session);
     const id = `${OWN_ID}${++ownCount}`;
-    const viaOption = modes.optionId !== undefined && (!modes.hasModeList || connection.protocolVersion >= 2);
-    const type = connection.protocolVersion >= 2 ? "id" : undefined;
+    const viaOption = modes.optionId !== undefined && (!modes.hasModeList || peers.protocolVersion >= 2);
+    const type = peers.protocolVersion >= 2 ? "id" : undefined;
     const request = viaOption
       ? {
           method: "session/set_config_option",
           params: { sessionId: session.id, configId: modes.optionId, type, value: to },
         }
-      : { method: "session/set_mode", params: { sessionId: session.id, modeId: to } };
+      : { method: "session/set_mode", params: { sessionId: session.id, modeId: to } satisfies SetSessionModeRequest };
     modes.waiting = [];
-    const finish = (response?: Response): void => {
-      clearTimeout(timer);
-      ownRequests.delete(JSON.stringify(id));
-      const { configOptions } = asObject(response?.result);
-      const prompts = modes.waiting ?? [];
-      modes.waiting = undefined;
-      modes.stuck =
-        !response || Boolean(response.error) || stopsRequests(session, readConfigOptions(modes, configOptions) ?? to);
-      if (modes.stuck) warnUngoverned(session, from, "agent");
-      else {
-        modes.current = to;
-        core.log({ event: "mode", sessionId: session.id, mode: to, by: "proxy", outcome: "changed" });
-        const update = configOptions
-          ? { sessionUpdate: "config_option_update", configOptions }
-          : { sessionUpdate: "current_mode_update", currentModeId: to };
-        core.sendToEditor(session, updateText(session.id, update));
-        core.tell(
-          session,
-          `${PREFIXES.plain} Switched from mode "${from}", in which the agent does not ask, to "${to}"`,
-        );
-      }
-      for (const prompt of prompts) release(prompt, modes);
-    };
-    const timer = setTimeout(finish, REPLY_TIMEOUT_MS).unref();
-    ownRequests.set(JSON.stringify(id), finish);
-    core.send("agent", JSON.stringify({ jsonrpc: "2.0", id, ...request }));
+    const timer = setTimeout(() => carryOut(endCorrection(correction)), REPLY_TIMEOUT_MS).unref();
+    const correction = { id: { key: JSON.stringify(id) }, session, from, to, timer };
+    corrections.open(correction.id, correction);
+    return send("agent", JSON.stringify({ jsonrpc: "2.0", id, ...request }));
   }
 
-  function observe(session: Session, mode: string | undefined, by: "person" | "agent"): void {
+  function endCorrection({ id, session, from, to, timer }: Correction, response?: Response): Effect[] {
+    clearTimeout(timer);
+    corrections.close(id);
     const modes = modesOf(session);
-    if (mode === undefined || mode === modes.current || modes.waiting || session.replaying) return;
+    const { configOptions } = asObject(response?.result);
+    modes.stuck =
+      !response || Boolean(response.error) || stopsRequests(session, readConfigOptions(modes, configOptions) ?? to);
+    const released = (modes.waiting ?? []).map((prompt) => release(prompt, modes));
+    modes.waiting = undefined;
+    if (modes.stuck) return [...warnUngoverned(session, from, "agent"), ...released];
+
+    modes.current = to;
+    const text = configOptions
+      ? relayedUpdateText(session.id, { sessionUpdate: "config_option_update", configOptions })
+      : updateText(session.id, { sessionUpdate: "current_mode_update", currentModeId: to });
+    return [
+      logMode(session, to, "proxy", "changed"),
+      { type: "show", session, text },
+      ...tell(session, `${PREFIXES.plain} Switched from mode "${from}", in which the agent does not ask, to "${to}"`),
+      ...released,
+    ];
+  }
+
+  function observe(session: Session, mode: string | undefined, by: "person" | "agent"): Effect[] {
+    const modes = modesOf(session);
+    if (mode === undefined || mode === modes.current || modes.waiting || session.replaying) return [];
     const isStart = modes.current === undefined;
     modes.current = mode;
     modes.stuck = false;
-    if (!stopsRequests(session, mode)) {
-      if (!isStart || by === "person") core.log({ event: "mode", sessionId: session.id, mode, by, outcome: "changed" });
-      return;
-    }
-    const { askingModes } = connection.dialect;
+    if (!stopsRequests(session, mode)) return isStart && by === "agent" ? [] : [logMode(session, mode, by, "changed")];
+    const { askingModes } = peers.dialect;
     const asking = askingModes === "all" ? undefined : askingModes?.[0];
-    if (core.refusesBypass && asking && ++modes.corrections <= MAX_CORRECTIONS) switchBack(session, mode, asking);
-    else warnUngoverned(session, mode, by);
+    return refusesBypass && asking && ++modes.corrections <= MAX_CORRECTIONS
+      ? [startCorrection(session, mode, asking)]
+      : warnUngoverned(session, mode, by);
   }
 
-  function onClientMessage(message: Request | Notification): Passage {
-    const session = connection.session(message.params.sessionId);
+  function onPrompt(prompt: Request, modes: Modes): Reaction {
+    if (!modes.waiting) return modes.stuck && unattended ? hold(release(prompt, modes)) : pass();
+    modes.waiting.push(prompt);
+    return hold();
+  }
+
+  function onClientMessage(message: Request | Notification, session: Session): Reaction {
     const modes = modesOf(session);
-    if (message.type === "request" && message.method === "session/prompt") {
-      if (modes.waiting) modes.waiting.push(message);
-      else if (modes.stuck && core.options.unattended) release(message, modes);
-      else return "pass";
-      return "hold";
+    if (message.type === "request" && message.method === "session/prompt") return onPrompt(message, modes);
+    if (message.method === "session/cancel") {
+      const prompts = modes.waiting?.splice(0) ?? [];
+      return pass(...prompts.map(({ id }) => send("client", stopText(id, { stopReason: "cancelled" }))));
     }
-    if (message.method === "session/cancel" && modes.waiting) {
-      for (const { id } of modes.waiting.splice(0))
-        core.send("client", `{"jsonrpc":"2.0","id":${id.text},"result":{"stopReason":"cancelled"}}`);
-    }
-    const mode = requestedMode(message);
-    if (mode === undefined || !core.refusesBypass || !stopsRequests(session, mode)) return "pass";
+    const mode = requestedMode(message, session);
+    if (mode === undefined || !refusesBypass || !stopsRequests(session, mode)) return pass();
     const why = `mode "${mode}" stops the agent from asking for permission, so no rule would apply. To allow it, start acp-fx with --keep-mode`;
-    core.log({ event: "mode", sessionId: session.id, mode, by: "person", outcome: "refused" });
-    core.tell(session, `${PREFIXES.denied} ${why}`);
-    if (message.type === "request")
-      core.send("client", errorText(message.id, ERROR_CODES.invalidParams, `acp-fx: ${why}.`));
-    return "hold";
+    const reply =
+      message.type === "request"
+        ? [send("client", errorText(message.id, ERROR_CODES.invalidParams, `acp-fx: ${why}.`))]
+        : [];
+    return hold(logMode(session, mode, "person", "refused"), ...tell(session, `${PREFIXES.denied} ${why}`), ...reply);
   }
 
-  function onExchange(exchange: Exchange): void {
+  function onExchange(exchange: Exchange): Effect[] {
     const { session, result, failed, opensSession } = exchange;
-    if (!session || failed) return;
+    if (!session || failed) return [];
     const modes = modesOf(session);
     if (opensSession) modes.current = undefined;
     modes.hasModeList ||= Boolean(result.modes);
-    const requested = requestedMode(exchange);
+    const requested = requestedMode(exchange, session);
     const reported = readConfigOptions(modes, result.configOptions) ?? asString(asObject(result.modes).currentModeId);
-    observe(session, reported ?? requested, requested === undefined ? "agent" : "person");
+    return observe(session, reported ?? requested, requested === undefined ? "agent" : "person");
   }
 
   return {
     stopsRequests,
     onClientMessage,
     onExchange,
-    onUpdate(session, { sessionUpdate, currentModeId, modeId, configOptions }) {
-      if (sessionUpdate === "current_mode_update") observe(session, asString(currentModeId ?? modeId), "agent");
-      if (sessionUpdate === "config_option_update")
-        observe(session, readConfigOptions(modesOf(session), configOptions), "agent");
+    onUpdate({ sessionUpdate, currentModeId, modeId, configOptions }, session) {
+      if (sessionUpdate === "current_mode_update") return observe(session, asString(currentModeId ?? modeId), "agent");
+      if (sessionUpdate !== "config_option_update") return [];
+      return observe(session, readConfigOptions(modesOf(session), configOptions), "agent");
     },
     onResponse(response) {
-      ownRequests.get(response.id.key)?.(response);
-      return response.id.key.startsWith(`"${OWN_ID}`) && ownCount > 0 ? "hold" : "pass";
+      const correction = corrections.find(response.id);
+      if (correction) return hold(...endCorrection(correction, response));
+      const isLate = response.id.key.startsWith(`"${OWN_ID}`) && ownCount > 0;
+      return isLate ? hold() : pass();
     },
-    close: () => ownRequests.forEach((finish) => void finish()),
+    close: () => corrections.all().flatMap((correction) => endCorrection(correction)),
   };
 }

@@ -1,20 +1,21 @@
 // Holds a session's frames, in order, while the gateway looks at the tool output among them.
 
-import { type Message, updateOf, updateText } from "../acp/messages.ts";
+import { type Id, type Message, relayedUpdateText, updateOf } from "../acp/messages.ts";
 import { readCall } from "../agents/dialects.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Gateway, OutputCheck } from "../decision/gateway/gateway.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Session } from "./connection.ts";
-import { type Core, PREFIXES } from "./core.ts";
+import type { Peers, Session } from "./connection.ts";
+import { type CarryOut, log, send, tell, warn } from "./effects.ts";
 import { joinShown, type Output, outputOf, withOutput } from "./output-text.ts";
-import type { Passage } from "./ports.ts";
+import type { Planner } from "./planner.ts";
 
 interface Item {
   /** What will be sent. Nothing, once it is withdrawn or merged into a later item. */
   text?: string;
   size: number;
-  requestKey?: string;
+  requestId?: Id;
   /** It has sat out one timeout, and is not made to sit out another. */
   hasWaited?: boolean;
   carries?: { update: JsonObject; output: Output; plan: Plan };
@@ -30,9 +31,12 @@ interface Queue {
 }
 
 export interface OutputFilter {
-  onAgentMessage(session: Session, message: Message): Passage;
-  send: Core["sendToEditor"];
-  withdraw(requestKey: string): boolean;
+  /** Takes a message that is output, or that must not overtake some. Returns whether it did. */
+  take(session: Session, message: Message): boolean;
+  /** The same for a frame of ours. */
+  takeOwn(session: Session, text: string, requestId?: Id): boolean;
+  /** Takes a request back before the editor sees it. Returns whether it was there. */
+  withdraw(requestId: Id): boolean;
   pending(): Promise<void>[];
   heldBytes(): number;
 }
@@ -40,7 +44,12 @@ export interface OutputFilter {
 /** How long streamed lines gather before one check covers them all. */
 const GATHER_MS = 200;
 
-export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway["checkOutput"]>): OutputFilter {
+export function createOutputFilter(
+  checkOutput: NonNullable<Gateway["checkOutput"]>,
+  peers: Peers,
+  planner: Planner,
+  carryOut: CarryOut,
+): OutputFilter {
   const queues = new Map<Session, Queue>();
   /** Calls whose output was blocked: the rest of it is too, since the final copy repeats it. */
   const blocked = new WeakMap<Plan, Map<string, string>>();
@@ -52,7 +61,7 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
     const identity = { sessionId: session.id, toolCallId: output.source };
     const shown = joinShown(
       group.map(({ carries }) => carries.output),
-      core.connection.dialect.appendsOutput,
+      peers.dialect.appendsOutput,
     );
     const extra = [...new Set(group.flatMap(({ carries }) => carries.output.extra))]
       .filter((text) => !shown.includes(text))
@@ -71,7 +80,7 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
     if (ofShown.unanswered || ofExtra.unanswered)
       for (const item of queues.get(session)?.items ?? []) item.hasWaited = true;
     const notice = ofShown.notice ?? ofExtra.notice;
-    if (notice) core.tell(session, notice);
+    if (notice) carryOut(tell(session, notice));
     if (ofShown.action === "pass" && ofExtra.action === "pass") return;
 
     const blockText = block && `${PREFIXES.blocked} ${block.reason}`;
@@ -83,17 +92,13 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
       const { update } = item.carries;
       const onlyText = Object.keys(update).length <= 4 && update.status === last.carries.update.status;
       const replaced = item === last ? withOutput(update, newShown, newRaw) : withOutput(update, "", "");
-      item.text = item !== last && onlyText ? undefined : updateText(session.id, replaced);
+      item.text = item !== last && onlyText ? undefined : relayedUpdateText(session.id, replaced);
     }
     if (earlierBlock !== undefined) return;
-    core.log({
-      event: "output",
-      ...identity,
-      action: block ? "block" : "redact",
-      by: "gateway",
-      reason: block?.reason,
-    });
-    core.tell(undefined, blockText ?? `${PREFIXES.plain} Redacted some output of ${output.source}`);
+    carryOut([
+      log({ event: "output", ...identity, action: block ? "block" : "redact", by: "gateway", reason: block?.reason }),
+      warn(blockText ?? `${PREFIXES.plain} Redacted some output of ${output.source}`),
+    ]);
   }
 
   /** A call's streamed lines share one check, and its final copy has its own, after theirs. */
@@ -124,23 +129,23 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
       });
       const batch = [...queue.items];
       await checkBatch(session, batch).catch((error: Error) =>
-        core.tell(session, `${PREFIXES.ungoverned}: output could not be checked: ${error.message}`),
+        carryOut(tell(session, `${PREFIXES.ungoverned}: output could not be checked: ${error.message}`)),
       );
       for (const { text, size } of queue.items.splice(0, batch.length)) {
         heldBytes -= size;
-        if (text !== undefined) core.send("client", text);
+        if (text !== undefined) carryOut([send("client", text)]);
       }
     }
     queues.delete(session);
   }
 
-  function enqueue(session: Session, text: string, extra: Pick<Item, "requestKey" | "carries">): void {
+  function enqueue(session: Session, text: string, extra: Pick<Item, "requestId" | "carries">): void {
     const item = { text, size: text.length, ...extra };
     const queue = queues.get(session);
     heldBytes += item.size;
     if (queue) {
       queue.items.push(item);
-      if (item.carries?.output.final || item.requestKey) queue.hurry?.();
+      if (item.carries?.output.final || item.requestId) queue.hurry?.();
       return;
     }
     const created: Queue = { items: [item], done: Promise.resolve() };
@@ -150,31 +155,32 @@ export function createOutputFilter(core: Core, checkOutput: NonNullable<Gateway[
 
   const plans = new WeakMap<object, Plan>();
 
-  function onAgentMessage(session: Session, message: Message): Passage {
+  function takeOwn(session: Session, text: string, requestId?: Id): boolean {
+    if (!queues.has(session)) return false;
+    enqueue(session, text, { requestId });
+    return true;
+  }
+
+  function take(session: Session, message: Message): boolean {
     const update = session.replaying ? undefined : updateOf(message);
     const call = update && session.calls.get(String(update.toolCallId));
     const output = update && outputOf(update, call);
-    if (!output && !queues.has(session)) return "pass";
-    if (!output) {
-      enqueue(session, message.text, { requestKey: message.type === "request" ? message.id.key : undefined });
-      return "hold";
-    }
+    if (!output) return takeOwn(session, message.text, message.type === "request" ? message.id : undefined);
     const plan =
       plans.get(call ?? session) ??
-      core.plan(readCall(core.connection.dialect, call?.fields ?? { kind: "execute" }), session, false);
+      planner.asWritten(readCall(peers.dialect, call?.fields ?? { kind: "execute" }), session);
     plans.set(call ?? session, plan);
     enqueue(session, message.text, { carries: { update, output, plan } });
-    return "hold";
+    return true;
   }
 
   return {
-    onAgentMessage,
-    send: (session, text, requestKey) =>
-      queues.has(session) ? enqueue(session, text, { requestKey }) : core.send("client", text),
-    withdraw(requestKey) {
+    take,
+    takeOwn,
+    withdraw({ key }) {
       const item = [...queues.values()]
         .flatMap(({ items }) => items)
-        .find((candidate) => candidate.requestKey === requestKey);
+        .find((candidate) => candidate.requestId?.key === key);
       if (item) item.text = undefined;
       return item !== undefined;
     },

@@ -44,6 +44,15 @@ function extraStrings(update: JsonObject, items: JsonObject[]): string[] {
   ]).filter(Boolean);
 }
 
+const itemsOf = ({ content }: JsonObject): JsonObject[] => (content ? [content].flat().map(asObject) : []);
+
+/** The text that an editor shows for a tool call's update. */
+export function shownText(update: JsonObject): string {
+  return itemsOf(update)
+    .flatMap(({ content }) => (asObject(content).type === "text" ? (asString(asObject(content).text) ?? []) : []))
+    .join("\n");
+}
+
 export function outputOf(update: JsonObject, call: TrackedCall | undefined): Output | undefined {
   const tag = update.sessionUpdate;
   if (tag === "terminal_output_chunk" || tag === "terminal_update") {
@@ -60,13 +69,10 @@ export function outputOf(update: JsonObject, call: TrackedCall | undefined): Out
     update.rawOutput === undefined;
   if (isPreview || (call?.refused && update.status === "failed")) return undefined;
 
-  const items = (Array.isArray(update.content) ? update.content : update.content ? [update.content] : []).map(asObject);
-  const shown = items
-    .flatMap(({ content }) => (asObject(content).type === "text" ? (asString(asObject(content).text) ?? []) : []))
-    .join("\n");
+  const shown = shownText(update);
   const extra = extraStrings(
     update,
-    items.filter(({ type }) => type !== "terminal"),
+    itemsOf(update).filter(({ type }) => type !== "terminal"),
   );
   const final = isFinal(update.status);
   return shown || extra.length > 0 ? { source: asString(update.toolCallId) ?? "", shown, extra, final } : undefined;

@@ -1,290 +1,148 @@
 // Sees each permission request through to exactly one answer.
+//
+//   arrives ─→ with the gateway ─→ with the person ─→ ended
+//
+// It may skip either of the middle states, and a cancel or a reused id ends it from either.
 
 import type { Id, Request, Response } from "../acp/messages.ts";
-import {
-  answerText,
-  type Option,
-  optionOfKind,
-  optionsOf,
-  outcomeOf,
-  readAnswer,
-  toolCallOf,
-} from "../acp/permission.ts";
-import type { TrackedCall } from "../acp/tracker.ts";
+import { createOpenRequests } from "../acp/pairing.ts";
+import { optionOfKind, optionsOf, toolCallOf } from "../acp/permission.ts";
 import { readCall } from "../agents/dialects.ts";
-import { asObject, asString } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
-import { targetsOf } from "../calls/identity.ts";
-import type { AuditEntry } from "../decision/audit-entry.ts";
-import type { CallIdentity, ToolCheck } from "../decision/gateway/gateway.ts";
-import { doubtAbout, type Ruling, rule } from "../decision/ruling.ts";
-import type { Answer, Decider } from "../model/decision.ts";
-import { describePlan, type Plan } from "../plan/plan.ts";
-import { type Judgement, judge } from "../policy/judge.ts";
-import { referTo } from "../policy/rules.ts";
-import { type Session, setBounded } from "./connection.ts";
-import { type Core, PREFIXES } from "./core.ts";
+import { type Conclusion, decide, enforces, type Wait } from "../decision/decide.ts";
+import { type Authority, openInquiry, type Question } from "../decision/inquiry.ts";
+import { outcomeOf } from "../model/decision.ts";
+import { type Peers, REMEMBERED, type Session } from "./connection.ts";
+import { type CarryOut, type Effect, emit, hold, pass, type Reaction } from "./effects.ts";
 import type { ModeGuard } from "./modes.ts";
-import type { Passage, Ports } from "./ports.ts";
+import {
+  type Ending,
+  endAsAnswered,
+  endAsDecided,
+  endUnanswered,
+  endUnseen,
+  entryOf,
+  noticesOf,
+  type PermissionRequest,
+  whyNotAllow,
+} from "./permission-request.ts";
+import type { Planner } from "./planner.ts";
+import type { Ports } from "./ports.ts";
 
-interface Pending {
-  request: Request;
-  session: Session;
-  identity: CallIdentity;
-  tracked: TrackedCall;
-  options: Option[];
-  plan: Plan;
-  startedAt: number;
-  judgement?: Judgement;
-  check?: ToolCheck;
-  ruling: Ruling;
-  /** Set while the gateway has the request, and the editor has not seen it. */
-  abort?: AbortController;
-}
+type Pending = PermissionRequest & ({ state: "with-gateway"; wait: Wait } | { state: "with-person" });
 
 export interface Permissions {
-  onRequest(request: Request): Passage;
-  onResponse(response: Response): Passage;
-  /** The agent has made another request, which may reuse an id. */
-  onOtherRequest(id: Id): void;
-  /** Answers what the editor has not seen, and so cannot answer. `withdraw` takes a request back from a queue. */
-  cancel(matches: (pending: Pending) => boolean, withdraw: (requestKey: string) => boolean): boolean;
+  onRequest(request: Request, session: Session): Reaction;
+  onResponse(response: Response): Reaction;
+  /** The agent has made a request of any kind with this id, so an earlier one with it is over. */
+  retire(id: Id): Effect[];
+  /** Answers what the editor has not seen, and so cannot answer. */
+  cancel(matches: (asked: PermissionRequest) => boolean): Effect[];
+  /** The gateway's checks that are under way. */
   checks: ReadonlySet<Promise<void>>;
-  close(): void;
+  close(): Effect[];
 }
 
-/** An "always" holds for that command in that directory, or that path. */
-function grantKey({ call, context, cwd }: Plan): string | undefined {
-  return call.operations.some(({ type }) => type === "unknown") || doubtAbout(call)
-    ? undefined
-    : JSON.stringify([cwd, targetsOf(call, context)]);
+interface Needs {
+  authority: Authority;
+  refusesBypass: boolean;
+  peers: Peers;
+  planner: Planner;
+  stopsRequests: ModeGuard["stopsRequests"];
+  /** Takes a request back from the queue to the editor, if it is still there. */
+  withdraw(id: Id): boolean;
+  audit: Ports["audit"];
+  carryOut: CarryOut;
 }
 
-export function createPermissions(core: Core, modes: ModeGuard, audit: Ports["audit"]): Permissions {
-  const { options, connection } = core;
-  const open = new Map<string, Pending>();
-  const answeredHere = new Map<string, true>();
-  const grants = new WeakMap<Session, Set<string>>();
+export function createPermissions(needs: Needs): Permissions {
+  const { authority, refusesBypass, peers, planner, withdraw, audit, carryOut } = needs;
+  const pending = createOpenRequests<Pending>(REMEMBERED);
+  const answeredByProxy = createOpenRequests<true>(REMEMBERED);
   const checks = new Set<Promise<void>>();
 
-  function entryFor(pending: Pending, answer: Answer, by: Decider, reason = pending.ruling.reason): AuditEntry {
-    const { request, identity, plan, judgement, check } = pending;
-    return {
-      event: "decision",
-      ...identity,
-      requestId: request.id.key,
-      title: plan.call.title,
-      kind: plan.call.kind,
-      ...describePlan(plan),
-      verdict: judgement?.verdict,
-      gateway: check?.decision,
-      answer,
-      by,
-      reason,
-      rule: judgement?.rule && referTo(judgement.rule),
-      latencyMs: Math.round((performance.now() - pending.startedAt) * 1000) / 1000,
-      policyHash: options.policyHash,
-      shadow: options.shadow || undefined,
-    };
+  function end({ request, tracked }: PermissionRequest, { answer, byProxy, effects }: Ending): Effect[] {
+    const was = pending.close(request.id);
+    if (was?.state === "with-gateway") was.wait.withdraw();
+    if (byProxy) answeredByProxy.open(request.id, true);
+    tracked.refused = outcomeOf(answer) !== "allowed";
+    return effects;
   }
 
-  function end(pending: Pending, answer: Answer): void {
-    pending.abort?.abort();
-    pending.abort = undefined;
-    pending.tracked.refused = outcomeOf(answer) !== "allowed";
-    open.delete(pending.request.id.key);
+  /** It passes if it is for the person to answer. */
+  function follow(asked: PermissionRequest, conclusion: Conclusion): Reaction {
+    if (conclusion.type !== "ask") return hold(...end(asked, endAsDecided(asked, conclusion)));
+    pending.open(asked.request.id, { ...asked, inquiry: conclusion.inquiry, state: "with-person" });
+    return pass(...noticesOf(asked, conclusion));
   }
 
-  function reply(pending: Pending, option: Option | undefined): void {
-    end(pending, option?.kind ?? "cancelled");
-    setBounded(answeredHere, pending.request.id.key, true);
-    core.send("agent", answerText(pending.request.id, option));
-  }
-
-  const subjectOf = ({ plan }: Pending): string => shorten(describePlan(plan).subject, 200);
-
-  function reject(pending: Pending, by: Decider, prefix: string, reason: string): void {
-    const option = optionOfKind(pending.options, "reject_once");
-    core.log(entryFor(pending, option?.kind ?? "cancelled", by, reason));
-    core.tell(pending.session, `${prefix} ${subjectOf(pending)} was rejected: ${reason}`);
-    reply(pending, option);
-  }
-
-  /** Allows it, or says why that is not possible. */
-  function allow(pending: Pending, by: Decider, reason: string): string | undefined {
-    const option = optionOfKind(pending.options, "allow_once");
-    if (!option) return "the agent offers no way to allow it just once";
-    if (pending.plan.call.kind === "switch_mode" && modes.stopsRequests(pending.session, option.optionId)) {
-      return "allowing it would switch to a mode that stops requests";
-    }
-    const entry = entryFor(pending, "allow_once", by, reason);
-    if (audit?.(entry) === false) return "the audit log cannot be written, so nothing is allowed automatically";
-    core.emit(entry);
-    reply(pending, option);
-    return undefined;
-  }
-
-  /** Whether the request goes on to the person. */
-  function settle(pending: Pending): boolean {
-    const { session, plan, check } = pending;
-    pending.ruling = rule(plan.call, pending.judgement, check);
-    const { verdict, by, reason } = pending.ruling;
-    const outagePrefix = check?.keyRejected
-      ? `${PREFIXES.keyRejected} ${PREFIXES.ungoverned}:`
-      : `${PREFIXES.ungoverned}:`;
-    for (const message of check?.messages ?? []) core.tell(session, message);
-    if (options.shadow)
-      core.tell(
-        undefined,
-        `${by === "outage" ? outagePrefix : PREFIXES.plain} shadow: ${verdict} for ${subjectOf(pending)}: ${reason}`,
-      );
-    if (!core.enforces) return true;
-
-    const isGranted = verdict === "ask" && by !== "outage" && grants.get(session)?.has(grantKey(plan) ?? "");
-    if (verdict === "allow" || isGranted) {
-      const obstacle = isGranted
-        ? allow(pending, "grant", "the person allowed it for this session")
-        : allow(pending, by, reason);
-      if (obstacle === undefined) return false;
-      pending.ruling = { verdict: "ask", by, reason: obstacle };
-      if (!options.unattended) core.tell(session, `${PREFIXES.approval} ${subjectOf(pending)}: ${obstacle}`);
-    }
-    if (verdict === "deny")
-      reject(pending, by, reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
-    else if (by === "outage" && (options.unattended || options.gateway?.failsClosed))
-      reject(pending, by, outagePrefix, reason);
-    else if (options.unattended)
-      reject(pending, by, PREFIXES.approval, `nobody is here to ask (${pending.ruling.reason})`);
-    else if (by === "outage") core.tell(session, `${outagePrefix} ${reason}. You decide about ${subjectOf(pending)}`);
-    else if (by === "gateway" && verdict === "ask")
-      core.tell(session, `${PREFIXES.approval} ${subjectOf(pending)}: ${reason}`);
-    return open.get(pending.request.id.key) === pending;
-  }
-
-  function consultGateway(pending: Pending, check: Promise<ToolCheck>): void {
-    const done = check.then((result) => {
+  function awaitGateway(asked: PermissionRequest, wait: Wait): Reaction {
+    const { request, session } = asked;
+    pending.open(request.id, { ...asked, state: "with-gateway", wait });
+    const done = wait.conclusion.then((conclusion) => {
       checks.delete(done);
-      if (!pending.abort) return;
-      pending.abort = undefined;
-      pending.check = result;
-      if (settle(pending)) core.sendToEditor(pending.session, pending.request.text, pending.request.id.key);
+      if (!conclusion) return;
+      // The gateway is done with it, so there is no check left to withdraw.
+      pending.close(request.id);
+      const { passage, effects } = follow(asked, conclusion);
+      if (passage === "pass") effects.push({ type: "show", session, text: request.text, requestId: request.id });
+      carryOut(effects);
     });
     checks.add(done);
+    return hold();
   }
 
-  function cancelUnseen(pending: Pending): void {
-    core.log(entryFor(pending, "cancelled", "person", "cancelled before the editor saw it"));
-    reply(pending, undefined);
-  }
-
-  function abandon(pending: Pending): void {
-    core.log(entryFor(pending, "unanswered", "person"));
-    end(pending, "unanswered");
-  }
-
-  function onOtherRequest({ key }: Id): void {
-    const earlier = open.get(key);
-    if (earlier) abandon(earlier);
-    answeredHere.delete(key);
-  }
-
-  function onRequest(request: Request): Passage {
+  function onRequest(request: Request, session: Session): Reaction {
     const startedAt = performance.now();
-    onOtherRequest(request.id);
-    const session = connection.session(request.params.sessionId);
-    const { call: tracked, earlier } = session.calls.request(
-      toolCallOf(request.params),
-      connection.protocolVersion >= 2,
-    );
-    const plan = core.plan(readCall(connection.dialect, tracked.fields, earlier), session, true);
-    const judgement = options.policy && judge(options.policy, plan);
+    const { call: tracked, earlier } = session.calls.request(toolCallOf(request.params), peers.protocolVersion >= 2);
+    const { plan, effects: paths } = planner.onDisk(readCall(peers.dialect, tracked.fields, earlier), session);
+    const options = optionsOf(request.params);
+    const stopsRequests = (mode: string): boolean => needs.stopsRequests(session, mode);
     const identity = { sessionId: session.id, toolCallId: tracked.fields.toolCallId ?? "" };
-    const ruling = rule(plan.call, judgement, undefined);
-    const pending: Pending = {
-      request,
-      session,
+    const question: Question = {
       identity,
-      tracked,
-      options: optionsOf(request.params),
       plan,
+      grants: session.grants,
+      cannotAllow: whyNotAllow(plan.call, options, stopsRequests),
+      cannotReject: !optionOfKind(options, "reject_once"),
       startedAt,
-      judgement,
-      ruling,
+      audit: audit && ((record) => audit(entryOf(request.id, record))),
     };
-    setBounded(open, request.id.key, pending);
-    core.emit({ event: "request", requestId: request.id.key, identity, options: pending.options, plan, judgement });
 
-    if (core.enforces && session.turn === "cancelled") {
-      cancelUnseen(pending);
-      return "hold";
-    }
-    if (!options.gateway || judgement?.verdict === "deny") return settle(pending) ? "pass" : "hold";
-    pending.abort = new AbortController();
-    consultGateway(pending, options.gateway.checkTool(identity, plan, pending.abort.signal));
-    return "hold";
+    const crossesCancel = enforces(authority) && session.turn === "cancelled";
+    const decided = crossesCancel ? undefined : decide(authority, question);
+    const inquiry = decided?.inquiry ?? openInquiry(authority, question);
+    const asked = { request, session, tracked, options, inquiry, stopsRequests };
+    let reaction: Reaction;
+    if (!decided) reaction = hold(...end(asked, endUnseen(asked)));
+    else if (decided.type === "wait") reaction = awaitGateway(asked, decided);
+    else reaction = follow(asked, decided);
+    const seen = emit({ event: "request", requestId: request.id.key, identity, plan, judgement: inquiry.judgement });
+    return { ...reaction, effects: [...paths, seen, ...reaction.effects] };
   }
 
-  /** Told "always", an agent stops asking, and then no rule holds. So it hears "once", and we do the remembering. */
-  function grant(pending: Pending, once: Option): Passage {
-    const key = grantKey(pending.plan);
-    if (key) grants.set(pending.session, (grants.get(pending.session) ?? new Set()).add(key));
-    core.log(entryFor(pending, "allow_once", "person", `${pending.ruling.reason}; "always" was passed on as "once"`));
-    reply(pending, once);
-    return "hold";
-  }
-
-  function onResponse(response: Response): Passage {
-    const pending = open.get(response.id.key);
+  function onResponse(response: Response): Reaction {
+    const asked = pending.find(response.id);
     // The agent must not hear a second answer, nor one to a request that the editor was never shown.
-    if (pending ? pending.abort : answeredHere.has(response.id.key)) return "hold";
-    if (!pending) return "pass";
-    const { session, plan } = pending;
-    const { answer, optionId } = readAnswer(response, pending.options);
-    const picksMode = plan.call.kind === "switch_mode" && outcomeOf(answer) === "allowed";
-    const once = optionOfKind(pending.options, "allow_once");
-    if (core.enforces && answer === "allow_always" && once && !picksMode) return grant(pending, once);
-
-    const mode = asString(optionId) ?? "";
-    const silences = answer === "allow_always" || (picksMode && modes.stopsRequests(session, mode));
-    if (core.governs && silences) {
-      const why = `the option "${mode}" stops the agent from asking`;
-      core.log({
-        event: "mode",
-        sessionId: session.id,
-        mode,
-        by: "person",
-        outcome: core.refusesBypass ? "refused" : "ungoverned",
-      });
-      if (core.refusesBypass) {
-        reject(
-          pending,
-          options.policy ? "policy" : "gateway",
-          PREFIXES.denied,
-          `${why}. Choose another, or start acp-fx with --keep-mode`,
-        );
-        return "hold";
-      }
-      core.tell(session, `${PREFIXES.ungoverned}: ${why}`);
-    }
-    core.log(
-      entryFor(
-        pending,
-        answer,
-        "person",
-        response.error ? `the editor answered with an error: ${asString(asObject(response.error).message)}` : undefined,
-      ),
-    );
-    end(pending, answer);
-    return "pass";
+    if (!asked) return answeredByProxy.find(response.id) ? hold() : pass();
+    if (asked.state === "with-gateway") return hold();
+    const ending = endAsAnswered(asked, response, refusesBypass);
+    return { passage: ending.byProxy ? "hold" : "pass", effects: end(asked, ending) };
   }
 
-  function cancel(matches: (pending: Pending) => boolean, withdraw: (requestKey: string) => boolean): boolean {
-    const unseen = [...open.values()].filter(
-      (pending) => matches(pending) && (pending.abort || withdraw(pending.request.id.key)),
-    );
-    unseen.forEach(cancelUnseen);
-    return unseen.length > 0;
-  }
-
-  return { onRequest, onResponse, onOtherRequest, cancel, checks, close: () => [...open.values()].forEach(abandon) };
+  return {
+    onRequest,
+    onResponse,
+    retire(id) {
+      answeredByProxy.close(id);
+      const earlier = pending.find(id);
+      return earlier ? end(earlier, endUnanswered(earlier)) : [];
+    },
+    cancel: (matches) =>
+      pending
+        .all()
+        .filter((asked) => matches(asked) && (asked.state === "with-gateway" || withdraw(asked.request.id)))
+        .flatMap((asked) => end(asked, endUnseen(asked))),
+    checks,
+    close: () => pending.all().flatMap((asked) => end(asked, endUnanswered(asked))),
+  };
 }

@@ -5,7 +5,7 @@ import type { Dialect } from "../agents/dialect.ts";
 import { InputError } from "../base/errors.ts";
 import { createGateway, NO_CREDENTIAL } from "../decision/gateway/client.ts";
 import { readGatewayConfig } from "../decision/gateway/config.ts";
-import { PREFIXES } from "../governor/core.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
 import type { Governor } from "../governor/governor.ts";
 import type { GovernorOptions } from "../governor/ports.ts";
 import { normalisePlace } from "../model/place.ts";

@@ -1,5 +1,5 @@
 import type { Writable } from "node:stream";
-import type { ByteString } from "../acp/frames.ts";
+import type { ByteString } from "../base/bytes.ts";
 
 /** The one writer of a stream. It takes whole frames only, so that none can land inside another. */
 export interface Outlet {

@@ -1,13 +1,8 @@
 // Moves bytes between the editor, the governor and the agent, no faster than each side reads.
 import type { Readable } from "node:stream";
-import {
-  type ByteString,
-  createLineSplitter,
-  FrameTooLongError,
-  fromBuffer,
-  MAX_FRAME_BYTES,
-  type Side,
-} from "../acp/frames.ts";
+import { MAX_FRAME_BYTES, type Side } from "../acp/frames.ts";
+import { type ByteString, fromBuffer } from "../base/bytes.ts";
+import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
 import { createGovernor, type Governor } from "../governor/governor.ts";
 import type { GovernorEvent, GovernorOptions, Ports } from "../governor/ports.ts";
 import type { Journal } from "../recording/journal.ts";
@@ -85,14 +80,14 @@ export async function relay(
 
   /** Returns what to call at the end of the stream. */
   function listen(from: Side, source: Readable): () => void {
-    const splitter = createLineSplitter();
+    const splitter = createLineSplitter(MAX_FRAME_BYTES);
     const onLine = (raw: ByteString): void => governor.feed({ from, raw });
     let isOverLimit = false;
     source.on("data", (chunk: Buffer) => {
       try {
         if (!isOverLimit) feeding(() => splitter.push(chunk, onLine));
       } catch (error) {
-        if (!(error instanceof FrameTooLongError)) throw error;
+        if (!(error instanceof LineTooLongError)) throw error;
         isOverLimit = true;
         ownStatus = 2;
         splitter.end();

@@ -1,7 +1,6 @@
 import type { RuleReference, Verdict } from "./verdict.ts";
 
 export const OPTION_KINDS = ["allow_once", "allow_always", "reject_once", "reject_always"] as const;
-export type OptionKind = (typeof OPTION_KINDS)[number];
 
 export const ANSWERS = [...OPTION_KINDS, "cancelled", "error", "unanswered"] as const;
 /** How a permission request ended. `error` is an error reply or one that selects no option on offer. */
@@ -12,7 +11,7 @@ export const DECIDERS = ["person", "policy", "gateway", "grant", "outage"] as co
 export type Decider = (typeof DECIDERS)[number];
 
 /** How one permission request was answered. */
-export interface Decision {
+export interface DecisionRecord {
   sessionId: string;
   toolCallId: string;
   /** The request's JSON-RPC id, as JSON. */
@@ -31,4 +30,9 @@ export interface Decision {
   latencyMs: number;
   policyHash?: string;
   shadow?: boolean;
+}
+
+export function outcomeOf(answer: Answer): Outcome {
+  if (answer === "allow_once" || answer === "allow_always") return "allowed";
+  return answer === "cancelled" || answer === "unanswered" ? answer : "rejected";
 }

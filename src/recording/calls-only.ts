@@ -1,8 +1,8 @@
 // Strips a recording to what a policy test needs. Fields are kept by name, so that what is unknown is dropped.
 
-import { encodeText } from "../acp/frames.ts";
 import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../acp/messages.ts";
 import { DIALECTS } from "../agents/dialects.ts";
+import { encodeText } from "../base/bytes.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json.ts";
 import type { SessionRecord } from "./records.ts";
 

@@ -2,7 +2,8 @@
 // five bytes each, so a reader can check a record, or find the next one, without decoding anything.
 import { crc32 } from "node:zlib";
 import { Packr } from "msgpackr/pack";
-import { type ByteString, fromBuffer, type Side } from "../acp/frames.ts";
+import type { Side } from "../acp/frames.ts";
+import { type ByteString, fromBuffer } from "../base/bytes.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { type FrameRecord, recordBody, type SessionRecord } from "./records.ts";
 

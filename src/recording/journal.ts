@@ -1,7 +1,7 @@
 // Records are masked and written in batches: it is quicker, and a secret split over several frames can be seen whole.
 import { describeError, InputError } from "../base/errors.ts";
 import type { Masker } from "../secrets/masker.ts";
-import { createRecordMasker, maskHeader } from "./mask-records.ts";
+import { createRecordMasker, learnFromHeader, maskHeader } from "./mask-records.ts";
 import type { Header, SessionRecord } from "./records.ts";
 import { createSessionWriter, type SessionWriter } from "./writer.ts";
 
@@ -76,7 +76,7 @@ export function writeRecording(
     journal.flush();
   };
   if (masker) {
-    maskHeader(header, masker);
+    learnFromHeader(header, masker);
     copyTo();
   }
   const writer = createSessionWriter(file, masker ? maskHeader(header, masker) : header, fail);

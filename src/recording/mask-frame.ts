@@ -1,6 +1,6 @@
 // Masks the strings of a frame in place, so that every other byte stays as its sender wrote it.
 
-import { type ByteString, decodeText, encodeText } from "../acp/frames.ts";
+import { type ByteString, decodeText, encodeText } from "../base/bytes.ts";
 import { tryParseJson } from "../base/json.ts";
 import { scanTokens } from "../base/json-text.ts";
 import { applyReplacements, type Masker, type Replacement } from "../secrets/masker.ts";

@@ -1,7 +1,7 @@
-import { type ByteString, decodeText, encodeText } from "../acp/frames.ts";
 import { parseFrame } from "../acp/messages.ts";
 import { findShape, rememberShape, type StreamShape, shapeOf, streamedText } from "../acp/streamed.ts";
-import { asString, tryParseJson } from "../base/json.ts";
+import { type ByteString, decodeText, encodeText } from "../base/bytes.ts";
+import { asString, stringsIn, tryParseJson } from "../base/json.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
 import { isInert, isSecretName } from "../secrets/names.ts";
 import { keepTail, maskPieces, type TextStream } from "../secrets/stream.ts";
@@ -18,14 +18,26 @@ interface Run extends StreamShape, TextStream {
 
 const BATCH_RECORDS = 500;
 
+function followsSecretFlag(command: readonly string[], index: number): boolean {
+  const [flag = "", word = ""] = [command[index - 1], command[index]];
+  return flag.startsWith("-") && isSecretName(flag) && !word.startsWith("-") && !isInert(word);
+}
+
+/** Shows the masker the header's secrets and its paths, which must come before any record. */
+export function learnFromHeader({ command, ...rest }: Header, masker: Masker): void {
+  for (const path of [rest.cwd, rest.home]) masker.spare(path);
+  for (const [index, word] of command.entries()) {
+    if (followsSecretFlag(command, index)) masker.whole(word);
+    else masker.find(word);
+  }
+  for (const text of stringsIn(rest)) masker.find(text);
+}
+
 export function maskHeader(header: Header, masker: Masker): Header {
-  for (const path of [header.cwd, header.home]) masker.spare(path);
-  const command = header.command.map((word, index) => {
-    const flag = header.command[index - 1] ?? "";
-    return flag.startsWith("-") && isSecretName(flag) && !word.startsWith("-") && !isInert(word)
-      ? masker.whole(word)
-      : masker.text(word);
-  });
+  learnFromHeader(header, masker);
+  const command = header.command.map((word, index) =>
+    followsSecretFlag(header.command, index) ? masker.whole(word) : word,
+  );
   return { ...maskData({ ...header, command }, masker), masked: true };
 }
 

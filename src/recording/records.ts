@@ -1,8 +1,9 @@
 // The records of a session file, as docs/session-format.md describes them.
 
-import { type ByteString, type Frame, fromBuffer, SIDES, type Side, toBuffer } from "../acp/frames.ts";
+import { type Frame, SIDES, type Side } from "../acp/frames.ts";
+import { type ByteString, fromBuffer, toBuffer } from "../base/bytes.ts";
 import { asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
-import { ANSWERS, DECIDERS, type Decision } from "../model/decision.ts";
+import { ANSWERS, DECIDERS, type DecisionRecord } from "../model/decision.ts";
 import type { PathFlavour } from "../model/place.ts";
 import { VERDICTS } from "../model/verdict.ts";
 
@@ -31,7 +32,7 @@ export type SessionRecord =
   | FrameRecord
   | { type: "sent"; t: number; to: Side; raw: ByteString }
   | { type: "stderr"; t: number; raw: ByteString }
-  | ({ type: "decision"; t: number } & Decision)
+  | ({ type: "decision"; t: number } & DecisionRecord)
   | { type: "paths"; t: number; resolved: [string, string][] }
   | { type: "gap"; t: number; reason: string }
   | { type: "exit"; t: number; code?: number; signal?: string };
@@ -61,7 +62,7 @@ export function toHeader(body: JsonObject): Header {
   };
 }
 
-function toDecision(body: JsonObject): Decision | undefined {
+function toDecisionRecord(body: JsonObject): DecisionRecord | undefined {
   const { answer, by, verdict, gateway, rule, latencyMs } = body;
   if (!isOneOf(ANSWERS, answer) || !isOneOf(DECIDERS, by)) return undefined;
   const text = (value: unknown): string => asString(value) ?? "";
@@ -112,7 +113,7 @@ export function toRecord(body: JsonObject): SessionRecord | "unknown" | undefine
     case "stderr":
       return raw === undefined ? undefined : { type: "stderr", t, raw };
     case "decision": {
-      const decision = toDecision(body);
+      const decision = toDecisionRecord(body);
       return decision && { type: "decision", t, ...decision };
     }
     case "paths":

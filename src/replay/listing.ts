@@ -1,10 +1,9 @@
 import { statSync } from "node:fs";
-import { parseFrame } from "../acp/messages.ts";
-import { asArray, asObject, asString } from "../base/json.ts";
 import type { Problem, Recording } from "../recording/reader.ts";
-import type { SessionRecord } from "../recording/records.ts";
 import { createMasker } from "../secrets/masker.ts";
-import { replayRecording } from "./replay.ts";
+import type { ReplayEvent } from "./events.ts";
+import { playRecording } from "./play.ts";
+import { createReplayBuilder } from "./replay.ts";
 
 export interface Listing {
   file: string;
@@ -26,20 +25,20 @@ export async function describeRecording(recording: Recording): Promise<Listing> 
   const { file, header, problems } = recording;
   let [frames, durationMs] = [0, 0];
   let firstPrompt: string | undefined;
+  const builder = createReplayBuilder(file, problems, {});
 
-  function* counted(): Generator<SessionRecord> {
-    for (const record of recording.records) {
-      durationMs = record.t;
-      if (record.type === "frame") frames++;
-      const [message] =
-        firstPrompt === undefined && record.type === "frame" && record.from === "client" ? parseFrame(record.raw) : [];
-      if (message?.type === "request" && message.method === "session/prompt")
-        firstPrompt = asString(asObject(asArray(message.params.prompt)[0]).text) ?? "";
-      yield record;
-    }
+  function onEvent(event: ReplayEvent): void {
+    builder.add(event);
+    if (event.type !== "prompt") return;
+    const [first] = event.content;
+    firstPrompt ??= first && "text" in first ? first.text : "";
   }
 
-  const { dialect, calls, unasked } = await replayRecording({ ...recording, records: counted() }, {});
+  await playRecording(recording, {}, onEvent, (record) => {
+    durationMs = record.t;
+    if (record.type === "frame") frames++;
+  });
+  const { dialect, calls, unasked } = builder.finish();
   return {
     file,
     bytes: statSync(file).size,

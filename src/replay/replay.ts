@@ -1,25 +1,20 @@
-// Plays the agent's recorded frames through the governor, with the editor's recorded frames standing in for the
-// person. What the governor sends goes nowhere: nothing runs, and no workspace is touched.
+// Sets what was answered in a session beside what a policy says now.
 
-import type { ByteString } from "../acp/frames.ts";
-import { parseFrame } from "../acp/messages.ts";
-import { type Option, outcomeOf, readAnswer } from "../acp/permission.ts";
 import type { Dialect } from "../agents/dialect.ts";
 import { dialectOf } from "../agents/dialects.ts";
 import type { Gateway } from "../decision/gateway/gateway.ts";
-import { createGovernor } from "../governor/governor.ts";
-import type { GovernorEvent } from "../governor/ports.ts";
-import type { Answer, Decider, Outcome } from "../model/decision.ts";
+import { type Answer, type Decider, type Outcome, outcomeOf } from "../model/decision.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import { describePlan, type Plan } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
 import { type Policy, referTo } from "../policy/rules.ts";
 import { createJournal } from "../recording/journal.ts";
 import type { Problem, Recording } from "../recording/reader.ts";
-import type { SessionRecord } from "../recording/records.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
 import { type Change, changeSince } from "./changes.ts";
+import type { ReplayEvent } from "./events.ts";
 import { ruleHiddenByMask } from "./masked.ts";
+import { playRecording } from "./play.ts";
 
 export interface ReplayDecision extends Change {
   recording: string;
@@ -80,18 +75,14 @@ export interface ReplayOptions {
   masker?: Masker;
 }
 
-type RequestEvent = Extract<GovernorEvent, { event: "request" }>;
-
 interface OpenRequest {
   call: ReplayedCall;
-  options: Option[];
   isAnswered: boolean;
 }
 
 function startCall(
-  { identity, plan, judgement }: RequestEvent,
+  { identity, plan, judgement, at }: Extract<ReplayEvent, { type: "judged" }>,
   recording: string,
-  at: number,
   { policy, keepCalls }: ReplayOptions,
 ): ReplayedCall {
   const hidden = policy && judgement && ruleHiddenByMask(policy, plan, judgement);
@@ -121,94 +112,79 @@ function maskResults(replay: Replay, masker: Masker): Replay {
   return { ...replay, calls, unasked: maskData(replay.unasked, masker), refusals: maskData(replay.refusals, masker) };
 }
 
-export async function replayRecording(
-  { file, header, records, problems }: Recording,
+/** Builds a replay from events, wherever they come from. */
+export function createReplayBuilder(
+  file: string,
+  problems: Problem[],
   options: ReplayOptions,
-): Promise<Replay> {
+): { add(event: ReplayEvent): void; finish(): Replay } {
   const replay: Replay = { file, dialect: dialectOf(undefined), calls: [], unasked: [], refusals: [], problems };
   const requests = new Map<string, OpenRequest>();
-  let resolved: Map<string, string> | undefined;
-  let at = -1;
 
-  function onEvent(event: GovernorEvent): void {
-    if (event.event === "agent") replay.dialect = event.dialect;
-    if (event.event === "refusal")
-      replay.refusals.push({ recording: file, method: event.method, subject: event.subject, reason: event.reason });
-    // A call that this policy refuses still runs in the recording, which is no fault of the agent's.
-    if (event.event === "unasked" && !event.refused) {
-      const { toolCallId, kind, title, subject } = event;
-      replay.unasked.push({ recording: file, toolCallId, kind, title, subject, at });
-    }
-    if (event.event === "unasked-command") {
-      Object.assign(replay.unasked.findLast(({ toolCallId }) => toolCallId === event.toolCallId) ?? {}, {
-        subject: event.subject,
-      });
-    }
-    if (event.event === "request") {
-      const call = startCall(event, file, at, options);
-      replay.calls.push(call);
-      requests.set(event.requestId, { call, options: event.options, isAnswered: false });
-    }
-    const decision = event.event === "decision" ? requests.get(event.requestId)?.call.decision : undefined;
-    if (event.event !== "decision" || !decision) return;
-    decision.replayed = { answer: event.answer, by: event.by };
-    decision.gateway = event.gateway;
-    if (!options.policy && event.gateway)
-      Object.assign(decision, { verdict: event.gateway === "outage" ? "ask" : event.gateway, reason: event.reason });
-  }
-
-  function noteResponses(raw: ByteString, by: Decider): void {
-    for (const message of parseFrame(raw)) {
-      const open = message.type === "response" ? requests.get(message.id.key) : undefined;
-      if (message.type === "response" && open && !open.isAnswered)
-        noteAnswer(open, readAnswer(message, open.options).answer, by);
-    }
-  }
-
-  const { cwd, home, pathFlavour, protectedPaths, workspace } = header;
-  const context = {
-    workspace: workspace ?? cwd,
-    home,
-    flavour: pathFlavour,
-    protectedPaths,
-    resolve: (path: string) => resolved?.get(path),
-  };
-  const { policy, gateway, unattended } = options;
-  const governor = createGovernor(
-    { context, fixedWorkspace: workspace !== undefined, policy, gateway, unattended },
-    { frame() {}, send() {}, event: onEvent },
-  );
-
-  function play(record: SessionRecord): void {
-    if (record.type === "frame") {
-      if (record.from === "client") noteResponses(record.raw, "person");
-      governor.feed(record);
-      resolved = undefined;
-    } else if (record.type === "paths") resolved = new Map([...(resolved ?? []), ...record.resolved]);
-    else if (record.type === "sent" && record.to === "agent") noteResponses(record.raw, "policy");
-    else if (record.type === "decision") {
-      const open = requests.get(record.requestId);
-      if (open?.call.decision.toolCallId !== record.toolCallId) return;
-      noteAnswer(open, record.answer, record.by);
-      open.call.decision.recordedVerdict = record.verdict;
+  function add(event: ReplayEvent): void {
+    switch (event.type) {
+      case "agent":
+        replay.dialect = event.dialect;
+        break;
+      case "judged": {
+        const call = startCall(event, file, options);
+        replay.calls.push(call);
+        requests.set(event.requestId, { call, isAnswered: false });
+        break;
+      }
+      case "answered": {
+        const open = requests.get(event.requestId);
+        if (open && !open.isAnswered) noteAnswer(open, event.answer, event.by);
+        break;
+      }
+      case "decided": {
+        const { requestId, toolCallId, answer, by, verdict } = event.record;
+        const open = requests.get(requestId);
+        if (open?.call.decision.toolCallId !== toolCallId) break;
+        noteAnswer(open, answer, by);
+        open.call.decision.recordedVerdict = verdict;
+        break;
+      }
+      case "replayed": {
+        const { requestId, answer, by, gateway, reason } = event.record;
+        const decision = requests.get(requestId)?.call.decision;
+        if (!decision) break;
+        Object.assign(decision, { replayed: { answer, by }, gateway });
+        if (!options.policy && gateway)
+          Object.assign(decision, { verdict: gateway === "outage" ? "ask" : gateway, reason });
+        break;
+      }
+      case "ran": {
+        const { toolCallId, kind, title, subject, at } = event;
+        replay.unasked.push({ recording: file, toolCallId, kind, title, subject, at });
+        break;
+      }
+      case "named": {
+        const call = replay.unasked.findLast(({ toolCallId }) => toolCallId === event.toolCallId);
+        if (call) call.subject = event.subject;
+        break;
+      }
+      case "refused":
+        replay.refusals.push({ recording: file, method: event.method, subject: event.subject, reason: event.reason });
     }
   }
 
-  const masker = header.masked ? undefined : options.masker;
+  function finish(): Replay {
+    for (const { decision } of replay.calls) {
+      const { recorded, by, recordedVerdict, verdict } = decision;
+      Object.assign(decision, changeSince(recorded, by, options.policy && recordedVerdict, verdict));
+    }
+    return replay;
+  }
+
+  return { add, finish };
+}
+
+export async function replayRecording(recording: Recording, options: ReplayOptions): Promise<Replay> {
+  const builder = createReplayBuilder(recording.file, recording.problems, options);
+  const masker = recording.header.masked ? undefined : options.masker;
   const learner = masker && createJournal(undefined, masker, () => {});
-  for (const record of records) {
-    at++;
-    learner?.add(record);
-    play(record);
-    if (gateway && governor.isBusy()) await governor.settled();
-  }
-  governor.close();
+  await playRecording(recording, options, builder.add, learner?.add);
   learner?.flush();
-  for (const { decision } of replay.calls) {
-    Object.assign(
-      decision,
-      changeSince(decision.recorded, decision.by, policy ? decision.recordedVerdict : undefined, decision.verdict),
-    );
-  }
-  return masker ? maskResults(replay, masker) : replay;
+  return masker ? maskResults(builder.finish(), masker) : builder.finish();
 }

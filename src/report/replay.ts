@@ -28,9 +28,9 @@ function deciderCells({ rule, reason }: ReplayDecision): Cell[] {
 function remarksOn(decision: ReplayDecision): string[] {
   const { change, reason, recordedVerdict, recorded, verdict, rule, dependsOnMasked, gateway } = decision;
   const isPlain = rule ? /(allowed by|denied by|asked about under) /.test(reason) : reason.includes("no rule matches");
-  const lead = change ? `${change}, ${recordedVerdict ?? recorded} → ${verdict}: ` : "";
+  const prefix = change ? `${change}, ${recordedVerdict ?? recorded} → ${verdict}: ` : "";
   return [
-    ...(change || !isPlain ? [lead + reason] : []),
+    ...(change || !isPlain ? [prefix + reason] : []),
     ...(gateway && rule ? [`the gateway: ${gateway}`] : []),
     ...(dependsOnMasked
       ? [`this could depend on a masked value, through ${ruleText(dependsOnMasked)} on line ${dependsOnMasked.line}`]

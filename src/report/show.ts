@@ -1,6 +1,6 @@
 // Nothing here depends on the file's name, the clock or the terminal's width, so it works as a git textconv.
 
-import { decodeText } from "../acp/frames.ts";
+import { decodeText } from "../base/bytes.ts";
 import { count, printable, printableLines } from "../base/text.ts";
 import type { Header, SessionRecord } from "../recording/records.ts";
 import type { CallItem, Item } from "../replay/conversation.ts";

@@ -1,15 +1,17 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createLineSplitter, encodeText, FrameTooLongError, toBuffer } from "../../src/acp/frames.ts";
+import { MAX_FRAME_BYTES } from "../../src/acp/frames.ts";
 import { parseFrame, parseMessages } from "../../src/acp/messages.ts";
 import { findShape, shapeOf } from "../../src/acp/streamed.ts";
+import { encodeText, toBuffer } from "../../src/base/bytes.ts";
 import { childrenOf } from "../../src/base/json-text.ts";
+import { createLineSplitter, LineTooLongError } from "../../src/base/lines.ts";
 import { chunk, runs } from "../support/index.ts";
 
 test("bytes in chunks of any size come out as the same lines", () => {
   const bytes = fc.array(fc.constantFrom(0x0a, 0x0d, 0x41, 0xe2, 0x80, 0xa8, 0xff, 0)).map((list) => Buffer.from(list));
   const property = fc.property(fc.array(bytes), (chunks) => {
-    const splitter = createLineSplitter();
+    const splitter = createLineSplitter(MAX_FRAME_BYTES);
     const lines = [];
     for (const piece of chunks) splitter.push(piece, (line) => lines.push(line));
     expect(lines.some((line) => line.includes("\n"))).toBe(false);
@@ -22,7 +24,7 @@ test("a line may be as long as the limit, and no longer", () => {
   const lines = [];
   const splitter = createLineSplitter(4);
   splitter.push(Buffer.from("abcd\nabc"), (line) => lines.push(line));
-  expect(() => splitter.push(Buffer.from("de"), () => {})).toThrow(FrameTooLongError);
+  expect(() => splitter.push(Buffer.from("de"), () => {})).toThrow(LineTooLongError);
   expect(lines).toEqual(["abcd"]);
 });
 

@@ -31,7 +31,7 @@ async function governed(respond, flags = [], env = {}) {
 }
 
 /** What the agent is told, or "person" if the editor is asked. */
-async function fateOf(proxy, request) {
+async function answerOf(proxy, request) {
   proxy.agent.send(request);
   const isAsked = () => proxy.editor.messages().some(({ id, method }) => id === request.id && method);
   await until(() => isAsked() || proxy.agent.messages().some(({ id }) => id === request.id));
@@ -53,7 +53,7 @@ const REPLIES = {
 test.each([false, true])("each reply has its answer, with no retry (unattended: %s)", async (unattended) => {
   const proxy = await governed(({ tool_input }) => REPLIES[tool_input.command][0], unattended ? ["--unattended"] : []);
   for (const [command, [, attended, alone]] of Object.entries(REPLIES))
-    expect(await fateOf(proxy, asking(command, command)), command).toBe(unattended ? alone : attended);
+    expect(await answerOf(proxy, asking(command, command)), command).toBe(unattended ? alone : attended);
   await proxy.end();
   expect(proxy.requests).toHaveLength(Object.keys(REPLIES).length);
   for (const text of [proxy.stderr(), proxy.notices()])
@@ -80,7 +80,7 @@ describe("a failing transport", () => {
     const proxy = await governed((_, { response, count }) =>
       count === 1 ? void response.destroy() : { decision: "allow" },
     );
-    expect(await fateOf(proxy, asking(1, "ls"))).toBe("allow_once");
+    expect(await answerOf(proxy, asking(1, "ls"))).toBe("allow_once");
     expect(proxy.requests).toHaveLength(2);
   });
 
@@ -92,7 +92,7 @@ describe("a failing transport", () => {
         ["--unattended"],
         { ACP_CHECK_TIMEOUT_MS: "700" },
       );
-      expect(await fateOf(proxy, asking(1, "ls"))).toBe("reject_once");
+      expect(await answerOf(proxy, asking(1, "ls"))).toBe("reject_once");
       expect(proxy.requests).toHaveLength(2);
       expect(proxy.audit()).toMatchObject([{ by: "outage", reason: expect.stringContaining("700 ms") }]);
     },
@@ -100,14 +100,14 @@ describe("a failing transport", () => {
 
   test("a redirect is not followed", async () => {
     const proxy = await governed((_, { response }) => void response.writeHead(307, { location: "/elsewhere" }).end());
-    expect(await fateOf(proxy, asking(1, "ls"))).toBe("person");
+    expect(await answerOf(proxy, asking(1, "ls"))).toBe("person");
     expect(proxy.requests).toHaveLength(1);
   });
 
   test("with nobody listening, the person decides, unless it fails closed; the lapse is logged", async () => {
     const home = folderWith({ ".acp/credentials": "gsk_from_a_file\n" });
-    expect(await fateOf(await startProxy([], { home }), asking(1, "ls"))).toBe("person");
-    expect(await fateOf(await startProxy([], { home, env: { ACP_FAIL_MODE: "closed" } }), asking(1, "ls"))).toBe(
+    expect(await answerOf(await startProxy([], { home }), asking(1, "ls"))).toBe("person");
+    expect(await answerOf(await startProxy([], { home, env: { ACP_FAIL_MODE: "closed" } }), asking(1, "ls"))).toBe(
       "reject_once",
     );
     expect(jsonLines(read(home, ".acp/lapse.log"))[0]).toMatchObject({
@@ -120,7 +120,7 @@ describe("a failing transport", () => {
   test("with no credential nothing is sent, and the editor is told as the session opens", async () => {
     const proxy = await governed(() => ({ decision: "allow" }), [], { ACP_BEARER_TOKEN: "" });
     await until(() => proxy.notices().includes("UNGOVERNED"));
-    expect(await fateOf(proxy, asking(1, "ls"))).toBe("person");
+    expect(await answerOf(proxy, asking(1, "ls"))).toBe("person");
     expect(proxy.requests).toEqual([]);
   });
 });
@@ -149,7 +149,7 @@ describe("configuration", () => {
       () => ({ decision: "deny", reason: "key gsk_made_up_key_123" }),
       ["record", "--no-mask", "--gateway", "-o", file],
     );
-    await fateOf(proxy, asking(1, "ls"));
+    await answerOf(proxy, asking(1, "ls"));
     await proxy.end();
     expect(read(file) + JSON.stringify(proxy.audit()) + proxy.stderr() + proxy.notices()).not.toContain("gsk_made_up");
   });
@@ -165,10 +165,10 @@ test("tools go by the gateway's names, and every path of a call is checked", asy
     { kind: "move", title: "copy_file", rawInput: { source: " .env ", destination: "b" } },
     { kind: "execute", title: "git status" },
   ];
-  const fates = [];
+  const answers = [];
   for (const [id, call] of calls.entries())
-    fates.push(await fateOf(proxy, asking(id, { toolCallId: `c${id}`, ...call })));
-  expect(fates).toEqual(["allow_once", "allow_once", "reject_once", "person"]);
+    answers.push(await answerOf(proxy, asking(id, { toolCallId: `c${id}`, ...call })));
+  expect(answers).toEqual(["allow_once", "allow_once", "reject_once", "person"]);
   expect(proxy.requests.map(({ body }) => body.tool_name).sort()).toEqual([
     "Bash",
     "Edit",
@@ -186,19 +186,19 @@ test("tools go by the gateway's names, and every path of a call is checked", asy
 test("with a policy too, the stricter wins, and a grant lifts neither a deny nor an outage", async () => {
   let reply = { decision: "allow" };
   const proxy = await governed(() => reply, ["--policy", TEAM, "--gateway"]);
-  expect(await fateOf(proxy, asking(1, "git status"))).toBe("allow_once");
-  expect(await fateOf(proxy, asking(2, "git push"))).toBe("reject_once");
-  expect(await fateOf(proxy, asking(3, "make"))).toBe("person");
+  expect(await answerOf(proxy, asking(1, "git status"))).toBe("allow_once");
+  expect(await answerOf(proxy, asking(2, "git push"))).toBe("reject_once");
+  expect(await answerOf(proxy, asking(3, "make"))).toBe("person");
   proxy.editor.send(choosing(3, "allow_always"));
   await proxy.agent.reply(3);
-  expect(await fateOf(proxy, asking(4, "make"))).toBe("allow_once");
+  expect(await answerOf(proxy, asking(4, "make"))).toBe("allow_once");
   reply = { decision: "deny" };
-  expect([await fateOf(proxy, asking(5, "make")), await fateOf(proxy, asking(6, "git status"))]).toEqual([
+  expect([await answerOf(proxy, asking(5, "make")), await answerOf(proxy, asking(6, "git status"))]).toEqual([
     "reject_once",
     "reject_once",
   ]);
   reply = [503, ""];
-  expect([await fateOf(proxy, asking(7, "make")), await fateOf(proxy, asking(8, "git status"))]).toEqual([
+  expect([await answerOf(proxy, asking(7, "make")), await answerOf(proxy, asking(8, "git status"))]).toEqual([
     "person",
     "person",
   ]);
@@ -218,11 +218,11 @@ test.each([
   const proxy = await governed(({ session_id }) => (session_id === "s1" ? held : { decision: "allow" }));
   proxy.agent.send(asking(1, "ls"), chunk("meanwhile"));
   await proxy.editor.waitFor(({ params }) => params?.update?.content?.text === "meanwhile");
-  expect(await fateOf(proxy, asking(2, "ls", { sessionId: "s2" }))).toBe("allow_once");
+  expect(await answerOf(proxy, asking(2, "ls", { sessionId: "s2" }))).toBe("allow_once");
   cancel(proxy);
   expect(await proxy.answerTo(1)).toBe("cancelled");
   release({ decision: "allow" });
-  await fateOf(proxy, asking(3, "ls"));
+  await answerOf(proxy, asking(3, "ls"));
   await proxy.end();
   expect(proxy.agent.messages().filter(({ id }) => id === 1)).toHaveLength(1);
 });
@@ -237,7 +237,7 @@ describe("output", () => {
       [],
       env,
     );
-    await fateOf(proxy, asking(1, exec("cat cards")));
+    await answerOf(proxy, asking(1, exec("cat cards")));
     proxy.agent.send(...frames, chunk("done"));
     await proxy.editor.waitFor(({ params }) => params?.update?.content?.text === "done");
     const updates = proxy.editor.messages().flatMap(({ params }) => params?.update ?? []);

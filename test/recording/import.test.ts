@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decodeText } from "../../src/acp/frames.ts";
+import { decodeText } from "../../src/base/bytes.ts";
 import { InputError } from "../../src/base/errors.ts";
 import { importText } from "../../src/recording/import/import.ts";
 import { capture, cli, fileWith, newFile, runs, TEAM } from "../support/index.ts";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { encodeText } from "../../src/acp/frames.ts";
+import { encodeText } from "../../src/base/bytes.ts";
 import { maskFrame } from "../../src/recording/mask-frame.ts";
 import { createRecordMasker } from "../../src/recording/mask-records.ts";
 import { createMasker } from "../../src/secrets/masker.ts";

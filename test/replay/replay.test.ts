@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { encodeText } from "../../src/acp/frames.ts";
+import { encodeText } from "../../src/base/bytes.ts";
 import { createGovernor } from "../../src/governor/governor.ts";
 import { writeRecording } from "../../src/recording/journal.ts";
 import { openRecording } from "../../src/recording/reader.ts";

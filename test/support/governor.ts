@@ -1,4 +1,4 @@
-import { decodeText, encodeText } from "../../src/acp/frames.ts";
+import { decodeText, encodeText } from "../../src/base/bytes.ts";
 import { createGovernor } from "../../src/governor/governor.ts";
 import { rpc, SHOP } from "./index.ts";
 

@@ -1,6 +1,8 @@
-import { type ByteString, createLineSplitter, FrameTooLongError } from "../../acp/frames.ts";
+import { MAX_FRAME_BYTES } from "../../acp/frames.ts";
 import { parseFrame } from "../../acp/messages.ts";
+import type { ByteString } from "../../base/bytes.ts";
 import { InputError } from "../../base/errors.ts";
+import { createLineSplitter, LineTooLongError } from "../../base/lines.ts";
 import { openRecording } from "../../recording/reader.ts";
 import { createFakeAgent } from "../../replay/fake/agent.ts";
 import { readScript } from "../../replay/fake/script.ts";
@@ -19,11 +21,11 @@ export async function fake(file: string, flags: { speed?: number; editorRequests
     report: (message) => say(`fake: ${message}`),
   });
   const onLine = (raw: ByteString): void => parseFrame(raw).forEach(agent.receive);
-  const splitter = createLineSplitter();
+  const splitter = createLineSplitter(MAX_FRAME_BYTES);
   try {
     for await (const chunk of process.stdin) splitter.push(chunk as Buffer, onLine);
   } catch (error) {
-    throw error instanceof FrameTooLongError
+    throw error instanceof LineTooLongError
       ? new InputError("the client sent a line over the limit of 64 MiB. Check that it speaks ACP.")
       : error;
   }

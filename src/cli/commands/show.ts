@@ -2,6 +2,7 @@ import { basename, resolve } from "node:path";
 import { parseFrame } from "../../acp/messages.ts";
 import { InputError } from "../../base/errors.ts";
 import { isLargerThan, writeTextFile } from "../../base/text-file.ts";
+import { eventsOf } from "../../recording/events.ts";
 import { maskHeader, maskRecords } from "../../recording/mask-records.ts";
 import { openRecording, type Recording, startsAsRecording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
@@ -83,7 +84,7 @@ export async function show(file: string, flags: Flags): Promise<number> {
   const shown = {
     header,
     agent: replay.dialect.id,
-    items: buildConversation(records, replay),
+    items: buildConversation(eventsOf(records), replay),
     judged: policy !== undefined,
   };
 

@@ -1,6 +1,7 @@
 // One frame a line: {"t": 12, "from": "agent", "line": "…"}. It is also what `export` writes.
 import { isUtf8 } from "node:buffer";
-import { type ByteString, encodeText, fromBuffer, SIDES, toBuffer } from "../../acp/frames.ts";
+import { SIDES } from "../../acp/frames.ts";
+import { type ByteString, encodeText, fromBuffer, toBuffer } from "../../base/bytes.ts";
 import { asObject, isOneOf } from "../../base/json.ts";
 import type { SessionRecord } from "../records.ts";
 import { failAt, type Importer, jsonLines } from "./importer.ts";

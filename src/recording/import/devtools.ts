@@ -1,4 +1,5 @@
-import { encodeText, type Side } from "../../acp/frames.ts";
+import type { Side } from "../../acp/frames.ts";
+import { encodeText } from "../../base/bytes.ts";
 import { asArray, asObject } from "../../base/json.ts";
 import type { SessionRecord } from "../records.ts";
 import { failAt, type Importer } from "./importer.ts";

@@ -1,4 +1,4 @@
-import { encodeText } from "../../acp/frames.ts";
+import { encodeText } from "../../base/bytes.ts";
 import type { SessionRecord } from "../records.ts";
 import type { Importer } from "./importer.ts";
 

@@ -1,6 +1,6 @@
 // Bare JSON-RPC messages with both directions mixed, as acpx logs and exports them.
 
-import { encodeText, otherSide, type Side } from "../../acp/frames.ts";
+import { otherSide, type Side } from "../../acp/frames.ts";
 import {
   type Message,
   PERMISSION_METHOD,
@@ -9,6 +9,7 @@ import {
   type Response,
   UPDATE_METHOD,
 } from "../../acp/messages.ts";
+import { encodeText } from "../../base/bytes.ts";
 import { asObject, isObject } from "../../base/json.ts";
 import { childrenOf, memberSpan } from "../../base/json-text.ts";
 import type { SessionRecord } from "../records.ts";

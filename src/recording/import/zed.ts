@@ -1,6 +1,7 @@
 // What the copy button of Zed's ACP log view gives. Its `_type` is wrong in some versions, so it is not read.
 
-import { encodeText, otherSide, type Side } from "../../acp/frames.ts";
+import { otherSide, type Side } from "../../acp/frames.ts";
+import { encodeText } from "../../base/bytes.ts";
 import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../../base/json.ts";
 import type { SessionRecord } from "../records.ts";
 import { ASKED_BY_AGENT, failAt, type Importer } from "./importer.ts";

@@ -1,32 +1,13 @@
-// Plays a script to a live client. It is handed lines and gives lines, and knows nothing of stdio.
+// Plays a script to a live client: finds the scene for each request, or improvises, or says that it has left the
+// script. It is handed lines and gives lines, and knows nothing of stdio.
 
-import {
-  ERROR_CODES,
-  errorText,
-  type Message,
-  PERMISSION_METHOD,
-  type Request,
-  type Response,
-  resultText,
-  updateOf,
-  updateText,
-  withId,
-} from "../../acp/messages.ts";
-import { optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { shorten } from "../../base/text.ts";
-import { improviseResult, mendedResult, neverRan, rejectedNow } from "./improvise.ts";
-import { responseOf, type Scene, type Script, type Step } from "./script.ts";
-
-export interface FakeOptions {
-  /** 1 is the recorded pace. Without it, there are no pauses. */
-  speed?: number;
-  /** Also send the recorded `fs/*` and `terminal/*` requests, which a real editor carries out. */
-  editorRequests?: boolean;
-  /** Resolves when there is room for more. */
-  send(text: string): Promise<void>;
-  report(message: string): void;
-}
+import { ERROR_CODES, errorText, type Message, type Request, resultText } from "../../acp/messages.ts";
+import { asString, type JsonObject } from "../../base/json.ts";
+import { createClient } from "./client.ts";
+import { improviseResult } from "./improvise.ts";
+import { createTerminals, withLiveFolder } from "./rewrite.ts";
+import { type FakeOptions, type LiveSession, playScene } from "./scene.ts";
+import { describeRequest, promptText, type Scene, type Script } from "./script.ts";
 
 export interface FakeAgent {
   receive(message: Message): void;
@@ -34,151 +15,26 @@ export interface FakeAgent {
   end(): Promise<boolean>;
 }
 
-interface Turn {
-  cancel: AbortController;
-  /** Calls whose recorded updates no longer apply. */
-  muted: Set<string>;
-  /** The client refused the latest call. Some agents end the turn as cancelled for that. */
-  wasRefused?: boolean;
-}
+type QueuedSession = LiveSession & { queue: Promise<void> };
 
 const OPENS_SESSION = new Set(["session/new", "session/load", "session/resume"]);
-const EDITOR_METHOD = /^(fs|terminal)\//;
-
-const promptText = ({ prompt }: JsonObject): string =>
-  asArray(prompt)
-    .map((block) => asString(asObject(block).text) ?? "")
-    .join("");
-const describe = ({ method, params }: Request): string =>
-  promptText(params) ? `${method} "${shorten(promptText(params), 80)}"` : method;
-const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-
-function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, milliseconds);
-    signal.addEventListener("abort", wake);
-  });
-}
 
 export function createFakeAgent(script: Script, options: FakeOptions): FakeAgent {
   const unplayed = [...script.scenes];
-  const sessions = new Map<
-    string,
-    { localise(text: string): string; queue: Promise<void>; turns: Set<Turn>; configOptions?: unknown }
-  >();
-  const waiting = new Map<string, (response?: Response) => void>();
-  const terminals = new Map<string, string>();
-  let spareId = 1_000_000;
+  const sessions = new Map<string, QueuedSession>();
+  const client = createClient(options.send);
+  const stage = { ...options, client, terminals: createTerminals() };
   let keptToScript = true;
-  let hasEnded = false;
 
-  function sessionFor(id = ""): NonNullable<ReturnType<typeof sessions.get>> {
-    const session = sessions.get(id) ?? {
-      localise: (text: string) => text,
-      queue: Promise.resolve(),
-      turns: new Set(),
-    };
+  function sessionFor(id = ""): QueuedSession {
+    const session = sessions.get(id) ?? { queue: Promise.resolve(), turns: new Set() };
     sessions.set(id, session);
     return session;
   }
 
   function openSession(id: string | undefined, recordedCwd: string, liveCwd: unknown): void {
-    if (typeof liveCwd !== "string" || recordedCwd.length < 2) return void sessionFor(id);
-    const literal = inJson(recordedCwd).replace(/\W/g, "\\$&");
-    const pattern = new RegExp(`(?<=^|[^\\w.-]|\\\\[nt])${literal}(?![\\w-]|\\.\\w)`, "g");
-    sessionFor(id).localise = (text) => text.replace(pattern, () => inJson(liveCwd));
-  }
-
-  async function ask(request: Request, text: string, { cancel }: Turn): Promise<Response | undefined> {
-    const id = waiting.has(request.id.key) ? { text: String(++spareId), key: String(spareId) } : request.id;
-    const answer = new Promise<Response | undefined>((resolve) => {
-      waiting.set(id.key, resolve);
-      cancel.signal.addEventListener("abort", () => resolve(undefined));
-      if (hasEnded) resolve(undefined);
-    });
-    await options.send(withId(text, id));
-    return answer;
-  }
-
-  async function playRequest({ outcome }: Step, request: Request, text: string, turn: Turn): Promise<void> {
-    if (EDITOR_METHOD.test(request.method) && !options.editorRequests) return;
-    const response = await ask(request, text, turn);
-    if (!response) return turn.cancel.abort();
-    const terminalId = asString(asObject(response.result).terminalId);
-    if (terminalId !== undefined) terminals.set("", terminalId);
-    if (request.method !== PERMISSION_METHOD) return;
-    const isAllowed = outcomeOf(readAnswer(response, optionsOf(request.params)).answer) === "allowed";
-    const toolCallId = asString(toolCallOf(request.params).toolCallId);
-    const sessionId = asString(request.params.sessionId) ?? "";
-    turn.wasRefused = !isAllowed;
-    if (toolCallId === undefined) return;
-    turn.muted.delete(toolCallId);
-    if (outcome === (isAllowed ? "allowed" : "rejected")) return;
-    turn.muted.add(toolCallId);
-    await options.send((isAllowed ? neverRan : rejectedNow)(sessionId, toolCallId));
-  }
-
-  /** The editor picks terminal ids. A recorded one stands for the terminal made just before its first mention. */
-  function withLiveTerminals(text: string): string {
-    if (terminals.size === 0) return text;
-    return text.replace(/(?<="terminalId":\s*")[^"]*/g, (recorded) => {
-      if (!terminals.has(recorded)) terminals.set(recorded, terminals.get("") ?? recorded);
-      return inJson(terminals.get(recorded) ?? recorded);
-    });
-  }
-
-  function isMuted(message: Message, { muted }: Turn): boolean {
-    const { toolCallId, sessionUpdate, status = "pending" } = updateOf(message) ?? {};
-    if (sessionUpdate === "tool_call" && status === "pending") muted.delete(toolCallId as string);
-    return muted.has(toolCallId as string);
-  }
-
-  async function play(scene: Scene, live: Request, turn: Turn): Promise<void> {
-    const session = sessionFor(scene.sessionId);
-    const { signal } = turn.cancel;
-    let previous = scene.t;
-    let hasReplied = false;
-    let skipsEditorRequests = false;
-    for (const step of scene.steps) {
-      const { message } = step;
-      const wait = options.speed ? (step.t - previous) / options.speed : 0;
-      if (wait >= 1 && !signal.aborted) await pause(wait, signal);
-      // The time that the person took to answer is theirs to take again.
-      if (wait >= 1 || step.answeredAt) previous = step.answeredAt ?? step.t;
-      if (signal.aborted) break;
-      const text = withLiveTerminals(session.localise(message.text));
-      if (message.type === "response") {
-        hasReplied = true;
-        session.configOptions = asObject(message.result).configOptions ?? session.configOptions;
-        const mended = mendedResult(message.result, turn.wasRefused);
-        await options.send(mended ? resultText(live.id, mended) : withId(text, live.id));
-      } else if (message.type === "request") {
-        // What the editor did for a call that is rejected now must not be done.
-        if (skipsEditorRequests && EDITOR_METHOD.test(message.method)) continue;
-        const muted = turn.muted.size;
-        await playRequest(step, message, text, turn);
-        if (message.method === PERMISSION_METHOD) skipsEditorRequests = turn.muted.size > muted;
-      } else if (!isMuted(message, turn)) await options.send(text);
-    }
-    session.turns.delete(turn);
-    if (hasReplied && signal.aborted && !("stopReason" in asObject(responseOf(scene)?.result))) {
-      await options.send(
-        updateText(scene.sessionId ?? "", { sessionUpdate: "state_update", state: "idle", stopReason: "cancelled" }),
-      );
-    }
-    if (hasReplied) return;
-    if (signal.aborted) return options.send(resultText(live.id, { stopReason: "cancelled" }));
-    options.report(`the recording ends before the reply to ${describe(scene.request)}`);
-    return options.send(
-      live.method === "session/prompt"
-        ? resultText(live.id, { stopReason: "end_turn" })
-        : errorText(live.id, ERROR_CODES.invalidRequest, "acp-fx fake: the recording ends here."),
-    );
+    const session = sessionFor(id);
+    session.localise = withLiveFolder(recordedCwd, liveCwd) ?? session.localise;
   }
 
   function leaveScript(live: Request): string {
@@ -186,7 +42,7 @@ export function createFakeAgent(script: Script, options: FakeOptions): FakeAgent
     const next = unplayed.find(
       ({ request }) => request.method === "session/prompt" || OPENS_SESSION.has(request.method),
     );
-    const problem = `expected ${next ? describe(next.request) : "nothing more, as the recording is over"}, but got ${describe(live)}`;
+    const problem = `expected ${next ? describeRequest(next.request) : "nothing more, as the recording is over"}, but got ${describeRequest(live)}`;
     options.report(problem);
     keptToScript &&= !isKnown;
     return errorText(
@@ -222,29 +78,28 @@ export function createFakeAgent(script: Script, options: FakeOptions): FakeAgent
     return live.method === "session/new" ? { sessionId } : {};
   }
 
-  function onRequest(live: Request): void {
-    const scene = findScene(live);
-    if (!scene) {
-      const session = sessions.get(asString(live.params.sessionId) ?? "");
-      const result = openUnrecordedSession(live) ?? improviseResult(live, script, session?.configOptions);
-      if (session && result?.configOptions) session.configOptions = result.configOptions;
-      void options.send(result ? resultText(live.id, result) : leaveScript(live));
-      return;
-    }
+  function improvise(live: Request): void {
+    const session = sessions.get(asString(live.params.sessionId) ?? "");
+    const result = openUnrecordedSession(live) ?? improviseResult(live, script, session?.configOptions);
+    if (session && result?.configOptions) session.configOptions = result.configOptions;
+    void options.send(result ? resultText(live.id, result) : leaveScript(live));
+  }
+
+  function queueScene(scene: Scene, live: Request): void {
     unplayed.splice(unplayed.indexOf(scene), 1);
     if (OPENS_SESSION.has(live.method))
       openSession(scene.sessionId, asString(scene.request.params.cwd) ?? script.workspace, live.params.cwd);
     const recordedPrompt = promptText(scene.request.params);
     if (recordedPrompt !== "" && recordedPrompt !== promptText(live.params)) {
       options.report(
-        `expected ${describe(scene.request)}, but got ${describe(live)}; playing the recorded turn anyway`,
+        `expected ${describeRequest(scene.request)}, but got ${describeRequest(live)}; playing the recorded turn anyway`,
       );
     }
     const session = sessionFor(scene.sessionId);
-    const turn: Turn = { cancel: new AbortController(), muted: new Set() };
+    const cancel = new AbortController();
     const isTurn = live.method === "session/prompt";
-    if (isTurn) session.turns.add(turn);
-    const start = (): Promise<void> => play(scene, live, turn);
+    if (isTurn) session.turns.add(cancel);
+    const start = (): Promise<void> => playScene(stage, session, scene, live, cancel);
     // A setting may be changed in mid-turn, while the turn waits for the person.
     session.queue =
       isTurn || session.turns.size === 0
@@ -254,19 +109,19 @@ export function createFakeAgent(script: Script, options: FakeOptions): FakeAgent
 
   return {
     receive(message) {
-      if (message.type === "request") onRequest(message);
-      else if (message.type === "response") {
-        waiting.get(message.id.key)?.(message);
-        waiting.delete(message.id.key);
-      } else if (message.type === "notification" && message.method === "session/cancel") {
-        for (const { cancel } of sessions.get(asString(message.params.sessionId) ?? "")?.turns ?? []) cancel.abort();
+      if (message.type === "request") {
+        const scene = findScene(message);
+        if (scene) queueScene(scene, message);
+        else improvise(message);
+      } else if (message.type === "response") client.onResponse(message);
+      else if (message.type === "notification" && message.method === "session/cancel") {
+        for (const turn of sessions.get(asString(message.params.sessionId) ?? "")?.turns ?? []) turn.abort();
       } else if (message.type === "other" && message.text !== "") {
         void options.send(errorText({ text: "null" }, ERROR_CODES.parse, "acp-fx fake: expected a JSON-RPC message."));
       }
     },
     async end() {
-      hasEnded = true;
-      for (const resolve of waiting.values()) resolve();
+      client.onGone();
       await Promise.all([...sessions.values()].map(({ queue }) => queue));
       return keptToScript;
     },

@@ -8,11 +8,14 @@ import {
   type Response,
   updateOf,
 } from "../../acp/messages.ts";
-import { optionsOf, outcomeOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
+import { createOpenRequests } from "../../acp/pairing.ts";
+import { optionsOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
 import { InputError } from "../../base/errors.ts";
-import { asObject, asString } from "../../base/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { shorten } from "../../base/text.ts";
 import { isLargerThan } from "../../base/text-file.ts";
 import type { Outcome } from "../../model/decision.ts";
+import { outcomeOf } from "../../model/decision.ts";
 import type { Recording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
 
@@ -38,13 +41,14 @@ export interface Script {
 }
 
 const LIMIT_MIB = 256;
+const MISSING_ID = { text: "null", key: "" };
 
 export const responseOf = (scene: Scene | undefined): Response | undefined =>
   scene?.steps.map(({ message }) => message).find((message) => message.type === "response");
 
 /** Stands in for a request that the log does not hold, so that what the agent said in reply still has a place. */
 function missingPrompt(sessionId: string): Request {
-  return { type: "request", text: "", id: { text: "null", key: "" }, method: "session/prompt", params: { sessionId } };
+  return { type: "request", text: "", id: MISSING_ID, method: "session/prompt", params: { sessionId } };
 }
 
 export function readScript({ file, header, records }: Recording): Script {
@@ -53,18 +57,18 @@ export function readScript({ file, header, records }: Recording): Script {
       `${file}: over the limit of ${LIMIT_MIB} MiB for \`fake\`. Make it smaller with \`acp-fx mask --calls-only\`.`,
     );
   const scenes: Scene[] = [];
-  const openScenes = new Map<string, Scene>();
+  const openScenes = createOpenRequests<Scene>();
   const latestScenes = new Map<string, Scene>();
-  const openSteps = new Map<string, Step>();
+  const openSteps = createOpenRequests<Step>();
   const answeredByProxy = new Set<string>();
 
   function begin(request: Request, t: number): Scene {
     const scene = { request, t, sessionId: asString(request.params.sessionId), steps: [] };
     scenes.push(scene);
-    openScenes.set(request.id.key, scene);
+    openScenes.open(request.id, scene);
     // While a turn runs, what the agent says belongs to it, and not to a mode switch made meanwhile.
     const latest = latestScenes.get(scene.sessionId ?? "");
-    const isInTurn = latest?.request.method === "session/prompt" && openScenes.get(latest.request.id.key) === latest;
+    const isInTurn = latest?.request.method === "session/prompt" && openScenes.find(latest.request.id) === latest;
     if (scene.sessionId !== undefined && (!isInTurn || request.method === "session/prompt"))
       latestScenes.set(scene.sessionId, scene);
     return scene;
@@ -74,9 +78,9 @@ export function readScript({ file, header, records }: Recording): Script {
     const step = { t, message };
     if (message.type === "response") {
       const scene =
-        openScenes.get(message.id.key) ?? ("stopReason" in asObject(message.result) ? openScenes.get("") : undefined);
+        openScenes.close(message.id) ??
+        ("stopReason" in asObject(message.result) ? openScenes.close(MISSING_ID) : undefined);
       if (!scene) return;
-      openScenes.delete(scene.request.id.key);
       scene.sessionId ??= asString(asObject(message.result).sessionId);
       if (scene.sessionId !== undefined && !latestScenes.has(scene.sessionId)) latestScenes.set(scene.sessionId, scene);
       scene.steps.push(step);
@@ -88,27 +92,26 @@ export function readScript({ file, header, records }: Recording): Script {
       scenes.at(-1) ??
       (sessionId === undefined ? undefined : begin(missingPrompt(sessionId), t));
     scene?.steps.push(step);
-    if (message.type === "request" && message.method === PERMISSION_METHOD) openSteps.set(message.id.key, step);
+    if (message.type === "request" && message.method === PERMISSION_METHOD) openSteps.open(message.id, step);
     // A log may lack an answer and still show that the call ran.
     const { status, toolCallId } = updateOf(message) ?? {};
-    for (const open of status === "completed" ? openSteps.values() : []) {
+    for (const open of status === "completed" ? openSteps.all() : []) {
       if (open.message.type === "request" && toolCallOf(open.message.params).toolCallId === toolCallId)
         open.outcome = "allowed";
     }
   }
 
   function noteAnswer(response: Response, t: number): void {
-    const step = openSteps.get(response.id.key);
+    const step = openSteps.close(response.id);
     if (step?.message.type !== "request") return;
     step.outcome = outcomeOf(readAnswer(response, optionsOf(step.message.params)).answer);
     step.answeredAt = t;
-    openSteps.delete(response.id.key);
   }
 
   function read(record: Extract<SessionRecord, { type: "frame" | "sent" }>, message: Step["message"]): void {
     if (record.type === "frame" && record.from === "agent") fromAgent(message, record.t);
     else if (record.type === "sent" && record.to === "client") {
-      if (message.type === "response" && openScenes.has(message.id.key)) answeredByProxy.add(message.id.key);
+      if (message.type === "response" && openScenes.find(message.id)) answeredByProxy.add(message.id.key);
     } else if (message.type === "response") {
       if (record.type === "sent" || !record.held) noteAnswer(message, record.t);
     } else if (message.type === "request" && record.type === "frame") begin(message, record.t);
@@ -125,3 +128,10 @@ export function readScript({ file, header, records }: Recording): Script {
     throw new InputError(`${file}: holds no session to play. Record one with \`acp-fx record\`.`);
   return { scenes: played, workspace: header.cwd };
 }
+
+export const promptText = ({ prompt }: JsonObject): string =>
+  asArray(prompt)
+    .map((block) => asString(asObject(block).text) ?? "")
+    .join("");
+export const describeRequest = ({ method, params }: Request): string =>
+  promptText(params) ? `${method} "${shorten(promptText(params), 80)}"` : method;

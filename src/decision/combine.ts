@@ -1,4 +1,4 @@
-// Combines what the policy and the gateway said about one request.
+// Combines what the policy and the gateway said about one call.
 
 import type { Call } from "../model/call.ts";
 import type { Decider } from "../model/decision.ts";
@@ -6,7 +6,7 @@ import { isStricter, type Verdict } from "../model/verdict.ts";
 import type { Judgement } from "../policy/judge.ts";
 import type { ToolCheck } from "./gateway/gateway.ts";
 
-export interface Ruling {
+export interface Opinion {
   verdict: Verdict;
   by: Decider;
   reason: string;
@@ -19,7 +19,7 @@ export function doubtAbout({ operations }: Call): string | undefined {
     .find(Boolean);
 }
 
-function gatewayRuling({ decision, reason }: ToolCheck, call: Call): Ruling {
+function gatewayOpinion({ decision, reason }: ToolCheck, call: Call): Opinion {
   if (decision === "outage") return { verdict: "ask", by: "outage", reason };
   const widens = call.operations.some((operation) => "category" in operation && operation.category === "sandbox");
   const doubt =
@@ -32,9 +32,13 @@ function gatewayRuling({ decision, reason }: ToolCheck, call: Call): Ruling {
 }
 
 /** The stricter wins. An outage outranks a policy's `ask`, so that no grant can turn it into an allow. */
-export function rule(call: Call, judgement: Judgement | undefined, check: ToolCheck | undefined): Ruling {
-  const local: Ruling | undefined = judgement && { verdict: judgement.verdict, by: "policy", reason: judgement.reason };
-  const remote = check && gatewayRuling(check, call);
+export function combine(call: Call, judgement: Judgement | undefined, check: ToolCheck | undefined): Opinion {
+  const local: Opinion | undefined = judgement && {
+    verdict: judgement.verdict,
+    by: "policy",
+    reason: judgement.reason,
+  };
+  const remote = check && gatewayOpinion(check, call);
   if (!local || !remote)
     return local ?? remote ?? { verdict: "ask", by: "person", reason: "nothing governs this session" };
   return isStricter(remote.verdict, local.verdict) || remote.by === "outage" ? remote : local;

@@ -1,0 +1,109 @@
+// The table of answers: from what the policy, the gateway and the grants say, to allow, reject or ask the person.
+
+import { shorten } from "../base/text.ts";
+import type { Decider } from "../model/decision.ts";
+import { describePlan } from "../plan/plan.ts";
+import { combine } from "./combine.ts";
+import { isGranted } from "./grants.ts";
+import { type Authority, type CallRecord, type Inquiry, openInquiry, type Question, recordOf } from "./inquiry.ts";
+import { PREFIXES } from "./prefixes.ts";
+
+export interface Notice {
+  text: string;
+  /** `log` is stderr alone. */
+  to: "person" | "log";
+}
+
+type Action =
+  { type: "allow"; record: CallRecord } | { type: "reject"; record: CallRecord; message: string } | { type: "ask" };
+
+export type Conclusion = Action & { by: Decider; reason: string; notices: Notice[]; inquiry: Inquiry };
+
+/** The gateway has the call. Once withdrawn, it comes to no conclusion, and nothing is logged. */
+export interface Wait {
+  type: "wait";
+  inquiry: Inquiry;
+  conclusion: Promise<Conclusion | undefined>;
+  withdraw(): void;
+}
+
+const BY_GRANT = { by: "grant", reason: "the person allowed it for this session" } as const;
+
+export const governs = ({ policy, gateway }: Authority): boolean => Boolean(policy ?? gateway);
+export const enforces = (authority: Authority): boolean => governs(authority) && !authority.shadow;
+
+const subjectOf = ({ question }: Inquiry): string => shorten(describePlan(question.plan).subject, 200);
+
+function rejection(inquiry: Inquiry, by: Decider, prefix: string, reason: string): Extract<Action, { type: "reject" }> {
+  const record = recordOf(inquiry, inquiry.question.cannotReject ? "cancelled" : "reject_once", by, reason);
+  return { type: "reject", record, message: `${prefix} ${subjectOf(inquiry)} was rejected: ${reason}` };
+}
+
+/** Rejects a call in spite of the person's answer. The caller logs the record. */
+export const overrule = (inquiry: Inquiry, reason: string): { record: CallRecord; message: string } =>
+  rejection(inquiry, inquiry.authority.policy ? "policy" : "gateway", PREFIXES.denied, reason);
+
+/** Nothing is allowed until that is in the audit log. */
+function tryAllow(inquiry: Inquiry, by: Decider, reason: string): { record: CallRecord } | { obstacle: string } {
+  const { cannotAllow, audit } = inquiry.question;
+  if (cannotAllow !== undefined) return { obstacle: cannotAllow };
+  const record = recordOf(inquiry, "allow_once", by, reason);
+  return audit?.(record) === false
+    ? { obstacle: "the audit log cannot be written, so nothing is allowed automatically" }
+    : { record };
+}
+
+function conclude(inquiry: Inquiry): Conclusion {
+  const { authority, question, judgement, check } = inquiry;
+  const { verdict, by, reason } = combine(question.plan.call, judgement, check);
+  const outagePrefix = `${check?.keyRejected ? `${PREFIXES.keyRejected} ` : ""}${PREFIXES.ungoverned}:`;
+  const notices = (check?.messages ?? []).map((text): Notice => ({ text, to: "person" }));
+  const tell = (text: string): void => void notices.push({ text, to: "person" });
+  const ask = (why: string): Conclusion => ({
+    type: "ask",
+    by,
+    reason: why,
+    notices,
+    inquiry: { ...inquiry, reason: why },
+  });
+  const reject = (prefix: string, why: string): Conclusion => {
+    const action = rejection(inquiry, by, prefix, why);
+    question.audit?.(action.record);
+    return { ...action, by, reason: why, notices, inquiry };
+  };
+
+  if (authority.shadow) {
+    const prefix = by === "outage" ? outagePrefix : PREFIXES.plain;
+    notices.push({ text: `${prefix} shadow: ${verdict} for ${subjectOf(inquiry)}: ${reason}`, to: "log" });
+  }
+  if (!enforces(authority)) return ask(reason);
+  if (verdict === "deny") return reject(reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
+  if (by === "outage") {
+    if (authority.unattended || authority.gateway?.failsClosed) return reject(outagePrefix, reason);
+    tell(`${outagePrefix} ${reason}. You decide about ${subjectOf(inquiry)}`);
+    return ask(reason);
+  }
+
+  let obstacle: string | undefined;
+  if (verdict === "allow" || isGranted(question.grants, question.plan)) {
+    const grounds = verdict === "allow" ? { by, reason } : BY_GRANT;
+    const attempt = tryAllow(inquiry, grounds.by, grounds.reason);
+    if ("record" in attempt) return { type: "allow", record: attempt.record, ...grounds, notices, inquiry };
+    obstacle = attempt.obstacle;
+  }
+  if (authority.unattended) return reject(PREFIXES.approval, `nobody is here to ask (${obstacle ?? reason})`);
+  if (obstacle !== undefined) tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${obstacle}`);
+  if (by === "gateway" && verdict === "ask") tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${reason}`);
+  return ask(obstacle ?? reason);
+}
+
+/** An allow or a reject is in the audit log by the time it is returned. Only a gateway makes it wait. */
+export function decide(authority: Authority, question: Question): Conclusion | Wait {
+  const inquiry = openInquiry(authority, question);
+  if (!authority.gateway || inquiry.judgement?.verdict === "deny") return conclude(inquiry);
+  const withdrawal = new AbortController();
+  const conclusion = authority.gateway
+    .checkTool(question.identity, question.plan, withdrawal.signal)
+    .then((check) => (withdrawal.signal.aborted ? undefined : conclude({ ...inquiry, check })));
+  return { type: "wait", inquiry, conclusion, withdraw: () => withdrawal.abort() };
+}

@@ -1,0 +1,84 @@
+// Plays the agent's recorded frames through the governor, with the editor's recorded frames standing in for the
+// person. What the governor sends goes nowhere: nothing runs, and no workspace is touched.
+
+import type { Message } from "../acp/messages.ts";
+import type { Authority } from "../decision/inquiry.ts";
+import { createGovernor } from "../governor/governor.ts";
+import type { GovernorEvent } from "../governor/ports.ts";
+import type { Happening } from "../model/event.ts";
+import { createDecoder } from "../recording/events.ts";
+import type { Recording } from "../recording/reader.ts";
+import type { SessionRecord } from "../recording/records.ts";
+import type { Rejudging, ReplayEvent } from "./events.ts";
+
+function translate(event: GovernorEvent): Happening | Rejudging | undefined {
+  switch (event.event) {
+    case "agent":
+      return { type: "agent", dialect: event.dialect };
+    case "request":
+      return { type: "judged", ...event };
+    case "decision":
+      return { type: "replayed", record: event };
+    case "refusal":
+      return { type: "refused", ...event };
+    case "unasked":
+      // A call that this policy refuses still runs in the recording, which is no fault of the agent's.
+      return event.refused ? undefined : { type: "ran", ...event };
+    case "unasked-command":
+      return { type: "named", toolCallId: event.toolCallId, subject: event.subject ?? "" };
+    default:
+      return undefined;
+  }
+}
+
+/** Streamed text that the governor passes unparsed gives no event. */
+export async function playRecording(
+  { header, records }: Recording,
+  { policy, gateway, unattended }: Authority,
+  onEvent: (event: ReplayEvent) => void,
+  onRecord?: (record: SessionRecord) => void,
+): Promise<void> {
+  const decode = createDecoder();
+  let resolved: Map<string, string> | undefined;
+  let current: SessionRecord | undefined;
+  let at = -1;
+
+  function decodeCurrent(messages?: readonly Message[]): void {
+    if (current) for (const event of decode(current, at, messages)) onEvent(event);
+  }
+
+  const { cwd, home, pathFlavour, protectedPaths, workspace } = header;
+  const context = {
+    workspace: workspace ?? cwd,
+    home,
+    flavour: pathFlavour,
+    protectedPaths,
+    resolve: (path: string) => resolved?.get(path),
+  };
+  const governor = createGovernor(
+    { context, fixedWorkspace: workspace !== undefined, policy, gateway, unattended },
+    {
+      frame(_frame, _held, messages) {
+        if (messages) decodeCurrent(messages);
+      },
+      send() {},
+      event(event) {
+        const translated = translate(event);
+        if (translated) onEvent({ ...translated, at, t: current?.t ?? 0 });
+      },
+    },
+  );
+
+  for (const record of records) {
+    current = record;
+    at++;
+    onRecord?.(record);
+    if (record.type === "frame") {
+      governor.feed(record);
+      resolved = undefined;
+    } else if (record.type === "paths") resolved = new Map([...(resolved ?? []), ...record.resolved]);
+    else decodeCurrent();
+    if (gateway && governor.isBusy()) await governor.settled();
+  }
+  governor.close();
+}
