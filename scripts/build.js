@@ -10,13 +10,15 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "in
 // stay two folders below the package's root, as `readPackageFile` expects.
 rmSync("dist/cli", { recursive: true });
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const bundled = ["@exodus/bytes", "msgpackr"];
+const bundled = ["@exodus/bytes", "commander", "msgpackr"];
 const shared = {
   outdir: "dist/cli",
   bundle: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
+  // Commander is CommonJS, and needs a `require` for Node's own modules.
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
 };
 // A proxy gets one file, with all else in another bundle, in which each command is loaded on demand.

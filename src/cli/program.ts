@@ -1,25 +1,21 @@
 // Every command's flags and help. A command's code is loaded only when it runs.
-import type * as Commander from "commander";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../base/errors.ts";
-import { lazyPackage } from "../base/lazy.ts";
 import { packageVersion } from "../base/own-files.ts";
 import { VERDICTS } from "../model/verdict.ts";
 import { FAIL_ON } from "../replay/changes.ts";
 import { say } from "./io.ts";
-import { GOVERN_FLAGS, OUTPUT_FLAG } from "./proxy-flags.ts";
-
-const { Argument, Command, InvalidArgumentError, Option } = lazyPackage<typeof Commander>("commander")();
+import { addGovernFlags, addRecordFlags, collect } from "./proxy-flags.ts";
 
 type Handler = (...args: never[]) => number | Promise<number>;
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-const policyFlag = (help = "the rules; repeat it to layer files"): Commander.Option =>
+const policyFlag = (help = "the rules; repeat it to layer files"): Option =>
   new Option("--policy <file>", help).argParser(collect);
-const formatFlag = (...more: string[]): Commander.Option =>
+const formatFlag = (...more: string[]): Option =>
   new Option("--format <format>", "the report's form").choices(["text", "json", ...more]).default("text");
-const failOnFlag = (): Commander.Option =>
+const failOnFlag = (): Option =>
   new Option("--fail-on <change>", "exit 1 on such a change; undenied is a deny that got weaker").choices(FAIL_ON);
-const noMaskFlag = (): Commander.Option => new Option("--no-mask", "leave secrets as they are");
+const noMaskFlag = (): Option => new Option("--no-mask", "leave secrets as they are");
 
 function numberFrom(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -36,13 +32,7 @@ function run(load: () => Promise<Handler>): (...args: unknown[]) => Promise<void
   };
 }
 
-function addProxyFlags(command: Commander.Command, flags: typeof GOVERN_FLAGS): Commander.Command {
-  for (const { syntax, help, repeats } of flags)
-    command.addOption(repeats ? new Option(syntax, help).argParser(collect) : new Option(syntax, help));
-  return command;
-}
-
-function addTestingCommands(program: Commander.Command): void {
+function addTestingCommands(program: Command): void {
   program
     .command("replay")
     .description("judge every recorded request by a policy; nothing is run")
@@ -90,7 +80,7 @@ function addTestingCommands(program: Commander.Command): void {
     .action(run(async () => (await import("./commands/explain.ts")).explain));
 }
 
-function addPolicyCommands(policy: Commander.Command): void {
+function addPolicyCommands(policy: Command): void {
   policy
     .command("init")
     .description("write a starter policy and a scenario that tests it")
@@ -129,7 +119,7 @@ function addPolicyCommands(policy: Commander.Command): void {
     .action(run(async () => (await import("./commands/policy-exact.ts")).revoke));
 }
 
-function addReadingCommands(program: Commander.Command): void {
+function addReadingCommands(program: Command): void {
   program
     .command("list")
     .description("show recordings at a glance")
@@ -173,7 +163,7 @@ function addReadingCommands(program: Commander.Command): void {
     .action(run(async () => (await import("./commands/fake.ts")).fake));
 }
 
-function addFileCommands(program: Commander.Command): void {
+function addFileCommands(program: Command): void {
   program
     .command("import")
     .description("make a recording from a capture, or an acpx, Zed, acp-devtools or JetBrains log")
@@ -234,13 +224,12 @@ export async function runProgram(args: string[]): Promise<void> {
         ),
     })
     .addHelpText("after", EXAMPLES);
-  addProxyFlags(program, GOVERN_FLAGS);
-  addProxyFlags(
+  addGovernFlags(program);
+  addRecordFlags(
     program
       .command("record")
       .description("tap a session into a file; with --policy or --gateway, govern it too")
       .usage("[options] -- <agent...>"),
-    [OUTPUT_FLAG, ...GOVERN_FLAGS],
   )
     .allowExcessArguments()
     .action(() => {

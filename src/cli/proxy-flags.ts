@@ -1,29 +1,7 @@
-// A proxy starts with every editor session, so its command line is read without loading commander. This table
-// serves both that and `--help`.
-import { parseArgs } from "node:util";
+// A proxy starts with every editor session, so its command line is tried first, without the other commands.
+import { Command, CommanderError } from "commander";
 import { InputError } from "../base/errors.ts";
 import type { ProxyFlags } from "../live/run.ts";
-
-interface Flag {
-  syntax: string;
-  help: string;
-  repeats?: boolean;
-}
-
-export const OUTPUT_FLAG: Flag = {
-  syntax: "-o, --output <path>",
-  help: "a new file, or a folder (default: ~/.local/state/acp-fx/recordings)",
-};
-
-export const GOVERN_FLAGS: readonly Flag[] = [
-  { syntax: "--policy <file>", help: "govern by these rules; repeat it to layer files", repeats: true },
-  { syntax: "--gateway", help: "govern by the Agentic Control Plane; with --policy, the stricter wins" },
-  { syntax: "--unattended", help: "reject what would go to the person" },
-  { syntax: "--shadow", help: "log verdicts, but leave every answer to the person" },
-  { syntax: "--audit <file>", help: "the audit log (default: ~/.local/state/acp-fx/audit.jsonl)" },
-  { syntax: "--keep-mode", help: "leave FX_PERMISSION_MODE alone, and let modes that do not ask pass with a warning" },
-  { syntax: "--no-mask", help: "write exact bytes, secrets included" },
-];
 
 export interface ProxyCommand {
   records: boolean;
@@ -31,30 +9,49 @@ export interface ProxyCommand {
   flags: ProxyFlags & { output?: string };
 }
 
-function readFlags(args: string[], table: readonly Flag[]): Record<string, unknown> | undefined {
-  const options = table.map(({ syntax, repeats = false }) => {
-    const [, short, name = "", value] = /^(?:-(\w), )?--([\w-]+)( <)?/.exec(syntax) ?? [];
-    return [name, { type: value ? "string" : "boolean", multiple: repeats, ...(short && { short }) }] as const;
-  });
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addGovernFlags(command: Command): Command {
+  return command
+    .option("--policy <file>", "govern by these rules; repeat it to layer files", collect)
+    .option("--gateway", "govern by the Agentic Control Plane; with --policy, the stricter wins")
+    .option("--unattended", "reject what would go to the person")
+    .option("--shadow", "log verdicts, but leave every answer to the person")
+    .option("--audit <file>", "the audit log (default: ~/.local/state/acp-fx/audit.jsonl)")
+    .option("--keep-mode", "leave FX_PERMISSION_MODE alone, and let modes that do not ask pass with a warning")
+    .option("--no-mask", "write exact bytes, secrets included");
+}
+
+export function addRecordFlags(command: Command): Command {
+  return addGovernFlags(
+    command.option("-o, --output <path>", "a new file, or a folder (default: ~/.local/state/acp-fx/recordings)"),
+  );
+}
+
+function readFlags(args: string[], records: boolean): ProxyCommand["flags"] | undefined {
+  const command = (records ? addRecordFlags : addGovernFlags)(new Command());
+  command.exitOverride().configureOutput({ outputError() {} });
   try {
-    return parseArgs({ args, options: Object.fromEntries(options) }).values;
-  } catch {
-    return undefined;
+    const { operands, unknown } = command.parseOptions(args);
+    return operands.length + unknown.length === 0 ? command.opts() : undefined;
+  } catch (error) {
+    if (error instanceof CommanderError) return undefined;
+    throw error;
   }
 }
 
-/** Nothing, if this is no proxy's command line, or one that commander should explain. */
+/** Nothing, if this is no proxy's command line, or a mistaken one that the whole program should explain. */
 export function readProxyCommand(args: string[]): ProxyCommand | undefined {
   const records = args[0] === "record";
-  const separator = args.indexOf("--");
   if (!records && !args[0]?.startsWith("-")) return undefined;
-  const values = readFlags(
-    args.slice(records ? 1 : 0, separator === -1 ? undefined : separator),
-    records ? [OUTPUT_FLAG, ...GOVERN_FLAGS] : GOVERN_FLAGS,
-  );
-  if (!values) return undefined;
-  const empty = Object.keys(values).find((name) => [values[name]].flat().includes(""));
+  const separator = args.includes("--") ? args.indexOf("--") : args.length;
+  const own = args.slice(records ? 1 : 0, separator);
+  const flags = readFlags(own, records);
+  if (!flags) return undefined;
+  // In `--audit --shadow`, the file is missing. Taking the flag for it would change how the session is governed.
+  const isFlag = (value: unknown): boolean => typeof value === "string" && /^-./.test(value) && own.includes(value);
+  if (Object.values(flags).flat().some(isFlag)) return undefined;
+  const [empty] = Object.entries(flags).find(([, value]) => [value].flat().includes("")) ?? [];
   if (empty) throw new InputError(`--${empty} is given an empty path. Name a file.`);
-  const flags = { ...values, keepMode: values["keep-mode"] === true, mask: values["no-mask"] !== true };
-  return { records, agent: separator === -1 ? [] : args.slice(separator + 1), flags };
+  return { records, agent: args.slice(separator + 1), flags };
 }
