@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import * as library from "acp-fx";
 import { expect, test } from "vitest";
 import { FIX_CART, fileWith, read, repo, TEAM } from "./support/index.ts";
@@ -36,6 +37,43 @@ test("reads and replays a recording, and does not hide damage", async () => {
   expect(() => [...readRecording(fileWith(readFileSync(FIX_CART).fill(0, 5000, 5010)))]).toThrow("damaged at byte");
 });
 
-test("the manual shows the example that is run", () => {
-  expect(read(repo("docs/library.md"))).toContain(read(repo("examples/policy.test.ts")));
+/** As CommonMark reads them: only a bare fence that is at least as long closes a block. */
+function codeBlocksOf(file) {
+  const blocks = [];
+  let open;
+  for (const line of read(repo(file)).split("\n")) {
+    const [, fence, language] = /^ {0,3}(`{3,})([^`]*)$/.exec(line) ?? [];
+    if (!open) open = fence && { fence, language, code: "" };
+    else if (fence?.length >= open.fence.length && language.trim() === "") {
+      blocks.push(open);
+      open = undefined;
+    } else open.code += `${line}\n`;
+  }
+  expect(open, `${file} ends inside a code block`).toBeFalsy();
+  return blocks;
+}
+
+test("the manual shows the example that is run, as a block of its own", () => {
+  expect(codeBlocksOf("docs/library.md")).toMatchObject([
+    { language: "ts", code: read(repo("examples/policy.test.ts")) },
+  ]);
+});
+
+test.each(["README.md", ...readdirSync(repo("docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))])(
+  "no code block in %s swallows another",
+  (file) => expect(codeBlocksOf(file).filter(({ code }) => /^```/m.test(code))).toEqual([]),
+);
+
+test("the library's types need no development dependency", () => {
+  const files = new Set([repo("dist/index.d.ts")]);
+  const packages = [];
+  for (const file of files) {
+    for (const [, target] of read(file).matchAll(/(?:from |import\()"([^"]+)"/g)) {
+      if (target.startsWith(".")) files.add(join(dirname(file), target.replace(/\.[jt]s$/, ".d.ts")));
+      else packages.push(target);
+    }
+  }
+  const { devDependencies } = JSON.parse(read(repo("package.json")));
+  expect(files.size).toBeGreaterThan(5);
+  expect(packages.filter((target) => Object.keys(devDependencies).some((name) => target.startsWith(name)))).toEqual([]);
 });

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decodeText } from "../../src/base/bytes.ts";
 import { InputError } from "../../src/base/errors.ts";
+import { tryParseJson } from "../../src/base/json.ts";
 import { importText } from "../../src/recording/import/import.ts";
 import { capture, cli, fileWith, newFile, runs, TEAM } from "../support/index.ts";
 
@@ -69,23 +71,37 @@ describe.each(Object.entries(FORMATS))("%s", (format, write) => {
     expect([summary, decisions.at(-1).recorded]).toEqual([{ allow: 8, ask: 2, deny: 2 }, "rejected"]);
   });
 
-  test("however it is mangled, it is read or clearly refused", () => {
-    const text = write(capture("fx-0.0.5-secrets").slice(8, 16));
+  const frames = capture("fx-0.0.5-secrets").slice(8, 16);
+  const messagesIn = ({ records }) =>
+    records.filter(({ from }) => from).map(({ raw }) => tryParseJson(decodeText(raw)));
+  const originals = frames.map(({ line }) => JSON.parse(line));
+
+  test("however it is mangled, it is refused by name, or what was not touched is read", () => {
+    const text = write(frames);
+    const outcomes = { read: 0, refused: 0 };
     const property = fc.property(
       fc.nat(text.length),
       fc.nat(80),
       fc.constantFrom("", "\n", '"', "null", "[", "}", ","),
       (at, removed, added) => {
+        let imported;
         try {
-          expect(
-            importText(text.slice(0, at) + added + text.slice(at + removed), "log").records.length,
-          ).toBeGreaterThan(0);
+          imported = importText(text.slice(0, at) + added + text.slice(at + removed), "log");
         } catch (error) {
+          outcomes.refused++;
           expect(error).toBeInstanceOf(InputError);
+          expect(error.message).toMatch(/^log\b.*\. [A-Z].*\.$/);
+          return;
         }
+        outcomes.read++;
+        // One cut touches at most two neighbouring frames.
+        const messages = messagesIn(imported);
+        const lost = originals.filter((original) => !messages.some((message) => isDeepStrictEqual(message, original)));
+        expect(lost.length).toBeLessThanOrEqual(2);
       },
     );
     fc.assert(property, runs(300));
+    expect(outcomes.read).toBeGreaterThan(outcomes.refused / 20);
   });
 });
 
