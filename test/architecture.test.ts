@@ -44,3 +44,11 @@ test("deciding, and the model, know no protocol", () => {
   expect(protocolFree.length).toBeGreaterThan(20);
   expect(protocolFree.filter(({ target }) => /\/acp\/|agentclientprotocol/.test(target))).toEqual([]);
 });
+
+test("the SDK gives types, and is never loaded", () => {
+  const statements = readdirSync(repo("src"), { recursive: true })
+    .filter((file) => file.endsWith(".ts"))
+    .flatMap((file) => read(repo("src", file)).match(/import[^;]*"@agentclientprotocol[^;]*;/g) ?? []);
+  expect(statements.length).toBeGreaterThan(0);
+  expect(statements.filter((statement) => !statement.startsWith("import type "))).toEqual([]);
+});
