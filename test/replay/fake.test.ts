@@ -106,6 +106,7 @@ describe.each([
       [],
     ]);
     expect(session.stderr).not.toContain("expected");
+    expect(session.stderr).not.toContain("MaxListenersExceededWarning");
     expect(session.result).not.toContain("cancelled");
   });
 });

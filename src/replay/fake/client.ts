@@ -19,9 +19,14 @@ export function createClient(send: (text: string) => Promise<void>): Client {
     async ask(request, text, cancelled) {
       const id = waiting.find(request.id) ? { text: String(++spareId), key: String(spareId) } : request.id;
       const answer = new Promise<Response | undefined>((resolve) => {
-        waiting.open(id, resolve);
-        cancelled.addEventListener("abort", () => resolve(undefined));
-        if (state === "gone") resolve(undefined);
+        const settle = (response?: Response): void => {
+          cancelled.removeEventListener("abort", giveUp);
+          resolve(response);
+        };
+        const giveUp = (): void => settle();
+        waiting.open(id, settle);
+        cancelled.addEventListener("abort", giveUp);
+        if (state === "gone") giveUp();
       });
       await send(withId(text, id));
       return answer;
