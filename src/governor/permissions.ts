@@ -82,7 +82,7 @@ export function createPermissions(needs: Needs): Permissions {
       checks.delete(done);
       if (!conclusion) return;
       // The gateway is done with it, so there is no check left to withdraw.
-      pending.close(request.id);
+      pending.open(request.id, { ...asked, state: "with-person" });
       const { passage, effects } = follow(asked, conclusion);
       if (passage === "pass") effects.push({ type: "show", session, text: request.text, requestId: request.id });
       carryOut(effects);

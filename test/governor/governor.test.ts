@@ -79,6 +79,14 @@ describe("requests", () => {
     expect(session.answers()).toEqual(["cancelled", "allow_once"]);
   });
 
+  test("those never answered are logged in the order in which they came", async () => {
+    const session = governorWith({ policy, gateway: asksAlways, shadow: true });
+    session.feed("agent", asking(1, "make"), asking(2, "git push"));
+    await session.governor.settled();
+    session.governor.close();
+    expect(session.events("decision").map(({ requestId }) => requestId)).toEqual(["1", "2"]);
+  });
+
   test("the rest of a batch goes on", () => {
     const session = governorWith({ policy });
     session.feed("agent", [chunk("a"), asking(1, "git status"), asking(2, "make")]);
