@@ -1,12 +1,16 @@
+// A judgement laid open: each part, its verdict, and the rules that seem to match and did not decide.
 import { describeCall } from "../model/call.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
-import { compilePattern, matches } from "../pattern/pattern.ts";
-import type { Part } from "../plan/parts.ts";
+import { plain } from "../pattern/alphabet.ts";
+import { compile, glob, matches } from "../pattern/pattern.ts";
+import { type Lookup, lookupsIn } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
-import { type JudgedPart, judge, laneOfPart } from "../policy/judge.ts";
-import { BASH, otherSpellings } from "../policy/judge-command.ts";
-import { type Entry, entryMatches, lastMatch, type Rulebook, rulebookFor } from "../policy/rulebook.ts";
+import type { Tables } from "../policy/evaluate.ts";
+import { type JudgedPart, judge } from "../policy/judge.ts";
 import { isExplicit, type Policy, type Rule, referTo, rulesOf } from "../policy/rules.ts";
+import { rulesInForce } from "../policy/selection.ts";
+import { lookUpRow } from "../policy/table.ts";
+import { compileTables, TABLES } from "../policy/tables.ts";
 
 /** A rule that seems to match, and why it did not decide. */
 export interface PassedOver {
@@ -29,89 +33,78 @@ export interface Explanation extends ExplainedPart {
 }
 
 const passOver = (rule: Rule, why: string): PassedOver => ({ rule: referTo(rule), action: rule.verdict, why });
+const seemsToMatch = (rule: Rule, subject: string): boolean =>
+  isExplicit(rule) && matches(compile(glob(rule.pattern)), plain(subject));
 
-function whyNot(entry: Entry, judged: JudgedPart, part: Part, book: Rulebook, kind: string): string | undefined {
-  const lane = book.lane(laneOfPart(part, kind));
-  const subject = part.type === "command" ? part.main.text : judged.subject;
-  const winner = lastMatch(lane, subject);
-  if (entry.rule === winner)
-    return isExplicit(winner) ? "it is the last match, but something stricter applies" : undefined;
-  if (!isExplicit(entry.rule)) return undefined;
-  if (entryMatches(entry, subject) && winner) {
-    const isLater = book.rules.indexOf(winner) > book.rules.indexOf(entry.rule);
-    return isLater
-      ? `line ${winner.line} comes later, and the last match wins`
-      : `a later file never lifts the deny in ${winner.file}`;
+function whyNot(rule: Rule, last: Rule | undefined, { readAs }: Lookup, order: readonly Rule[]): string {
+  const isEarlierFile = last !== undefined && order.indexOf(last) < order.indexOf(rule);
+  if (readAs === undefined || readAs.startsWith("on disk")) {
+    if (last === rule) return "it is the last match, but something stricter applies";
+    if (isEarlierFile) return `a later file never lifts the ${last.verdict} in ${last.file}`;
+    return `${last ? `line ${last.line}` : "another rule"} comes later, and the last match wins`;
   }
-  if (matches(entry.pattern, subject)) return "outside the workspace, only a pattern that starts with / or ~ can allow";
-  const spelling =
-    part.type === "command" ? otherSpellings(lane, part).find((text) => matches(entry.pattern, text)) : undefined;
-  if (spelling === undefined) return undefined;
-  const later = lastMatch(lane, spelling);
-  if (entry.rule.verdict === "allow" || later === entry.rule)
-    return `it matches only the spelling \`${spelling}\`, and another spelling can only make a verdict stricter`;
-  return `it matches the spelling \`${spelling}\`, but line ${later?.line} comes later`;
+  if (last === rule || rule.verdict === "allow")
+    return `it matches only when ${readAs}and another spelling can only make a verdict stricter`;
+  return `it matches when ${readAs}but ${last ? `line ${last.line}` : "another rule"} comes later`;
 }
 
-function explainPart(judged: JudgedPart, book: Rulebook, kind: string): ExplainedPart {
-  const { part, category, subject, verdict, rule, reason } = judged;
-  const entries = part && part.type !== "line" ? book.lane(laneOfPart(part, kind)).entries : [];
-  const passedOver = entries.flatMap((entry) => {
-    const why = part && entry.rule !== rule ? whyNot(entry, judged, part, book, kind) : undefined;
-    return why ? [passOver(entry.rule, why)] : [];
-  });
-  return { category, subject, verdict, rule: rule ? referTo(rule) : null, reason, passedOver };
+/** Each explicit rule that one of the part's lookups matched, by the first that did. */
+function passedOverIn(
+  { part, rule: decisive, subject }: JudgedPart,
+  tables: Tables,
+  order: readonly Rule[],
+): PassedOver[] {
+  const reasons = new Map<Rule, string>();
+  for (const lookup of part?.source ? lookupsIn(part.check) : []) {
+    const { texts } = TABLES[lookup.table.name];
+    if (texts === "naming" || texts === "identity") continue;
+    const table = tables(lookup.table);
+    const last = lookUpRow(table, lookup.text).rule;
+    for (const { rule, pattern } of table.lists.flatMap(({ rows }) => rows)) {
+      if (!rule || rule === decisive || !isExplicit(rule) || reasons.has(rule)) continue;
+      if (matches(pattern, lookup.text)) reasons.set(rule, whyNot(rule, last, lookup, order));
+      else if (texts === "path" && subject.startsWith("/") && seemsToMatch(rule, subject))
+        reasons.set(rule, "outside the workspace, only a pattern that starts with / or ~ can allow");
+    }
+  }
+  return [...reasons].map(([rule, why]) => passOver(rule, why));
 }
 
 /** Rules that match the call as written, and yet no part of it. */
-function passedOverAsWhole(policy: Policy, book: Rulebook, { call }: Plan, parts: ExplainedPart[]): PassedOver[] {
+function passedOverAsWhole(policy: Policy, { call, context }: Plan, parts: ExplainedPart[]): PassedOver[] {
   const { category, subject } = describeCall(call);
-  const mentioned = new Set(
-    parts
-      .flatMap(({ rule, passedOver }) => [rule, ...passedOver.map((other) => other.rule)])
-      .map((rule) => JSON.stringify(rule)),
-  );
-  const isNew = (rule: Rule): boolean => isExplicit(rule) && !mentioned.has(JSON.stringify(referTo(rule)));
-  const seemsToMatch = (rule: Rule): boolean => matches(compilePattern(rule.pattern), subject);
-  const here = book.lane(category === "bash" ? BASH : { category }).entries.map(({ rule }) => rule);
-  const elsewhere = rulesOf(policy).filter((rule) => rule.key === category && !book.rules.includes(rule));
+  const mentioned = parts.flatMap(({ rule, passedOver }) => [rule, ...passedOver.map((other) => other.rule)]);
+  const known = new Set(mentioned.map((rule) => JSON.stringify(rule)));
+  const inForce = new Set(rulesInForce(policy, context));
+  const here = rulesInForce(policy, context, category).filter((rule) => !known.has(JSON.stringify(referTo(rule))));
+  const elsewhere = rulesOf(policy).filter((rule) => rule.key === category && !inForce.has(rule));
   const why =
     category === "bash"
       ? "it matches the line as written, but each part is judged alone, without its quotes"
       : "it matches the text as written, but not once that is normalised";
-  return [
-    ...here
-      .filter(isNew)
-      .filter(seemsToMatch)
-      .map((rule) => passOver(rule, why)),
-    ...elsewhere
-      .filter(seemsToMatch)
-      .map((rule) => passOver(rule, `it applies only in the workspace ${rule.workspace}`)),
-  ];
+  return [...here, ...elsewhere]
+    .filter((rule) => seemsToMatch(rule, subject))
+    .map((rule) => passOver(rule, inForce.has(rule) ? why : `it applies only in the workspace ${rule.workspace}`));
 }
 
 export function explainCall(policy: Policy, plan: Plan): Explanation {
-  const book = rulebookFor(policy, plan.context);
+  const tables = compileTables(policy, plan.context);
   const { verdict, rule, reason, parts: judged } = judge(policy, plan);
-  const byPart = new Map(judged.map((finding) => [finding.part, finding]));
+  const byPart = new Map(judged.map((one) => [one.part, one]));
   const ordered = plan.parts.flatMap((part): JudgedPart[] => {
-    const free = {
-      verdict: "allow" as const,
-      category: "category" in part ? part.category : "bash",
-      subject: part.subject,
-      reason: "free, as no explicit rule matches it",
-    };
-    return [byPart.get(part) ?? (part.type === "line" ? [] : free)].flat();
+    const free: JudgedPart = { ...part, verdict: "allow", reason: "free, as no explicit rule matches it" };
+    return [byPart.get(part) ?? (part.source && part.source.type !== "line" ? free : [])].flat();
   });
-  const parts = [...ordered, ...judged.filter(({ part }) => !part)].map((part) =>
-    explainPart(part, book, plan.call.kind),
+  const parts = [...ordered, ...judged.filter(({ part }) => !part)].map(
+    (one): ExplainedPart => ({
+      category: one.category,
+      subject: one.subject,
+      verdict: one.verdict,
+      rule: one.rule ? referTo(one.rule) : null,
+      reason: one.reason,
+      passedOver: passedOverIn(one, tables, rulesOf(policy)),
+    }),
   );
-  return {
-    ...describeCall(plan.call),
-    verdict,
-    rule: rule ? referTo(rule) : null,
-    reason,
-    parts,
-    passedOver: passedOverAsWhole(policy, book, plan, parts),
-  };
+  const passedOver = passedOverAsWhole(policy, plan, parts);
+  return { ...describeCall(plan.call), verdict, rule: rule ? referTo(rule) : null, reason, parts, passedOver };
 }

@@ -4,19 +4,18 @@ import { DEFAULT_AGENT as fx } from "../agents/dialects.ts";
 import { lookUp } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import { categoryNamed } from "../model/categories.ts";
-import { NEUTRAL_PLACE, normalisePlace } from "../model/place.ts";
+import { normalisePlace, type Place } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
+import { type Budget, OutOfBudget } from "../pattern/search.ts";
 import { planCall } from "../plan/plan.ts";
 import { GLOBAL_OPTIONS, HARMLESS_VARIABLES, WRAPPERS } from "../plan/shell/programs.ts";
-import { callOfExactRule, matchesExactly } from "../policy/exact.ts";
-import { TITLES } from "../policy/judge.ts";
-import { BASH } from "../policy/judge-command.ts";
-import { type Lane, lastMatch, type Rulebook, rulebookFor } from "../policy/rulebook.ts";
-import { nameRule, type PolicyFile, type Rule, referTo } from "../policy/rules.ts";
+import { callOfExactRule } from "../policy/exact.ts";
+import { judge } from "../policy/judge.ts";
+import { nameRule, type Policy, type PolicyFile, type Rule, referTo } from "../policy/rules.ts";
+import { lookUpRow } from "../policy/table.ts";
+import { compileTables } from "../policy/tables.ts";
 import { SEARCH_STEPS } from "../proof/diff.ts";
-import { allLanes, impossibleSubjects } from "../proof/lanes.ts";
-import { type Budget, firstBetween, type Language, OutOfBudget } from "../proof/search.ts";
-import { couldShareText } from "../proof/winners.ts";
+import { findDeadRules } from "./dead-rules.ts";
 
 export interface LintMessage {
   /** Only `dead-rule` fails the command. */
@@ -64,38 +63,6 @@ const RUN_ANYTHING = [
   ...["go run", "docker run", "docker exec", "kubectl exec"],
 ];
 
-function lanesOf(
-  book: Rulebook,
-  budget: Budget,
-): { lane: Lane; impossible: Language[]; counts(rule: Rule): boolean }[] {
-  const names = [...allLanes(book.rules, budget), TITLES, { category: "bash", only: "operators" } as const];
-  const reaching = ["read", "edit"].map((category) => ({ category, only: "own-key" }) as const);
-  return [
-    ...names.map((name) => ({ lane: book.lane(name), impossible: impossibleSubjects(name), counts: () => true })),
-    ...reaching.map((name) => ({
-      lane: book.lane(name),
-      impossible: impossibleSubjects(name),
-      counts: ({ verdict }: Rule) => verdict === "deny",
-    })),
-  ];
-}
-
-/** The later rules that leave this one nothing, or nothing at all if it decides somewhere. */
-function findShadows(rule: Rule, lanes: ReturnType<typeof lanesOf>, budget: Budget): Rule[] | undefined {
-  const shadows = new Set<Rule>();
-  for (const { lane, impossible, counts } of lanes) {
-    const index = lane.entries.findIndex((entry) => entry.rule === rule);
-    const entry = lane.entries[index];
-    if (!entry || !counts(rule)) continue;
-    const later = lane.entries.slice(index + 1).filter((other) => couldShareText(entry, other));
-    if (firstBetween([entry], [...later, ...impossible], budget) !== undefined) return undefined;
-    const overlapping = later.filter((other) => firstBetween([entry, other], impossible, budget) !== undefined);
-    const alone = overlapping.findLast((other) => firstBetween([entry], [other, ...impossible], budget) === undefined);
-    for (const other of alone ? [alone] : overlapping) shadows.add(other.rule);
-  }
-  return [...shadows];
-}
-
 /** Why no command's subject can be what this allow spells out. */
 function droppedBeforeMatching({ key, pattern, verdict }: Rule): string | undefined {
   if (verdict !== "allow" || categoryNamed(key) !== "bash") return undefined;
@@ -113,13 +80,11 @@ function droppedBeforeMatching({ key, pattern, verdict }: Rule): string | undefi
   return dropped && `${dropped} is dropped before matching. Allow the command without it`;
 }
 
-function exactShadows(rule: Rule, book: Rulebook): Rule[] | undefined {
-  const plan = rule.exact && planCall(callOfExactRule(rule.exact), book.place);
-  const denial =
-    rule.verdict === "allow" && plan
-      ? book.rules.find((other) => other.verdict === "deny" && matchesExactly(other, plan))
-      : undefined;
-  return denial && [denial];
+/** The deny that an exact allow's call gets anyway: an exact one, or one in the base. */
+function denialOf(rule: Rule, policy: Policy, place: Place, own: readonly Rule[]): Rule | undefined {
+  const judgement = rule.exact && judge(policy, planCall(callOfExactRule(rule.exact), place));
+  const denial = rule.verdict === "allow" && judgement?.verdict === "deny" ? judgement.rule : undefined;
+  return denial && (denial.exact || !own.includes(denial)) ? denial : undefined;
 }
 
 function deadRule(rule: Rule, why: string, shadows?: Rule[]): LintMessage {
@@ -134,33 +99,37 @@ function deadRule(rule: Rule, why: string, shadows?: Rule[]): LintMessage {
   };
 }
 
-function* deadRules(book: Rulebook, rules: Rule[], budget: Budget): Generator<LintMessage> {
-  const lanes = lanesOf(book, budget);
-  for (const rule of rules) {
-    const dropped = droppedBeforeMatching(rule);
-    const shadows = dropped ? undefined : rule.exact ? exactShadows(rule, book) : findShadows(rule, lanes, budget);
-    if (dropped) yield deadRule(rule, dropped);
-    else if (shadows && shadows.length > 0) {
-      const named = shadows.slice(0, 3).map((shadow) => `${nameRule(shadow)} on line ${shadow.line}`);
-      yield deadRule(
-        rule,
-        `it is shadowed by ${named.join(" and ")}. ${rule.exact ? "Revoke one of them" : "The last match wins: move it below, or remove it"}`,
-        shadows,
-      );
-    } else if (shadows) {
-      yield deadRule(
-        rule,
-        rule.key === "kind"
-          ? "a later catch-all or kind rule overrides it. Move it below"
-          : "no call can match it. Outside the workspace, an allow must start with / or ~",
-      );
-    }
-  }
+function whyDead(rule: Rule, shadows: Rule[]): string {
+  const where = (shadow: Rule): string =>
+    shadow.file === rule.file ? `on line ${shadow.line}` : `(${shadow.file}:${shadow.line})`;
+  const named = shadows
+    .slice(0, 3)
+    .map((shadow) => `${nameRule(shadow)} ${where(shadow)}`)
+    .join(" and ");
+  if (shadows.some(({ file }) => file !== rule.file))
+    return `it is shadowed by ${named}, which a later file never lifts. Remove it`;
+  if (named)
+    return `it is shadowed by ${named}. ${rule.exact ? "Revoke one of them" : "The last match wins: move it below, or remove it"}`;
+  return rule.key === "kind"
+    ? "a later catch-all or kind rule overrides it. Move it below"
+    : "no call can match it. Outside the workspace, an allow must start with / or ~";
 }
 
-function* looseRules(book: Rulebook, rules: Rule[]): Generator<LintMessage> {
-  const lane = book.lane(BASH);
-  const opened = RUN_ANYTHING.map((command) => ({ command, rule: lastMatch(lane, `${command} \u{e000}`) }));
+function* deadRules(policy: Policy, rules: Rule[], place: Place, budget: Budget): Generator<LintMessage> {
+  const others: Rule[] = [];
+  for (const rule of rules) {
+    const [dropped, denial] = [droppedBeforeMatching(rule), denialOf(rule, policy, place, rules)];
+    if (dropped) yield deadRule(rule, dropped);
+    else if (denial) yield deadRule(rule, whyDead(rule, [denial]), [denial]);
+    else if (!rule.exact) others.push(rule);
+  }
+  for (const { rule, shadows } of findDeadRules(policy, others, place, budget))
+    yield deadRule(rule, whyDead(rule, shadows), shadows.length > 0 ? shadows : undefined);
+}
+
+function* looseRules(policy: Policy, rules: Rule[], place: Place): Generator<LintMessage> {
+  const table = compileTables(policy, place)({ name: "bash" });
+  const opened = RUN_ANYTHING.map((command) => ({ command, rule: lookUpRow(table, `${command} \u{e000}`).rule }));
   for (const rule of rules.filter(({ verdict }) => verdict === "allow")) {
     const about = { file: rule.file, line: rule.line, rule: referTo(rule) };
     const command = opened.find((candidate) => candidate.rule === rule)?.command;
@@ -180,38 +149,38 @@ function* looseRules(book: Rulebook, rules: Rule[]): Generator<LintMessage> {
   }
 }
 
-export function lintPolicy(policyFile: PolicyFile, agents: readonly Dialect[] = [fx]): LintMessage[] {
-  const policy = { layers: [policyFile] };
+/** With a base, the file is checked as the last of those layers. */
+export function lintPolicy(
+  policyFile: PolicyFile,
+  agents: readonly Dialect[] = [fx],
+  base: PolicyFile[] = [],
+): LintMessage[] {
+  const policy = { layers: [...base, policyFile] };
   const budget = { steps: SEARCH_STEPS };
-  const findings: LintMessage[] = [...policyFile.warnings];
+  const messages: LintMessage[] = [...policyFile.warnings];
   const reported = new Set<Rule>();
   try {
     // A global rule is judged where no workspace's rules apply, and a workspace's rules in that workspace.
     for (const workspace of new Set([undefined, ...policyFile.rules.map((rule) => rule.workspace)])) {
-      const book = rulebookFor(
-        policy,
-        normalisePlace({ ...NEUTRAL_PLACE, workspace: workspace ?? "/\u{e000}/workspace" }),
-      );
+      const place = normalisePlace({ home: "/\u{e000}/home", workspace: workspace ?? "/\u{e000}/workspace" });
       const rules = policyFile.rules.filter((rule) => rule.workspace === workspace);
-      findings.push(...looseRules(book, rules));
-      for (const { rules: unasked, message } of agents.flatMap((agent) =>
-        findUnaskedRules(policy, book.place, agent),
-      )) {
-        const first = unasked.find((rule) => !reported.has(rule));
+      messages.push(...looseRules(policy, rules, place));
+      for (const { rules: unasked, message } of agents.flatMap((agent) => findUnaskedRules(policy, place, agent))) {
+        const first = unasked.find((rule) => !reported.has(rule) && policyFile.rules.includes(rule));
         if (first)
-          findings.push({ code: "not-asked", file: first.file, line: first.line, message: message.replace(/\.$/, "") });
+          messages.push({ code: "not-asked", file: first.file, line: first.line, message: message.replace(/\.$/, "") });
         if (agents.length === 1) for (const rule of unasked) reported.add(rule);
       }
-      for (const finding of deadRules(book, rules, budget)) findings.push(finding);
+      for (const message of deadRules(policy, rules, place, budget)) messages.push(message);
     }
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
-    findings.push({
+    messages.push({
       code: "incomplete",
       file: policyFile.file,
       line: 1,
       message: "the search for dead rules used up its budget, so some rules were not checked",
     });
   }
-  return findings.sort((a, b) => a.line - b.line);
+  return messages.sort((a, b) => a.line - b.line);
 }

@@ -1,12 +1,12 @@
 // Drafts rules from what people answered. A draft is only as wide as its evidence, and is then tried on every call.
 import { posix } from "node:path";
 import type { Verdict } from "../model/verdict.ts";
-import { couldMatch, HOLE, hasWildcard } from "../pattern/pattern.ts";
+import { compile, glob, hasWildcard, overlap } from "../pattern/pattern.ts";
 import type { Plan } from "../plan/plan.ts";
-import { type JudgedPart, judge, laneOfPart } from "../policy/judge.ts";
+import { type JudgedPart, judge } from "../policy/judge.ts";
 import { keyProblem, patternProblem } from "../policy/misspellings.ts";
-import { rulebookFor } from "../policy/rulebook.ts";
 import { isExplicit, type Policy, type Rule } from "../policy/rules.ts";
+import { rulesInForce } from "../policy/selection.ts";
 import type { Replay, ReplayedCall } from "../replay/replay.ts";
 import { createMasker } from "../secrets/masker.ts";
 import { holdsPlaceholder } from "../secrets/names.ts";
@@ -44,7 +44,8 @@ const NEVER_WIDENED = /^(push|publish|reset|clean|checkout|restore|config|delete
 const keyOf = ({ category, subject }: JudgedPart): string => `${category}\n${subject}`;
 
 /** The wider pattern that would stand for this part and others like it. */
-function familyOf({ part, subject }: JudgedPart): string | undefined {
+function familyOf({ part: planned, subject }: JudgedPart): string | undefined {
+  const part = planned?.source;
   if (part?.type === "path")
     return subject.startsWith("/") || posix.dirname(subject) === "." ? undefined : `${posix.dirname(subject)}/*`;
   if (part?.type !== "command" || part.main.prefix.length > 0) return undefined;
@@ -62,12 +63,12 @@ function patternFor(
   base: Policy,
   families: Map<string, Set<string>>,
 ): string | undefined {
-  const { part, subject, category } = judged;
+  const { subject, category } = judged;
+  const part = judged.part?.source;
   const family = familyOf(judged);
-  const lane = part && rulebookFor(base, plan.context).lane(laneOfPart(part, plan.call.kind));
-  const overridesBase = lane?.entries.some(
-    ({ rule, pattern }) =>
-      isExplicit(rule) && rule.verdict !== "allow" && couldMatch(pattern, family?.replace("*", HOLE) ?? ""),
+  const widened = compile(glob(family ?? ""));
+  const overridesBase = rulesInForce(base, plan.context, category).some(
+    (rule) => isExplicit(rule) && rule.verdict !== "allow" && overlap(compile(glob(rule.pattern)), widened),
   );
   const holdsMessage = part?.type === "command" && part.main.words.some(({ text }) => /\s/.test(text));
   const isWide =
@@ -126,7 +127,7 @@ export function suggestRules(replays: readonly Replay[], base: Policy = { layers
         {
           call,
           plan: call.plan,
-          open: parts.filter(({ verdict, firm, rule }) => verdict === "ask" && !firm && !(rule && isExplicit(rule))),
+          open: parts.filter(({ verdict, doubt, rule }) => verdict === "ask" && !doubt && !(rule && isExplicit(rule))),
         },
       ];
     });

@@ -60,6 +60,7 @@ function addTestingCommands(program: Command): void {
     .argument("<old>", "a policy file or a pipe")
     .argument("<new>", "a policy file or a pipe")
     .argument("[recording...]", "also list these calls' changed verdicts")
+    .option("--base <file>", "layer both files over this one; repeatable", collect)
     .addOption(failOnFlag())
     .option("--workspace <dir>", "where paths resolve (default: here)")
     .option("--home <dir>", "what ~ means (default: your home folder)")
@@ -90,6 +91,7 @@ function addPolicyCommands(policy: Command): void {
     .command("lint")
     .description("find dead, misspelt and risky rules; exit 1 on a dead one")
     .argument("<file...>", "policies, each checked alone")
+    .option("--base <file>", "check each as a layer over this one; repeatable", collect)
     .option("--agent <name>", "whose habits to check against; repeatable (default: fx)", collect)
     .addOption(formatFlag())
     .action(run(async () => (await import("./commands/policy-lint.ts")).lint));

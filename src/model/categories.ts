@@ -1,7 +1,7 @@
 import { lookUp } from "../base/json.ts";
 import type { PathEffect } from "./call.ts";
 
-interface Category {
+interface CategoryFacts {
   kind: string;
   /** Tool names that a category key is also tried against. They are fx's, whichever agent asks. */
   tools: readonly string[];
@@ -9,7 +9,7 @@ interface Category {
   effect?: PathEffect;
 }
 
-export const CATEGORIES: Record<string, Category> = {
+const FACTS = {
   bash: { kind: "execute", tools: ["run_command", "terminal", "terminal.exec"] },
   edit: { kind: "edit", tools: ["file_mutation"], effect: "write" },
   read: { kind: "read", tools: ["read_file"], effect: "read" },
@@ -25,7 +25,10 @@ export const CATEGORIES: Record<string, Category> = {
   web_fetch: { kind: "fetch", tools: [] },
   skill: { kind: "other", tools: ["install_skill"] },
   sandbox: { kind: "execute", tools: [] },
-};
+} satisfies Record<string, CategoryFacts>;
+
+export type Category = keyof typeof FACTS;
+export const CATEGORIES: Record<string, CategoryFacts> = FACTS;
 
 /** An edit is one or the other: a whole file, or a replacement within one. */
 export const EDIT_TOOLS = ["write_file", "edit_file"] as const;

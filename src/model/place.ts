@@ -15,7 +15,7 @@ export const NEUTRAL_PLACE: Place = { workspace: "/workspace", home: "/home/user
 export const flavourOf = (path: string): PathFlavour => (/^([A-Za-z]:[\\/]|\\\\)/.test(path) ? "windows" : "posix");
 
 /** Windows paths are compared in one spelling: `C:\Code` is `/c:/code`. */
-function unify(path: string, { flavour }: Place): string {
+export function unify(path: string, { flavour }: Place): string {
   const text = /[^\0-\x7f]/.test(path) ? path.normalize("NFC") : path;
   return flavour === "windows"
     ? text

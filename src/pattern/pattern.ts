@@ -1,42 +1,34 @@
-/** A pattern is a list of tokens: a code point, or one of these. */
-export const STAR = -1;
-export const ONE = -2;
-/** The star of a leading `VAR=*`, which stops at the end of its word. */
-export const WORD_STAR = -3;
+import { ONE, plain, STAR, tokenMatches, tokensMeet, wildcardOf } from "./alphabet.ts";
 
-/** In a template, stands for text that is computed and so could be anything. No shell word can hold a NUL. */
-export const HOLE = "\0";
+/** A pattern as it is put together: a text matches if any of these strings does. */
+export type Shape = readonly string[];
 
-export const OPTIONAL_FOLDERS = /(?<=^|[/ ])\*\*\//;
-
-const SPACE = 0x20;
-const LEADING_ASSIGNMENTS = /^(?:[A-Za-z_]\w*\+?=\S*(?: |$))*/;
-
+/** Code points, of characters and of wildcards. */
 export type Tokens = readonly number[];
 
-interface Form {
+export interface Form {
   tokens: Tokens;
-  /** The literal text before the first wildcard. */
-  start: string;
-  /** The text between stars, where `*` is the only wildcard. */
-  segments?: string[];
+  /** The literal runs between its wildcards. The first may be empty. */
+  runs: readonly string[];
+  /** Its only wildcard is the plain `STAR`. */
+  isSimple: boolean;
 }
 
 export interface Pattern {
-  text: string;
-  /** A subject matches if any form does: `git push *` has the forms `git push *` and `git push`. */
+  /** Equal for equal shapes. */
+  key: string;
   forms: readonly Form[];
 }
 
-export const isStar = (token: number | undefined): boolean => token === STAR || token === WORD_STAR;
-export const hasWildcard = (text: string): boolean => /[*?]/.test(text);
+export const OPTIONAL_FOLDERS = /(?<=^|[/ ])\*\*\//;
 
-export function literalStart(text: string): string {
-  return text.split(/[*?]/, 1)[0] ?? "";
-}
+const STAR_TOKEN = STAR.charCodeAt(0);
 
-function spellOut(text: string): string[] {
-  const [first = "", ...rest] = text.split(OPTIONAL_FOLDERS);
+export const hasWildcard = (written: string): boolean => /[*?]/.test(written);
+
+/** `git push *` also stands for `git push`, `dir/**` for `dir`, and `**` with its slash for nothing. */
+export function spellOut(written: string): string[] {
+  const [first = "", ...rest] = plain(written).split(OPTIONAL_FOLDERS);
   const forms = rest.reduce(
     (starts, piece) => starts.flatMap((start) => [`${start}**/${piece}`, start + piece]),
     [first],
@@ -44,89 +36,116 @@ function spellOut(text: string): string[] {
   return [...new Set(forms.flatMap((form) => [form, form.replace(/(?<=.)(?: \*|\/\*\*)$/s, "")]))];
 }
 
-function compileForm(text: string, isCommand: boolean): Form {
-  const prefixLength = isCommand ? (LEADING_ASSIGNMENTS.exec(text)?.[0].length ?? 0) : 0;
+export const withWildcards = (form: string, star = STAR, one = ONE): string =>
+  form.replace(/\*+/g, star).replaceAll("?", one);
+
+/** A pattern as a person writes it. */
+export const glob = (written: string): Shape => spellOut(written).map((form) => withWildcards(form));
+
+export function sequence(...pieces: (Shape | string)[]): Shape {
+  return pieces.reduce<Shape>(
+    (starts, piece) => starts.flatMap((start) => [piece].flat().map((end) => start + end)),
+    [""],
+  );
+}
+
+function compileForm(form: string): Form {
   const tokens: number[] = [];
-  let offset = 0;
-  for (const character of text) {
-    const star = offset < prefixLength ? WORD_STAR : STAR;
-    const token = character === "*" ? star : character === "?" ? ONE : (character.codePointAt(0) ?? 0);
-    if (!isStar(token) || !isStar(tokens.at(-1))) tokens.push(token);
+  const runs: string[] = [];
+  let [offset, runStart, isSimple] = [0, 0, true];
+  for (const character of form) {
+    const token = character.codePointAt(0) ?? 0;
+    tokens.push(token);
     offset += character.length;
+    if (!wildcardOf(token)) continue;
+    runs.push(form.slice(runStart, offset - 1));
+    runStart = offset;
+    isSimple &&= token === STAR_TOKEN;
   }
-  const isPlain = !tokens.includes(ONE) && !tokens.includes(WORD_STAR);
-  return { tokens, start: literalStart(text), segments: isPlain ? text.split(/\*+/) : undefined };
+  return { tokens, runs: [...runs, form.slice(runStart)], isSimple };
 }
 
-export function compilePattern(text: string, isCommand = false): Pattern {
-  return { text, forms: spellOut(text).map((form) => compileForm(form, isCommand)) };
-}
+export const compile = (shape: Shape): Pattern => ({ key: JSON.stringify(shape), forms: shape.map(compileForm) });
 
-/** Adds a position to a sorted set of them, with the next one where a star may match nothing. */
-function enter(tokens: Tokens, positions: number[], position: number): void {
+export const ANYTHING = compile([STAR]);
+
+const repeats = (token: number | undefined): boolean => token !== undefined && wildcardOf(token)?.repeats === true;
+
+/** Adds a position to a sorted set of them, with the next ones where a star may match nothing. */
+function enter(tokens: Tokens, positions: number[], position: number): number[] {
   // Whatever an earlier position can still match, a star can too, so the set stays small.
-  if (tokens[position] === STAR) positions.length = 0;
-  if (position > (positions.at(-1) ?? -1)) positions.push(position);
-  if (isStar(tokens[position]) && position + 1 > (positions.at(-1) ?? -1)) positions.push(position + 1);
+  if (tokens[position] === STAR_TOKEN) positions.length = 0;
+  if (position <= (positions.at(-1) ?? -1)) return positions;
+  positions.push(position);
+  return repeats(tokens[position]) ? enter(tokens, positions, position + 1) : positions;
 }
 
-export function startPositions(tokens: Tokens): number[] {
-  const positions: number[] = [];
-  enter(tokens, positions, 0);
-  return positions;
-}
+export const startPositions = (tokens: Tokens): number[] => enter(tokens, [], 0);
 
 /** Every position in the pattern that can be reached by reading one more character. No backtracking. */
 export function step(tokens: Tokens, positions: readonly number[], character: number): number[] {
   const next: number[] = [];
   for (const position of positions) {
     const token = tokens[position];
-    if (token === STAR || (token === WORD_STAR && character !== SPACE)) enter(tokens, next, position);
-    else if (token === character || token === ONE) enter(tokens, next, position + 1);
+    if (token !== undefined && tokenMatches(token, character))
+      enter(tokens, next, repeats(token) ? position : position + 1);
   }
   return next;
 }
 
 export const accepts = (tokens: Tokens, positions: readonly number[]): boolean => positions.at(-1) === tokens.length;
 export const acceptsAnyRest = (tokens: Tokens, positions: readonly number[]): boolean =>
-  tokens.at(-1) === STAR && accepts(tokens, positions);
+  tokens.at(-1) === STAR_TOKEN && accepts(tokens, positions);
 
-function run(tokens: Tokens, text: string, hole?: string): boolean {
+/** Whether the runs stand in the text in order, the first at its start and the last at its end. */
+function holdsRuns(runs: readonly string[], text: string): boolean {
+  const [start = "", end = ""] = [runs[0], runs.at(-1)];
+  if (runs.length === 1 || !text.startsWith(start)) return text === start;
+  let from = start.length;
+  for (let index = 1; index < runs.length - 1; index++) {
+    const run = runs[index] ?? "";
+    from = text.indexOf(run, from);
+    if (from === -1) return false;
+    from += run.length;
+  }
+  return text.length - end.length >= from && text.endsWith(end);
+}
+
+function formMatches({ tokens, runs, isSimple }: Form, text: string): boolean {
+  if (!holdsRuns(runs, text)) return false;
+  if (isSimple) return true;
   let positions = startPositions(tokens);
   for (const character of text) {
-    const [first] = positions;
-    if (first === undefined || acceptsAnyRest(tokens, positions)) break;
-    positions =
-      character === hole
-        ? Array.from({ length: tokens.length - first + 1 }, (_, index) => first + index)
-        : step(tokens, positions, character.codePointAt(0) ?? 0);
+    if (positions.length === 0 || acceptsAnyRest(tokens, positions)) break;
+    positions = step(tokens, positions, character.codePointAt(0) ?? 0);
   }
   return accepts(tokens, positions);
 }
 
-function matchesSegments(segments: string[], subject: string): boolean {
-  const last = segments.length - 1;
-  if (last === 0) return subject === segments[0];
-  let from = segments[0]?.length ?? 0;
-  for (let index = 1; index < last; index++) {
-    const segment = segments[index] ?? "";
-    const found = subject.indexOf(segment, from);
-    if (found === -1) return false;
-    from = found + segment.length;
-  }
-  const end = segments[last] ?? "";
-  return subject.length - end.length >= from && subject.endsWith(end);
-}
-
-export function matches(pattern: Pattern, subject: string): boolean {
-  for (const { tokens, start, segments } of pattern.forms) {
-    if (subject.startsWith(start) && (segments ? matchesSegments(segments, subject) : run(tokens, subject)))
-      return true;
-  }
+export function matches({ forms }: Pattern, text: string): boolean {
+  for (const form of forms) if (formMatches(form, text)) return true;
   return false;
 }
 
-/** Whether the pattern matches the template for some value of its holes. */
-export function couldMatch(pattern: Pattern, template: string): boolean {
-  return pattern.forms.some(({ tokens }) => run(tokens, template, HOLE));
+/** Walks one form token by token, keeping the positions that the other can have reached meanwhile. */
+function formsOverlap(a: Form, b: Form): boolean {
+  const [startA = "", startB = ""] = [a.runs[0], b.runs[0]];
+  if (!startA.startsWith(startB) && !startB.startsWith(startA)) return false;
+  let positions = startPositions(b.tokens);
+  for (const token of a.tokens) {
+    const next = new Set<number>(repeats(token) ? positions : []);
+    // A set is walked as it grows, so a star goes on to every position that it can reach.
+    for (const position of repeats(token) ? next : positions) {
+      const other = b.tokens[position];
+      if (other === undefined || !tokensMeet(token, other)) continue;
+      for (const reached of enter(b.tokens, [], repeats(other) ? position : position + 1)) next.add(reached);
+    }
+    positions = [...next];
+    if (positions.length === 0) return false;
+  }
+  return positions.includes(b.tokens.length);
 }
+
+/** Whether some text matches both. */
+export const overlap = (a: Pattern, b: Pattern): boolean =>
+  a.forms.some((first) => b.forms.some((second) => formsOverlap(first, second)));

@@ -1,5 +1,6 @@
 import { type Call, describeCall, type Operation } from "../model/call.ts";
 import { absolute, normalisePlace, subjectOfPath } from "../model/place.ts";
+import { type PlannedPart, planParts } from "./call-check.ts";
 import { type Context, locate, type Part } from "./parts.ts";
 import { splitLine } from "./shell/line.ts";
 
@@ -9,7 +10,7 @@ export interface Plan {
   context: Context;
   /** The absolute directory that its commands start in. */
   cwd: string;
-  parts: Part[];
+  parts: PlannedPart[];
 }
 
 const MAX_PATH_LENGTH = 4096;
@@ -62,7 +63,7 @@ export function planCall(call: Call, given: Context): Plan {
   const context = normaliseContext(given);
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const parts = call.operations.flatMap((operation) => splitOperation(operation, context, cwd));
-  return { call, context, cwd, parts: dropRepeats(parts) };
+  return { call, context, cwd, parts: planParts(dropRepeats(parts), call, context, cwd) };
 }
 
 /** The call in one line, with its paths as the rules see them. */

@@ -1,30 +1,32 @@
-import { canonicalJson, type JsonObject } from "../base/json.ts";
-import { detailsOf, targetsOf } from "../calls/identity.ts";
 import { callFromArguments } from "../calls/written.ts";
 import type { Call } from "../model/call.ts";
-import { absolute } from "../model/place.ts";
-import type { Plan } from "../plan/plan.ts";
+import { DIVIDER, STAR } from "../pattern/alphabet.ts";
+import { climbs, folderShape } from "../pattern/paths.ts";
+import { compile } from "../pattern/pattern.ts";
+import { identityItems } from "../plan/identity.ts";
+import { NO_OBJECTION, NO_RULE, type Source } from "./rows.ts";
 import type { Rule } from "./rules.ts";
+import type { Row } from "./table.ts";
 
 export function callOfExactRule({ tool, input, cwd }: NonNullable<Rule["exact"]>): Call {
   const call = callFromArguments(tool, input);
   return { ...call, cwd: cwd ?? call.cwd };
 }
 
-const includes = (whole: JsonObject, part: JsonObject): boolean =>
-  Object.entries(part).every(([key, value]) => canonicalJson(whole[key]) === canonicalJson(value));
-
 /** An allow needs those very arguments and that directory. A deny needs only what it names, wherever that runs. */
-export function matchesExactly(rule: Rule, { call, context, cwd }: Plan): boolean {
-  if (!rule.exact) return false;
-  const remembered = callOfExactRule(rule.exact);
-  const [wanted, given] = [targetsOf(remembered, context), targetsOf(call, context)];
-  if (!wanted.every((target) => given.includes(target)) || !includes(detailsOf(call), detailsOf(remembered)))
-    return false;
-  if (rule.verdict === "deny") return true;
-  return (
-    wanted.length === given.length &&
-    includes(detailsOf(remembered), detailsOf(call)) &&
-    absolute(remembered.cwd ?? ".", context) === cwd
-  );
+export function exactRows({ rules, place }: Source, verdict: "allow" | "deny"): Row[] {
+  const rows = rules.flatMap((rule): Row[] => {
+    if (!rule.exact || rule.verdict !== verdict) return [];
+    const call = callOfExactRule(rule.exact);
+    let isLocal = false;
+    const shapeOf = (path: string): string => {
+      isLocal ||= climbs(path, place);
+      return folderShape(path, place);
+    };
+    const items = identityItems(call, shapeOf);
+    const form =
+      verdict === "deny" ? ["", ...items, ""].join(STAR) : items.join("") + DIVIDER + shapeOf(call.cwd ?? ".");
+    return [{ pattern: compile([form]), verdict, rule, isLocal }];
+  });
+  return [verdict === "deny" ? NO_OBJECTION : NO_RULE, ...rows];
 }

@@ -50,3 +50,8 @@ export function nameRule({ key, pattern }: Pick<Rule, "key" | "pattern">): strin
 export function citeRule(rule: Rule): string {
   return `${nameRule(rule)} (${rule.file}:${rule.line})`;
 }
+
+export function replaceRule({ layers }: Policy, target: Rule, replacement: Rule[]): Policy {
+  const replaced = (rules: Rule[]): Rule[] => rules.flatMap((rule) => (rule === target ? replacement : rule));
+  return { layers: layers.map((layer) => ({ ...layer, rules: replaced(layer.rules) })) };
+}

@@ -85,7 +85,7 @@ function startCall(
   recording: string,
   { policy, keepCalls }: ReplayOptions,
 ): ReplayedCall {
-  const hidden = policy && judgement && ruleHiddenByMask(policy, plan, judgement);
+  const hidden = policy && ruleHiddenByMask(policy, plan);
   const decision: ReplayDecision = {
     recording,
     ...identity,

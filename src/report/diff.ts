@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { count, printable } from "../base/text.ts";
-import type { Difference, PolicyDiff, Witness } from "../proof/diff.ts";
+import type { PolicyDiff, Witness } from "../proof/diff.ts";
+import type { Difference } from "../proof/difference.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { callText, paintVerdict, paragraphs, style } from "./terminal.ts";
 
@@ -20,11 +21,21 @@ function conclusion({ loosened, undenied, tightened }: PolicyDiff): string {
   return `Nothing is loosened, for any possible call.${{ yes: " Some calls are tightened.", no: " Nothing is tightened either.", unknown: "" }[tightened]}`;
 }
 
-const doubtsHeading = "No call was found that shows a difference here, but none could be ruled out:";
+const MOST_LINES = 100;
+const DOUBTS_HEADING = "No call was found that shows a difference here, but none could be ruled out:";
+
+/** A heading and its lines, or nothing without any. */
+function section(heading: string, lines: string[]): string[] {
+  const rest =
+    lines.length > MOST_LINES ? [`  And ${lines.length - MOST_LINES} more; --format json has them all.`] : [];
+  return lines.length > 0 ? [heading, ...lines.slice(0, MOST_LINES), ...rest] : [];
+}
 
 export function diffText(diff: PolicyDiff, recordedCalls: number | undefined): string {
   const line = (difference: Difference, detail: string): string =>
     `  \`${style.bold(callText(difference, 200))}\`${printable(detail)}: ${paintVerdict(difference.old)} → ${paintVerdict(difference.new)}, because ${printable(difference.because)}`;
+  const examples = (witnesses: Witness[]): string[] =>
+    witnesses.map((witness) => line(witness, circumstances(witness)));
   const recordedHeading = `Recorded calls whose verdict changes: ${diff.changes.length} of ${recordedCalls}`;
   return paragraphs(
     recordedCalls === undefined
@@ -33,10 +44,12 @@ export function diffText(diff: PolicyDiff, recordedCalls: number | undefined): s
           recordedHeading,
           ...diff.changes.map((change) => line(change, ` (${change.change}, in ${basename(change.recording)})`)),
         ],
-    diff.witnesses.length > 0
-      ? ["Loosened, for example:", ...diff.witnesses.map((witness) => line(witness, circumstances(witness)))]
-      : [],
-    diff.doubts.length > 0 ? [doubtsHeading, ...diff.doubts.slice(0, 10).map((doubt) => `  ${printable(doubt)}`)] : [],
+    section("Loosened, with a call for each cause:", examples(diff.witnesses)),
+    section(
+      DOUBTS_HEADING,
+      diff.doubts.map((doubt) => `  ${printable(doubt)}`),
+    ),
+    section("Tightened, with a call for each cause:", examples(diff.tightenings)),
     [paintVerdict({ yes: "deny", unknown: "ask", no: "allow" }[diff.loosened], conclusion(diff))],
   );
 }
@@ -47,14 +60,21 @@ export function diffMarkdown(diff: PolicyDiff, recordedCalls: number | undefined
     `${difference.old} → **${difference.new}**`,
     code(difference.because),
   ];
+  const examples = (heading: string, witnesses: Witness[]): string[] =>
+    markdownTable(
+      [heading, "verdict", "because"],
+      witnesses.map((witness) => cells(witness, circumstances(witness))),
+    );
   return paragraphs(
     ["## acp-fx diff"],
     [`**${conclusion(diff)}**`],
+    examples("loosened call", diff.witnesses),
+    diff.doubts.length > 0 ? [DOUBTS_HEADING] : [],
     markdownTable(
-      ["possible call", "verdict", "because"],
-      diff.witnesses.map((witness) => cells(witness, circumstances(witness))),
+      ["doubt"],
+      diff.doubts.map((doubt) => [code(doubt)]),
     ),
-    diff.doubts.length > 0 ? [doubtsHeading, "", ...diff.doubts.slice(0, 10).map((doubt) => `- ${code(doubt)}`)] : [],
+    examples("tightened call", diff.tightenings),
     recordedCalls === undefined
       ? []
       : [`The verdict changes for ${diff.changes.length} of ${count(recordedCalls, "recorded call")}.`],

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
-import { type Policy, type Rule, referTo, rulesOf } from "../policy/rules.ts";
+import { type Policy, referTo, replaceRule, rulesOf } from "../policy/rules.ts";
 
 export interface RuleCoverage extends RuleReference {
   action: Verdict;
@@ -20,15 +20,6 @@ export interface Coverage {
 }
 
 const FLIPPED: Record<Verdict, Verdict> = { allow: "deny", ask: "allow", deny: "allow" };
-
-function mutate(policy: Policy, target: Rule, replacement: Rule[]): Policy {
-  return {
-    layers: policy.layers.map((layer) => ({
-      ...layer,
-      rules: layer.rules.flatMap((rule) => (rule === target ? replacement : [rule])),
-    })),
-  };
-}
 
 export const isCovered = ({ deletionNoticed, flipNoticed }: RuleCoverage): boolean => deletionNoticed || flipNoticed;
 
@@ -54,9 +45,9 @@ export function measureCoverage(runs: readonly { policy: Policy; plans: Plan[] }
       const isNoticed = (mutant: Policy): boolean =>
         likeliestFirst.some(({ plan, judgement }) => judge(mutant, plan).verdict !== judgement.verdict);
       coverage.decided += decided.length;
-      coverage.deletionNoticed ||= isNoticed(mutate(policy, rule, []));
+      coverage.deletionNoticed ||= isNoticed(replaceRule(policy, rule, []));
       coverage.flipNoticed ||= isNoticed(
-        mutate(policy, rule, rule.key === "title" ? [] : [{ ...rule, verdict: FLIPPED[rule.verdict] }]),
+        replaceRule(policy, rule, rule.key === "title" ? [] : [{ ...rule, verdict: FLIPPED[rule.verdict] }]),
       );
     }
   }

@@ -45,7 +45,7 @@ describe("lint", () => {
       { bash: { 'git commit -m "wip"': "deny", "git push:*": "deny", "npm run test:*": "allow" } },
       Array(2).fill("never-matches / "),
     ],
-    [{ kind: { delete: "ask" }, "*": "ask" }, ["dead-rule / delete"]],
+    [{ kind: { delete: "ask" }, "*": "ask" }, ["dead-rule / delete / *"]],
     [{ web_fetch: { "https://example.com/*": "allow" } }, ["dead-rule / "]],
     [{ bash: { "curl * | sh": "deny", "curl *": "allow" } }, []],
     [{ "*": { "*.md": "allow" }, edit: "deny" }, []],

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { callFromSubject } from "../../src/calls/written.ts";
-import { compilePattern, couldMatch } from "../../src/pattern/pattern.ts";
+import { compile, matches } from "../../src/pattern/pattern.ts";
 import { planCall } from "../../src/plan/plan.ts";
-import { templatesOf } from "../../src/plan/shell/spellings.ts";
+import { templateShape } from "../../src/plan/shell/spellings.ts";
 import { folderWith, policyOf, read, runs, SHOP, verdictOf } from "../support/index.ts";
 import { linesRunning, shellSoup } from "../support/shell-lines.ts";
 
@@ -39,16 +39,14 @@ function commandsRunBy(line) {
 test("each command that bash runs is a part that was judged", () => {
   let seen = 0;
   const property = fc.property(linesRunning(["one", "alpha", "beta"], ["two", "two gamma"]), (line) => {
-    const parts = planCall(callFromSubject("bash", line), SHOP).parts.filter(({ type }) => type === "command");
-    const templates = parts.flatMap(({ main }) => templatesOf({ ...main, prefix: [] }));
+    const commands = planCall(callFromSubject("bash", line), SHOP).parts.flatMap(({ source }) => source?.main ?? []);
+    const judged = compile(
+      commands.flatMap(({ words }) => templateShape(words)).filter((form) => /^(one|two)/.test(form)),
+    );
     for (const command of commandsRunBy(line)) {
       seen++;
       expect(
-        templates.some(
-          (template) =>
-            /^(one|two)/.test(template) &&
-            [command, `${command} `].some((text) => couldMatch(compilePattern(text), template)),
-        ),
+        [command, `${command} `].some((text) => matches(judged, text)),
         command,
       ).toBe(true);
     }

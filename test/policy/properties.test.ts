@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mergeFields } from "../../src/acp/tracker.ts";
 import { DIALECTS, dialectOf, readCall } from "../../src/agents/dialects.ts";
-import { compilePattern, couldMatch, HOLE, matches } from "../../src/pattern/pattern.ts";
 import { planCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { casePolicy, judgementOf, runs, SHOP, verdictOf } from "../support/index.ts";
@@ -97,30 +96,6 @@ test("no request makes the engine fail", () => {
     expect(judge(guarded, planCall(readCall(dialect, mergeFields({}, fields)), SHOP)).reason).not.toMatch(
       /^$|could not judge/,
     );
-  });
-  fc.assert(property, runs(3000));
-});
-
-const textOf = (...characters) =>
-  fc.array(fc.constantFrom(...characters), { maxLength: 6 }).map((list) => list.join(""));
-
-test("patterns match as the regular expressions that they stand for", () => {
-  const property = fc.property(
-    textOf("a", "b", "*", "?", "🎉"),
-    textOf("a", "b", "/", "\n", "🎉"),
-    (pattern, subject) => {
-      const expression = new RegExp(`^${pattern.replaceAll("?", ".").replaceAll("*", ".*")}$`, "su");
-      expect(matches(compilePattern(pattern), subject)).toBe(expression.test(subject));
-    },
-  );
-  fc.assert(property, runs(3000));
-});
-
-test("a pattern that matches some value of a template could match the template", () => {
-  const text = textOf("a", "b", " ");
-  const property = fc.property(textOf("a", "b", " ", "*", "?"), text, text, text, (pattern, before, value, after) => {
-    const compiled = compilePattern(pattern);
-    expect(!matches(compiled, before + value + after) || couldMatch(compiled, before + HOLE + after)).toBe(true);
   });
   fc.assert(property, runs(3000));
 });

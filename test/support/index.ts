@@ -118,3 +118,10 @@ export const output = (text, status = "in_progress", rest = {}) =>
   update({ sessionUpdate: "tool_call_update", toolCallId: "call_1", status, content: [textItem(text)], ...rest });
 export const framesFrom = (from, ...messages) =>
   messages.map((message) => ({ t: 0, from, line: typeof message === "string" ? message : JSON.stringify(message) }));
+
+/** Every list of these items, up to a length. */
+export function sequences(items, longest) {
+  return longest === 0
+    ? [[]]
+    : [[], ...items.flatMap((item) => sequences(items, longest - 1).map((rest) => [item, ...rest]))];
+}

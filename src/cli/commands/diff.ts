@@ -1,3 +1,4 @@
+import type { Policy } from "../../policy/rules.ts";
 import { type Conclusion, diffPolicies, type PolicyDiff } from "../../proof/diff.ts";
 import type { FailOn } from "../../replay/changes.ts";
 import { diffMarkdown, diffText } from "../../report/diff.ts";
@@ -7,6 +8,7 @@ import { EXIT, print, say } from "../io.ts";
 import { loadPolicyAndWarn, placeFrom, replayFiles } from "../policies.ts";
 
 interface Flags {
+  base?: string[];
   failOn?: FailOn;
   format: "text" | "json" | "markdown";
   workspace?: string;
@@ -14,12 +16,14 @@ interface Flags {
   mask?: boolean;
 }
 
-function findingsFor(failOn: FailOn, diff: PolicyDiff): Conclusion[] {
+function conclusionsFor(failOn: FailOn, diff: PolicyDiff): Conclusion[] {
   return failOn === "changed" ? [diff.loosened, diff.tightened] : [diff[failOn]];
 }
 
 export async function diff(oldFile: string, newFile: string, paths: string[], flags: Flags): Promise<number> {
-  const [before, after] = [loadPolicyAndWarn([oldFile]), loadPolicyAndWarn([newFile])];
+  const { layers: base } = loadPolicyAndWarn(flags.base ?? []);
+  const overBase = (file: string): Policy => ({ layers: [...base, ...loadPolicyAndWarn([file]).layers] });
+  const [before, after] = [overBase(oldFile), overBase(newFile)];
   const replays = await replayFiles(paths.length > 0 ? requireRecordings(paths) : [], { keepCalls: true }, flags);
   const result = diffPolicies(before, after, placeFrom(flags), { replays, mask: maskerFor(flags)?.text });
   const recordedCalls = paths.length > 0 ? replays.flatMap(({ calls }) => calls).length : undefined;
@@ -34,13 +38,13 @@ export async function diff(oldFile: string, newFile: string, paths: string[], fl
     say("this was only a report. Add --fail-on loosened to make it a gate.");
     return finish(problems);
   }
-  const findings = findingsFor(flags.failOn, result);
+  const conclusions = conclusionsFor(flags.failOn, result);
   const failure =
     recordedCalls === 0
       ? "the recordings hold no permission request"
-      : findings.includes("yes")
+      : conclusions.includes("yes")
         ? `something is ${flags.failOn}`
-        : findings.includes("unknown")
+        : conclusions.includes("unknown")
           ? `it is unknown whether anything is ${flags.failOn}`
           : undefined;
   say(failure ? `failed: ${failure}.` : `passed: nothing is ${flags.failOn}.`);

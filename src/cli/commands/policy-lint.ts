@@ -16,9 +16,13 @@ function agentNamed(name: string): Dialect {
   return dialect;
 }
 
-export async function lint(files: string[], flags: { agent?: string[]; format: "text" | "json" }): Promise<number> {
+export async function lint(
+  files: string[],
+  flags: { agent?: string[]; base?: string[]; format: "text" | "json" },
+): Promise<number> {
   const agents = flags.agent?.map(agentNamed);
-  const findings = loadPolicyFiles(files).layers.flatMap((layer) => lintPolicy(layer, agents));
+  const { layers: base } = loadPolicyFiles(flags.base ?? []);
+  const findings = loadPolicyFiles(files).layers.flatMap((layer) => lintPolicy(layer, agents, base));
   await print(flags.format === "json" ? jsonReport({ findings }) : lintText(findings));
   return findings.some(({ code }) => code === "dead-rule") ? EXIT.failed : EXIT.ok;
 }

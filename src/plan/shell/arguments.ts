@@ -1,12 +1,12 @@
 // What a command's arguments say about it, beyond its subject.
 import { lookUp } from "../../base/json.ts";
-import { HOLE } from "../../pattern/pattern.ts";
 import { type CommandPart, locate } from "../parts.ts";
 import { findOption, optionSet, readOptions } from "./options.ts";
-import { FIND, LOOKERS, PRINTERS, REMOVERS, SEARCHERS, WRITERS } from "./programs.ts";
+import { FIND, LOOKERS, PRINTERS, REMOVERS, RISKY_OPTIONS, SEARCHERS, WRITERS } from "./programs.ts";
 import { addTarget, doubtIfSteered, type Reading, type Scope, spend } from "./reading.ts";
-import { findGlobalOptions, globalOptionsOf } from "./spellings.ts";
+import { findGlobalOptions } from "./spellings.ts";
 import type { Word } from "./words.ts";
+import { HOLE } from "./words.ts";
 
 const MAX_NAME_LENGTH = 4096;
 /** Each path costs a look at the disk and at every rule, which is worth about this many characters. */
@@ -72,18 +72,19 @@ const couldBeOption = (word: Word): boolean =>
   word.splits || (word.computed && (word.template[0] === HOLE || word.template[0] === "-"));
 
 export function readRiskyOptions(reading: Reading, part: CommandPart, name: string, words: Word[]): void {
+  const risky = lookUp(RISKY_OPTIONS, name);
+  if (!risky) return;
   if (name === FIND.program) {
-    part.riskyOptions.push(...new Set(words.map(({ text }) => text).filter((text) => FIND.risky.has(text))));
+    part.riskyOptions.push(...risky.filter((option) => words.some(({ text }) => text === option)));
     const unsure = words.filter(
       (word, index) => word.splits || (couldBeOption(word) && !FIND.valued.has(words[index - 1]?.text ?? "")),
     );
     doubtIfSteered(reading, part, unsure, "be -delete or -exec");
+    return;
   }
-  const risky = globalOptionsOf(words)?.risky;
-  if (!risky) return;
   const { options, subcommands } = findGlobalOptions(words);
   const names = options.map((index) => words[index]?.text.split("=", 1)[0] ?? "");
-  part.riskyOptions.push(...new Set(names.filter((option) => risky.has(option))));
+  part.riskyOptions.push(...risky.filter((option) => names.includes(option)));
   const last = subcommands.at(-1) ?? 0;
   const unsure = words
     .slice(1, last + 1)

@@ -2,7 +2,6 @@
 import { lookUp } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { absolute, isRelative } from "../../model/place.ts";
-import { HOLE } from "../../pattern/pattern.ts";
 import type { CommandPart } from "../parts.ts";
 import { ARITHMETIC_TEST } from "./arithmetic.ts";
 import { readOptions } from "./options.ts";
@@ -17,6 +16,7 @@ import {
   unsure,
 } from "./reading.ts";
 import type { Word } from "./words.ts";
+import { HOLE } from "./words.ts";
 
 const SUBSCRIPT_WITH_CODE = /\w\[.{0,200}?(\$\(|`)/s;
 

@@ -1,6 +1,5 @@
 // Turns one simple command into its parts: itself, and whatever it runs or writes.
 import { lookUp } from "../../base/json.ts";
-import { HOLE } from "../../pattern/pattern.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
 import { readPathArguments, readRiskyOptions, readWrittenFiles } from "./arguments.ts";
 import { directoryAfter, readBuiltin, readSubscript } from "./builtins.ts";
@@ -18,7 +17,7 @@ import {
 } from "./reading.ts";
 import { respell, spell, spellMain, withoutDroppedOptions } from "./spellings.ts";
 import { SHELL_LIMITS, TOO_DEEP } from "./tree.ts";
-import { baseName, joinWords, literalWord, type Word } from "./words.ts";
+import { baseName, HOLE, joinWords, literalWord, type Word } from "./words.ts";
 
 export interface Invocation {
   prefix: Word[];

@@ -1,6 +1,5 @@
 // Finds what a command runs besides itself.
 import { lookUp } from "../../base/json.ts";
-import { HOLE } from "../../pattern/pattern.ts";
 import { findOption, type Options, readOptions } from "./options.ts";
 import {
   DEFERRING,
@@ -12,7 +11,7 @@ import {
   WRAPPERS,
   type Wrapper,
 } from "./programs.ts";
-import { baseName, literalWord, OPAQUE, type Word, withPlaceholder } from "./words.ts";
+import { baseName, HOLE, literalWord, OPAQUE, type Word, withPlaceholder } from "./words.ts";
 
 export type Inner =
   | { type: "command"; prefix: Word[]; words: Word[]; moves: boolean; keepsStdin: boolean }

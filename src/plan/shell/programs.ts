@@ -102,7 +102,6 @@ export const FIND = {
   program: "find",
   runs: setOf("-exec -execdir -ok -okdir"),
   writes: setOf("-fprint -fprint0 -fprintf -fls"),
-  risky: setOf("-delete"),
   /** Tests whose next word is a value, and so cannot be an action. */
   valued: setOf(
     "-name -iname -path -ipath -regex -iregex -newer -type -size -mtime -mmin -maxdepth -mindepth -user -perm",
@@ -114,8 +113,6 @@ export interface GlobalOptions {
   valued: ReadonlySet<string>;
   flags: ReadonlySet<string>;
   dropped?: ReadonlySet<string>;
-  /** They can make the program run another. */
-  risky?: ReadonlySet<string>;
 }
 
 export const GLOBAL_OPTIONS: Record<string, GlobalOptions> = {
@@ -125,7 +122,6 @@ export const GLOBAL_OPTIONS: Record<string, GlobalOptions> = {
       "-p -P --paginate --no-pager --bare --exec-path --no-replace-objects --literal-pathspecs --no-optional-locks",
     ),
     dropped: setOf("--no-pager"),
-    risky: setOf("-c --exec-path --config-env"),
   },
   npm: {
     valued: setOf("-w -C --workspace --prefix --registry --userconfig --cache --loglevel --tag --otp --access --scope"),
@@ -149,6 +145,12 @@ export const GLOBAL_OPTIONS: Record<string, GlobalOptions> = {
     ),
     flags: setOf("--insecure-skip-tls-verify --warnings-as-errors"),
   },
+};
+
+/** Options that can do far more than the command suggests. */
+export const RISKY_OPTIONS: Record<string, string[]> = {
+  find: ["-delete"],
+  git: ["-c", "--exec-path", "--config-env"],
 };
 
 export const ALWAYS_FREE = setOf("true false : exit pwd");

@@ -1,8 +1,9 @@
 import { lookUp } from "../../base/json.ts";
-import { HOLE } from "../../pattern/pattern.ts";
+import { PLAIN_STAR, plain } from "../../pattern/alphabet.ts";
+import type { Shape } from "../../pattern/pattern.ts";
 import type { Spelling } from "../parts.ts";
 import { GLOBAL_OPTIONS, type GlobalOptions } from "./programs.ts";
-import { baseName, joinWords, literalWord, type Word } from "./words.ts";
+import { baseName, HOLE, joinWords, literalWord, type Word } from "./words.ts";
 
 const MAX_SUBCOMMAND_GUESSES = 16;
 
@@ -61,11 +62,13 @@ export function respell(prefix: Word[], words: Word[]): Spelling[] {
   );
 }
 
-/** The spelling with holes, and again without the words that may expand to nothing at all. */
-export function templatesOf({ prefix, words }: Spelling): string[] {
-  const all = [...prefix, ...words];
-  const present = all.filter((word) => !(word.splits && word.template === HOLE));
-  return (present.length < all.length ? [all, present] : [all]).map((kept) =>
-    kept.map((word) => word.template).join(" "),
+/** Every text that the words could become: with all of them, and without those that may expand to nothing at all. */
+export function templateShape(
+  words: readonly Word[],
+  mayVanish = (word: Word): boolean => word.splits && word.template === HOLE,
+): Shape {
+  const present = words.filter((word, index) => index === 0 || !word.computed || !mayVanish(word));
+  return (present.length < words.length ? [words, present] : [words]).map((kept) =>
+    plain(kept.map((word) => word.template).join(" ")).replace(/\0+/g, PLAIN_STAR),
   );
 }

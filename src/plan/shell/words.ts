@@ -1,4 +1,5 @@
-import { HOLE } from "../../pattern/pattern.ts";
+/** In a template, stands for text that is computed and so could be anything. No shell word can hold a NUL. */
+export const HOLE = "\0";
 
 /** Among a word's `sources`: text from a command's output, or from some other place that the line may control. */
 export const OPAQUE = "$(";

@@ -2,10 +2,9 @@
 // this file has never heard of cannot hide a command.
 import type * as Unbash from "unbash";
 import { lazyPackage } from "../../../base/lazy.ts";
-import { HOLE } from "../../../pattern/pattern.ts";
 import { ARITHMETIC_TEST, evaluationOf, readArithmetic } from "../arithmetic.ts";
 import { type Assignment, type Block, type ParsedScript, SHELL_LIMITS, type ShellNode, TOO_DEEP } from "../tree.ts";
-import { literalWord, OPAQUE, type Word } from "../words.ts";
+import { HOLE, literalWord, OPAQUE, type Word } from "../words.ts";
 import { toRedirects } from "./redirects.ts";
 import { assignmentWord, catLiteral, isNumber, toWord } from "./words.ts";
 

@@ -1,6 +1,5 @@
 import type * as Unbash from "unbash";
-import { HOLE } from "../../../pattern/pattern.ts";
-import { literalWord, OPAQUE, type Word } from "../words.ts";
+import { HOLE, literalWord, OPAQUE, type Word } from "../words.ts";
 
 const NUMBER_PARAMETERS = new Set(["?", "#", "$", "!"]);
 const PATH_PARAMETERS: Record<string, string> = { $HOME: "~", "${HOME}": "~", $PWD: ".", "${PWD}": "." };

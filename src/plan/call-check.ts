@@ -1,0 +1,76 @@
+// Gives each part of a call its check, and adds the parts that stand for the call as a whole.
+import { type Call, describeCall } from "../model/call.ts";
+import { categoryNamed } from "../model/categories.ts";
+import { absolute } from "../model/place.ts";
+import { DIVIDER, plain } from "../pattern/alphabet.ts";
+import { markFolder } from "../pattern/paths.ts";
+import { type Check, doubt, lazy, liftAsk, lookup, loosest, strictest } from "./check.ts";
+import { commandChecks, lineChecks } from "./command-check.ts";
+import { identityItems } from "./identity.ts";
+import type { Context, NamedPart, Part } from "./parts.ts";
+import { pathChecks, tableOf } from "./path-check.ts";
+
+export interface PlannedPart {
+  category: string;
+  subject: string;
+  check: Check;
+  /** Absent for a part that stands for the whole call. */
+  source?: Part;
+  /** It gives a line of nothing but free commands a verdict. */
+  isFallback?: boolean;
+}
+
+const toolText = (name: string, subject: string): string => plain(name) + DIVIDER + plain(subject);
+
+function namedCheck({ category, subject }: NamedPart, kind: string): Check {
+  const known = categoryNamed(category);
+  if (!known) return lookup("other tools", toolText(category, subject), undefined, kind);
+  return lookup(tableOf(known), plain(subject), undefined, kind);
+}
+
+function checksOf(part: Part, { kind }: Call, context: Context): Check[] {
+  switch (part.type) {
+    case "command":
+      return commandChecks(part, context);
+    case "path":
+      return pathChecks(part, kind, context);
+    case "line":
+      return lineChecks(part);
+    case "named":
+      return [namedCheck(part, kind)];
+  }
+}
+
+/** A line with nothing but free commands gets the catch-all, unless a rule names one of them. */
+function fallbackFor(parts: readonly Part[]): Check[] {
+  if (parts.some((part) => !part.explicitOnly && part.type !== "line")) return [];
+  const texts = parts.flatMap((part) => (part.type === "command" ? plain(part.main.text) : []));
+  return [loosest((texts.length > 0 ? texts : [""]).map((text) => lookup("bash", text)))];
+}
+
+export function planParts(parts: readonly Part[], call: Call, context: Context, cwd: string): PlannedPart[] {
+  const whole = describeCall(call);
+  const identity = (): string =>
+    identityItems(call, (path) => markFolder(absolute(path, context), context)).join("") +
+    DIVIDER +
+    markFolder(cwd, context);
+  const remembered = lazy("exact allows", () => [lookup("exact allows", identity())]);
+  const { title, tool } = call;
+  const hasOwnName = tool !== undefined && !tool.startsWith("mcp_") && !categoryNamed(tool);
+  const planned: PlannedPart[] = [
+    { ...whole, check: lazy("exact denies", () => [lookup("exact denies", identity())]) },
+    ...parts.map((part) => ({
+      category: "category" in part ? part.category : "bash",
+      subject: part.subject,
+      check: strictest([...checksOf(part, call, context), ...part.doubts.slice(0, 1).map(doubt)]),
+      source: part,
+    })),
+    ...fallbackFor(parts).map((check) => ({ ...whole, check, isFallback: true })),
+    { category: "title", subject: title, check: lookup("titles", plain(title)) },
+    ...(hasOwnName
+      ? [{ category: "tool", subject: tool, check: lookup("tool names", toolText(tool, whole.subject)) }]
+      : []),
+  ];
+  for (const part of planned) part.check = liftAsk(part.check, remembered);
+  return planned;
+}

@@ -1,0 +1,72 @@
+// What must be looked up to judge a call, and how the answers combine. No policy is needed to write one.
+import type { Category } from "../model/categories.ts";
+import type { Shape } from "../pattern/pattern.ts";
+
+/** Every table that a check may name. `policy/tables.ts` must say how to build each, and the proof compares them all. */
+export type TableName =
+  | Exclude<Category, "edit">
+  | "write_file"
+  | "edit_file"
+  | "other tools"
+  | "tool names"
+  | "titles"
+  | `bash ${"explicit" | "options" | "operators" | "inner programs" | "risky options"}`
+  | "read explicit"
+  | `${"read" | "edit"} ${"denies" | "arguments"}`
+  | `beneath ${"read" | "edit" | "delete_file" | "rename_file"}`
+  | `exact ${"allows" | "denies"}`;
+
+export interface TableChoice {
+  name: TableName;
+  /** The protocol's kind, for `kind` rules. */
+  kind?: string;
+}
+
+export interface Lookup {
+  type: "lookup";
+  table: TableChoice;
+  text: string;
+  /** Set where the text is not the part as written: how to say what it is, before the rule is named. */
+  readAs?: string;
+}
+
+/** Each combination is monotone: a stricter input never gives a looser result. */
+export type Check =
+  | Lookup
+  /** At least `ask`, whatever the rules allow. */
+  | { type: "doubt"; why: string }
+  /** The strictest for any text of this shape. */
+  | { type: "worstCase"; table: TableChoice; texts: Shape }
+  /** The strictest of checks that are costly to write, and so are written only if their one table can object. */
+  | { type: "lazy"; table: TableChoice; checks: () => Lookup[] }
+  | { type: "strictest" | "loosest"; checks: Check[] }
+  /** Anything but `allow` becomes a doubt. `why` is given the rule's name. */
+  | { type: "atMostAsk"; check: Check; why: (rule: string) => string }
+  /** An `ask` that is no doubt becomes `allow`, if `by` allows. */
+  | { type: "liftAsk"; check: Check; by: Check };
+
+export const lookup = (name: TableName, text: string, readAs?: string, kind?: string): Lookup => ({
+  type: "lookup",
+  table: { name, kind },
+  text,
+  readAs,
+});
+export const doubt = (why: string): Check => ({ type: "doubt", why });
+export const worstCase = (name: TableName, texts: Shape): Check => ({ type: "worstCase", table: { name }, texts });
+export const strictest = (checks: Check[]): Check => ({ type: "strictest", checks });
+export const loosest = (checks: Check[]): Check => ({ type: "loosest", checks });
+export const atMostAsk = (check: Check, why: (rule: string) => string): Check => ({ type: "atMostAsk", check, why });
+export const liftAsk = (check: Check, by: Check): Check => ({ type: "liftAsk", check, by });
+
+export function lazy(name: TableName, texts: () => Lookup[]): Check {
+  let checks: Lookup[] | undefined;
+  return { type: "lazy", table: { name }, checks: () => (checks ??= texts()) };
+}
+
+/** Every lookup in a check, in order. */
+export function lookupsIn(check: Check): Lookup[] {
+  if (check.type === "lookup") return [check];
+  if (check.type === "lazy") return check.checks();
+  if ("checks" in check) return check.checks.flatMap(lookupsIn);
+  return "check" in check ? [check.check, ...("by" in check ? [check.by] : [])].flatMap(lookupsIn) : [];
+}

@@ -1,0 +1,82 @@
+// The whole meaning of a check.
+import type { Verdict } from "../model/verdict.ts";
+import { compile } from "../pattern/pattern.ts";
+import { OutOfBudget } from "../pattern/search.ts";
+import type { Check, Lookup, TableChoice } from "../plan/check.ts";
+import { citeRule, type Rule } from "./rules.ts";
+import { lookUpRow, rowsDeciding, type Table } from "./table.ts";
+
+export type Tables = (choice: TableChoice) => Table;
+
+export interface Evaluation {
+  verdict: Verdict;
+  rule?: Rule;
+  /** Set on an `ask` that mending a rule's action would not lift: why it asks. */
+  doubt?: string;
+  /** The lookup that gave the verdict, if one did. */
+  lookup?: Lookup;
+}
+
+const WORST_CASE_STEPS = 200_000;
+const NO_OBJECTION: Evaluation = { verdict: "allow" };
+
+/** A doubt outranks a plain `ask`. */
+export const rankOf = ({ verdict, doubt }: Evaluation): number =>
+  verdict === "allow" ? 0 : verdict === "deny" ? 3 : doubt === undefined ? 1 : 2;
+
+function worstOf(table: Table, check: Extract<Check, { type: "worstCase" }>): Evaluation {
+  if (table.isSilent) return NO_OBJECTION;
+  const [texts, budget] = [compile(check.texts), { steps: WORST_CASE_STEPS }];
+  try {
+    for (const verdict of ["deny", "ask"] as const)
+      for (const { rule } of rowsDeciding(table, texts, (row) => row.verdict === verdict, budget))
+        return { verdict, rule };
+    return NO_OBJECTION;
+  } catch (error) {
+    if (!(error instanceof OutOfBudget)) throw error;
+    return {
+      verdict: "ask",
+      doubt: "what it could turn out to be is too much to try against every rule; write it out",
+    };
+  }
+}
+
+/** The first of the strictest, or with `sign` -1 of the loosest. */
+function pick(checks: readonly Check[], tables: Tables, sign: 1 | -1): Evaluation {
+  let best: Evaluation | undefined;
+  for (const check of checks) {
+    const evaluation = evaluate(check, tables);
+    if (!best || sign * rankOf(evaluation) > sign * rankOf(best)) best = evaluation;
+    if (best.verdict === (sign === 1 ? "deny" : "allow")) break;
+  }
+  return best ?? NO_OBJECTION;
+}
+
+export function evaluate(check: Check, tables: Tables): Evaluation {
+  switch (check.type) {
+    case "doubt":
+      return { verdict: "ask", doubt: check.why };
+    case "lookup": {
+      const { verdict, rule } = lookUpRow(tables(check.table), check.text);
+      return { verdict, rule, lookup: check };
+    }
+    case "worstCase":
+      return worstOf(tables(check.table), check);
+    case "lazy":
+      return tables(check.table).isSilent ? NO_OBJECTION : pick(check.checks(), tables, 1);
+    case "strictest":
+      return pick(check.checks, tables, 1);
+    case "loosest":
+      return pick(check.checks, tables, -1);
+    case "atMostAsk": {
+      const { verdict, rule, doubt } = evaluate(check.check, tables);
+      if (verdict === "allow") return NO_OBJECTION;
+      return { verdict: "ask", rule, doubt: doubt ?? check.why(rule ? citeRule(rule) : "a rule") };
+    }
+    case "liftAsk": {
+      const evaluation = evaluate(check.check, tables);
+      const lift = rankOf(evaluation) === 1 ? evaluate(check.by, tables) : undefined;
+      return lift?.verdict === "allow" ? lift : evaluation;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+// Rules as rows: what each way of reading a rule's pattern, and its action, comes to.
+import { effectOf, kindOf } from "../model/categories.ts";
+import type { Place } from "../model/place.ts";
+import { anyExcept, DIVIDER, plain, STAR } from "../pattern/alphabet.ts";
+import { climbs, pathShape } from "../pattern/paths.ts";
+import {
+  ANYTHING,
+  compile,
+  glob,
+  matches,
+  type Pattern,
+  type Shape,
+  sequence,
+  spellOut,
+  withWildcards,
+} from "../pattern/pattern.ts";
+import { isExplicit, type Rule } from "./rules.ts";
+import { keyShape, mayDecide, reaching } from "./selection.ts";
+import type { Row } from "./table.ts";
+
+/** What a table is built from. `rules` are those in force, in order. */
+export interface Source {
+  rules: readonly Rule[];
+  place: Place;
+  kind?: string;
+}
+
+export const NO_OBJECTION: Row = { pattern: ANYTHING, verdict: "allow" };
+export const NO_RULE: Row = { pattern: ANYTHING, verdict: "ask" };
+
+/** The star of a leading `VAR=*` stops at the end of its word. */
+const WORD_STAR = anyExcept(" ");
+const LEADING_ASSIGNMENTS = /^(?:[A-Za-z_]\w*\+?=\S*(?: |$))*/;
+
+const patterns = new WeakMap<Rule, Map<string, Pattern>>();
+
+/** Tables share their rules' patterns, and so do the many near copies of a policy that lint and coverage make. */
+export function rowOf(rule: Rule, syntax: string, shape: () => Shape): Row {
+  const known = patterns.get(rule) ?? new Map<string, Pattern>();
+  const pattern = known.get(syntax) ?? compile(shape());
+  patterns.set(rule, known.set(syntax, pattern));
+  return { pattern, verdict: rule.verdict, rule };
+}
+
+export const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, verdict: rule.verdict, rule });
+
+export function commandShape(written: string): Shape {
+  return spellOut(written.replace(/ +/g, " ")).map((form) => {
+    const [prefix = ""] = LEADING_ASSIGNMENTS.exec(form) ?? [];
+    return withWildcards(prefix, WORD_STAR) + withWildcards(form.slice(prefix.length));
+  });
+}
+
+export function pathRow(rule: Rule, place: Place, isAnchored = false): Row {
+  if (!isExplicit(rule)) return catchAllRow(rule);
+  const isLocal = climbs(rule.pattern, place);
+  const syntax = ["path", place.flavour, isAnchored, ...(isLocal ? [place.workspace, place.home] : [])].join("\n");
+  const shape = (): Shape => pathShape(rule.pattern, place, { reachesOutside: rule.verdict !== "allow", isAnchored });
+  return { ...rowOf(rule, syntax, shape), isLocal };
+}
+
+/** For tools that have no category, whose texts start with the tool's name. */
+export const toolRow = (rule: Rule): Row =>
+  rowOf(rule, "tool", () => sequence(keyShape(rule.key), DIVIDER, isExplicit(rule) ? glob(rule.pattern) : STAR));
+
+export function subjectRow(rule: Rule, category: string, place: Place): Row {
+  if (!isExplicit(rule)) return catchAllRow(rule);
+  if (effectOf(category)) return pathRow(rule, place);
+  if (category === "bash" || category === "sandbox") return rowOf(rule, "command", () => commandShape(rule.pattern));
+  if (category === "web_fetch") return rowOf(rule, "host", () => glob(rule.pattern.toLowerCase()));
+  return rowOf(rule, "text", () => glob(rule.pattern));
+}
+
+/** A `kind` rule stands in for each catch-all before it, and so never beats an explicit rule. */
+export function withKindRule(rows: Row[], category: string, { rules, kind = kindOf(category) }: Source): Row[] {
+  const applies = (rule: Rule): boolean =>
+    rule.key === "kind" && mayDecide(category, rule) && matches(compile(glob(rule.pattern)), plain(kind));
+  const kindRule = rules.findLast(applies);
+  if (!kindRule) return rows;
+  const earlier = new Set(rules.slice(0, rules.indexOf(kindRule)));
+  // Allowing commands by their kind must not lift `"edit": "deny"` from their redirects.
+  const sparesOwnKey = kindRule.verdict === "allow" && kind !== kindOf(category) && effectOf(category) !== undefined;
+  const isOverridden = ({ rule }: Row): boolean =>
+    !rule || (!isExplicit(rule) && earlier.has(rule) && !(sparesOwnKey && rule.key === category));
+  return rows.map((row) => (isOverridden(row) ? { ...row, verdict: kindRule.verdict, rule: kindRule } : row));
+}
+
+/** The last match, and `ask` where there is none. */
+export function categoryRows(source: Source, category: string, tool?: string): Row[] {
+  const rows = reaching(source.rules, category, tool).map((rule) => subjectRow(rule, category, source.place));
+  return withKindRule([NO_RULE, ...rows], category, source);
+}
+
+/** The same rows, of which only some may object. The others still hide the rows before them. */
+export function objecting(rows: readonly Row[], mayObject: (rule: Rule) => boolean): Row[] {
+  const silenced = rows.map(
+    (row): Row => (row.rule && mayObject(row.rule) ? row : { ...row, verdict: "allow", rule: undefined }),
+  );
+  return [NO_OBJECTION, ...silenced];
+}

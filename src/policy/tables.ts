@@ -1,0 +1,154 @@
+// Compiles a policy into its tables. Each is built when it is first asked for.
+import { categoryNamed, KNOWN_NAMES } from "../model/categories.ts";
+import type { Place } from "../model/place.ts";
+import { anyExcept, DIVIDER, STAR } from "../pattern/alphabet.ts";
+import { HAS_NO_TARGET, NEVER_A_PATH } from "../pattern/paths.ts";
+import { compile, type Pattern } from "../pattern/pattern.ts";
+import type { TableChoice, TableName } from "../plan/check.ts";
+import { bashRows, innerProgramRows, operatorRows, optionLists, riskyOptionRows } from "./command-tables.ts";
+import type { Tables } from "./evaluate.ts";
+import { exactRows } from "./exact.ts";
+import { categoryRows, NO_RULE, objecting, pathRow, type Source, subjectRow, toolRow, withKindRule } from "./rows.ts";
+import { isExplicit, type Policy, RESERVED_KEYS, type Rule } from "./rules.ts";
+import { holdsIn, reaching } from "./selection.ts";
+import type { List, Row, Table } from "./table.ts";
+
+export interface TableSpec {
+  /** What its texts are, which is how a witness is made of one. */
+  texts: "command" | "canonical" | "naming" | "path" | "beneath" | "tool" | "title" | "identity" | "subject";
+  /** Set on the table that gives a category its verdict. The others only add to that. */
+  category?: string;
+  lists(source: Source): List[];
+}
+
+const CACHE_SIZE = 500;
+const DIVIDED_TWICE = compile([STAR + DIVIDER + STAR + DIVIDER + STAR]);
+const HAS_CATEGORY = compile(["", ...KNOWN_NAMES].map((name) => name + DIVIDER + STAR));
+const NOT_DIVIDED = compile([anyExcept(DIVIDER)]);
+
+const NEVER: Partial<Record<TableSpec["texts"], Pattern[]>> = {
+  path: NEVER_A_PATH,
+  beneath: [...NEVER_A_PATH, HAS_NO_TARGET],
+  canonical: [DIVIDED_TWICE, NOT_DIVIDED],
+  naming: [DIVIDED_TWICE, NOT_DIVIDED],
+  tool: [DIVIDED_TWICE, NOT_DIVIDED, HAS_CATEGORY],
+};
+
+const table = (texts: TableSpec["texts"], rows: (source: Source) => Row[], category?: string): TableSpec => ({
+  texts,
+  category,
+  lists: (source) => [{ id: "", rows: rows(source) }],
+});
+const verdicts = (texts: TableSpec["texts"], category: string, tool?: string): TableSpec =>
+  table(texts, (source) => categoryRows(source, category, tool), category);
+
+const isDeny = ({ verdict }: Rule): boolean => verdict === "deny";
+const isExplicitDeny = (rule: Rule): boolean => isDeny(rule) && isExplicit(rule);
+const underKey = ({ rules }: Source, key: string): Rule[] => rules.filter((rule) => rule.key === key);
+const pathRows = (rules: Rule[], place: Place): Row[] => rules.map((rule) => pathRow(rule, place));
+const toolRules = ({ rules }: Source): Rule[] =>
+  rules.filter(({ key }) => !RESERVED_KEYS.has(key) && !categoryNamed(key));
+const denyAsks = (rows: Row[]): Row[] =>
+  objecting(rows, isExplicitDeny).map((row) => (row.rule ? { ...row, verdict: "ask" } : row));
+
+/** The denies that a folder's own path leads to, as `src` does to `src/generated/**`. */
+const beneath = (select: (source: Source) => Rule[]): TableSpec =>
+  table("beneath", (source) => denyAsks(select(source).map((rule) => pathRow(rule, source.place, isDeny(rule)))));
+
+export const TABLES: Record<TableName, TableSpec> = {
+  bash: table("command", bashRows, "bash"),
+  read: verdicts("path", "read"),
+  write_file: verdicts("path", "edit", "write_file"),
+  edit_file: verdicts("path", "edit", "edit_file"),
+  list: verdicts("path", "list"),
+  file_info: verdicts("path", "file_info"),
+  glob: verdicts("path", "glob"),
+  grep: verdicts("path", "grep"),
+  open_file: verdicts("path", "open_file"),
+  create_folder: verdicts("path", "create_folder"),
+  delete_file: verdicts("path", "delete_file"),
+  rename_file: verdicts("path", "rename_file"),
+  copy_file: verdicts("path", "copy_file"),
+  web_fetch: verdicts("subject", "web_fetch"),
+  skill: verdicts("subject", "skill"),
+  sandbox: verdicts("command", "sandbox"),
+  "other tools": table(
+    "tool",
+    (source) => withKindRule([NO_RULE, ...toolRules(source).map(toolRow)], "other", source),
+    "other",
+  ),
+
+  "bash explicit": table("command", (source) => objecting(bashRows(source), isExplicit)),
+  "bash operators": table("command", operatorRows),
+  "bash options": { texts: "canonical", lists: optionLists },
+  "bash inner programs": table("naming", innerProgramRows),
+  "bash risky options": table("naming", riskyOptionRows),
+  "read explicit": table("path", ({ rules, place }) => objecting(pathRows(reaching(rules, "read"), place), isExplicit)),
+  "read denies": table("path", (source) => objecting(pathRows(underKey(source, "read"), source.place), isDeny)),
+  "edit denies": table("path", (source) => objecting(pathRows(underKey(source, "edit"), source.place), isDeny)),
+  "read arguments": table("path", ({ rules, place }) => denyAsks(pathRows(reaching(rules, "read"), place))),
+  "edit arguments": table("path", ({ rules, place }) =>
+    denyAsks(pathRows(reaching(rules, "edit", "write_file"), place)),
+  ),
+  "beneath read": beneath((source) => underKey(source, "read")),
+  "beneath edit": beneath((source) => underKey(source, "edit")),
+  "beneath delete_file": beneath(({ rules }) => reaching(rules, "delete_file")),
+  "beneath rename_file": beneath(({ rules }) => reaching(rules, "rename_file")),
+  "tool names": table("tool", (source) =>
+    objecting(
+      toolRules(source)
+        .filter(({ key }) => key !== "*" && !key.startsWith("mcp_"))
+        .map(toolRow),
+      ({ verdict }) => verdict !== "allow",
+    ),
+  ),
+  titles: table("title", (source) =>
+    objecting(
+      underKey(source, "title").map((rule) => subjectRow(rule, "title", source.place)),
+      () => true,
+    ),
+  ),
+  "exact denies": table("identity", (source) => exactRows(source, "deny")),
+  "exact allows": table("identity", (source) => exactRows(source, "allow")),
+};
+
+/** Files are appended in order, but what the files up to any one of them deny stays denied. */
+function build({ layers }: Policy, place: Place, { name, kind }: TableChoice): Table {
+  const spec = TABLES[name];
+  const lists = layers
+    .concat(layers.length === 0 ? { file: "", rules: [], warnings: [] } : [])
+    .flatMap((_, index, all) => {
+      const rules = all.slice(0, index + 1).flatMap((layer) => layer.rules.filter((rule) => holdsIn(place, rule)));
+      const holds = (row: Row): boolean => index === all.length - 1 || row.rule?.verdict === "deny";
+      return spec.lists({ rules, place, kind }).map(({ id, rows }) => ({
+        id: `${index} ${id}`,
+        rows: rows.map((row): Row => (holds(row) ? row : { ...row, verdict: "allow", rule: undefined })),
+      }));
+    });
+  const isSilent = lists.every(({ rows }) => rows.every(({ verdict }) => verdict === "allow"));
+  return { lists, never: NEVER[spec.texts] ?? [], isSilent };
+}
+
+function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
+  const known = cache.get(key);
+  if (known) return known;
+  const value = make();
+  if (cache.size > CACHE_SIZE) cache.clear();
+  cache.set(key, value);
+  return value;
+}
+
+const compiled = new WeakMap<Policy, Map<string, Tables>>();
+
+/** `place` must be normalised. It picks the `workspaces` and the path flavour, and resolves patterns that climb. */
+export function compileTables(policy: Policy, place: Place): Tables {
+  const byPlace = compiled.get(policy) ?? new Map<string, Tables>();
+  compiled.set(policy, byPlace);
+  return cached(byPlace, `${place.workspace}\0${place.home}\0${place.flavour}`, () => {
+    const tables = new Map<string, Table>();
+    return (choice) =>
+      cached(tables, choice.kind === undefined ? choice.name : `${choice.name}\0${choice.kind}`, () =>
+        build(policy, place, choice),
+      );
+  });
+}

@@ -1,0 +1,142 @@
+// The proof. A call's check is the same under both policies, and is monotone in what the tables say. So if no table is
+// looser for any text, no call is looser. Where one is, the engine is asked to confirm a call that shows it.
+import { callFromSubject } from "../calls/written.ts";
+import type { Call } from "../model/call.ts";
+import type { Place } from "../model/place.ts";
+import { isStricter } from "../model/verdict.ts";
+import { climbs } from "../pattern/paths.ts";
+import { OutOfBudget, spend } from "../pattern/search.ts";
+import { planCall } from "../plan/plan.ts";
+import { callOfExactRule } from "../policy/exact.ts";
+import { type Judgement, judge } from "../policy/judge.ts";
+import { citeRule, isExplicit, type Policy, type Rule, rulesOf } from "../policy/rules.ts";
+import type { Row } from "../policy/table.ts";
+import { compileTables, TABLES, type TableSpec } from "../policy/tables.ts";
+import { looserRegions, type Region, tableKey } from "./compare.ts";
+import { type Probe, probesFor, type Search } from "./probes.ts";
+import { placesToCompare, tablesToCompare } from "./versions.ts";
+
+export interface Confirmed {
+  probe: Probe;
+  place: Place;
+  stricter: Judgement;
+  looser: Judgement;
+}
+
+/** With neither, no call that got this verdict gets a looser one. */
+export interface Proof {
+  confirmed: Confirmed[];
+  doubts: string[];
+}
+
+/** Judging one call takes about as long as this many steps of the search. */
+const PROBE_STEPS = 400;
+
+const WAYS_IN: Record<TableSpec["texts"], string> = {
+  command: "a command that is spelled otherwise, runs inside another, or has a computed argument",
+  canonical: "a command with its options in another order",
+  naming: "a command that runs another, or has a risky option",
+  path: "a path that another tool or a command names",
+  beneath: "a folder above the paths that it matches",
+  tool: "a call that carries such a tool's name",
+  title: "a call with such a title",
+  identity: "the call that it remembers",
+  subject: "some subjects",
+};
+
+export function callOf({ category, subject, kind, title, tool, exact }: Probe): Call {
+  const call = exact ? callOfExactRule(exact) : callFromSubject(category, subject);
+  return { ...call, kind: kind ?? call.kind, title: title ?? call.title, tool };
+}
+
+function describe({ from, to }: Region, { texts, category }: TableSpec): string {
+  const [old, now] = [from, to].map(({ rule }) => (rule ? citeRule(rule) : "no rule"));
+  if (category) return `some ${category} subjects go from ${old} to ${now}`;
+  return `${from.rule && isExplicit(from.rule) ? `${old} no longer stops` : `${now} could let through`} ${WAYS_IN[texts]}`;
+}
+
+/** A call that the region's own two rules decide, or failing that any call that is looser. */
+function confirm(region: Region, before: Policy, search: Search): Confirmed | undefined {
+  const decides = ({ parts }: Judgement, { rule }: Row): boolean => !rule || parts.some((part) => part.rule === rule);
+  let fallback: Confirmed | undefined;
+  for (const probe of probesFor(region, search)) {
+    spend(search.budget, PROBE_STEPS);
+    const place = probe.place ?? search.place;
+    const plan = planCall(callOf(probe), place);
+    const [stricter, looser] = [judge(before, plan), judge(search.looser, plan)];
+    if (stricter.verdict !== region.from.verdict || !isStricter(stricter.verdict, looser.verdict)) continue;
+    if (decides(stricter, region.from) && decides(looser, region.to)) return { probe, place, stricter, looser };
+    fallback ??= { probe, place, stricter, looser };
+  }
+  return fallback;
+}
+
+/** Each version of each table that differs between the policies, once. */
+export function* changedTables(before: Policy, after: Policy, given: Place, budget: Search["budget"]) {
+  const rules = [...rulesOf(before), ...rulesOf(after)];
+  const choices = tablesToCompare(rules, budget);
+  const seen = new Set<string>();
+  for (const place of placesToCompare(rules, given)) {
+    for (const table of choices) {
+      spend(budget, 1 + rules.length / 10);
+      const [old, now] = [compileTables(before, place)(table), compileTables(after, place)(table)];
+      const [oldKey, newKey] = [tableKey(old), tableKey(now)];
+      const key = [table.name, oldKey, newKey].join("\0");
+      if (oldKey !== newKey && !seen.has(key)) yield { table, place, old, now };
+      seen.add(key);
+    }
+  }
+}
+
+/** Which calls that `before` gives this verdict are looser under `after`. */
+export function prove(before: Policy, after: Policy, verdict: "ask" | "deny", given: Place, steps: number): Proof {
+  const budget = { steps };
+  const confirmed: Confirmed[] = [];
+  const doubts = new Map<string, Region | undefined>();
+  const shown = new Map<Rule | undefined, Set<Rule | undefined>>();
+  const gained = new Set<Rule | undefined>();
+  /** Beyond a category's own table, one witness for a rule is enough. */
+  const isTold = ({ rule: old }: Row, { rule: now }: Row): boolean =>
+    old && isExplicit(old) ? shown.has(old) : gained.has(now);
+
+  try {
+    for (const { table, place, old, now } of changedTables(before, after, given, budget)) {
+      const spec = TABLES[table.name];
+      const local = [...old.lists, ...now.lists].flatMap(({ rows }) => rows).find((row) => row.isLocal)?.rule;
+      if (local)
+        doubts.set(
+          `${citeRule(local)} means something else in each workspace; write it as an absolute path`,
+          undefined,
+        );
+      const isWanted = (from: Row, to: Row): boolean =>
+        from.verdict === verdict &&
+        !shown.get(from.rule)?.has(to.rule) &&
+        (spec.category !== undefined || !isTold(from, to));
+      for (const region of looserRegions(old, now, isWanted, budget)) {
+        const witness = confirm(region, before, { table, place, looser: after, budget });
+        if (!witness) {
+          doubts.set(describe(region, spec), region);
+          continue;
+        }
+        confirmed.push(witness);
+        shown.set(region.from.rule, (shown.get(region.from.rule) ?? new Set()).add(region.to.rule));
+        gained.add(region.to.rule);
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof OutOfBudget)) throw error;
+    doubts.set("the search used up its budget; patterns with fewer wildcards are quicker to compare", undefined);
+  }
+  const climbing = [...rulesOf(before), ...rulesOf(after)].find(
+    ({ workspace }) => workspace && climbs(workspace, given),
+  );
+  if (climbing)
+    doubts.set(
+      `the workspace ${climbing.workspace} depends on the names above the home folder; write it as an absolute path`,
+      undefined,
+    );
+  return {
+    confirmed,
+    doubts: [...doubts].flatMap(([doubt, region]) => (region && isTold(region.from, region.to) ? [] : doubt)),
+  };
+}

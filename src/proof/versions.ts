@@ -1,0 +1,46 @@
+// A table's rows depend on a place only through its path flavour and the `workspaces` that hold there, and on a call
+// only through its kind. So a few versions of each table stand for every call, anywhere.
+import { KINDS } from "../model/categories.ts";
+import { absolute, NEUTRAL_PLACE, normalisePlace, type Place } from "../model/place.ts";
+import { compile, glob } from "../pattern/pattern.ts";
+import { type Budget, FRESH, oneOfEachKind } from "../pattern/search.ts";
+import type { TableChoice, TableName } from "../plan/check.ts";
+import type { Rule } from "../policy/rules.ts";
+import { holdsIn } from "../policy/selection.ts";
+import { TABLES } from "../policy/tables.ts";
+
+const WINDOWS_PLACE: Place = { workspace: "C:\\workspace", home: "C:\\Users\\user", flavour: "windows" };
+
+/** Each root as the workspace; and where `~/shop` and `/home/ann/shop` can be one folder, with that home too. */
+function placesOfRoots(roots: string[], place: Place): Place[] {
+  const homes = (root: string): string[] =>
+    roots.flatMap((other) => {
+      const [path, fromHome] = [absolute(root, place), absolute(other, { ...place, home: "/" }).replace(/^\/$/, "")];
+      const isSame = other.startsWith("~") && !root.startsWith("~") && path.endsWith(fromHome);
+      return isSame ? [path.slice(0, path.length - fromHome.length) || "/"] : [];
+    });
+  const elsewhere = { ...place, workspace: "/workspace/elsewhere", home: "/home/someone-else" };
+  const alone = roots.flatMap((root) => [place, elsewhere].map((one) => ({ ...one, workspace: absolute(root, one) })));
+  const together = roots.flatMap((root) =>
+    homes(root).map((home) => ({ ...place, home, workspace: absolute(root, place) })),
+  );
+  return [place, ...alone, ...together, elsewhere];
+}
+
+/** One place for each flavour and each set of `workspaces` that can hold at once. The given one comes first. */
+export function placesToCompare(rules: readonly Rule[], given: Place): Place[] {
+  const scoped = [...new Map(rules.flatMap((rule) => (rule.workspace ? [[rule.workspace, rule]] : []))).values()];
+  const roots = scoped.map(({ workspace }) => workspace as string);
+  const flavours = [given, given.flavour === "windows" ? NEUTRAL_PLACE : WINDOWS_PLACE].map(normalisePlace);
+  const places = flavours.flatMap((place) => placesOfRoots(roots, place));
+  const keys = places.map((place) => `${place.flavour === "windows"} ${scoped.map((rule) => holdsIn(place, rule))}`);
+  return places.filter((_, index) => keys.indexOf(keys[index] as string) === index);
+}
+
+/** Every table for its category's own kind; then, if there are `kind` rules, for every other that they tell apart. */
+export function tablesToCompare(rules: readonly Rule[], budget: Budget): TableChoice[] {
+  const patterns = rules.filter(({ key }) => key === "kind").map(({ pattern }) => compile(glob(pattern)));
+  const others = oneOfEachKind(patterns, budget).map((kind) => kind.replaceAll(FRESH, "\u00b7"));
+  const kinds = patterns.length > 0 ? [undefined, ...KINDS, ...others] : [undefined];
+  return kinds.flatMap((kind) => (Object.keys(TABLES) as TableName[]).map((name) => ({ name, kind })));
+}
