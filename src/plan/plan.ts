@@ -2,7 +2,7 @@ import { type Call, describeCall, type Operation } from "../model/call.ts";
 import { absolute, normalisePlace, subjectOfPath } from "../model/place.ts";
 import { type PlannedPart, planParts } from "./call-check.ts";
 import { type Context, locate, type Part } from "./parts.ts";
-import { splitLine } from "./shell/line.ts";
+import { partsOfLine } from "./shell/line.ts";
 
 /** A call made ready for judging, under any number of policies. */
 export interface Plan {
@@ -15,16 +15,16 @@ export interface Plan {
 
 const MAX_PATH_LENGTH = 4096;
 
-function splitUrl(url: string, doubt?: string): Part {
+function partOfUrl(url: string, doubt?: string): Part {
   const host = URL.canParse(url.trim()) ? new URL(url.trim()).hostname.replace(/\.$/, "").toLowerCase() : "";
   const doubts = [doubt ?? [], host ? [] : "its URL has no host that can be read"].flat();
   return { type: "named", category: "web_fetch", subject: host ? `domain:${host}` : url, doubts };
 }
 
-function splitOperation(operation: Operation, context: Context, cwd: string): Part[] {
+function partsOfOperation(operation: Operation, context: Context, cwd: string): Part[] {
   switch (operation.type) {
     case "command":
-      return splitLine(operation.script, context, cwd, operation.doubt);
+      return partsOfLine(operation.script, context, cwd, operation.doubt);
     case "path": {
       const { category, tool, kind, effect, path } = operation;
       const locations = locate(path.trim().slice(0, MAX_PATH_LENGTH), context);
@@ -35,7 +35,7 @@ function splitOperation(operation: Operation, context: Context, cwd: string): Pa
       ];
     }
     case "url":
-      return [splitUrl(operation.url, operation.doubt)];
+      return [partOfUrl(operation.url, operation.doubt)];
     case "named":
       return [{ type: "named", category: operation.category, subject: operation.subject, doubts: [] }];
     case "unknown":
@@ -62,7 +62,7 @@ function normaliseContext(given: Context): Context {
 export function planCall(call: Call, given: Context): Plan {
   const context = normaliseContext(given);
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
-  const parts = call.operations.flatMap((operation) => splitOperation(operation, context, cwd));
+  const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, cwd));
   return { call, context, cwd, parts: planParts(dropRepeats(parts), call, context, cwd) };
 }
 

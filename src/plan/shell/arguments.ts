@@ -1,18 +1,15 @@
 // What a command's arguments say about it, beyond its subject.
 import { lookUp } from "../../base/json.ts";
-import { type CommandPart, locate } from "../parts.ts";
+import type { PathEffect } from "../../model/call.ts";
+import type { Hazard } from "./hazards.ts";
 import { findOption, optionSet, readOptions } from "./options.ts";
 import { FIND, LOOKERS, PRINTERS, REMOVERS, RISKY_OPTIONS, SEARCHERS, WRITERS } from "./programs.ts";
-import { addTarget, doubtIfSteered, type Reading, type Scope, spend } from "./reading.ts";
 import { findGlobalOptions } from "./spellings.ts";
 import type { Word } from "./words.ts";
 import { HOLE } from "./words.ts";
 
 const MAX_NAME_LENGTH = 4096;
-/** Each path costs a look at the disk and at every rule, which is worth about this many characters. */
-const PATH_COST = 60;
-
-const MAX_ALTERNATIVES = 256;
+export const MAX_ALTERNATIVES = 256;
 
 /** `.env{,.local}` names two files. Nothing, if it names too many to try. */
 function expandBraces(path: string): string[] | undefined {
@@ -44,50 +41,44 @@ function pathArguments(name: string, args: Word[]): Word[] {
   return [...values, ...options.operands.slice(hasPattern ? 1 : 0)];
 }
 
-export function readPathArguments(reading: Reading, part: CommandPart, name: string, args: Word[], scope: Scope): void {
-  part.effect = LOOKERS.has(name) ? "read" : REMOVERS.has(name) ? "remove" : "write";
-  const spellOut = ({ path, computed }: Word): string[] => {
-    const paths = computed && path.length <= MAX_NAME_LENGTH ? expandBraces(path) : [path];
-    if (!paths) part.doubts.push(`its braces make over ${MAX_ALTERNATIVES} names; write fewer at a time`);
-    return paths ?? [];
-  };
-  const names = pathArguments(name, args)
-    .flatMap(spellOut)
+/** The arguments that might be paths. Nothing, if braces make too many of them. */
+export function pathsNamedBy(name: string, args: Word[]): string[] | undefined {
+  const spelled = pathArguments(name, args).map(({ path, computed }) =>
+    computed && path.length <= MAX_NAME_LENGTH ? expandBraces(path) : [path],
+  );
+  const paths = spelled
+    .flatMap((names) => names ?? [])
     .flatMap((path) => (path.includes("=") ? [path, path.slice(path.indexOf("=") + 1)] : path))
     .filter((path) => path !== "" && path.length <= MAX_NAME_LENGTH && !/\s/.test(path));
-  for (const path of new Set(names)) {
-    spend(reading, PATH_COST + scope.directory.path.length);
-    part.paths.push(...locate(path, reading.context, scope.directory.path));
-  }
+  return spelled.includes(undefined) ? undefined : [...new Set(paths)];
 }
 
-export function readWrittenFiles(reading: Reading, name: string, args: Word[], scope: Scope): void {
+export const effectOnArguments = (name: string): PathEffect =>
+  LOOKERS.has(name) ? "read" : REMOVERS.has(name) ? "remove" : "write";
+
+export function filesWrittenBy(name: string, args: Word[]): Word[] {
   const options = lookUp(WRITERS, name);
-  const files = options === undefined ? [] : readOptions(args, options, true).operands;
-  const reports = name === FIND.program ? args.filter((_, index) => FIND.writes.has(args[index - 1]?.text ?? "")) : [];
-  for (const file of [...files, ...reports]) addTarget(reading, "write", file, scope);
+  if (options !== undefined) return readOptions(args, options, true).operands;
+  return name === FIND.program ? args.filter((_, index) => FIND.writes.has(args[index - 1]?.text ?? "")) : [];
 }
 
 const couldBeOption = (word: Word): boolean =>
   word.splits || (word.computed && (word.template[0] === HOLE || word.template[0] === "-"));
 
-export function readRiskyOptions(reading: Reading, part: CommandPart, name: string, words: Word[]): void {
+/** The risky options that it has, and the computed words that could become one. */
+export function risksOf(name: string, words: Word[]): { options: string[]; hazard?: Hazard } {
   const risky = lookUp(RISKY_OPTIONS, name);
-  if (!risky) return;
-  if (name === FIND.program) {
-    part.riskyOptions.push(...risky.filter((option) => words.some(({ text }) => text === option)));
-    const unsure = words.filter(
-      (word, index) => word.splits || (couldBeOption(word) && !FIND.valued.has(words[index - 1]?.text ?? "")),
-    );
-    doubtIfSteered(reading, part, unsure, "be -delete or -exec");
-    return;
-  }
-  const { options, subcommands } = findGlobalOptions(words);
-  const names = options.map((index) => words[index]?.text.split("=", 1)[0] ?? "");
-  part.riskyOptions.push(...risky.filter((option) => names.includes(option)));
-  const last = subcommands.at(-1) ?? 0;
-  const unsure = words
-    .slice(1, last + 1)
-    .filter((word, index) => word.splits || (couldBeOption(word) && !words[index]?.text.startsWith("-C")));
-  if (unsure.length > 0) doubtIfSteered(reading, part, unsure, "be an option that runs another program");
+  if (!risky) return { options: [] };
+  const isFind = name === FIND.program;
+  const own = isFind ? words : words.slice(0, (findGlobalOptions(words).subcommands.at(-1) ?? 0) + 1);
+  const isValue = (before = ""): boolean => (isFind ? FIND.valued.has(before) : before.startsWith("-C"));
+  const unsure = own.filter((word, index) => word.splits || (couldBeOption(word) && !isValue(own[index - 1]?.text)));
+  return {
+    options: risky.filter((option) => own.some(({ text }) => text.split("=", 1)[0] === option)),
+    hazard: {
+      type: "steerable",
+      words: unsure,
+      could: isFind ? "be -delete or -exec" : "be an option that runs another program",
+    },
+  };
 }

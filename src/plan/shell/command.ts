@@ -1,22 +1,18 @@
 // Turns one simple command into its parts: itself, and whatever it runs or writes.
 import { lookUp } from "../../base/json.ts";
+import { type Budget, spend } from "../../pattern/search.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
-import { readPathArguments, readRiskyOptions, readWrittenFiles } from "./arguments.ts";
-import { directoryAfter, readBuiltin, readSubscript } from "./builtins.ts";
+import { locate } from "../parts.ts";
+import { effectOnArguments, filesWrittenBy, MAX_ALTERNATIVES, pathsNamedBy, risksOf } from "./arguments.ts";
+import { builtinHazards, isFree } from "./builtins.ts";
+import { type Directories, directoryAfter, isSame, stay, UNSURE_DIRECTORY, unsure } from "./directory.ts";
+import { subscriptHazards } from "./hazards.ts";
 import { type Inner, innerOf } from "./inner.ts";
 import { DIRECTORY_CHANGERS, HARMLESS_VARIABLES, SOURCING, WRAPPERS } from "./programs.ts";
-import {
-  type Directories,
-  type Reading,
-  type Scope,
-  setVariable,
-  spend,
-  stay,
-  UNSURE_DIRECTORY,
-  unsure,
-} from "./reading.ts";
 import { respell, spell, spellMain, withoutDroppedOptions } from "./spellings.ts";
 import { SHELL_LIMITS, TOO_DEEP } from "./tree.ts";
+import { setVariable } from "./variables.ts";
+import { addTarget, heed, type Scope, type Walk } from "./walk.ts";
 import { baseName, HOLE, joinWords, literalWord, type Word } from "./words.ts";
 
 export interface Invocation {
@@ -29,11 +25,13 @@ export interface Invocation {
 }
 
 const INNER_PART_COST = 300;
+/** Each path costs a look at the disk and at every rule, which is worth about this many characters. */
+const PATH_COST = 60;
 
 const variableOf = (assignment: Word): string => assignment.text.split(/\+?=/, 1)[0] ?? "";
 
 export function addCommandPart(
-  reading: Reading,
+  walk: Walk,
   prefix: Word[],
   words: Word[],
   others: Spelling[],
@@ -50,17 +48,17 @@ export function addCommandPart(
     effect: "write",
     outer: scope.outer,
   };
-  reading.parts.push(part);
+  walk.parts.push(part);
   // Inner commands can multiply, where the line's own are bounded by its length.
-  if (scope.outer) spend(reading, INNER_PART_COST);
+  if (scope.outer) spend(walk.budget, INNER_PART_COST);
   return part;
 }
 
 /** The command as written, and again after each harmless wrapper is taken off. */
-function unwrap(reading: Reading, written: Word[]): Word[][] {
+function unwrap(written: Word[], budget: Budget): Word[][] {
   const forms = [written];
   for (let words = written; lookUp(WRAPPERS, words[0]?.text)?.harmless && forms.length <= SHELL_LIMITS.depth; ) {
-    spend(reading, words.length);
+    spend(budget, words.length);
     const [inner, other] = innerOf(words);
     if (inner?.type !== "command" || other) break;
     words = inner.words;
@@ -78,18 +76,18 @@ function programDoubts([program]: Word[]): string[] {
 }
 
 /** A function's body or a trap runs at a time that cannot be told, and so in any directory that the line visits. */
-export function readDeferred(reading: Reading, scope: Scope, read: () => void): Directories {
-  const [firstTarget, changes] = [reading.relativeTargets.length, reading.directoryChanges];
+export function readDeferred(walk: Walk, scope: Scope, read: () => void): Directories {
+  const [firstTarget, changes] = [walk.relativeTargets.length, walk.directoryChanges];
   read();
-  const targets = reading.relativeTargets.slice(firstTarget);
-  reading.lastly.push(() => {
-    if (reading.directoryChanges > 0) for (const target of targets) target.doubts.push(UNSURE_DIRECTORY);
+  const targets = walk.relativeTargets.slice(firstTarget);
+  walk.lastly.push(() => {
+    if (walk.directoryChanges > 0) for (const target of targets) target.doubts.push(UNSURE_DIRECTORY);
   });
-  return stay(reading.directoryChanges > changes ? unsure(scope.directory) : scope.directory);
+  return stay(walk.directoryChanges > changes ? unsure(scope.directory) : scope.directory);
 }
 
 function readInner(
-  reading: Reading,
+  walk: Walk,
   part: CommandPart,
   inner: Inner,
   stdin: Word | undefined,
@@ -103,7 +101,7 @@ function readInner(
   };
   if (inner.type === "command") {
     return readCommand(
-      reading,
+      walk,
       { prefix: inner.prefix, words: inner.words, stdin: inner.keepsStdin ? stdin : undefined },
       scope,
     );
@@ -117,30 +115,49 @@ function readInner(
   }
   if (words.some((word) => word.computed)) part.doubts.push("the shell runs text that is computed; write it out");
   const text = words.map((word) => word.template.replaceAll(HOLE, "${_}")).join(" ");
-  const read = (): Directories => reading.readScript(text, scope);
-  return inner.type === "script" && inner.deferred ? readDeferred(reading, scope, read) : read();
+  const read = (): Directories => walk.readScript(text, scope);
+  return inner.type === "script" && inner.deferred ? readDeferred(walk, scope, read) : read();
 }
 
-function moveShell(reading: Reading, words: Word[], inThisShell: boolean, scope: Scope): Directories {
+function moveShell(walk: Walk, words: Word[], inThisShell: boolean, scope: Scope): Directories {
   const from = scope.directory;
-  const to = SOURCING.has(words[0]?.text ?? "") ? unsure(from) : directoryAfter(words, from, reading);
-  if (to.sure && from.sure && to.path === from.path) return stay(from);
-  reading.directoryChanges++;
+  const to = SOURCING.has(words[0]?.text ?? "") ? unsure(from) : directoryAfter(words, from, walk.context);
+  if (isSame(to, from)) return stay(from);
+  walk.directoryChanges++;
   return inThisShell ? { success: to, any: unsure(to) } : stay(unsure(from));
 }
 
+function readArguments(walk: Walk, part: CommandPart, handedOn: ReadonlySet<Word>, scope: Scope): void {
+  const { words } = part.main;
+  const name = baseName(words[0]?.text ?? "");
+  const { options, hazard } = risksOf(name, words);
+  part.riskyOptions = options;
+  if (hazard) heed(walk, part, hazard, scope);
+  const paths = part.explicitOnly
+    ? []
+    : pathsNamedBy(
+        name,
+        words.slice(1).filter((word) => !handedOn.has(word)),
+      );
+  if (!paths) part.doubts.push(`its braces make over ${MAX_ALTERNATIVES} names; write fewer at a time`);
+  spend(walk.budget, (paths?.length ?? 0) * (PATH_COST + scope.directory.path.length));
+  part.paths = paths?.flatMap((path) => locate(path, walk.context, scope.directory.path)) ?? [];
+  part.effect = effectOnArguments(name);
+  for (const file of filesWrittenBy(name, words.slice(1))) addTarget(walk, "write", file, scope);
+}
+
 export function readCommand(
-  reading: Reading,
+  walk: Walk,
   { prefix, words: written, stdin, timed }: Invocation,
   scope: Scope,
 ): Directories {
-  const forms = unwrap(reading, written).map(withoutDroppedOptions);
+  const forms = unwrap(written, walk.budget).map(withoutDroppedOptions);
   const words = forms.at(-1) ?? written;
   const keptPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
   const others = forms.flatMap((form) => {
     const spellings = respell(prefix, form);
     spend(
-      reading,
+      walk.budget,
       spellings.reduce((sum, { text }) => sum + text.length, 0),
     );
     return spellings;
@@ -148,40 +165,27 @@ export function readCommand(
   if (keptPrefix.length < prefix.length) others.push(spell(keptPrefix, words));
   if (timed) others.push(spell([], [literalWord("time"), ...prefix, ...written]));
 
-  const part = addCommandPart(reading, keptPrefix, words, others, scope);
+  const part = addCommandPart(walk, keptPrefix, words, others, scope);
   part.doubts.push(...programDoubts(words));
   if (scope.depth + forms.length - 1 > SHELL_LIMITS.depth || forms.length > SHELL_LIMITS.depth) {
-    reading.line.doubts.push(TOO_DEEP);
+    walk.line.doubts.push(TOO_DEEP);
     return stay(scope.directory);
   }
-  for (const word of prefix) {
-    setVariable(reading, variableOf(word), false);
-    const doubt = readSubscript(reading, word.template, scope);
-    if (doubt) part.doubts.push(doubt);
-  }
-
   const program = words[0]?.text ?? "";
-  const name = baseName(program);
   const inners = innerOf(words);
-  const handedOn = new Set(inners.flatMap((inner) => ("words" in inner ? inner.words : [])));
-  readBuiltin(reading, part, scope);
-  readRiskyOptions(reading, part, name, words);
-  if (!part.explicitOnly)
-    readPathArguments(
-      reading,
-      part,
-      name,
-      words.slice(1).filter((word) => !handedOn.has(word)),
-      scope,
-    );
-  readWrittenFiles(reading, name, words.slice(1), scope);
+  const goesNowhere = program === "cd" && isSame(directoryAfter(words, scope.directory, walk.context), scope.directory);
+  part.explicitOnly = keptPrefix.length === 0 && (goesNowhere || isFree(words));
+  for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
+  const hazards = [...prefix.flatMap(({ template }) => subscriptHazards(template)), ...builtinHazards(words)];
+  for (const hazard of hazards) heed(walk, part, hazard, scope);
+  readArguments(walk, part, new Set(inners.flatMap((inner) => ("words" in inner ? inner.words : []))), scope);
 
   const inThisShell = forms.slice(0, -1).every((form) => lookUp(WRAPPERS, form[0]?.text)?.sameShell);
   if (DIRECTORY_CHANGERS.has(program) || (SOURCING.has(program) && inners.length === 0))
-    return moveShell(reading, words, inThisShell, scope);
-  const changes = reading.directoryChanges;
-  const outcomes = inners.map((inner) => readInner(reading, part, inner, stdin, scope));
-  if (reading.directoryChanges === changes) return stay(scope.directory);
+    return moveShell(walk, words, inThisShell, scope);
+  const changes = walk.directoryChanges;
+  const ends = inners.map((inner) => readInner(walk, part, inner, stdin, scope));
+  if (walk.directoryChanges === changes) return stay(scope.directory);
   const carriesOver = inThisShell && lookUp(WRAPPERS, program)?.sameShell;
-  return (carriesOver && outcomes.at(-1)) || stay(unsure(scope.directory));
+  return (carriesOver && ends.at(-1)) || stay(unsure(scope.directory));
 }

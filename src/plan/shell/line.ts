@@ -1,27 +1,17 @@
 // Walks a shell line, following its directory, and collects every part that it could run.
 import { shorten } from "../../base/text.ts";
+import { OutOfBudget, spend } from "../../pattern/search.ts";
 import type { Context, LinePart, Part } from "../parts.ts";
-import { readSubscript } from "./builtins.ts";
 import { addCommandPart, readCommand, readDeferred } from "./command.ts";
+import { type Directories, type Directory, isSame, stay, UNSURE_DIRECTORY, unsure } from "./directory.ts";
+import { subscriptHazards } from "./hazards.ts";
 import { runsOthers } from "./inner.ts";
 import { ALWAYS_FREE, DIRECTORY_CHANGERS, STEERING_VARIABLE, TESTS } from "./programs.ts";
-import {
-  addTarget,
-  type Directories,
-  type Directory,
-  holdsNumber,
-  OverBudget,
-  type Reading,
-  type Scope,
-  setVariable,
-  spend,
-  stay,
-  UNSURE_DIRECTORY,
-  unsure,
-} from "./reading.ts";
 import { spell } from "./spellings.ts";
 import { type Assignment, type Block, type Command, type Redirect, SHELL_LIMITS, type ShellNode } from "./tree.ts";
 import { parseScript } from "./unbash/parse.ts";
+import { holdsNumber, setVariable } from "./variables.ts";
+import { addTarget, heed, type Scope, type Walk } from "./walk.ts";
 
 type Pipeline = Extract<ShellNode, { type: "pipeline" }>;
 type Chain = Extract<ShellNode, { type: "chain" }>;
@@ -38,60 +28,60 @@ const isReliedOn = (name: string): boolean =>
   runsOthers(name) ||
   [ALWAYS_FREE, TESTS, DIRECTORY_CHANGERS].some((set) => set.has(name));
 
-function walkAll(reading: Reading, nodes: readonly ShellNode[], scope: Scope): Directories {
+function walkAll(walk: Walk, nodes: readonly ShellNode[], scope: Scope): Directories {
   return nodes.reduce(
-    (before, node) => walk(reading, node, { ...scope, directory: before.any }),
+    (before, node) => walkNode(walk, node, { ...scope, directory: before.any }),
     stay(scope.directory),
   );
 }
 
 /** A `cd` in a subshell does not reach here, but only one along `&&` is ever followed. */
-function apart(reading: Reading, scope: Scope, read: () => void): Directories {
-  const changes = reading.directoryChanges;
+function apart(walk: Walk, scope: Scope, read: () => void): Directories {
+  const changes = walk.directoryChanges;
   read();
-  return stay(reading.directoryChanges > changes ? unsure(scope.directory) : scope.directory);
+  return stay(walk.directoryChanges > changes ? unsure(scope.directory) : scope.directory);
 }
 
-function walkRedirects(reading: Reading, redirects: readonly Redirect[], scope: Scope): void {
-  for (const redirect of redirects) if ("target" in redirect) addTarget(reading, redirect.type, redirect.target, scope);
+function walkRedirects(walk: Walk, redirects: readonly Redirect[], scope: Scope): void {
+  for (const redirect of redirects) if ("target" in redirect) addTarget(walk, redirect.type, redirect.target, scope);
 }
 
-function walkAssignment(reading: Reading, { name, word, isNumber }: Assignment, scope: Scope): void {
-  setVariable(reading, name, isNumber);
-  const doubt = readSubscript(reading, word.text, scope);
-  if (!doubt && !STEERING_VARIABLE.test(name)) return;
-  const part = addCommandPart(reading, [word], [], [spell([word], [])], scope);
-  if (doubt) part.doubts.push(doubt);
+function walkAssignment(walk: Walk, { name, word, isNumber }: Assignment, scope: Scope): void {
+  setVariable(walk.variables, name, isNumber);
+  const hazards = subscriptHazards(word.text);
+  if (hazards.length === 0 && !STEERING_VARIABLE.test(name)) return;
+  const part = addCommandPart(walk, [word], [], [spell([word], [])], scope);
+  for (const hazard of hazards) heed(walk, part, hazard, scope);
   // Where `cd` and `~` lead is no longer what the line says.
   if (name === "CDPATH" || name === "HOME") part.doubts.push(`it sets ${name}, so later paths cannot be followed`);
 }
 
-function walkCommand(reading: Reading, node: Command, scope: Scope, timed = false): Directories {
-  walkAll(reading, node.expansions, scope);
+function walkCommand(walk: Walk, node: Command, scope: Scope, timed = false): Directories {
+  walkAll(walk, node.expansions, scope);
   const input = node.redirects.findLast((redirect) => redirect.isStdin);
   const stdin = input?.type === "text" ? input.body : undefined;
-  if (node.words.length === 0) for (const assignment of node.prefix) walkAssignment(reading, assignment, scope);
+  if (node.words.length === 0) for (const assignment of node.prefix) walkAssignment(walk, assignment, scope);
   const invocation = { prefix: node.prefix.map(({ word }) => word), words: node.words, stdin, timed };
-  const outcome = node.words.length > 0 ? readCommand(reading, invocation, scope) : stay(scope.directory);
-  walkRedirects(reading, node.redirects, scope);
-  if (node.redirects.length > 0) reading.texts.push(() => [node.source]);
-  return outcome;
+  const end = node.words.length > 0 ? readCommand(walk, invocation, scope) : stay(scope.directory);
+  walkRedirects(walk, node.redirects, scope);
+  if (node.redirects.length > 0) walk.texts.push(() => [node.source]);
+  return end;
 }
 
-function walkBlock(reading: Reading, node: Block, scope: Scope): Directories {
-  const read = (): Directories => walkAll(reading, node.items, scope);
-  if (node.kind === "subshell") return apart(reading, scope, read);
+function walkBlock(walk: Walk, node: Block, scope: Scope): Directories {
+  const read = (): Directories => walkAll(walk, node.items, scope);
+  if (node.kind === "subshell") return apart(walk, scope, read);
   if (node.kind === "function") {
-    if (isReliedOn(node.name ?? "")) reading.line.doubts.push(`it redefines ${node.name}`);
-    return readDeferred(reading, scope, read);
+    if (isReliedOn(node.name ?? "")) walk.line.doubts.push(`it redefines ${node.name}`);
+    return readDeferred(walk, scope, read);
   }
-  const [firstTarget, changes] = [reading.relativeTargets.length, reading.directoryChanges];
+  const [firstTarget, changes] = [walk.relativeTargets.length, walk.directoryChanges];
   const { any } = read();
-  if (node.kind === "loop" && reading.directoryChanges > changes) {
-    for (const target of reading.relativeTargets.slice(firstTarget)) target.doubts.push(UNSURE_DIRECTORY);
+  if (node.kind === "loop" && walk.directoryChanges > changes) {
+    for (const target of walk.relativeTargets.slice(firstTarget)) target.doubts.push(UNSURE_DIRECTORY);
   }
-  walkRedirects(reading, node.redirects ?? [], scope);
-  return stay(reading.directoryChanges > changes ? unsure(any) : any);
+  walkRedirects(walk, node.redirects ?? [], scope);
+  return stay(walk.directoryChanges > changes ? unsure(any) : any);
 }
 
 /** Each run of neighbouring stages, in its own words and in its barest. */
@@ -110,33 +100,33 @@ function pipelineTexts(stages: Part[][]): string[] {
   ]);
 }
 
-function walkPipeline(reading: Reading, node: Pipeline, scope: Scope): Directories {
+function walkPipeline(walk: Walk, node: Pipeline, scope: Scope): Directories {
   const stages: Part[][] = [];
   const walkStage = (stage: ShellNode, index: number): Directories => {
-    const first = reading.parts.length;
-    const outcome =
+    const first = walk.parts.length;
+    const end =
       stage.type === "command"
-        ? walkCommand(reading, stage, scope, node.timed && index === 0)
-        : walk(reading, stage, scope);
-    stages.push(reading.parts.slice(first));
-    return outcome;
+        ? walkCommand(walk, stage, scope, node.timed && index === 0)
+        : walkNode(walk, stage, scope);
+    stages.push(walk.parts.slice(first));
+    return end;
   };
   const [only] = node.stages;
   if (only && node.stages.length === 1 && !node.negated) return walkStage(only, 0);
-  reading.texts.push(() => [node.source, ...pipelineTexts(stages)]);
-  return apart(reading, scope, () => node.stages.forEach(walkStage));
+  walk.texts.push(() => [node.source, ...pipelineTexts(stages)]);
+  return apart(walk, scope, () => node.stages.forEach(walkStage));
 }
 
 function either(a: Directory, b: Directory): Directory {
-  return a.sure && b.sure && a.path === b.path ? b : unsure(b);
+  return isSame(a, b) ? b : unsure(b);
 }
 
-function walkChain(reading: Reading, node: Chain, scope: Scope): Directories {
-  reading.texts.push(() => [node.source]);
+function walkChain(walk: Walk, node: Chain, scope: Scope): Directories {
+  walk.texts.push(() => [node.source]);
   return node.steps.reduce((before, step, index): Directories => {
-    if (index === 0) return walk(reading, step, scope);
+    if (index === 0) return walkNode(walk, step, scope);
     const isAnd = node.operators[index - 1] === "&&";
-    const after = walk(reading, step, { ...scope, directory: isAnd ? before.success : before.any });
+    const after = walkNode(walk, step, { ...scope, directory: isAnd ? before.success : before.any });
     return {
       success: isAnd ? after.success : either(before.success, after.success),
       any: either(before.any, after.any),
@@ -144,36 +134,37 @@ function walkChain(reading: Reading, node: Chain, scope: Scope): Directories {
   }, stay(scope.directory));
 }
 
-function walk(reading: Reading, node: ShellNode, scope: Scope): Directories {
-  spend(reading, 1);
+function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
+  spend(walk.budget, 1);
   switch (node.type) {
     case "command":
-      return walkCommand(reading, node, scope);
+      return walkCommand(walk, node, scope);
     case "block":
-      return walkBlock(reading, node, scope);
+      return walkBlock(walk, node, scope);
     case "pipeline":
-      return walkPipeline(reading, node, scope);
+      return walkPipeline(walk, node, scope);
     case "chain":
-      return walkChain(reading, node, scope);
+      return walkChain(walk, node, scope);
     case "assignment":
-      walkAssignment(reading, node, scope);
+      walkAssignment(walk, node, scope);
       return stay(scope.directory);
     case "evaluation":
-      readSubscript(reading, /['\\]/.test(node.text) ? node.text.replaceAll("'", "") : "", scope);
-      reading.lastly.push(() => {
-        if (node.sources.every((name) => holdsNumber(reading, name))) return;
-        reading.line.doubts.push(`bash evaluates the computed text in ${shorten(node.text, 40)}, which can run code`);
+      for (const hazard of subscriptHazards(/['\\]/.test(node.text) ? node.text.replaceAll("'", "") : ""))
+        heed(walk, walk.line, hazard, scope);
+      walk.lastly.push(() => {
+        if (node.sources.every((name) => holdsNumber(walk.variables, name))) return;
+        walk.line.doubts.push(`bash evaluates the computed text in ${shorten(node.text, 40)}, which can run code`);
       });
       return stay(scope.directory);
   }
 }
 
-function readScript(reading: Reading, text: string, scope: Scope): Directories {
-  spend(reading, PARSE_COST * text.length);
+function readScript(walk: Walk, text: string, scope: Scope): Directories {
+  spend(walk.budget, PARSE_COST * text.length);
   const { nodes, problem } = parseScript(text, scope.depth);
-  if (problem) markUnparsed(reading.line, problem);
-  reading.texts.push(() => [text]);
-  return walkAll(reading, nodes, scope);
+  if (problem) markUnparsed(walk.line, problem);
+  walk.texts.push(() => [text]);
+  return walkAll(walk, nodes, scope);
 }
 
 function markUnparsed(line: LinePart, problem: string): void {
@@ -182,8 +173,8 @@ function markUnparsed(line: LinePart, problem: string): void {
 }
 
 /** `cwd` is absolute. `doubt`, if given, makes the line at least `ask`. */
-export function splitLine(script: string, context: Context, cwd: string, doubt?: string): Part[] {
-  const texts: Reading["texts"] = [];
+export function partsOfLine(script: string, context: Context, cwd: string, doubt?: string): Part[] {
+  const texts: Walk["texts"] = [];
   const allTexts = (): string[] => [...new Set(texts.flatMap((make) => make()))];
   const line: LinePart = {
     type: "line",
@@ -192,7 +183,7 @@ export function splitLine(script: string, context: Context, cwd: string, doubt?:
     unparsed: false,
     texts: allTexts,
   };
-  const reading: Reading = {
+  const walk: Walk = {
     context,
     line,
     texts,
@@ -201,21 +192,21 @@ export function splitLine(script: string, context: Context, cwd: string, doubt?:
     relativeTargets: [],
     directoryChanges: 0,
     lastly: [],
-    budget: WORK_BUDGET,
-    readScript: (text, scope) => readScript(reading, text, scope),
+    budget: { steps: WORK_BUDGET },
+    readScript: (text, scope) => readScript(walk, text, scope),
   };
   if (Buffer.byteLength(script) > SHELL_LIMITS.bytes)
     markUnparsed(line, `it is over the limit of ${SHELL_LIMITS.bytes / 1024} KB`);
   if (script.includes("\0")) markUnparsed(line, "it holds a NUL character");
   try {
-    reading.readScript(script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), {
+    walk.readScript(script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), {
       directory: { path: cwd, sure: true },
       depth: 0,
     });
   } catch (error) {
-    if (!(error instanceof OverBudget || error instanceof RangeError)) throw error;
+    if (!(error instanceof OutOfBudget)) throw error;
     markUnparsed(line, "its nested commands are over the limit of the work spent on one line; split it");
   }
-  for (const check of reading.lastly) check();
-  return [...reading.parts, line];
+  for (const check of walk.lastly) check();
+  return [...walk.parts, line];
 }

@@ -1,6 +1,7 @@
 // Turns unbash's syntax tree into ours. Any node not named here is searched for the nodes within it, so syntax that
 // this file has never heard of cannot hide a command.
 import type * as Unbash from "unbash";
+import { describeError } from "../../../base/errors.ts";
 import { lazyPackage } from "../../../base/lazy.ts";
 import { ARITHMETIC_TEST, evaluationOf, readArithmetic } from "../arithmetic.ts";
 import { type Assignment, type Block, type ParsedScript, SHELL_LIMITS, type ShellNode, TOO_DEEP } from "../tree.ts";
@@ -11,12 +12,16 @@ import { assignmentWord, catLiteral, isNumber, toWord } from "./words.ts";
 const unbash = lazyPackage<typeof Unbash>("unbash");
 
 const MAX_OPEN = SHELL_LIMITS.depth + 20;
+/** A long sum is a deep tree too. */
+const MAX_NESTING = 10 * SHELL_LIMITS.depth;
 const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
 
 interface Conversion {
   /** The text that positions refer to. */
   source: string;
+  /** Of scripts and groups, and of nodes of any type. */
   depth: number;
+  nesting: { levels: number };
   problems: string[];
   reread: { characters: number };
 }
@@ -141,6 +146,13 @@ function checkScript(node: Unbash.ParsedScript, conversion: Conversion): Convers
 }
 
 function convert(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
+  const { nesting } = conversion;
+  const nodes = ++nesting.levels > MAX_NESTING ? fail(conversion, TOO_DEEP) : convertNode(node, conversion);
+  nesting.levels--;
+  return nodes;
+}
+
+function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
   switch (node.type) {
     case "Script":
       return deeper(node, checkScript(node, conversion));
@@ -233,18 +245,15 @@ function beforeRunawayNesting(text: string): string {
 
 export function parseScript(text: string, depth: number): ParsedScript {
   const source = beforeRunawayNesting(text);
-  const conversion: Conversion = {
-    source,
-    depth,
-    problems: source === text ? [] : [TOO_DEEP],
-    reread: { characters: 0 },
-  };
-  // Whatever overflows the stack costs only its own statement: a denied command beside it is still seen.
+  const problems = source === text ? [] : [TOO_DEEP];
+  const conversion: Conversion = { source, depth, problems, nesting: { levels: 0 }, reread: { characters: 0 } };
+  // A fault in the parser costs only its own statement: a denied command beside it is still seen.
   const guarded = <T>(read: () => T[]): T[] => {
     try {
       return read();
-    } catch {
-      conversion.problems.push(TOO_DEEP);
+    } catch (error) {
+      conversion.nesting.levels = 0;
+      problems.push(`it does not parse: ${describeError(error)}`);
       return [];
     }
   };
@@ -254,5 +263,5 @@ export function parseScript(text: string, depth: number): ParsedScript {
     return [...script.commands];
   });
   const nodes = statements.flatMap((statement) => guarded(() => convert(statement, conversion)));
-  return { nodes, problem: conversion.problems[0] };
+  return { nodes, problem: problems[0] };
 }
