@@ -1,5 +1,5 @@
 import type { JsonObject } from "../base/json.ts";
-import type { Call } from "../model/call.ts";
+import { type Call, categoryOf } from "../model/call.ts";
 import { absolute, type Place } from "../model/place.ts";
 import { ALL_PATH_KEYS } from "./files.ts";
 
@@ -29,7 +29,8 @@ export function targetsOf(call: Call, place: Place): string[] {
       case "url":
         return ["web_fetch", operation.url];
       case "named":
-        return [operation.category, operation.subject];
+      case "escalation":
+        return [categoryOf(operation), operation.subject];
       default:
         return [operation.category];
     }

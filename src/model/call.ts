@@ -3,6 +3,18 @@ import type { JsonObject } from "../base/json.ts";
 /** What a call does to a path. It decides which other categories' denies reach it. */
 export type PathEffect = "look" | "read" | "write" | "remove" | "move";
 
+/** The files beneath a folder that a program goes through. Globs are matched against a file's or a folder's name. */
+export interface Tree {
+  /** If there are any, only files that match one. */
+  include?: string[];
+  exclude?: string[];
+  excludeFolders?: string[];
+  skipsHidden?: boolean;
+  /** It skips what `.gitignore` and its kind list. */
+  skipsIgnored?: boolean;
+  followsLinks?: boolean;
+}
+
 /** One thing that a call would do, in terms that belong to no agent. */
 export type Operation =
   | {
@@ -10,6 +22,8 @@ export type Operation =
       script: string;
       /** Why this is at least `ask`, whatever the rules allow. */
       doubt?: string;
+      /** Set where the script is not for a POSIX shell. */
+      shell?: "powershell" | "cmd";
     }
   | {
       type: "path";
@@ -20,9 +34,13 @@ export type Operation =
       tool?: string;
       /** The protocol kind of this operation, where a call of another kind carries it. */
       kind?: string;
+      /** For a search: which of the files beneath the path it opens. */
+      tree?: Tree;
     }
   | { type: "url"; url: string; doubt?: string }
   | { type: "named"; category: string; subject: string }
+  /** The command leaves the agent's sandbox as a matter of course, so only rules under `sandbox` itself have a say. */
+  | { type: "escalation"; subject: string }
   | { type: "unknown"; category: string; why: string };
 
 /** A permission request, as the engine sees it. */
@@ -34,6 +52,8 @@ export interface Call {
   tool?: string;
   /** The directory that a command runs in, if not the workspace. */
   cwd?: string;
+  /** An earlier call may have left the shell somewhere else. */
+  isCwdUnsure?: boolean;
   input: JsonObject;
   operations: Operation[];
 }
@@ -54,6 +74,7 @@ export const hasArguments = ({ rawInput, locations }: ToolCall): boolean => Bool
 
 export function categoryOf(operation: Operation): string {
   if (operation.type === "command") return "bash";
+  if (operation.type === "escalation") return "sandbox";
   return operation.type === "url" ? "web_fetch" : operation.category;
 }
 
@@ -66,6 +87,7 @@ function subjectOf(operation: Operation): string {
     case "url":
       return operation.url;
     case "named":
+    case "escalation":
       return operation.subject;
     case "unknown":
       return "";

@@ -22,7 +22,8 @@ export interface PlannedPart {
 
 const toolText = (name: string, subject: string): string => plain(name) + DIVIDER + plain(subject);
 
-function namedCheck({ category, subject }: NamedPart, kind: string): Check {
+function namedCheck({ category, subject, explicitOnly }: NamedPart, kind: string): Check {
+  if (explicitOnly) return lookup("sandbox escalations", plain(subject));
   const known = categoryNamed(category);
   if (!known) return lookup("other tools", toolText(category, subject), undefined, kind);
   return lookup(tableOf(known), plain(subject), undefined, kind);

@@ -11,6 +11,7 @@ export type TableName =
   | "tool names"
   | "titles"
   | `bash ${"explicit" | "options" | "operators" | "inner programs" | "risky options"}`
+  | "sandbox escalations"
   | "read explicit"
   | `${"read" | "edit"} ${"denies" | "arguments"}`
   | `beneath ${"read" | "edit" | "delete_file" | "rename_file"}`

@@ -1,6 +1,7 @@
 // What a call is split into. Parts depend on the call and its place, never on a policy.
 import type { PathEffect } from "../model/call.ts";
 import { absolute, anchor, type Place, subjectOfPath } from "../model/place.ts";
+import type { Directories } from "./shell/directory.ts";
 import type { Word } from "./shell/words.ts";
 
 export interface Context extends Place {
@@ -68,6 +69,8 @@ export interface LinePart extends PartBase {
   texts: () => string[];
   /** The line did not parse, so the catch-all applies too. */
   unparsed: boolean;
+  /** Where it leaves the shell. */
+  end: Directories;
 }
 
 export type Part = CommandPart | PathPart | NamedPart | LinePart;

@@ -2,6 +2,7 @@ import { type Call, describeCall, type Operation } from "../model/call.ts";
 import { absolute, normalisePlace, subjectOfPath } from "../model/place.ts";
 import { type PlannedPart, planParts } from "./call-check.ts";
 import { type Context, locate, type Part } from "./parts.ts";
+import { type Directories, type Directory, stay } from "./shell/directory.ts";
 import { partsOfLine } from "./shell/line.ts";
 
 /** A call made ready for judging, under any number of policies. */
@@ -10,6 +11,8 @@ export interface Plan {
   context: Context;
   /** The absolute directory that its commands start in. */
   cwd: string;
+  /** Where they leave the shell, for an agent that keeps one. */
+  end: Directories;
   parts: PlannedPart[];
 }
 
@@ -21,10 +24,10 @@ function partOfUrl(url: string, doubt?: string): Part {
   return { type: "named", category: "web_fetch", subject: host ? `domain:${host}` : url, doubts };
 }
 
-function partsOfOperation(operation: Operation, context: Context, cwd: string): Part[] {
+function partsOfOperation(operation: Operation, context: Context, start: Directory): Part[] {
   switch (operation.type) {
     case "command":
-      return partsOfLine(operation.script, context, cwd, operation.doubt);
+      return partsOfLine(operation.script, context, start, operation.doubt);
     case "path": {
       const { category, tool, kind, effect, path } = operation;
       const locations = locate(path.trim().slice(0, MAX_PATH_LENGTH), context);
@@ -38,6 +41,8 @@ function partsOfOperation(operation: Operation, context: Context, cwd: string): 
       return [partOfUrl(operation.url, operation.doubt)];
     case "named":
       return [{ type: "named", category: operation.category, subject: operation.subject, doubts: [] }];
+    case "escalation":
+      return [{ type: "named", category: "sandbox", subject: operation.subject, doubts: [], explicitOnly: true }];
     case "unknown":
       return [{ type: "named", category: operation.category, subject: "", doubts: [operation.why] }];
   }
@@ -62,8 +67,10 @@ function normaliseContext(given: Context): Context {
 export function planCall(call: Call, given: Context): Plan {
   const context = normaliseContext(given);
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
-  const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, cwd));
-  return { call, context, cwd, parts: planParts(dropRepeats(parts), call, context, cwd) };
+  const start = { path: cwd, sure: !call.isCwdUnsure };
+  const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, start));
+  const end = parts.findLast((part) => part.type === "line")?.end ?? stay(start);
+  return { call, context, cwd, end, parts: planParts(dropRepeats(parts), call, context, cwd) };
 }
 
 /** The call in one line, with its paths as the rules see them. */

@@ -83,6 +83,12 @@ export const TABLES: Record<TableName, TableSpec> = {
   "bash options": { texts: "canonical", lists: optionLists },
   "bash inner programs": table("naming", innerProgramRows),
   "bash risky options": table("naming", riskyOptionRows),
+  "sandbox escalations": table("command", (source) =>
+    objecting(
+      underKey(source, "sandbox").map((rule) => subjectRow(rule, "sandbox", source.place)),
+      () => true,
+    ),
+  ),
   "read explicit": table("path", ({ rules, place }) => objecting(pathRows(reaching(rules, "read"), place), isExplicit)),
   "read denies": table("path", (source) => objecting(pathRows(underKey(source, "read"), source.place), isDeny)),
   "edit denies": table("path", (source) => objecting(pathRows(underKey(source, "edit"), source.place), isDeny)),

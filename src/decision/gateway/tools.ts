@@ -45,6 +45,8 @@ function toolUse(operation: Operation, call: Call, place: Place): ToolUse[] {
       return [fileTool(operation, call, place)];
     case "url":
       return [{ tool_name: "WebFetch", tool_input: { url: operation.url } }];
+    case "escalation":
+      return [];
     default:
       return operation.category === "sandbox"
         ? []

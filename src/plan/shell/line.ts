@@ -172,8 +172,8 @@ function markUnparsed(line: LinePart, problem: string): void {
   line.doubts.push(problem);
 }
 
-/** `cwd` is absolute. `doubt`, if given, makes the line at least `ask`. */
-export function partsOfLine(script: string, context: Context, cwd: string, doubt?: string): Part[] {
+/** `doubt`, if given, makes the line at least `ask`. */
+export function partsOfLine(script: string, context: Context, start: Directory, doubt?: string): Part[] {
   const texts: Walk["texts"] = [];
   const allTexts = (): string[] => [...new Set(texts.flatMap((make) => make()))];
   const line: LinePart = {
@@ -182,6 +182,7 @@ export function partsOfLine(script: string, context: Context, cwd: string, doubt
     doubts: doubt ? [doubt] : [],
     unparsed: false,
     texts: allTexts,
+    end: stay(unsure(start)),
   };
   const walk: Walk = {
     context,
@@ -199,8 +200,8 @@ export function partsOfLine(script: string, context: Context, cwd: string, doubt
     markUnparsed(line, `it is over the limit of ${SHELL_LIMITS.bytes / 1024} KB`);
   if (script.includes("\0")) markUnparsed(line, "it holds a NUL character");
   try {
-    walk.readScript(script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), {
-      directory: { path: cwd, sure: true },
+    line.end = walk.readScript(script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), {
+      directory: start,
       depth: 0,
     });
   } catch (error) {
