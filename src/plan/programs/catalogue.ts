@@ -1,0 +1,54 @@
+// Every record, by each of its names.
+import type { ProgramRecord } from "./record.ts";
+import { TOOLS } from "./records/tools.ts";
+import { UTILITIES } from "./records/utilities.ts";
+import { WRAPPERS } from "./records/wrappers.ts";
+
+/** By their names, with aliases joined by `|`. */
+export type Records = Record<string, ProgramRecord>;
+
+export interface Named {
+  /** Its main name. */
+  name: string;
+  record: ProgramRecord;
+}
+
+export const PROGRAMS: Records = { ...UTILITIES, ...WRAPPERS, ...TOOLS };
+
+const indexes = new WeakMap<Records, Map<string, Named>>();
+
+function byName(records: Records): ReadonlyMap<string, Named> {
+  const known = indexes.get(records);
+  if (known) return known;
+  const index = new Map<string, Named>();
+  for (const [key, record] of Object.entries(records)) {
+    const names = key.split("|");
+    const named = { name: names[0] ?? "", record };
+    for (const name of names) index.set(name, named);
+  }
+  indexes.set(records, index);
+  return index;
+}
+
+/** The name that a program goes by on any system: `/usr/bin/Git.exe` is `git`. */
+export function programName(written: string): string {
+  const start = Math.max(written.lastIndexOf("/"), written.lastIndexOf("\\")) + 1;
+  return written
+    .slice(start)
+    .toLowerCase()
+    .replace(/(?<=.)\.(exe|cmd|bat|com|ps1)$/, "");
+}
+
+export const recordOf = (name: string): Named | undefined => byName(PROGRAMS).get(name);
+
+export function subcommandOf(
+  { subcommands, abbreviates }: ProgramRecord,
+  written: string,
+): (Named & { isAbbreviated?: true }) | undefined {
+  if (!subcommands) return undefined;
+  const index = byName(subcommands);
+  const exact = index.get(written);
+  if (exact || !abbreviates || written === "") return exact;
+  const [only, other] = new Set([...index].filter(([name]) => name.startsWith(written)).map(([, named]) => named));
+  return only && !other ? { ...only, isAbbreviated: true } : undefined;
+}

@@ -1,0 +1,55 @@
+// A record's option lists, as one index by name.
+import { words } from "../../base/text.ts";
+import type { Access, OptionList, ProgramRecord } from "./record.ts";
+
+export interface OptionSpec {
+  names: readonly string[];
+  /** How many values it takes; `attached` if one may be joined to it. */
+  takes: 0 | 1 | 2 | "attached";
+  owner: ProgramRecord;
+  access?: Access;
+  /** Why it does more than look. */
+  does?: string;
+  isRisky?: true;
+  isNeutral?: true;
+  changesDirectory?: true;
+}
+
+type Traits = Omit<OptionSpec, "names" | "takes" | "owner">;
+
+const TAKES = { "": 0, "=": 1, "==": 2, "?": "attached" } as const;
+
+const indexes = new WeakMap<ProgramRecord, Map<string, OptionSpec>>();
+
+function listsOf(record: ProgramRecord): [OptionList | undefined, Traits][] {
+  const files = Object.entries(record.fileOptions ?? {}) as [Access, OptionList][];
+  return [
+    [record.options, {}],
+    [record.neutralOptions, { isNeutral: true }],
+    [record.directoryOptions, { changesDirectory: true }],
+    [record.riskyOptions, { isRisky: true, does: "can do far more than the command suggests" }],
+    ...files.map(([access, list]): [OptionList, Traits] => [list, { access }]),
+    ...Object.entries(record.activeOptions ?? {}).map(([does, list]): [OptionList, Traits] => [list, { does }]),
+  ];
+}
+
+/** An option that stands in several lists has the traits of each. */
+export function optionsOf(record: ProgramRecord): ReadonlyMap<string, OptionSpec> {
+  const known = indexes.get(record);
+  if (known) return known;
+  const index = new Map<string, OptionSpec>();
+  for (const [list = "", traits] of listsOf(record)) {
+    for (const written of words(list)) {
+      const [, synonyms = "", mark = ""] = /^(.{2,}?|-)(==|=|\?)?$/.exec(written) ?? [];
+      const names = synonyms.split("|");
+      const takes = TAKES[mark as keyof typeof TAKES];
+      const spec = { ...index.get(names[0] ?? ""), ...traits, names, takes, owner: record };
+      for (const name of names) index.set(name, spec);
+    }
+  }
+  indexes.set(record, index);
+  return index;
+}
+
+export const specOf = ({ names, owner }: { names: readonly string[]; owner?: ProgramRecord }): OptionSpec | undefined =>
+  owner && optionsOf(owner).get(names[0] ?? "");

@@ -1,0 +1,3 @@
+import type { Records } from "../catalogue.ts";
+
+export const UTILITIES: Records = {};
