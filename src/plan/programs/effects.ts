@@ -1,10 +1,11 @@
 // What an invocation would do, going by its record.
 import { words } from "../../base/text.ts";
-import { HOLE } from "../../pattern/pattern.ts";
 import type { Word } from "../shell/words.ts";
 import { currentRecord } from "./invocation.ts";
-import { optionsOf, specOf } from "./options.ts";
-import type { Access, FileUse, Inspection, Invocation, ProgramRecord } from "./record.ts";
+import { couldBeOption, couldBeSeveral, optionsOf, specOf } from "./options.ts";
+import type { Access, FileUse, GivenOption, Inspection, Invocation, ProgramRecord } from "./record.ts";
+
+export { couldBeOption };
 
 export interface Effects extends Omit<Inspection, "does"> {
   files: FileUse[];
@@ -27,13 +28,20 @@ function rolesOf(record: ProgramRecord, operands: readonly Word[]): [Word, strin
   });
 }
 
-/** Whether a computed word might turn out to be an option. */
-export function couldBeOption({ computed, splits, template }: Word): boolean {
-  return splits || (computed && (template.startsWith(HOLE) || template.startsWith(`-${HOLE}`)));
-}
-
 function hasActiveOptions(record: ProgramRecord): boolean {
   return [...optionsOf(record).values()].some(({ does, access }) => does ?? (access && CHANGES[access]));
+}
+
+/** Values whose later words would be operands. A glob that is joined to its option only repeats the option. */
+function spreadValues({ values, written }: GivenOption): Word[] {
+  return values.filter((value) => value.splits || (written.includes(value) && couldBeSeveral(value)));
+}
+
+function whereOptionsCouldBe(invocation: Invocation): Word[] {
+  const { syntax } = currentRecord(invocation);
+  const operands = invocation.operands.slice(0, invocation.beforeDashes);
+  if (syntax === "text") return [];
+  return syntax === "posix" ? operands.slice(0, 1) : operands;
 }
 
 function whatItDoes(invocation: Invocation, inspected: Inspection, files: FileUse[]): string | undefined {
@@ -49,10 +57,11 @@ function whatItDoes(invocation: Invocation, inspected: Inspection, files: FileUs
     if (does) return `${does}, with ${option.names.at(-1)}`;
   }
   if (invocation.unsure.length > 0) return `is given ${invocation.unsure[0]}, which is not fully understood`;
-  const values = invocation.options.flatMap((option) => option.values.filter(({ splits }) => splits));
-  const loose = [...values, ...invocation.operands.slice(0, invocation.beforeDashes).filter(couldBeOption)];
-  return loose[0] && invocation.records.some(hasActiveOptions)
-    ? `is given ${loose[0].text}, which is computed and could be an option`
+  const spread = invocation.options.flatMap(spreadValues)[0];
+  if (spread) return `is given ${spread.text}, which is computed and could be several words`;
+  const loose = whereOptionsCouldBe(invocation).find(couldBeOption);
+  return loose && invocation.records.some(hasActiveOptions)
+    ? `is given ${loose.text}, which is computed and could be an option`
     : undefined;
 }
 

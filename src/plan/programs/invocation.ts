@@ -54,6 +54,13 @@ function tail(word: Word, from: number): Word {
 
 const isOption = ({ text }: Word): boolean => text.length > 1 && text.startsWith("-");
 
+/** Takes the words up to a `;`, and that too. */
+function takeCommand(rest: Word[]): Word[] {
+  const end = rest.findLastIndex(({ text }) => text === ";");
+  const taken = rest.splice(Math.max(0, end)).reverse();
+  return end === -1 ? taken : taken.slice(0, -1);
+}
+
 function addOption(parser: Parser, word: Word, name: string, attached?: Word, endsWord = true): void {
   const { invocation, rest } = parser;
   const shorthand = lenders(invocation).flatMap(({ shorthands = {} }) => lookUp(shorthands, name) ?? [])[0];
@@ -67,12 +74,15 @@ function addOption(parser: Parser, word: Word, name: string, attached?: Word, en
   const next = rest.at(-1);
   const isGuessed = !spec && !attached && endsWord && next && !isOption(next) && parser.guess(parser.guesses++);
   const wanted = typeof spec?.takes === "number" ? spec.takes : Number(Boolean(isGuessed));
-  const separate = rest.splice(rest.length - Math.min(rest.length, Math.max(0, wanted - (attached ? 1 : 0)))).reverse();
+  const count = Math.min(rest.length, Math.max(0, wanted - (attached ? 1 : 0)));
+  const separate =
+    spec?.takes === "command" && !attached ? takeCommand(rest) : rest.splice(rest.length - count).reverse();
   invocation.options.push({
     names: spec?.names ?? [name],
     values: attached ? [attached, ...separate] : separate,
     written: [word, ...separate],
     owner: spec?.owner,
+    operandsBefore: invocation.operands.length,
   });
 }
 

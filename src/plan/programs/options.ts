@@ -1,11 +1,13 @@
-// A record's option lists, as one index by name.
+// A record's option lists, as one index by name, and what a computed word might be among options.
 import { words } from "../../base/text.ts";
+import { HOLE } from "../../pattern/pattern.ts";
+import type { Word } from "../shell/words.ts";
 import type { Access, OptionList, ProgramRecord } from "./record.ts";
 
 export interface OptionSpec {
   names: readonly string[];
-  /** How many values it takes; `attached` if one may be joined to it. */
-  takes: 0 | 1 | 2 | "attached";
+  /** How many values it takes; `attached` if one may be joined to it; `command` for all up to a `;`. */
+  takes: 0 | 1 | 2 | "attached" | "command";
   owner: ProgramRecord;
   access?: Access;
   /** Why it does more than look. */
@@ -17,7 +19,7 @@ export interface OptionSpec {
 
 type Traits = Omit<OptionSpec, "names" | "takes" | "owner">;
 
-const TAKES = { "": 0, "=": 1, "==": 2, "?": "attached" } as const;
+const TAKES = { "": 0, "=": 1, "==": 2, "?": "attached", "...": "command" } as const;
 
 const indexes = new WeakMap<ProgramRecord, Map<string, OptionSpec>>();
 
@@ -40,7 +42,7 @@ export function optionsOf(record: ProgramRecord): ReadonlyMap<string, OptionSpec
   const index = new Map<string, OptionSpec>();
   for (const [list = "", traits] of listsOf(record)) {
     for (const written of words(list)) {
-      const [, synonyms = "", mark = ""] = /^(.{2,}?|-)(==|=|\?)?$/.exec(written) ?? [];
+      const [, synonyms = "", mark = ""] = /^(.{2,}?|-)(==|=|\?|\.{3})?$/.exec(written) ?? [];
       const names = synonyms.split("|");
       const takes = TAKES[mark as keyof typeof TAKES];
       const spec = { ...index.get(names[0] ?? ""), ...traits, names, takes, owner: record };
@@ -53,3 +55,17 @@ export function optionsOf(record: ProgramRecord): ReadonlyMap<string, OptionSpec
 
 export const specOf = ({ names, owner }: { names: readonly string[]; owner?: ProgramRecord }): OptionSpec | undefined =>
   owner && optionsOf(owner).get(names[0] ?? "");
+
+/** `<(…)` and `>(…)` become one path under /dev. */
+export const isPipe = ({ text, template }: Word): boolean => template === HOLE && /^[<>]\(/.test(text);
+
+/** Whether a computed word might turn out to be an option. */
+export function couldBeOption(word: Word): boolean {
+  const { computed, splits, template } = word;
+  return splits || (computed && !isPipe(word) && (template.startsWith(HOLE) || template.startsWith(`-${HOLE}`)));
+}
+
+/** Whether it might become several words, as a glob does. */
+export function couldBeSeveral(word: Word): boolean {
+  return word.splits || (word.computed && !isPipe(word) && /[*?[]|[@+!]\(/.test(word.text));
+}

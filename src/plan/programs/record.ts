@@ -4,6 +4,7 @@ import type { Word } from "../shell/words.ts";
 /**
  * Options, separated by white space, with synonyms joined by `|`. After the last synonym, `=` means that it takes a
  * value, `==` that it takes two, and `?` that one may be attached: `-n|--lines= -q|--quiet|--silent --color?`.
+ * `...` means that it takes every word up to a `;`.
  */
 export type OptionList = string;
 
@@ -100,6 +101,8 @@ export interface GivenOption {
   written: Word[];
   /** The record that lists it, if any does. */
   owner?: ProgramRecord;
+  /** How many operands came before it. */
+  operandsBefore?: number;
 }
 
 /** A command's words, read as its program would read them. */
@@ -137,6 +140,8 @@ export interface FileUse {
   tree?: Tree;
   /** If it is a folder, what is accessed is each of these files' names within it, as in `cp a b dir`. */
   receives?: Word[];
+  /** It was not named, and a pipe or a file on standard input is searched in its place. */
+  unlessPiped?: true;
 }
 
 export interface Inspection {
@@ -152,4 +157,9 @@ export interface Inspection {
   commands?: Word[][];
   /** Shell text that it runs. */
   scripts?: Word[];
+  /**
+   * The paths that it prints or passes as `{}`, if it prints nothing else itself. A command that it runs may print
+   * anything. A folder among the paths may hold files that the tree leaves out.
+   */
+  prints?: FileUse[];
 }
