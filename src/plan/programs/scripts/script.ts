@@ -1,0 +1,41 @@
+// What the readers of sed, awk and jq scripts share.
+
+/** What a script would do. A reader that loses its way reports what it found until then. */
+export interface ScriptEffects {
+  reads: string[];
+  writes: string[];
+  /** Shell text that it runs. */
+  commands: string[];
+  /** Why it does more than look, to follow "it". */
+  does?: string;
+}
+
+export const NOT_UNDERSTOOD = "has a script that is not fully understood";
+
+export const noEffects = (): ScriptEffects => ({ reads: [], writes: [], commands: [] });
+
+export class Cursor {
+  readonly text: string;
+  at = 0;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  get isDone(): boolean {
+    return this.at >= this.text.length;
+  }
+
+  /** Moves past what a sticky pattern matches here, and returns it. */
+  take(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.at;
+    const found = pattern.exec(this.text)?.[0];
+    this.at += found?.length ?? 0;
+    return found;
+  }
+
+  sees(pattern: RegExp): boolean {
+    pattern.lastIndex = this.at;
+    return pattern.test(this.text);
+  }
+}
