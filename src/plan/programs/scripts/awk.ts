@@ -12,6 +12,9 @@ const ACTIVE_NAMES: Record<string, string> = {
   ARGC: "can choose other files to read",
 };
 
+/** In tokens. A longer one is taken to redirect, which keeps the reading linear. */
+const LONGEST_STATEMENT = 500;
+
 /** A string's value, if nothing is joined to it and it has no escape. */
 function literalAt(tokens: readonly Token[], at: number, side: 1 | -1 = 1): string | undefined {
   const [token, neighbour] = [tokens[at], tokens[at + side]?.text ?? ";"];
@@ -25,6 +28,7 @@ const canEndLine = (token: Token | undefined): boolean => token?.kind !== "symbo
 function findRedirect(tokens: readonly Token[], from: number, symbol: string): number | undefined {
   let depth = 0;
   for (let at = from + 1; at < tokens.length && depth >= 0; at++) {
+    if (at - from > LONGEST_STATEMENT) return at;
     const text = tokens[at]?.text ?? "";
     if (text === "(") depth++;
     if (text === ")") depth--;

@@ -27,7 +27,9 @@ export function readJq(filter: string): string | undefined {
   for (cursor.take(SPACE); !cursor.isDone; cursor.take(SPACE)) {
     const token = cursor.take(TOKEN);
     if (token === undefined) return NOT_UNDERSTOOD;
-    const isKey = open.at(-1) === "{" && /^[{,]$/.test(last) && /^[a-z]/.test(token) && cursor.sees(/\s*[:}]/y);
+    // Between two commas it could be a value, within an `if`.
+    const isKey =
+      open.at(-1) === "{" && /^[a-z]/.test(token) && (last === "{" || (last === "," && cursor.sees(/\s*[:}]/y)));
     const does = isKey ? undefined : lookUp(ACTIVE_NAMES, token);
     if (does) return does;
     if ("([{".includes(token)) open.push(token);

@@ -59,7 +59,7 @@ function takeText(cursor: Cursor): string | undefined {
 function skipLabel(cursor: Cursor): boolean {
   if (cursor.take(/[ \t]*[\w.-]*(?=\}*([ \t\n;]|$))/y) === undefined) return false;
   // BSD's label takes the whole line, so what GNU carries on to the next line would be a command there.
-  return !cursor.sees(/[^\n]*\\\n/y);
+  return cursor.text[cursor.text.indexOf("\n", cursor.at) - 1] !== "\\";
 }
 
 function readCommand(cursor: Cursor, effects: ScriptEffects): boolean {

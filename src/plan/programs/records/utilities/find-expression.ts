@@ -35,13 +35,16 @@ export const VALUED =
 
 const OPERATORS = words("( ) ! ,");
 const ACTING = [...RUNNING, ...WRITING, "-delete", "-files0-from"];
+const NEWER = [..."aBcm"].flatMap((own) => [..."aBcmt"].map((other) => `-newer${own}${other}`));
+/** Even a test, where none was expected, can take a word for its value and leave the next to act. */
+const KNOWN = [...ACTING, ...BARE, ...VALUED, ...NEWER, ...OPERATORS];
 
 function valueCount(name: string, next: Word | undefined): number | undefined {
   // On BSD, -depth may be a test.
   if (name === "-depth" && /^[-+]?\d+$/.test(next?.text ?? "")) return 1;
   if (name === "-fprintf") return 2;
   if (name === "-delete" || BARE.includes(name) || OPERATORS.includes(name)) return 0;
-  return VALUED.includes(name) || ACTING.includes(name) || /^-newer[aBcm][aBcmt]$/.test(name) ? 1 : undefined;
+  return KNOWN.includes(name) ? 1 : undefined;
 }
 
 /** Whether a computed word might turn into one of these, going by its two ends. */
@@ -73,7 +76,7 @@ export function readFind(operands: readonly Word[]): FindArguments {
   const found: FindArguments = { starts: [], terms: [], followsLinks: false, stray: [] };
   const rest = [...operands];
   readStarts(rest, found);
-  const loose = found.starts.filter((word) => couldBe(word, ACTING));
+  const loose = found.starts.filter((word) => couldBe(word, KNOWN));
   for (let word = rest.shift(); word; word = rest.shift()) {
     const name = word.text;
     const isCommand = RUNNING.includes(name);
@@ -86,7 +89,7 @@ export function readFind(operands: readonly Word[]): FindArguments {
     const escapes = (value: Word): boolean =>
       isCommand
         ? couldBe(value, [";", "+", "{}"])
-        : couldBeSeveral(value) && (!isOnlyGlob(value) || couldBe(value, ACTING));
+        : couldBeSeveral(value) && (!isOnlyGlob(value) || couldBe(value, KNOWN));
     loose.push(...values.filter(escapes));
     if (name === "-follow") found.followsLinks = true;
   }

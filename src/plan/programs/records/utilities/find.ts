@@ -57,6 +57,7 @@ export const FIND: Records = {
         "find . $action",
         'find "$folder"',
         "find . -name *",
+        'find "$start"ame -name -delete',
         'find . -exec true "$end" -delete -name \\;',
       ],
     },

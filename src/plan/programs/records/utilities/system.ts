@@ -70,7 +70,7 @@ export const SYSTEM: Records = {
     "sw_vers",
   ),
   tty: teller("-s|--silent|--quiet", "tty"),
-  locale: teller("-a|--all-locales -m|--charmaps -c|--category-name -k|--keyword-name", "locale -a"),
+  locale: teller("-a|--all-locales -c|--category-name -k|--keyword-name", "locale -a"),
   getconf: teller("-a", "getconf PAGESIZE"),
   printenv: {
     ...teller("-0|--null", ""),
