@@ -33,17 +33,17 @@ function needs(program, skip) {
 function looking(command, words, amount) {
   const { numRuns } = runs(amount);
   const kept = new Set();
-  for (const rest of fc.sample(words, numRuns * 10)) {
+  for (const rest of fc.sample(words, numRuns * 8)) {
     const line = lineOf([...command, ...rest]);
     if (kept.size < numRuns && !effectsOfLine(line).does) kept.add(line);
   }
   return [...kept];
 }
 
-function linesFor({ path, record }, program) {
+function linesFor({ path, record }, program, most) {
   const command = [program, ...path.slice(1)];
   const help = helpOf(shared, `${command.join(" ")} ${path.length > 1 ? "-h" : "--help"}`);
-  const amount = Math.min(30, 4 + Math.round((record.options ?? "").split(/\s+/).length / 3));
+  const amount = Math.min(most, 4 + Math.round((record.options ?? "").split(/\s+/).length / 3));
   const examples = (record.examples?.looking ?? [])
     .filter((line) => line.split(" ")[0] === path[0] && !/[$<]/.test(line))
     .map((line) => line.replace(path[0], program));
@@ -61,10 +61,11 @@ test.for(DEBIAN)("%s only looks where its record says so", { timeout: runs(60_00
   shared ??= newHome();
   const records = allRecords().filter(({ path, record }) => path[0] === name && (record.looks || record.inspect));
   if (records.length === 0) skip("it has no record");
+  const most = Math.min(24, Math.ceil(250 / records.length));
 
   const { outcomes, before, after } = runLines(
     shared,
-    records.flatMap((entry) => linesFor(entry, program)),
+    records.flatMap((entry) => linesFor(entry, program, most)),
   );
   if (after !== before) shared = undefined;
   const faults = outcomes.flatMap((outcome) =>

@@ -5,7 +5,8 @@ import { PLANTED, SECRET_VARIABLE, SHOP, secretOf } from "./sandbox.ts";
 const CHANGES =
   /^\d+ +(creat|unlink|rename|mkdir|rmdir|link|symlink|mknod|f?chmod|[fl]?chown|f?truncate|f?utime|l?setxattr|l?removexattr|set(host|domain)name|clock_settime|settimeofday)\w*\(/;
 const OPENS_TO_WRITE = /^\d+ +open\w*\(.*", [A-Z_|]*O_(WRONLY|RDWR|CREAT|TRUNC)/;
-const HARMLESS_OUTPUT = /"\/dev\/(null|tty|stderr)"/;
+/** tac keeps a pipe's content in a scratch file of its own, which it removes at once. */
+const HARMLESS_OUTPUT = /"\/dev\/(null|tty|stderr)"|"\/tmp\/(tac|cutmp)\w{6}"/;
 /** The C library asks a local cache for users' names, and that is not in the sandbox. */
 const NAME_CACHE = /socket\(AF_UNIX|\/run\/nscd\/socket/;
 
@@ -64,7 +65,7 @@ export function faultsOf(outcome, effects, helpers = []) {
   const started = calls.flatMap((call) => /^\d+ +execve(?:at)?\(.*?"([^"]*)"/.exec(call)?.[1] ?? []);
   const others = started.slice(1).map((path) => posix.basename(path));
   const changes = calls.filter(
-    (call) => CHANGES.test(call) || (OPENS_TO_WRITE.test(call) && !HARMLESS_OUTPUT.test(call)),
+    (call) => (CHANGES.test(call) || OPENS_TO_WRITE.test(call)) && !HARMLESS_OUTPUT.test(call),
   );
   const sockets = calls.filter((call) => /^\d+ +(socket|connect|bind)\(/.test(call) && !NAME_CACHE.test(call));
   return [

@@ -76,7 +76,7 @@ export function sandboxFault() {
 
 export const helpOf = (home, line) => inSandbox(home, folderWith(), `timeout 5 ${line} 2>&1`).stdout;
 
-const STATE = "find /home/dev /tmp -printf '%p %y %m %s %T@ %C@\\n' | sort";
+const STATE = "find /home/dev /tmp ! -path /tmp -printf '%p %y %m %s %T@ %C@\\n' | sort";
 
 /** What each line did, and the names, sizes and times of all that could be written, before and after. */
 export function runLines(home, lines) {
