@@ -54,6 +54,7 @@ const awkExpression = several(
 const awkStatement = fc.oneof(
   joined(one("print ", "print ", "printf ", "x = ", "", "if (1) ", "getline "), awkExpression),
   one('print "a",\n1 > "out"', 'print > "/dev/stderr"', 'ARGV[1] = ".env"', '# "', 'print 1 \\\n > "out"', "print $1"),
+  one('print ENVIRON["API_TOKEN"]', 'system("true")', 'getline < ".env"; print', 'print | "true"'),
   // One reading of the slashes hides the call, and the other does not.
   joined(one("x = ", "if (1) ", "print "), awkValue, one(' /1; system("true"); x = 1/ 1', ' /"/; system("true") #"')),
 );
