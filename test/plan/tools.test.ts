@@ -65,6 +65,7 @@ test.each([
   ["conda run -n base rm -rf a", ["rm -rf a"]],
   ["npx -y -p a npm publish", ["npm publish"]],
   ["npm exec git --yes -- push -f", ["git push -f"]],
+  ["npm --force true publish", ["npm publish --force"]],
   ["npm x -c 'rm -rf a'", ["$ rm -rf a"]],
   ["pnpm -F web exec rm -rf a", ["rm -rf a"]],
   ["pnpm prisma migrate reset", ["prisma migrate reset"]],

@@ -193,7 +193,7 @@ export const CHANGES: Records = {
       ...each("drop clear branch create store", named(STASH, "-q|--quiet -m|--message=")),
     },
     examples: {
-      looking: ["git stash list", "git stash show -p 'stash@{0}'"],
+      looking: ["git stash list", "git stash show -p stash@{0}"],
       acting: ["git stash", "git stash drop", "git stash -p list", "git stash list -- --output=out.txt"],
     },
   },

@@ -23,8 +23,8 @@ const DIFF = `${CONTENT} ${SUMMARIES} --output-indicator-new= --output-indicator
   --no-textconv --ignore-submodules? --src-prefix= --dst-prefix= --no-prefix --default-prefix --line-prefix=
   --ita-invisible-in-index --ita-visible-in-index -r -t -m --root --no-diff-merges --combined-all-paths`;
 
-const CHOOSING = `--max-count= --skip= --since|--after= --since-as-filter= --until|--before= --max-age= --min-age= --author=
-  --committer= --grep= --grep-reflog= --all-match --invert-grep -i|--regexp-ignore-case --basic-regexp
+const CHOOSING = `--skip= --since|--after= --since-as-filter= --until|--before= --max-age= --min-age= --author=
+  --grep= --grep-reflog= --all-match --invert-grep -i|--regexp-ignore-case --basic-regexp
   -E|--extended-regexp -F|--fixed-strings -P|--perl-regexp --remove-empty --merges --no-merges --min-parents? --max-parents?
   --no-min-parents --no-max-parents --first-parent --exclude-first-parent-only --not --all --branches? --tags? --remotes?
   --glob= --exclude= --exclude-hidden= --reflog --single-worktree --ignore-missing --bisect --cherry-mark --cherry-pick
@@ -36,7 +36,7 @@ const FORMATTING = `--pretty|--format? --abbrev-commit --no-abbrev-commit --onel
   --no-expand-tabs --notes|--show-notes? --no-notes --standard-notes --no-standard-notes --no-show-signature
   --relative-date --date= --parents --children --left-right --graph --no-graph --show-linear-break?`;
 
-const REVISIONS = `${CHOOSING.replace("--max-count", "-n|--max-count")} ${FORMATTING}`;
+const REVISIONS = `${CHOOSING} -n|--max-count= --committer= ${FORMATTING}`;
 
 const LOG = `${DIFF} ${REVISIONS} -L= --follow --no-follow --decorate? --no-decorate --decorate-refs= --decorate-refs-exclude=
   --clear-decorations --source --mailmap|--use-mailmap --no-mailmap|--no-use-mailmap --full-diff --log-size`;
@@ -87,7 +87,6 @@ function namesUnlessAsked(invocation: Invocation): FileUse[] {
 }
 
 function contentUnlessSummed(invocation: Invocation): FileUse[] {
-  // `git show --quiet` still shows a blob, but `revisionsAndPaths` always reads those.
   const isSummed = has(invocation, namesIn(SUMMARIES));
   return isSummed
     ? namesUnlessAsked(invocation)
@@ -127,7 +126,12 @@ export const HISTORY: Records = {
   "log|whatchanged": {
     ...history(LOG, namesUnlessAsked),
     examples: {
-      looking: ["git log --oneline -5", "git log -p --follow -- src/a.ts", "git log -1 --format=%B HEAD"],
+      looking: [
+        "git log --oneline -5",
+        "git log HEAD@{0}..HEAD",
+        "git log -p --follow -- src/a.ts",
+        "git log -1 --format=%B HEAD",
+      ],
       acting: [
         "git log --output=out.txt",
         "git log --out out.txt",
@@ -179,7 +183,7 @@ export const HISTORY: Records = {
   },
   shortlog: {
     ...history(
-      `${CHOOSING.replace("--committer=", "")} ${FORMATTING} -c|--committer? -n|--numbered -s|--summary -e|--email -w? --group=`,
+      `${CHOOSING} ${FORMATTING} --max-count= -c|--committer? -n|--numbered -s|--summary -e|--email -w? --group=`,
       (invocation) => revisionsAndPaths(invocation, "list"),
     ),
     examples: { looking: ["git shortlog -sne HEAD"], acting: ["git shortlog --group=format:%GS HEAD"] },

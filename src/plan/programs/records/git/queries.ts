@@ -17,10 +17,11 @@ const isPathLike = ({ text }: Word): boolean => /^[./~:]|\*|\/$|\.[a-z]+$/.test(
 
 /** The operands of `git grep` after its pattern: those before `--`, and those after it if it is there. */
 function grepOperands(invocation: Invocation): [Word[], Word[] | undefined] {
-  const rest = invocation.operands.slice(has(invocation, "-e -f") ? 0 : 1);
+  const hasPattern = has(invocation, "-e -f");
+  if (hasPattern && invocation.beforeDashes !== undefined) return [[], invocation.operands];
+  const rest = invocation.operands.slice(hasPattern ? 0 : 1);
   const dashes = rest.findIndex(({ text }) => text === "--");
-  if (dashes !== -1) return [rest.slice(0, dashes), rest.slice(dashes + 1)];
-  return invocation.beforeDashes !== undefined && has(invocation, "-e -f") ? [[], rest] : [rest, undefined];
+  return dashes === -1 ? [rest, undefined] : [rest.slice(0, dashes), rest.slice(dashes + 1)];
 }
 
 function inspectGrep(invocation: Invocation): Inspection {

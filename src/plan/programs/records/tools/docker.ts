@@ -91,8 +91,8 @@ const SCALING =
   "-d|--detach --build --no-build --force-recreate --no-deps --remove-orphans --pull= --scale= -t|--timeout=";
 
 const COMPOSE: ProgramRecord = {
-  options: "--project-directory= --compatibility --all-resources --dry-run",
-  neutralOptions: "-f|--file= -p|--project-name= --profile= --ansi= --progress= --parallel=",
+  options: "--project-directory= --profile= --compatibility --all-resources --dry-run",
+  neutralOptions: "-f|--file= -p|--project-name= --ansi= --progress= --parallel=",
   fileOptions: { read: "-f|--file= --env-file=" },
   syntax: "cobra",
   lendsOptions: true,

@@ -1,9 +1,10 @@
 // npm and npx. npm has one list of options, and takes any of them with any subcommand.
 import type { Records } from "../../catalogue.ts";
-import type { ProgramRecord } from "../../record.ts";
+import type { Inspection, Invocation, ProgramRecord } from "../../record.ts";
 import {
   each,
   group,
+  handingTo,
   INSPECTED_RUNNER,
   INSTALLS,
   NETWORK,
@@ -40,6 +41,12 @@ const EXEC: ProgramRecord = {
       given("--call").flatMap(({ values }) => values),
     ),
 };
+
+/** A flag takes a following `true` as its value, which puts the subcommand of `npm --force true publish` one word on. */
+function inspectFlagValue({ options, operands: [first, ...rest] }: Invocation): Inspection {
+  const isValue = /^(true|false|null|always)$/.test(first?.text ?? "");
+  return isValue ? handingTo("npm", [...rest, ...new Set(options.flatMap(({ written }) => written))]) : running([]);
+}
 
 const ACCOUNT = "works on an account or its settings";
 
@@ -80,8 +87,13 @@ const SUBCOMMANDS: Records = {
 
 export const NPM: Records = {
   npm: {
-    ...withVersion("-v|--version", { options: `${VALUED} ${FLAGS} --package= -p|--parseable|--porcelain` }),
+    ...withVersion("-v|--version", {
+      options: `${VALUED} ${FLAGS} --package= -p|--parseable|--porcelain`,
+      inspect: inspectFlagValue,
+    }),
     neutralOptions: NEUTRAL,
+    runs: INSPECTED_RUNNER,
+    does: "is given no subcommand that is known",
     lendsOptions: true,
     abbreviates: true,
     subcommands: SUBCOMMANDS,

@@ -47,24 +47,20 @@ function filled(text: string, job: readonly string[]): string {
   });
 }
 
+/** Given no command, it runs its arguments. */
+function argumentsAsScripts(sources: readonly Source[]): Word[] {
+  const given = sources.flatMap(({ isFiles, words }) => (isFiles ? [literalWord(UNSEEN)] : words));
+  if (sources.length === 1) return given;
+  return [...given, ...jobsOf(sources, false).map((job) => literalWord(job.join(" ")))];
+}
+
 function inspectParallel(invocation: Invocation): Inspection {
   const { command, sources } = split(invocation.operands);
   const files = uses(
     "read",
     sources.flatMap(({ isFiles, words }) => (isFiles ? words : [])),
   );
-  if (command.length === 0) {
-    // The arguments are then the commands.
-    const given = sources.flatMap(({ isFiles, words }) => (isFiles ? [] : words));
-    const combined = sources.length > 1 ? jobsOf(sources, false).map((job) => literalWord(job.join(" "))) : [];
-    return {
-      ...running(
-        [],
-        sources.length === 0 || files.length > 0 ? [...given, literalWord(UNSEEN)] : [...given, ...combined],
-      ),
-      files,
-    };
-  }
+  if (command.length === 0) return { ...running([], argumentsAsScripts(sources)), files };
   const whole = joined(has(invocation, "-q") ? command.map(quotedWord) : command);
   const [marker] = valuesOf(invocation, "-I -i");
   const fill = (text: string, job: string[]): string =>
