@@ -1,7 +1,7 @@
 // A record's option lists, as one index by name, and what a computed word might be among options.
 import { words } from "../../base/text.ts";
-import { HOLE } from "../../pattern/pattern.ts";
 import type { Word } from "../shell/words.ts";
+import { HOLE } from "../shell/words.ts";
 import type { Access, OptionList, ProgramRecord } from "./record.ts";
 
 export interface OptionSpec {

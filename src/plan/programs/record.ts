@@ -1,4 +1,5 @@
 // What is known about one program, written from its manual. The logic that reads records names no program.
+import type { Tree } from "../../model/call.ts";
 import type { Word } from "../shell/words.ts";
 
 /**
@@ -119,18 +120,6 @@ export interface Invocation {
   unsure: string[];
   /** The options given under any of these names: `given("-e -f")`. */
   given(names: string): GivenOption[];
-}
-
-/** The files beneath a folder that a program goes through. Globs are matched against a file's or a folder's name. */
-export interface Tree {
-  /** If there are any, only files that match one. */
-  include?: string[];
-  exclude?: string[];
-  excludeFolders?: string[];
-  skipsHidden?: boolean;
-  /** It skips what `.gitignore` and its kind list. */
-  skipsIgnored?: boolean;
-  followsLinks?: boolean;
 }
 
 export interface FileUse {

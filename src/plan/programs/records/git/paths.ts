@@ -1,6 +1,8 @@
 // The files that git's operands name: pathspecs, and objects such as `HEAD:src/a.ts`.
+
+import type { Tree } from "../../../../model/call.ts";
 import { literalWord, type Word } from "../../../shell/words.ts";
-import type { Access, FileUse, Invocation, Tree } from "../../record.ts";
+import type { Access, FileUse, Invocation } from "../../record.ts";
 import { uses, without } from "../tools/shared.ts";
 
 const EXCLUSION = /^:(\/?[!^]|\([^)]*\bexclude\b)/;

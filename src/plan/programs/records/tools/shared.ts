@@ -1,9 +1,9 @@
 // Small pieces that the records of many tools are built from.
 import { words } from "../../../../base/text.ts";
-import { HOLE } from "../../../../pattern/pattern.ts";
-import { joinWords, literalWord, type Word } from "../../../shell/words.ts";
+import type { Tree } from "../../../../model/call.ts";
+import { HOLE, joinWords, literalWord, type Word } from "../../../shell/words.ts";
 import type { Records } from "../../catalogue.ts";
-import type { Access, FileUse, Inspection, Invocation, ProgramRecord, Runner, Tree } from "../../record.ts";
+import type { Access, FileUse, Inspection, Invocation, ProgramRecord, Runner } from "../../record.ts";
 
 export const NETWORK = "uses the network";
 export const PROJECT_CODE = "runs the project's code";

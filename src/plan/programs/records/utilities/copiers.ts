@@ -1,8 +1,10 @@
 // Programs that copy, move or link files.
+
+import type { Tree } from "../../../../model/call.ts";
 import type { Word } from "../../../shell/words.ts";
 import type { Records } from "../../catalogue.ts";
 import { couldBeSeveral } from "../../options.ts";
-import type { Access, FileUse, Inspection, Invocation, Tree } from "../../record.ts";
+import type { Access, FileUse, Inspection, Invocation } from "../../record.ts";
 import { edited, HELP, HERE, has, letters, uses, valuesOf, within } from "./shared.ts";
 
 const COMMON = `-b --backup? -S|--suffix= -t|--target-directory= -T|--no-target-directory -v|--verbose ${HELP}`;

@@ -1,8 +1,10 @@
 // fd, which Debian calls fdfind.
+
+import type { Tree } from "../../../../model/call.ts";
 import { literalWord, OPAQUE, type Word, withPlaceholder } from "../../../shell/words.ts";
 import type { Records } from "../../catalogue.ts";
 import { couldBeSeveral } from "../../options.ts";
-import type { Inspection, Invocation, Tree } from "../../record.ts";
+import type { Inspection, Invocation } from "../../record.ts";
 import { allSimple, simpleGlobs } from "./globs.ts";
 import { has, orHere, RUNS, uses, valuesOf, within } from "./shared.ts";
 

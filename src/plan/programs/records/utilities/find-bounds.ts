@@ -1,5 +1,5 @@
 // Which files can reach each of find's actions, as far as their names tell.
-import type { Tree } from "../../record.ts";
+import type { Tree } from "../../../../model/call.ts";
 import { RUNNING, type Term, WRITING } from "./find-expression.ts";
 import { allSimple, isSimple } from "./globs.ts";
 

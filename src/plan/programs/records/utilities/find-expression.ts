@@ -1,7 +1,7 @@
 // Reads find's arguments: start points, then an expression.
 import { words } from "../../../../base/text.ts";
-import { HOLE } from "../../../../pattern/pattern.ts";
 import type { Word } from "../../../shell/words.ts";
+import { HOLE } from "../../../shell/words.ts";
 import { couldBeSeveral } from "../../options.ts";
 import { isComputed, isOnlyGlob } from "./shared.ts";
 

@@ -1,6 +1,8 @@
 // grep, and the programs that take its options.
+
+import type { Tree } from "../../../../model/call.ts";
 import type { Records } from "../../catalogue.ts";
-import type { Inspection, Invocation, ProgramRecord, Tree } from "../../record.ts";
+import type { Inspection, Invocation, ProgramRecord } from "../../record.ts";
 import { allSimple, globText, simpleGlobs } from "./globs.ts";
 import { namesInput, readSearch } from "./search.ts";
 import { each, has, letters, orHere, uses, valuesOf } from "./shared.ts";

@@ -1,7 +1,9 @@
 // rsync and scp. A path on another machine is no file of this one.
+
+import type { Tree } from "../../../../model/call.ts";
 import type { Word } from "../../../shell/words.ts";
 import type { Records } from "../../catalogue.ts";
-import type { FileUse, Inspection, Invocation, Tree } from "../../record.ts";
+import type { FileUse, Inspection, Invocation } from "../../record.ts";
 import { destination } from "./copiers.ts";
 import { edited, HELP, has, letters, NETWORK, uses, valuesOf } from "./shared.ts";
 

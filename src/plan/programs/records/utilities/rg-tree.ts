@@ -1,7 +1,8 @@
 // Which files rg goes through beneath a folder.
 import { lookUp } from "../../../../base/json.ts";
 import { words } from "../../../../base/text.ts";
-import type { Invocation, Tree } from "../../record.ts";
+import type { Tree } from "../../../../model/call.ts";
+import type { Invocation } from "../../record.ts";
 import { allSimple, alternatives, globText, isSimple } from "./globs.ts";
 import { has, valuesOf } from "./shared.ts";
 

@@ -1,9 +1,10 @@
 // Pieces that the utilities' records are built from.
 import { words } from "../../../../base/text.ts";
+import type { Tree } from "../../../../model/call.ts";
 import { literalWord, type Word } from "../../../shell/words.ts";
 import type { Records } from "../../catalogue.ts";
 import { couldBeOption } from "../../options.ts";
-import type { Access, FileUse, Inspection, Invocation, ProgramRecord, Tree } from "../../record.ts";
+import type { Access, FileUse, Inspection, Invocation, ProgramRecord } from "../../record.ts";
 import type { ScriptEffects } from "../../scripts/script.ts";
 
 export const HELP = "--help --version";
