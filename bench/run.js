@@ -4,6 +4,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { decide, loadPolicy, readRecording } from "../dist/index.js";
+import { policyText } from "../test/support/large-policy.js";
 import { allowAtOnce, here, inTurns, promptOnce, runNode } from "./measure.js";
 import { COMMANDS, POLICY, RULES } from "./rules.js";
 
@@ -131,6 +132,25 @@ const LINES = {
       "µs",
       { least: 5 },
     );
+  },
+  async diff() {
+    const filesOf = (count) => {
+      const rules = Array.from({ length: count }, (_, index) => [
+        ...[
+          ["bash", `tool${index % 50} task${index} *`],
+          ["bash", `tool${index % 50} task${index} --force *`],
+          ["edit", `src/part${index}/**`],
+        ][index % 3],
+        index % 4 ? "allow" : "deny",
+      ]);
+      return [rules, rules.with(240, [...rules[240].slice(0, 2), "allow"])].map((version, index) => {
+        const file = join(scratch, `rules-${count}-${index}.json`);
+        writeFileSync(file, policyText(version));
+        return file;
+      });
+    };
+    const [large, small] = [5000, 500].map((count) => time([cli, "diff", ...filesOf(count)]));
+    report("`diff` of one edit to 5,000 rules, beside 500", ...(await inTurns(5, large, small)), "ms", { most: 12 });
   },
   async memory() {
     const probe = ["--require", here("programs/peak-memory.cjs")];

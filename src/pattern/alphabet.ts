@@ -8,6 +8,8 @@ const reserve = (): string => String.fromCharCode(FIRST_RESERVED + reserved++);
 
 export const plain = (text: string): string => text.replace(RESERVED, "\ufffd");
 
+/** Joins the forms of a pattern in its key. */
+export const BETWEEN_FORMS = reserve();
 /** Parts a text in two. No text has more than one. */
 export const DIVIDER = reserve();
 /** Stands on each side of an item in a list. */

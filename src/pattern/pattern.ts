@@ -1,4 +1,4 @@
-import { ONE, plain, STAR, tokenMatches, tokensMeet, wildcardOf } from "./alphabet.ts";
+import { BETWEEN_FORMS, ONE, plain, STAR, tokenMatches, tokensMeet, wildcardOf } from "./alphabet.ts";
 
 /** A pattern as it is put together: a text matches if any of these strings does. */
 export type Shape = readonly string[];
@@ -43,10 +43,13 @@ export const withWildcards = (form: string, star = STAR, one = ONE): string =>
 export const glob = (written: string): Shape => spellOut(written).map((form) => withWildcards(form));
 
 export function sequence(...pieces: (Shape | string)[]): Shape {
-  return pieces.reduce<Shape>(
-    (starts, piece) => starts.flatMap((start) => [piece].flat().map((end) => start + end)),
-    [""],
-  );
+  let forms = [""];
+  for (const piece of pieces)
+    forms =
+      typeof piece === "string"
+        ? forms.map((form) => form + piece)
+        : forms.flatMap((form) => piece.map((end) => form + end));
+  return forms;
 }
 
 function compileForm(form: string): Form {
@@ -65,7 +68,24 @@ function compileForm(form: string): Form {
   return { tokens, runs: [...runs, form.slice(runStart)], isSimple };
 }
 
-export const compile = (shape: Shape): Pattern => ({ key: JSON.stringify(shape), forms: shape.map(compileForm) });
+/** Most patterns of a large policy are only ever compared by their keys, so the forms are made on first use. */
+class LazyPattern implements Pattern {
+  readonly key: string;
+  #shape: Shape;
+  #forms: readonly Form[] | undefined;
+
+  constructor(shape: Shape) {
+    this.key = shape.join(BETWEEN_FORMS) + shape.length;
+    this.#shape = shape;
+  }
+
+  get forms(): readonly Form[] {
+    this.#forms ??= this.#shape.map(compileForm);
+    return this.#forms;
+  }
+}
+
+export const compile = (shape: Shape): Pattern => new LazyPattern(shape);
 
 export const ANYTHING = compile([STAR]);
 

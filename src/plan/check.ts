@@ -31,13 +31,19 @@ export interface Lookup {
   readAs?: string;
 }
 
+/** The strictest for any text of a shape. */
+export interface WorstCase {
+  type: "worstCase";
+  table: TableChoice;
+  texts: Shape;
+}
+
 /** Each combination is monotone: a stricter input never gives a looser result. */
 export type Check =
   | Lookup
   /** At least `ask`, whatever the rules allow. */
   | { type: "doubt"; why: string }
-  /** The strictest for any text of this shape. */
-  | { type: "worstCase"; table: TableChoice; texts: Shape }
+  | WorstCase
   /** The strictest of checks that are costly to write, and so are written only if their one table can object. */
   | { type: "lazy"; table: TableChoice; checks: () => Lookup[] }
   | { type: "strictest" | "loosest"; checks: Check[] }
@@ -64,10 +70,12 @@ export function lazy(name: TableName, texts: () => Lookup[]): Check {
   return { type: "lazy", table: { name }, checks: () => (checks ??= texts()) };
 }
 
-/** Every lookup in a check, in order. */
-export function lookupsIn(check: Check): Lookup[] {
-  if (check.type === "lookup") return [check];
+/** Everything in a check that reads a table, in order. */
+export function leavesOf(check: Check): (Lookup | WorstCase)[] {
+  if (check.type === "lookup" || check.type === "worstCase") return [check];
   if (check.type === "lazy") return check.checks();
-  if ("checks" in check) return check.checks.flatMap(lookupsIn);
-  return "check" in check ? [check.check, ...("by" in check ? [check.by] : [])].flatMap(lookupsIn) : [];
+  if ("checks" in check) return check.checks.flatMap(leavesOf);
+  return "check" in check ? [check.check, ...("by" in check ? [check.by] : [])].flatMap(leavesOf) : [];
 }
+
+export const lookupsIn = (check: Check): Lookup[] => leavesOf(check).filter((leaf) => leaf.type === "lookup");

@@ -2,7 +2,7 @@
 import type { Verdict } from "../model/verdict.ts";
 import { compile } from "../pattern/pattern.ts";
 import { OutOfBudget } from "../pattern/search.ts";
-import type { Check, Lookup, TableChoice } from "../plan/check.ts";
+import type { Check, Lookup, TableChoice, WorstCase } from "../plan/check.ts";
 import { citeRule, type Rule } from "./rules.ts";
 import { lookUpRow, rowsDeciding, type Table } from "./table.ts";
 
@@ -24,7 +24,7 @@ const NO_OBJECTION: Evaluation = { verdict: "allow" };
 export const rankOf = ({ verdict, doubt }: Evaluation): number =>
   verdict === "allow" ? 0 : verdict === "deny" ? 3 : doubt === undefined ? 1 : 2;
 
-function worstOf(table: Table, check: Extract<Check, { type: "worstCase" }>): Evaluation {
+function worstOf(table: Table, check: WorstCase): Evaluation {
   if (table.isSilent) return NO_OBJECTION;
   const [texts, budget] = [compile(check.texts), { steps: WORST_CASE_STEPS }];
   try {

@@ -118,19 +118,21 @@ export const TABLES: Record<TableName, TableSpec> = {
   "exact allows": table("identity", (source) => exactRows(source, "allow")),
 };
 
-/** Files are appended in order, but what the files up to any one of them deny stays denied. */
-function build({ layers }: Policy, place: Place, { name, kind }: TableChoice): Table {
+/** What the files up to an earlier one say that a later file cannot lift. */
+function binding({ id, rows }: List): List {
+  return {
+    id,
+    rows: rows.map((row) => (row.rule?.verdict === "deny" ? row : { ...row, verdict: "allow", rule: undefined })),
+  };
+}
+
+/** `stages` holds the rules of the first file, then of the first two, and so on. */
+function build(stages: Rule[][], place: Place, { name, kind }: TableChoice): Table {
   const spec = TABLES[name];
-  const lists = layers
-    .concat(layers.length === 0 ? { file: "", rules: [], warnings: [] } : [])
-    .flatMap((_, index, all) => {
-      const rules = all.slice(0, index + 1).flatMap((layer) => layer.rules.filter((rule) => holdsIn(place, rule)));
-      const holds = (row: Row): boolean => index === all.length - 1 || row.rule?.verdict === "deny";
-      return spec.lists({ rules, place, kind }).map(({ id, rows }) => ({
-        id: `${index} ${id}`,
-        rows: rows.map((row): Row => (holds(row) ? row : { ...row, verdict: "allow", rule: undefined })),
-      }));
-    });
+  const lists = stages.flatMap((rules, stage) => {
+    const own = spec.lists({ rules, place, kind }).map(({ id, rows }) => ({ id: `${stage} ${id}`, rows }));
+    return stage < stages.length - 1 ? own.map(binding) : own;
+  });
   const isSilent = lists.every(({ rows }) => rows.every(({ verdict }) => verdict === "allow"));
   return { lists, never: NEVER[spec.texts] ?? [], isSilent };
 }
@@ -151,10 +153,12 @@ export function compileTables(policy: Policy, place: Place): Tables {
   const byPlace = compiled.get(policy) ?? new Map<string, Tables>();
   compiled.set(policy, byPlace);
   return cached(byPlace, `${place.workspace}\0${place.home}\0${place.flavour}`, () => {
+    const files = policy.layers.map(({ rules }) => rules.filter((rule) => holdsIn(place, rule)));
+    const stages = files.length > 0 ? files.map((_, last) => files.slice(0, last + 1).flat()) : [[]];
     const tables = new Map<string, Table>();
     return (choice) =>
       cached(tables, choice.kind === undefined ? choice.name : `${choice.name}\0${choice.kind}`, () =>
-        build(policy, place, choice),
+        build(stages, place, choice),
       );
   });
 }

@@ -22,10 +22,13 @@ export interface Region extends Texts {
 const LONGEST_EDIT = 1000;
 const OVERLAP_STEPS = 3;
 
-const rowKey = ({ verdict, pattern, rule, isLocal }: Row): string =>
-  verdict + pattern.key + (isLocal ? JSON.stringify([rule?.pattern, rule?.exact]) : "");
-const listKey = ({ rows }: List): string => rows.map(rowKey).join("\n");
-export const tableKey = ({ lists }: Table): string => lists.map(listKey).join("\n\n");
+const sourceOf = ({ isLocal, rule }: Row): string => (isLocal ? JSON.stringify([rule?.pattern, rule?.exact]) : "");
+const isSameRow = (a: Row, b: Row): boolean =>
+  a.verdict === b.verdict && a.pattern.key === b.pattern.key && sourceOf(a) === sourceOf(b);
+const areSame = <T>(a: readonly T[], b: readonly T[], isSame: (a: T, b: T) => boolean): boolean =>
+  a.length === b.length && a.every((item, index) => isSame(item, b[index] as T));
+const isSameList = (a: List, b: List): boolean => areSame(a.rows, b.rows, isSameRow);
+export const isSameTable = (a: Table, b: Table): boolean => areSame(a.lists, b.lists, isSameList);
 
 /** A list's rows from its last catch-all on, ready to be searched. */
 function prepare({ rows: all }: List, budget: Budget) {
@@ -59,7 +62,8 @@ type Prepared = ReturnType<typeof prepare>;
 function changedPlaces(before: Row[], after: Row[]): [Set<number>, Set<number>] {
   const changed: [Set<number>, Set<number>] = [new Set(before.keys()), new Set(after.keys())];
   let [old, now] = [0, 0];
-  for (const { added, removed, count } of diffArrays(before.map(rowKey), after.map(rowKey), {
+  for (const { added, removed, count } of diffArrays(before, after, {
+    comparator: isSameRow,
     maxEditLength: LONGEST_EDIT,
   }) ?? []) {
     for (let offset = 0; offset < count && !added && !removed; offset++) {
@@ -115,7 +119,7 @@ export function* looserRegions(
   const counterparts = new Map(after.lists.map((list) => [list.id, list]));
   for (const list of before.lists) {
     const counterpart = counterparts.get(list.id) ?? { id: "", rows: [NO_OBJECTION] };
-    if (listKey(list) === listKey(counterpart)) continue;
+    if (isSameList(list, counterpart)) continue;
     const [old, now] = [prepare(list, budget), prepare(counterpart, budget)];
     for (const [oldPlace, newPlace] of pairsToTry(old, now)) {
       const [from, to] = [old.rows[oldPlace] as Row, now.rows[newPlace] as Row];

@@ -96,21 +96,21 @@ export function diffPolicies(before: Policy, after: Policy, place: Place, option
   const given = normalisePlace(place);
   const describe = describeDifferences(before, after);
   const changes = recordedChanges(before, after, describe, options);
-  const proofs = (stricter: Policy, looser: Policy): Proof[] =>
-    (["deny", "ask"] as const).map((verdict) => prove(stricter, looser, verdict, given, options.steps ?? SEARCH_STEPS));
-  const [loosening, tightening] = [proofs(before, after), proofs(after, before)];
-  const conclude = (among: Proof[], isRecorded: (change: Change) => unknown): Conclusion => {
-    if (changes.some(isRecorded) || among.some(({ confirmed }) => confirmed.length > 0)) return "yes";
-    return among.some(({ doubts }) => doubts.length > 0) ? "unknown" : "no";
+  const steps = options.steps ?? SEARCH_STEPS;
+  const [loosening, tightening] = [prove(before, after, given, steps), prove(after, before, given, steps)];
+  const conclude = ({ confirmed, doubts }: Proof, isRecorded: (change: Change) => unknown): Conclusion =>
+    confirmed.length > 0 || changes.some(isRecorded) ? "yes" : doubts.length > 0 ? "unknown" : "no";
+  const undenying = {
+    confirmed: loosening.confirmed.filter(({ stricter }) => stricter.verdict === "deny"),
+    doubts: loosening.doubts.filter(({ from }) => from === "deny"),
   };
-  const confirmedIn = (among: Proof[]): Confirmed[] => among.flatMap(({ confirmed }) => confirmed);
   return {
     loosened: conclude(loosening, ({ change }) => change === "loosened"),
-    undenied: conclude(loosening.slice(0, 1), ({ undenied }) => undenied),
+    undenied: conclude(undenying, ({ undenied }) => undenied),
     tightened: conclude(tightening, ({ change }) => change === "tightened"),
-    witnesses: witnessesOf(confirmedIn(loosening), given, ({ stricter, looser }) => describe(stricter, looser)),
-    tightenings: witnessesOf(confirmedIn(tightening), given, ({ stricter, looser }) => describe(looser, stricter)),
-    doubts: [...new Set(loosening.flatMap(({ doubts }) => doubts))],
+    witnesses: witnessesOf(loosening.confirmed, given, ({ stricter, looser }) => describe(stricter, looser)),
+    tightenings: witnessesOf(tightening.confirmed, given, ({ stricter, looser }) => describe(looser, stricter)),
+    doubts: [...new Set(loosening.doubts.map(({ why }) => why))],
     changes,
   };
 }

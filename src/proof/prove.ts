@@ -3,16 +3,17 @@
 import { callFromSubject } from "../calls/written.ts";
 import type { Call } from "../model/call.ts";
 import type { Place } from "../model/place.ts";
-import { isStricter } from "../model/verdict.ts";
+import { isStricter, type Verdict } from "../model/verdict.ts";
 import { climbs } from "../pattern/paths.ts";
-import { OutOfBudget, spend } from "../pattern/search.ts";
+import { type Budget, OutOfBudget, spend } from "../pattern/search.ts";
+import type { TableChoice } from "../plan/check.ts";
 import { planCall } from "../plan/plan.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
 import { citeRule, isExplicit, type Policy, type Rule, rulesOf } from "../policy/rules.ts";
-import type { Row } from "../policy/table.ts";
+import type { Row, Table } from "../policy/table.ts";
 import { compileTables, TABLES, type TableSpec } from "../policy/tables.ts";
-import { looserRegions, type Region, tableKey } from "./compare.ts";
+import { isSameTable, looserRegions, type Region } from "./compare.ts";
 import { type Probe, probesFor, type Search } from "./probes.ts";
 import { placesToCompare, tablesToCompare } from "./versions.ts";
 
@@ -23,10 +24,12 @@ export interface Confirmed {
   looser: Judgement;
 }
 
-/** With neither, no call that got this verdict gets a looser one. */
+/** With neither, no call is looser. */
 export interface Proof {
+  /** Those that were denied come first. */
   confirmed: Confirmed[];
-  doubts: string[];
+  /** `from` is the strictest verdict that could be affected. */
+  doubts: { from: Verdict; why: string }[];
 }
 
 /** Judging one call takes about as long as this many steps of the search. */
@@ -71,72 +74,87 @@ function confirm(region: Region, before: Policy, search: Search): Confirmed | un
   return fallback;
 }
 
+interface ChangedTable {
+  table: TableChoice;
+  place: Place;
+  old: Table;
+  now: Table;
+}
+
 /** Each version of each table that differs between the policies, once. */
-export function* changedTables(before: Policy, after: Policy, given: Place, budget: Search["budget"]) {
+export function changedTables(before: Policy, after: Policy, given: Place, budget: Budget): ChangedTable[] {
   const rules = [...rulesOf(before), ...rulesOf(after)];
   const choices = tablesToCompare(rules, budget);
-  const seen = new Set<string>();
+  const changed: ChangedTable[] = [];
   for (const place of placesToCompare(rules, given)) {
     for (const table of choices) {
       spend(budget, 1 + rules.length / 10);
       const [old, now] = [compileTables(before, place)(table), compileTables(after, place)(table)];
-      const [oldKey, newKey] = [tableKey(old), tableKey(now)];
-      const key = [table.name, oldKey, newKey].join("\0");
-      if (oldKey !== newKey && !seen.has(key)) yield { table, place, old, now };
-      seen.add(key);
+      if (isSameTable(old, now)) continue;
+      const isRepeat = (one: ChangedTable): boolean =>
+        one.table.name === table.name && isSameTable(one.old, old) && isSameTable(one.now, now);
+      if (!changed.some(isRepeat)) changed.push({ table, place, old, now });
     }
   }
+  return changed;
 }
 
-/** Which calls that `before` gives this verdict are looser under `after`. */
-export function prove(before: Policy, after: Policy, verdict: "ask" | "deny", given: Place, steps: number): Proof {
-  const budget = { steps };
-  const confirmed: Confirmed[] = [];
-  const doubts = new Map<string, Region | undefined>();
-  const shown = new Map<Rule | undefined, Set<Rule | undefined>>();
-  const gained = new Set<Rule | undefined>();
-  /** Beyond a category's own table, one witness for a rule is enough. */
-  const isTold = ({ rule: old }: Row, { rule: now }: Row): boolean =>
-    old && isExplicit(old) ? shown.has(old) : gained.has(now);
+/** Rules whose meaning depends on more of a place than its marks say. */
+function localDoubts(changed: ChangedTable[], rules: Rule[], given: Place): Proof["doubts"] {
+  const rows = changed.flatMap(({ old, now }) => [...old.lists, ...now.lists]).flatMap((list) => list.rows);
+  const local = rows.find(({ isLocal }) => isLocal)?.rule;
+  const root = rules.find(({ workspace }) => workspace && climbs(workspace, given))?.workspace;
+  const names = [local && citeRule(local), root && `the workspace ${root}`].filter(Boolean);
+  return names.map((name) => ({
+    from: "deny",
+    why: `${name} means something else in each place; write it as an absolute path`,
+  }));
+}
 
-  try {
-    for (const { table, place, old, now } of changedTables(before, after, given, budget)) {
+export function prove(before: Policy, after: Policy, given: Place, steps: number): Proof {
+  const budget = { steps };
+  const proof: Proof = { confirmed: [], doubts: [] };
+  /** For each rule that lost, the rules that it was shown to lose to. */
+  const lostTo = new Map<Rule | undefined, Set<Rule | undefined>>();
+  const gained = new Set<Rule | undefined>();
+  // Beyond a category's own table, one witness for a rule is enough.
+  const isTold = ({ rule: old }: Row, { rule: now }: Row): boolean =>
+    old && (isExplicit(old) || !now) ? lostTo.has(old) : gained.has(now);
+
+  function search(changed: ChangedTable[], verdict: Verdict): void {
+    const unconfirmed: [Region, TableSpec][] = [];
+    for (const { table, place, old, now } of changed) {
       const spec = TABLES[table.name];
-      const local = [...old.lists, ...now.lists].flatMap(({ rows }) => rows).find((row) => row.isLocal)?.rule;
-      if (local)
-        doubts.set(
-          `${citeRule(local)} means something else in each workspace; write it as an absolute path`,
-          undefined,
-        );
       const isWanted = (from: Row, to: Row): boolean =>
         from.verdict === verdict &&
-        !shown.get(from.rule)?.has(to.rule) &&
+        !lostTo.get(from.rule)?.has(to.rule) &&
         (spec.category !== undefined || !isTold(from, to));
       for (const region of looserRegions(old, now, isWanted, budget)) {
         const witness = confirm(region, before, { table, place, looser: after, budget });
         if (!witness) {
-          doubts.set(describe(region, spec), region);
+          unconfirmed.push([region, spec]);
           continue;
         }
-        confirmed.push(witness);
-        shown.set(region.from.rule, (shown.get(region.from.rule) ?? new Set()).add(region.to.rule));
+        proof.confirmed.push(witness);
+        lostTo.set(region.from.rule, (lostTo.get(region.from.rule) ?? new Set()).add(region.to.rule));
         gained.add(region.to.rule);
       }
     }
+    const untold = unconfirmed.filter(([{ from, to }]) => !isTold(from, to));
+    proof.doubts.push(...untold.map(([region, spec]) => ({ from: verdict, why: describe(region, spec) })));
+  }
+
+  let from: Verdict = "deny";
+  try {
+    const changed = changedTables(before, after, given, budget);
+    proof.doubts.push(...localDoubts(changed, [...rulesOf(before), ...rulesOf(after)], given));
+    for (from of ["deny", "ask"] as const) search(changed, from);
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
-    doubts.set("the search used up its budget; patterns with fewer wildcards are quicker to compare", undefined);
+    proof.doubts.push({
+      from,
+      why: "the search used up its budget; patterns with fewer wildcards are quicker to compare",
+    });
   }
-  const climbing = [...rulesOf(before), ...rulesOf(after)].find(
-    ({ workspace }) => workspace && climbs(workspace, given),
-  );
-  if (climbing)
-    doubts.set(
-      `the workspace ${climbing.workspace} depends on the names above the home folder; write it as an absolute path`,
-      undefined,
-    );
-  return {
-    confirmed,
-    doubts: [...doubts].flatMap(([doubt, region]) => (region && isTold(region.from, region.to) ? [] : doubt)),
-  };
+  return proof;
 }

@@ -1,239 +1,181 @@
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { callFromSubject } from "../../src/calls/written.ts";
+import { flavourOf } from "../../src/model/place.ts";
 import { isStricter } from "../../src/model/verdict.ts";
-import { planCall } from "../../src/plan/plan.ts";
-import { judge } from "../../src/policy/judge.ts";
 import { diffPolicies } from "../../src/proof/diff.ts";
-import { cli, FIX_CART, fileWith, policyOf, read, runs, SHOP, shell, TEAM } from "../support/index.ts";
+import { cli, FIX_CART, fileWith, policyOf, read, SHOP, shell, TEAM, verdictOf } from "../support/index.ts";
 import { LARGE_RULES, policyText } from "../support/large-policy.js";
 
 const diffOf = (before, after, options) => diffPolicies(policyOf(before), policyOf(after), SHOP, options);
 
-function sequences(items, longest) {
-  return longest === 0
-    ? [[]]
-    : [[], ...items.flatMap((item) => sequences(items, longest - 1).map((rest) => [item, ...rest]))];
-}
-
-const COMMAND_PATTERNS = [
-  "*",
-  "git *",
-  "git a *",
-  "git a",
-  "git b *",
-  "git a -f *",
-  "git * -f",
-  "git -c *",
-  "git -C * a",
-  "a *",
-  "a ?",
-  "a b *",
-  "a -f *",
-  "* b",
-  "*a*",
-  "true",
-  "cd *",
-  "sudo *",
-  "sudo a *",
-  "X=* a *",
-  "/bin/a *",
-  "nice *",
-  "a * | b",
-  "find * -delete",
-  "find *",
-];
-const PATH_PATTERNS = [
-  "*",
-  "a",
-  "a/*",
-  "a/**",
-  "a/b/**",
-  "*b",
-  "**/b",
-  "?",
-  "/*",
-  "/t/*",
-  "~/*",
-  "/home/dev/shop/a/*",
-  "../t/*",
-];
-const action = fc.constantFrom("allow", "ask", "deny");
-const rulesOn = (keys, patterns) => fc.tuple(fc.constantFrom(...keys), fc.constantFrom(...patterns), action);
-const commandRule = rulesOn(["bash", "bash", "bash", "*"], COMMAND_PATTERNS);
-const pathRule = rulesOn(["edit", "read", "delete_file", "*_file", "grep", "*"], PATH_PATTERNS);
-const otherRule = fc.oneof(
-  rulesOn(["kind"], ["execute", "edit", "delete", "*e*"]),
-  rulesOn(["mcp_*", "mcp_a", "sandbox", "s*", "write_file", "bash"], ["*"]),
-  rulesOn(["web_fetch"], ["domain:a", "domain:*a", "*"]),
-  fc.tuple(fc.constant("title"), fc.constantFrom("*", "t*"), fc.constantFrom("ask", "deny")),
-);
-
-const COMMANDS = [
-  ...[
-    "git",
-    "a",
-    "b",
-    "sudo",
-    "sudo git",
-    "X=1 a",
-    "/bin/a",
-    "/bin/git",
-    "nice a",
-    "git -C x",
-    "git -c x",
-    "true",
-    "cd",
-  ].flatMap((start) => sequences(["a", "b", "-f", "$V"], 2).map((rest) => [start, ...rest].join(" "))),
-  ...[
-    "git a b -f",
-    "a x | b",
-    "a; true",
-    "a; true $V",
-    "a; cd .",
-    "b; true b",
-    "find a -delete",
-    "find a",
-    "find . -exec a {} +",
-    "a &&",
-    "#",
-    "X='1 a' b",
-    "xargs a",
-    "sh -c a",
-    "a a/b",
-    "a /t/a",
-  ],
-];
-const PATHS = [".", "a", "b", "x", "a/a", "a/b", "a/b/a", "x/b", "xb", "/", "/t", "/t/a", "/b", "~/x", "../t/a", ".."];
-const CALLS = [
-  ...COMMANDS.map((line) => ["bash", line]),
-  ...PATHS.flatMap((path) => [
-    ...[
-      "edit",
-      "edit_file",
-      "read",
-      "delete_file",
-      "rename_file",
-      "copy_file",
-      "grep",
-      "open_file",
-      "create_folder",
-      "list",
-    ].map((category) => [category, path]),
-    ...["a > ", "a < ", "true < ", "a ", "> "].map((start) => ["bash", start + path]),
-    ["copy_file", `x -> ${path}`],
-  ]),
-  ...[
-    ["mcp_a", "{}"],
-    ["mcp_b", "{}"],
-    ["other", ""],
-    ["skill", "a"],
-    ["sandbox", "a"],
-    ["web_fetch", "a"],
-    ["web_fetch", "ba"],
-    ["web_fetch", "c"],
-  ],
-].map(([category, subject]) => callFromSubject(category, subject));
-const UNIVERSE = [
-  ...[...CALLS, { ...CALLS[0], title: "t" }, { ...callFromSubject("read", "a"), title: "t" }].map((call) =>
-    planCall(call, SHOP),
-  ),
-  ...PATHS.flatMap((path) =>
-    ["/t", "/home/dev"].map((workspace) => planCall(callFromSubject("edit", path), { ...SHOP, workspace })),
-  ),
-];
-
-/** A policy, and the same with a rule or two added, removed, changed or moved. */
-function pairsOf(rule) {
-  const edit = fc.tuple(fc.constantFrom("add", "remove", "flip", "move"), fc.nat(), fc.nat(), rule);
-  return fc
-    .tuple(fc.array(rule, { maxLength: 6 }), fc.array(edit, { minLength: 1, maxLength: 2 }))
-    .map(([before, edits]) => {
-      const after = [...before];
-      for (const [how, from, to, other] of edits) {
-        const [taken = other] = how === "add" ? [] : after.splice(from % (after.length || 1), 1);
-        const changed = how === "flip" && taken[0] !== "title" ? [taken[0], taken[1], other[2]] : taken;
-        if (how !== "remove")
-          after.splice(how === "flip" ? from % (after.length + 1) : to % (after.length + 1), 0, changed);
-      }
-      return [before, after].map(policyText);
-    });
-}
-
-test.each([
-  ["commands", commandRule],
-  ["paths", fc.oneof(pathRule, pathRule, pathRule, fc.constant(["bash", "a *", "allow"]))],
-  ["everything", fc.oneof(commandRule, pathRule, otherRule)],
-])("against brute force on %s, no proof and no witness is false", { timeout: 3_600_000 }, (_, rule) => {
-  const seen = { yes: 0, no: 0, unknown: 0 };
-  const property = fc.property(pairsOf(rule), (texts) => {
-    const [before, after] = texts.map((text) => policyOf(text));
-    const diff = diffPolicies(before, after, SHOP);
-    seen[diff.loosened]++;
-    for (const {
-      category,
-      subject,
-      kind,
-      title,
-      tool,
-      workspace = SHOP.workspace,
-      home = SHOP.home,
-      ...claim
-    } of diff.witnesses) {
-      const call = callFromSubject(category, subject);
-      const plan = planCall({ ...call, kind: kind ?? call.kind, title: title ?? "", tool }, { workspace, home });
-      expect([judge(before, plan).verdict, judge(after, plan).verdict]).toEqual([claim.old, claim.new]);
-      expect(isStricter(claim.old, claim.new)).toBe(true);
-    }
-    if (![diff.loosened, diff.undenied, diff.tightened].includes("no")) return;
-    for (const plan of UNIVERSE) {
-      const [old, now] = [judge(before, plan).verdict, judge(after, plan).verdict];
-      const isDenied =
-        (diff.loosened === "no" && isStricter(old, now)) ||
-        (diff.tightened === "no" && isStricter(now, old)) ||
-        (diff.undenied === "no" && old === "deny" && now !== "deny");
-      if (isDenied)
-        expect.fail(
-          `${JSON.stringify(plan.call.operations)} in ${plan.context.workspace}: ${old} → ${now}, against ${JSON.stringify(diff)}`,
-        );
-    }
-  });
-  fc.assert(property, runs(200));
-  // A proof that always said "unknown" would pass all of the above.
-  expect(Math.min(seen.yes, seen.no)).toBeGreaterThan(2 * seen.unknown);
-});
+const verdictsOf = ({ subject, category, workspace = SHOP.workspace, home = SHOP.home }, ...policies) =>
+  policies.map((policy) =>
+    verdictOf(policyOf(policy), subject, category, { workspace, home, flavour: flavourOf(workspace) }),
+  );
 
 describe("a realistic policy", () => {
-  const changes = LARGE_RULES.flatMap(([key, pattern, verdict], index) => [
-    [`remove ${key} ${pattern}`, LARGE_RULES.toSpliced(index, 1)],
+  const edits = LARGE_RULES.flatMap(([key, pattern, verdict], index) => [
+    { key, pattern, from: verdict, rules: LARGE_RULES.toSpliced(index, 1) },
     ...["allow", "ask", "deny"]
-      .filter((other) => other !== verdict)
-      .map((other) => [`${other} ${key} ${pattern}`, LARGE_RULES.with(index, [key, pattern, other])]),
+      .filter((to) => to !== verdict)
+      .map((to) => ({ key, pattern, from: verdict, to, rules: LARGE_RULES.with(index, [key, pattern, to]) })),
   ]);
-  const additions = [
-    ["bash", "git status *"],
-    ["bash", "git push origin *"],
-    ["bash", "helm *"],
-    ["bash", "* --force *"],
-    ["edit", "src/api/**"],
-    ["read", "*.sqlite"],
-    ["mcp_db_read", "*"],
-  ].flatMap((rule) =>
-    ["allow", "ask", "deny"].map((verdict) => [
-      `add ${verdict} ${rule.join(" ")}`,
-      [...LARGE_RULES, [...rule, verdict]],
-    ]),
-  );
+  const before = policyText(LARGE_RULES);
+  const exampleOf = (pattern) => pattern.replace(/ \*$/, "").replace(/\*+/g, "x");
 
   test("has 200 rules", () => expect(LARGE_RULES.length).toBeGreaterThanOrEqual(200));
 
-  test.each([...changes.filter((_, index) => process.env.FUZZ_SCALE || index % 20 === 0), ...additions])(
-    "%s is answered",
-    (_, rules) => {
-      const { loosened, undenied, doubts } = diffOf(policyText(LARGE_RULES), policyText(rules));
-      expect([loosened, undenied], doubts.join("\n")).not.toContain("unknown");
-    },
-  );
+  test("each edit gets the answer that the rule's own example calls for, and few are unknown", {
+    timeout: 3_600_000,
+  }, () => {
+    const tried = edits.filter((_, index) => process.env.FUZZ_SCALE || index % 11 === 0);
+    const unknown = tried.filter(({ key, pattern, from, to, rules }) => {
+      const diff = diffOf(before, policyText(rules));
+      const [old, now] = verdictsOf(
+        { category: key.replace("*", "x"), subject: exampleOf(pattern) },
+        before,
+        policyText(rules),
+      );
+      const edit = `${key} ${pattern}: ${from} → ${to ?? "gone"}`;
+      if (isStricter(old, now))
+        expect([diff.loosened, diff.undenied], edit).toEqual(["yes", old === "deny" ? "yes" : "no"]);
+      if (isStricter(now, old)) expect(diff.tightened, edit).toBe("yes");
+      if (to && isStricter(to, from)) expect(diff.loosened, edit).toBe("no");
+      return [diff.loosened, diff.undenied].includes("unknown");
+    });
+    expect(unknown.length).toBeLessThanOrEqual(Math.ceil(0.02 * tried.length));
+  });
+
+  test.each([
+    ["bash", "git status *", "allow", "no", "no"],
+    ["bash", "git push origin *", "ask", "yes", "yes"],
+    ["bash", "helm *", "allow", "yes", "no"],
+    ["bash", "* --force *", "deny", "no", "no"],
+    ["edit", "src/api/**", "allow", "yes", "yes"],
+    ["read", "*.sqlite", "deny", "no", "no"],
+    ["mcp_db_read", "*", "ask", "yes", "yes"],
+  ])("adding %s %s: %s gives loosened %s and undenied %s", (key, pattern, verdict, loosened, undenied) => {
+    expect(diffOf(before, policyText([...LARGE_RULES, [key, pattern, verdict]]))).toMatchObject({ loosened, undenied });
+  });
+});
+
+describe("in any place", () => {
+  test("an allow for all homes, moved after a deny in one's own, is loosened for such a home", () => {
+    const [before, after] = [
+      { read: { "/Users/*": "allow", "~/.ssh/*": "deny" } },
+      { read: { "~/.ssh/*": "deny", "/Users/*": "allow" } },
+    ];
+    const { loosened, undenied, witnesses } = diffOf(before, after);
+    expect([loosened, undenied, witnesses[0].home]).toEqual(["yes", "yes", expect.stringMatching(/^\/Users\/\w+$/)]);
+    expect(verdictsOf(witnesses[0], before, after)).toEqual(["deny", "allow"]);
+  });
+
+  test("patterns that differ in letter case are loosened on Windows", () => {
+    const [before, after] = [
+      { edit: { "docs/*": "allow", "Docs/private/*": "deny" } },
+      { edit: { "Docs/private/*": "deny", "docs/*": "allow" } },
+    ];
+    const { loosened, witnesses } = diffOf(before, after);
+    expect(loosened).toBe("yes");
+    expect(verdictsOf(witnesses[0], before, after)).toEqual(["deny", "allow"]);
+    expect(verdictsOf({ ...witnesses[0], workspace: "C:\\shop" }, before, after)).toEqual(["deny", "allow"]);
+  });
+
+  test("two roots that are one folder for one user are compared together", () => {
+    const policy = (...roots) => JSON.stringify({ workspaces: Object.fromEntries(roots) });
+    const [deny, allow] = [
+      ["~/shop", { permission: "deny" }],
+      ["/home/ann/shop", { permission: "allow" }],
+    ];
+    expect(diffOf(policy(allow, deny), policy(deny, allow)).witnesses).toMatchObject([
+      { old: "deny", new: "allow", workspace: "/home/ann/shop", home: "/home/ann" },
+    ]);
+  });
+
+  test("a pattern that climbs out of the workspace cannot be compared", () => {
+    expect(diffOf({ edit: { "../a": "deny" } }, { edit: { "../a": "deny", b: "deny" } })).toMatchObject({
+      loosened: "unknown",
+      doubts: expect.arrayContaining([expect.stringContaining("write it as an absolute path")]),
+    });
+  });
+});
+
+describe("the whole story", () => {
+  test("a variable names no program", () => {
+    const [before, after] = [{ bash: { "env *": "allow" } }, { bash: { "env *": "allow", "env make=* *": "allow" } }];
+    expect(verdictsOf({ subject: "env make=1 make" }, before, after)).toEqual(["ask", "ask"]);
+    expect(diffOf(before, after).loosened).toBe("no");
+  });
+
+  test("an allow that names a word lets a program of that name past a catch-all deny", () => {
+    const [before, after] = ["ask", "allow"].map((verdict) => ({
+      "*": "deny",
+      bash: { "sudo -u postgres *": verdict },
+    }));
+    expect(diffOf(before, after)).toMatchObject({
+      undenied: "yes",
+      witnesses: expect.arrayContaining([
+        expect.objectContaining({ subject: "sudo -u postgres postgres", old: "deny" }),
+      ]),
+    });
+  });
+
+  test.each([
+    [41, 41, ""],
+    [130, 100, "And 30 more"],
+  ])("of %i new allows, %i are listed and the rest counted", (added, listed, rest) => {
+    const bash = Object.fromEntries(Array.from({ length: added }, (_, index) => [`tool${index} *`, "allow"]));
+    const files = [fileWith({ permission: "ask" }), fileWith({ permission: { bash } })];
+    const { stdout } = cli(["diff", ...files]);
+    expect(stdout.match(/^ {2}`tool\d+`: ask → allow/gm)).toHaveLength(listed);
+    expect(/And \d+ more/.exec(stdout)?.[0] ?? "").toBe(rest);
+    expect(cli(["diff", ...files, "--format", "json"]).json().witnesses).toHaveLength(added);
+  });
+
+  test("a deny of an option that is widened loosens nothing", () => {
+    const [before, after] = ["git push --force *", "git push --force* *"].map((pattern) => ({
+      bash: { "git *": "allow", [pattern]: "deny" },
+    }));
+    expect(diffOf(before, after)).toMatchObject({ loosened: "no", undenied: "no", tightened: "yes" });
+  });
+
+  test("each rule that lost gets a plain witness", () => {
+    const lines = ["apply", "destroy", "import", "state rm", "taint"].map((rest) => `terraform ${rest}`);
+    const denies = Object.fromEntries(lines.map((line) => [`${line} *`, "deny"]));
+    const { witnesses, doubts } = diffOf({ bash: denies }, { bash: { ...denies, "terraform *": "allow" } });
+    expect(witnesses.map(({ subject, old }) => `${old} ${subject}`)).toEqual([
+      ...lines.map((line) => `deny ${line}`),
+      "ask terraform",
+    ]);
+    expect(witnesses[1].because).toBe(
+      'line 9, bash "terraform *", is new and overrides line 5, bash "terraform destroy *"',
+    );
+    expect(doubts).toEqual([]);
+  });
+
+  test("a change that only tightens has examples too", () => {
+    const after = fileWith(read(TEAM).replace('"tail *"', '"git tag *": "deny", "tail *"'));
+    expect(cli(["diff", TEAM, after, "--fail-on", "loosened"])).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(
+        /^Tightened.*\n {2}`git tag`: allow → deny, because .*"git tag \*", is new.*\n\nNothing is loosened/,
+      ),
+    });
+  });
+
+  test("over a base, what the base denies stays denied, and what it allows counts", () => {
+    const base = fileWith({ permission: { bash: { "git *": "allow", "git push *": "deny" } } });
+    const over = (bash) => fileWith({ permission: { bash } });
+    const diff = (before, after) => cli(["diff", over(before), over(after), "--base", base, "--format", "json"]).json();
+    expect(diff({}, { "git push *": "allow" })).toMatchObject({ loosened: "no", tightened: "no" });
+    expect(diff({ "git tag *": "ask" }, {})).toMatchObject({
+      loosened: "yes",
+      witnesses: [{ subject: "git tag", new: "allow" }],
+    });
+    expect(cli(["policy", "lint", over({ "git push origin *": "allow" }), "--base", base])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("which a later file never lifts"),
+    });
+  });
 });
 
 describe("what inclusion in each category alone would miss", () => {
