@@ -54,6 +54,10 @@ export interface Call {
   cwd?: string;
   /** An earlier call may have left the shell somewhere else. */
   isCwdUnsure?: boolean;
+  /** It only keeps the agent's own books: a to-do list, a tool search, starting a subagent. Its category is the tool's name. */
+  isBookkeeping?: boolean;
+  /** The agent wants a person's answer, not leave to act. No rule or grant gives one. */
+  asksPerson?: "question" | "plan";
   input: JsonObject;
   operations: Operation[];
 }
