@@ -16,7 +16,7 @@ export interface TrackedCall {
 
 export interface CallTracker {
   /** Applies a `tool_call` or `tool_call_update`. */
-  update(update: JsonObject, nullClears: boolean): { call: TrackedCall; previousStatus: string };
+  update(update: JsonObject, nullClears: boolean): { call: TrackedCall; before: ToolCall; previousStatus: string };
   /** Applies a permission request. Only frames that came before it are known. */
   request(toolCall: JsonObject, nullClears: boolean): { call: TrackedCall; earlier: ToolCall };
   get(toolCallId: string): TrackedCall | undefined;
@@ -34,6 +34,7 @@ const FIELD_CHECKS: Record<keyof ToolCall, (value: unknown) => boolean> = {
   content: (value) => Array.isArray(value) && value.length > 0,
   locations: (value) => Array.isArray(value) && value.length > 0,
   rawInput: (value) => value !== undefined && value !== null && !(isObject(value) && Object.keys(value).length === 0),
+  _meta: isObject,
 };
 
 export const isFinal = (status: unknown): boolean => FINAL_STATUSES.has(status as string);
@@ -44,6 +45,8 @@ export function mergeFields(fields: ToolCall, update: JsonObject, nullClears = f
     if (isUsable(update[key])) merged[key] = update[key];
     else if (nullClears && update[key] === null) merged[key] = undefined;
   }
+  // An update's `_meta` says what is new, and need not repeat what the call is.
+  if (fields._meta && isObject(update._meta)) merged._meta = { ...fields._meta, ...update._meta };
   return merged;
 }
 
@@ -71,12 +74,12 @@ export function createCallTracker(): CallTracker {
           ? announces || (status !== undefined && !isFinal(status))
           : announces && (known.announced || known.refused));
       const call = isNew ? begin(toolCallId) : known;
-      const previousStatus = call.status;
+      const { fields: before, status: previousStatus } = call;
       call.announced ||= announces;
       call.status = status ?? call.status;
       const fields = mergeFields(call.fields, update, nullClears);
       call.fields = isFinal(call.status) ? { ...fields, content: undefined } : fields;
-      return { call, previousStatus };
+      return { call, before, previousStatus };
     },
     request(toolCall, nullClears) {
       const toolCallId = asString(toolCall.toolCallId);

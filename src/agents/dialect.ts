@@ -26,6 +26,15 @@ export interface PreparedLaunch extends Launch {
   whyUngoverned?: string;
 }
 
+/** A shell that keeps its directory from one call to the next. */
+export interface LastingShell {
+  canMove(toolCall: ToolCall): boolean;
+  /** Once an update shows that the command is over: what became of its `cd`. `reset` is back to the workspace. */
+  endingOf(update: JsonObject, toolCall: ToolCall): "moved" | "stayed" | "reset" | "unsure" | undefined;
+  /** The directories that would explain the paths which the agent has resolved for this command. */
+  impliedDirectories(toolCall: ToolCall): string[];
+}
+
 /** What is particular to one agent. */
 export interface Dialect {
   /** What a person types to name it. */
@@ -37,12 +46,17 @@ export interface Dialect {
   readCall(toolCall: ToolCall, earlier: ToolCall): Call;
   /** Relative paths resolve against the process's directory, whatever `session/new` says. */
   ignoresSessionCwd?: boolean;
+  lastingShell?: LastingShell;
   /** Each update adds to a call's output, where the protocol has it replace the output. */
   appendsOutput?: boolean;
   /** The modes that keep requests coming, the usual one first; or `all`, if modes have no bearing on that. */
   askingModes?: readonly string[] | "all";
+  /** Tried against `agentInfo.name`: the versions that report no mode when their settings fit none. */
+  omitsCustomMode?: RegExp;
   /** Whether an update shows that the call ran. By default `in_progress` and `completed` do. */
   showsRun?(update: JsonObject, toolCall: ToolCall, wasInProgress: boolean): boolean;
+  /** For a call that was announced with no arguments: those that its result gives away. */
+  argumentsInResult?(update: JsonObject, toolCall: ToolCall): JsonObject | undefined;
   blindSpots: readonly BlindSpot[];
   /** Reads the agent's own settings: the blind spots that remain, and what else the person should know. */
   checkSettings?(home: string, place: Place): { blindSpots: readonly BlindSpot[]; warnings: string[] };

@@ -1,13 +1,17 @@
 import { cutToDepth, isTooDeep } from "../base/json.ts";
+import { readOtherTool } from "../calls/tools.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
+import { readListedPatch } from "./codex/patch.ts";
 import type { Dialect } from "./dialect.ts";
-import { fx, readFxShape } from "./fx/index.ts";
+import { fx } from "./fx/index.ts";
+import { readFxShape } from "./fx/tools.ts";
 import { gemini } from "./gemini/index.ts";
 import { opencode } from "./opencode/index.ts";
+import { qwen } from "./qwen/index.ts";
 
-export const DIALECTS: readonly Dialect[] = [fx, claude, codex, gemini, opencode];
+export const DIALECTS: readonly Dialect[] = [fx, claude, codex, gemini, opencode, qwen];
 
 /** Whose habits `lint` and `test` check against when no agent is named. */
 export const DEFAULT_AGENT = fx;
@@ -16,8 +20,7 @@ const unknownAgent: Dialect = {
   id: "unknown",
   name: "this agent",
   recognises: /^/,
-  // Codex's reader adds nothing to the generic one but patches, which are told by their shape.
-  readCall: (toolCall, earlier) => readFxShape(toolCall) ?? codex.readCall(toolCall, earlier),
+  readCall: (toolCall) => readFxShape(toolCall) ?? readListedPatch(toolCall) ?? readOtherTool(toolCall),
   blindSpots: [],
 };
 

@@ -1,7 +1,8 @@
 import { isStringList } from "../base/json.ts";
 
 // Only a shell in a system folder is an envelope: "./bash" could be any program.
-const SYSTEM_SHELL = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew|\/run\/current-system\/sw)?\/bin\/)?(?:ba|z|da)?sh$/;
+export const SYSTEM_SHELL =
+  /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew|\/run\/current-system\/sw)?\/bin\/)?(?:ba|z|da)?sh$/;
 
 export function quoteWord(word: string): string {
   return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

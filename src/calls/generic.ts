@@ -58,19 +58,22 @@ function urlOperations(toolCall: ToolCall): Operation[] {
   return seen.length > 0 ? seen : [{ type: "unknown", category: "web_fetch", why: doubt }];
 }
 
+export function carriedCommand(toolCall: ToolCall): Operation[] {
+  const script = commandOf(toolCall);
+  return script ? [{ type: "command", script }] : [];
+}
+
+export const skillOperation = (subject: string | undefined): Operation =>
+  subject
+    ? { type: "named", category: "skill", subject }
+    : { type: "unknown", category: "skill", why: "the request names no skill" };
+
 export function operationsFor(category: string, toolCall: ToolCall): Operation[] {
   if (category === "bash") return commandOperations(toolCall);
   if (category === "web_fetch") return urlOperations(toolCall);
   if (effectOf(category)) return fileOperations(category, toolCall);
-  if (category === "skill") {
-    const subject = asString(asObject(toolCall.rawInput).source);
-    return [
-      subject ? { type: "named", category, subject } : { type: "unknown", category, why: "the request names no skill" },
-    ];
-  }
-  const script = commandOf(toolCall);
-  const named: Operation = { type: "named", category, subject: canonicalJson(toolCall.rawInput ?? {}) };
-  return script ? [named, { type: "command", script }] : [named];
+  if (category === "skill") return [skillOperation(asString(asObject(toolCall.rawInput).source))];
+  return [{ type: "named", category, subject: canonicalJson(toolCall.rawInput ?? {}) }, ...carriedCommand(toolCall)];
 }
 
 /** `mcp__server__tool` and `mcp_server_tool` are one tool. */

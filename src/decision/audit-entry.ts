@@ -1,4 +1,5 @@
 import type { DecisionRecord } from "../model/decision.ts";
+import type { RuleReference, Verdict } from "../model/verdict.ts";
 import type { CallIdentity } from "./gateway/gateway.ts";
 
 export interface UnaskedCall extends CallIdentity {
@@ -8,6 +9,9 @@ export interface UnaskedCall extends CallIdentity {
   subject?: string;
   /** It did ask, and then ran in spite of the answer. */
   refused?: true;
+  /** What the policy would have said, where the call is known. */
+  verdict?: Verdict;
+  rule?: RuleReference;
 }
 
 export type AuditEntry =

@@ -53,6 +53,14 @@ function tryAllow(inquiry: Inquiry, by: Decider, reason: string): { record: Call
     : { record };
 }
 
+/** The person can guess why a call that no rule names has come to them, but not which rule or doubt stopped one. */
+function needsExplaining({ question, judgement }: Inquiry): boolean {
+  if (!judgement || question.plan.call.asksPerson) return false;
+  const { rule, parts } = judgement;
+  const isFallback = !rule || (rule.pattern === "*" && (rule.key === "*" || rule.key === "bash"));
+  return !isFallback || parts.some(({ doubt }) => doubt !== undefined);
+}
+
 function conclude(inquiry: Inquiry): Conclusion {
   const { authority, question, judgement, check } = inquiry;
   const { verdict, by, reason } = combine(question.plan.call, judgement, check);
@@ -93,7 +101,8 @@ function conclude(inquiry: Inquiry): Conclusion {
   }
   if (authority.unattended) return reject(PREFIXES.approval, `nobody is here to ask (${obstacle ?? reason})`);
   if (obstacle !== undefined) tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${obstacle}`);
-  if (by === "gateway" && verdict === "ask") tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${reason}`);
+  if (verdict === "ask" && (by === "gateway" || needsExplaining(inquiry)))
+    tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${reason}`);
   return ask(obstacle ?? reason);
 }
 

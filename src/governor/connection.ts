@@ -34,6 +34,7 @@ export interface Exchange {
 /** What the handshake told. Only the connection changes it. */
 export interface Peers {
   readonly dialect: Dialect;
+  readonly agentName: string;
   readonly protocolVersion: number;
   readonly clientShowsNotices: boolean;
 }
@@ -53,7 +54,7 @@ export const REMEMBERED = 10_000;
 export function createConnection(): Connection {
   const sessions = new Map<string, Session>();
   const openRequests = createOpenRequests<Pick<Request, "method" | "params">>(REMEMBERED);
-  const peers = { dialect: dialectOf(undefined), protocolVersion: 1, clientShowsNotices: false };
+  const peers = { dialect: dialectOf(undefined), agentName: "", protocolVersion: 1, clientShowsNotices: false };
   let latestCwd: string | undefined;
 
   function session(id: unknown): Session {
@@ -90,7 +91,8 @@ export function createConnection(): Connection {
     const result = asObject(response.result);
     const failed = response.error !== undefined && response.error !== null;
     if (method === "initialize" && !failed) {
-      peers.dialect = dialectOf(asString(asObject(result.agentInfo ?? result.info).name));
+      peers.agentName = asString(asObject(result.agentInfo ?? result.info).name) ?? "";
+      peers.dialect = dialectOf(peers.agentName);
       peers.protocolVersion = typeof result.protocolVersion === "number" ? result.protocolVersion : 1;
     }
     const sessionId = asString(MAKES_SESSION.has(method) ? result.sessionId : params.sessionId);

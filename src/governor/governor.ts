@@ -29,6 +29,7 @@ import { createOutputFilter } from "./output-filter.ts";
 import { createPermissions } from "./permissions.ts";
 import { createPlanner } from "./planner.ts";
 import type { GovernorOptions, Ports } from "./ports.ts";
+import { createShellDirectories } from "./shell-directory.ts";
 import { followToolCall } from "./unasked.ts";
 
 export interface Governor {
@@ -50,6 +51,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   const connection = createConnection();
   const { peers } = connection;
   const planner = createPlanner(options, peers);
+  const shells = createShellDirectories(peers, planner);
   const noticeText = createNoticeWriter(peers);
   const checkOutput = enforces(options) ? gateway?.checkOutput : undefined;
   const output = checkOutput && createOutputFilter(checkOutput, peers, planner, carryOut);
@@ -59,7 +61,8 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     refusesBypass,
     peers,
     planner,
-    stopsRequests: (session, mode) => modes?.stopsRequests(session, mode) ?? false,
+    shells,
+    modeOfOption: (session, optionId) => modes?.modeOfOption(session, optionId),
     withdraw: (id) => output?.withdraw(id) ?? false,
     audit: ports.audit,
     carryOut,
@@ -110,7 +113,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (update?.sessionUpdate === "replay_complete") session.replaying = false;
     if (!update || session.replaying) return pass();
     if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
-      return pass(...followToolCall(update, session, peers, governs(options)));
+      return pass(...followToolCall(update, session, { authority: options, peers, planner, shells }));
     return pass(...(modes?.onUpdate(update, session) ?? []));
   }
 

@@ -26,6 +26,8 @@ interface Modes {
   hasModeList: boolean;
   /** Some agents say for each mode whether it asks. */
   permissionModes: Map<string, string>;
+  /** Every mode that it has offered. */
+  offered: Set<string>;
   corrections: number;
   /** Prompts that wait while we switch the mode back, so that no turn starts ungoverned. */
   waiting?: Request[];
@@ -45,7 +47,8 @@ interface Correction {
 type ModeEntry = Extract<AuditEntry, { event: "mode" }>;
 
 export interface ModeGuard {
-  stopsRequests(session: Session, mode: string): boolean;
+  /** Whether the mode that a permission request's option stands for asks. Most options stand for none. */
+  modeOfOption(session: Session, optionId: string): "asking" | "silent" | undefined;
   onClientMessage(message: Request | Notification, session: Session): Reaction;
   onExchange(exchange: Exchange): Effect[];
   onUpdate(update: JsonObject, session: Session): Effect[];
@@ -74,6 +77,7 @@ function readConfigOptions(modes: Modes, configOptions: unknown): string | undef
   modes.optionId = asString(option.id ?? option.configId);
   const values = asArray(option.options).flatMap((item) => asArray(asObject(item).options ?? [item]).map(asObject));
   for (const { value, permissionMode } of values) {
+    if (typeof value === "string") modes.offered.add(value);
     if (typeof value === "string" && typeof permissionMode === "string")
       modes.permissionModes.set(value, permissionMode);
   }
@@ -96,6 +100,7 @@ export function createModeGuard(
     const modes = states.get(session) ?? {
       hasModeList: false,
       permissionModes: new Map(),
+      offered: new Set(),
       corrections: 0,
       stuck: false,
     };
@@ -108,6 +113,11 @@ export function createModeGuard(
     const { askingModes } = peers.dialect;
     if (permissionMode !== undefined) return permissionMode !== "ask";
     return askingModes === undefined ? SILENT_NAME.test(mode) : askingModes !== "all" && !askingModes.includes(mode);
+  }
+
+  function modeOfOption(session: Session, optionId: string): "asking" | "silent" | undefined {
+    if (modesOf(session).offered.has(optionId)) return stopsRequests(session, optionId) ? "silent" : "asking";
+    return SILENT_NAME.test(optionId) ? "silent" : undefined;
   }
 
   function requestedMode(
@@ -216,13 +226,16 @@ export function createModeGuard(
     const modes = modesOf(session);
     if (opensSession) modes.current = undefined;
     modes.hasModeList ||= Boolean(result.modes);
+    for (const { id } of asArray(asObject(result.modes).availableModes).map(asObject))
+      if (typeof id === "string") modes.offered.add(id);
     const requested = requestedMode(exchange, session);
     const reported = readConfigOptions(modes, result.configOptions) ?? asString(asObject(result.modes).currentModeId);
-    return observe(session, reported ?? requested, requested === undefined ? "agent" : "person");
+    const unreported = opensSession && peers.dialect.omitsCustomMode?.test(peers.agentName) ? "custom" : undefined;
+    return observe(session, reported ?? requested ?? unreported, requested === undefined ? "agent" : "person");
   }
 
   return {
-    stopsRequests,
+    modeOfOption,
     onClientMessage,
     onExchange,
     onUpdate({ sessionUpdate, currentModeId, modeId, configOptions }, session) {

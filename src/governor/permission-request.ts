@@ -20,8 +20,8 @@ export interface PermissionRequest {
   tracked: TrackedCall;
   options: Option[];
   inquiry: Inquiry;
-  /** On a call that switches modes, the options' ids are modes. */
-  stopsRequests(mode: string): boolean;
+  /** On a call that switches modes, an option's id may be a mode. */
+  modeOfOption(optionId: string): "asking" | "silent" | undefined;
 }
 
 /** How a request ends. With `byProxy`, the effects hold the agent's answer; without, it gets the editor's, or none. */
@@ -35,14 +35,18 @@ export function entryOf({ key }: Id, { sessionId, toolCallId, ...rest }: CallRec
   return { event: "decision", sessionId, toolCallId, requestId: key, ...rest };
 }
 
+/** Several ways to say yes are the answers to a question. */
+export const offersChoice = (options: Option[]): boolean =>
+  new Set(options.filter(({ kind }) => kind === "allow_once").map(({ optionId }) => optionId)).size > 1;
+
 export function whyNotAllow(
   call: Call,
   options: Option[],
-  stopsRequests: (mode: string) => boolean,
+  modeOfOption: PermissionRequest["modeOfOption"],
 ): string | undefined {
   const once = optionOfKind(options, "allow_once");
   if (!once) return "the agent offers no way to allow it just once";
-  const silences = call.kind === "switch_mode" && stopsRequests(once.optionId);
+  const silences = call.kind === "switch_mode" && modeOfOption(once.optionId) === "silent";
   return silences ? "allowing it would switch to a mode that stops requests" : undefined;
 }
 
@@ -79,12 +83,14 @@ export function endAsAnswered(asked: PermissionRequest, response: Response, refu
   const logged = (record: CallRecord): Effect => log(entryOf(request.id, record));
   const { answer, optionId: mode = "" } = readAnswer(response, options);
   const picksMode = inquiry.question.plan.call.kind === "switch_mode" && outcomeOf(answer) === "allowed";
-  if (answer === "allow_always" && enforces(inquiry.authority) && optionOfKind(options, "allow_once") && !picksMode) {
+  const canBecomeOnce = optionOfKind(options, "allow_once") && !picksMode && !offersChoice(options);
+  if (answer === "allow_always" && enforces(inquiry.authority) && canBecomeOnce) {
     const record = noteAlways(inquiry);
     return reply(asked, record, [logged(record)]);
   }
 
-  const silences = answer === "allow_always" || (picksMode && asked.stopsRequests(mode));
+  const leadsTo = picksMode ? asked.modeOfOption(mode) : undefined;
+  const silences = leadsTo ? leadsTo === "silent" : answer === "allow_always";
   const why = `the option "${mode}" stops the agent from asking`;
   if (silences && refusesBypass) {
     const { record, message } = overrule(inquiry, `${why}. Choose another, or start acp-fx with --keep-mode`);

@@ -8,6 +8,7 @@ import type { Id, Request, Response } from "../acp/messages.ts";
 import { createOpenRequests } from "../acp/pairing.ts";
 import { optionOfKind, optionsOf, toolCallOf } from "../acp/permission.ts";
 import { readCall } from "../agents/dialects.ts";
+import { forPerson } from "../calls/tools.ts";
 import { type Conclusion, decide, enforces, type Wait } from "../decision/decide.ts";
 import { type Authority, openInquiry, type Question } from "../decision/inquiry.ts";
 import { outcomeOf } from "../model/decision.ts";
@@ -22,11 +23,13 @@ import {
   endUnseen,
   entryOf,
   noticesOf,
+  offersChoice,
   type PermissionRequest,
   whyNotAllow,
 } from "./permission-request.ts";
 import type { Planner } from "./planner.ts";
 import type { Ports } from "./ports.ts";
+import type { ShellDirectories } from "./shell-directory.ts";
 
 type Pending = PermissionRequest & ({ state: "with-gateway"; wait: Wait } | { state: "with-person" });
 
@@ -47,7 +50,8 @@ interface Needs {
   refusesBypass: boolean;
   peers: Peers;
   planner: Planner;
-  stopsRequests: ModeGuard["stopsRequests"];
+  shells: ShellDirectories;
+  modeOfOption: ModeGuard["modeOfOption"];
   /** Takes a request back from the queue to the editor, if it is still there. */
   withdraw(id: Id): boolean;
   audit: Ports["audit"];
@@ -94,15 +98,19 @@ export function createPermissions(needs: Needs): Permissions {
   function onRequest(request: Request, session: Session): Reaction {
     const startedAt = performance.now();
     const { call: tracked, earlier } = session.calls.request(toolCallOf(request.params), peers.protocolVersion >= 2);
-    const { plan, effects: paths } = planner.onDisk(readCall(peers.dialect, tracked.fields, earlier), session);
     const options = optionsOf(request.params);
-    const stopsRequests = (mode: string): boolean => needs.stopsRequests(session, mode);
+    const call = needs.shells.place(readCall(peers.dialect, tracked.fields, earlier), tracked, session);
+    const { plan, effects: paths } = planner.onDisk(
+      offersChoice(options) ? forPerson(call, "question") : call,
+      session,
+    );
+    const modeOfOption: PermissionRequest["modeOfOption"] = (optionId) => needs.modeOfOption(session, optionId);
     const identity = { sessionId: session.id, toolCallId: tracked.fields.toolCallId ?? "" };
     const question: Question = {
       identity,
       plan,
       grants: session.grants,
-      cannotAllow: whyNotAllow(plan.call, options, stopsRequests),
+      cannotAllow: whyNotAllow(plan.call, options, modeOfOption),
       cannotReject: !optionOfKind(options, "reject_once"),
       startedAt,
       audit: audit && ((record) => audit(entryOf(request.id, record))),
@@ -111,7 +119,7 @@ export function createPermissions(needs: Needs): Permissions {
     const crossesCancel = enforces(authority) && session.turn === "cancelled";
     const decided = crossesCancel ? undefined : decide(authority, question);
     const inquiry = decided?.inquiry ?? openInquiry(authority, question);
-    const asked = { request, session, tracked, options, inquiry, stopsRequests };
+    const asked = { request, session, tracked, options, inquiry, modeOfOption };
     let reaction: Reaction;
     if (!decided) reaction = hold(...end(asked, endUnseen(asked)));
     else if (decided.type === "wait") reaction = awaitGateway(asked, decided);

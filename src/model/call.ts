@@ -71,6 +71,7 @@ export interface ToolCall {
   content?: unknown[];
   locations?: unknown[];
   rawInput?: unknown;
+  _meta?: JsonObject;
 }
 
 /** fx announces a call with a generic title alone. */

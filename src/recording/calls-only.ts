@@ -67,10 +67,13 @@ function withoutContents(value: unknown, depth = 0): unknown {
   );
 }
 
+const strippedMeta = (meta: unknown): JsonObject | undefined =>
+  AGENT_RULES.map((rules) => rules.meta?.(asObject(meta))).find(Boolean);
+
 /** A diff's paths, and any text that says something about the call, such as its directory. */
 function strippedContent(item: unknown): unknown[] {
-  const { type, content, path, oldText, newText, changes } = asObject(item);
-  if (type === "diff") return [withoutContents({ type, path, oldText, newText, changes })];
+  const { type, content, path, oldText, newText, changes, _meta } = asObject(item);
+  if (type === "diff") return [withoutContents({ type, path, oldText, newText, changes, _meta: strippedMeta(_meta) })];
   const text = asString(asObject(content).text) ?? "";
   return AGENT_RULES.flatMap((rules) => rules.text?.(text) ?? []).map(textContent);
 }
@@ -88,7 +91,7 @@ function strippedToolCall(toolCall: unknown): JsonObject {
     title: kind === "edit" ? strippedEditTitle(title) : title,
     content: content ? asArray(content).flatMap(strippedContent) : undefined,
     rawInput: withoutContents(rawInput),
-    _meta: AGENT_RULES.map((rules) => rules.meta?.(asObject(_meta))).find(Boolean),
+    _meta: strippedMeta(_meta),
   };
 }
 

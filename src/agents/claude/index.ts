@@ -1,24 +1,29 @@
-import { asObject, lookUp } from "../../base/json.ts";
-import { buildCall, operationsFor, readGenericCall } from "../../calls/generic.ts";
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { textsIn } from "../../calls/content.ts";
+import type { ToolCall } from "../../model/call.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import { lastingShell, shellFacts } from "./shell.ts";
+import { readCall } from "./tools.ts";
 
-/** Tools whose kind alone would put them in another category than fx's equivalent. */
-const CATEGORY_OF_TOOL: Record<string, string> = { Glob: "glob", LS: "list", WebSearch: "web_search" };
+/** How a failure begins when the arguments were invalid, or Claude's own rules or hooks stopped the call. */
+const NEVER_RAN =
+  /^(?:```\w*\n)?(?:<tool_use_error>|Permission denied: Permission|Permission (?:to use|for this)|PreToolUse:)/;
+
+/** It goes straight from pending to failed, whether or not the call ran. */
+function showsRun({ status, content, _meta }: JsonObject, { kind }: ToolCall): boolean {
+  if (status !== "failed") return status === "in_progress" || status === "completed";
+  const isMarked = asObject(asObject(_meta).claudeCode).nonExecutionKind !== undefined;
+  return !isMarked && kind !== "read" && kind !== "edit" && !NEVER_RAN.test(textsIn(content)[0] ?? "");
+}
 
 export const claude: Dialect = {
   id: "claude",
   name: "Claude",
   recognises: /claude-(agent|code)-acp$/,
-  readCall(toolCall) {
-    const category = lookUp(CATEGORY_OF_TOOL, toolCall.name);
-    return category ? buildCall(toolCall, operationsFor(category, toolCall)) : readGenericCall(toolCall);
-  },
+  readCall,
+  lastingShell,
   askingModes: ["default", "plan"],
-  // It goes straight from pending to failed, and marks the failures that never ran.
-  showsRun: ({ status, _meta }) =>
-    status === "in_progress" ||
-    status === "completed" ||
-    (status === "failed" && asObject(asObject(_meta).claudeCode).nonExecutionKind === undefined),
+  showsRun,
   blindSpots: [
     {
       categories: READ_CATEGORIES,
@@ -30,9 +35,18 @@ export const claude: Dialect = {
     return { ...update, _meta: { ...asObject(update._meta), claudeCode } };
   },
   callsOnly: {
+    text: (text) => NEVER_RAN.exec(text)?.[0],
     meta({ claudeCode }) {
-      const { nonExecutionKind } = asObject(claudeCode);
-      return nonExecutionKind ? { claudeCode: { nonExecutionKind } } : undefined;
+      if (!claudeCode) return undefined;
+      const { toolName, parentToolUseId, nonExecutionKind, toolResponse } = asObject(claudeCode);
+      return {
+        claudeCode: {
+          toolName,
+          parentToolUseId,
+          nonExecutionKind,
+          toolResponse: toolResponse && shellFacts(toolResponse),
+        },
+      };
     },
   },
 };

@@ -1,34 +1,43 @@
-import { asObject, isObject } from "../../base/json.ts";
-import { changeOperations, withOtherPaths } from "../../calls/files.ts";
-import { buildCall, readGenericCall } from "../../calls/generic.ts";
-import type { Operation } from "../../model/call.ts";
+// Two adapters: the old `codex-acp`, and the new `@agentclientprotocol/codex-acp`.
+import { asObject, type JsonObject } from "../../base/json.ts";
+import { argumentsOf } from "../../calls/tools.ts";
+import type { ToolCall } from "../../model/call.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import { NETWORK_NOTE } from "./command.ts";
+import { readCall } from "./tools.ts";
 
-/** A move's source is named nowhere but in the key of its change. */
-function patchOperations([path, value]: [string, unknown]): Operation[] {
-  const { type, move_path: destination, unified_diff: diff } = asObject(value);
-  if (type !== "update") return changeOperations(type, path);
-  if (destination === null || destination === undefined) return changeOperations("modify", path);
-  return [...changeOperations("move", destination, path), ...(diff ? changeOperations("modify", destination) : [])];
+/** A call is reported as in progress before the request for it, except for the old adapter's commands. */
+function showsRun({ status, rawOutput, _meta }: JsonObject, toolCall: ToolCall): boolean {
+  const { action, exit_code, result } = asObject(rawOutput);
+  const { terminal_exit, terminal_output_delta } = asObject(_meta);
+  // A server's request is "completed" by any answer.
+  if (status === "completed") return typeof action !== "string";
+  if (status === "failed")
+    return typeof (exit_code ?? asObject(terminal_exit).exit_code) === "number" || Boolean(result);
+  return (
+    terminal_output_delta !== undefined || (status === "in_progress" && Array.isArray(argumentsOf(toolCall).command))
+  );
 }
 
 export const codex: Dialect = {
   id: "codex",
   name: "Codex",
   recognises: /codex-acp$/,
-  readCall(toolCall) {
-    const { changes, command } = asObject(toolCall.rawInput);
-    if (!isObject(changes) || command !== undefined || Object.keys(changes).length === 0)
-      return readGenericCall(toolCall);
-    return buildCall(toolCall, withOtherPaths(Object.entries(changes).flatMap(patchOperations), "edit", toolCall));
-  },
+  readCall,
   askingModes: ["read-only"],
-  // A patch is reported as in progress before the request for it.
-  showsRun: ({ status }, { kind }) => status === "completed" || (status === "in_progress" && kind !== "edit"),
+  omitsCustomMode: /^codex-acp$/,
+  showsRun,
   blindSpots: [
     {
       categories: ["bash", ...READ_CATEGORIES],
       mend: "it asks only for commands that leave its sandbox, so keep that sandbox read-only",
     },
   ],
+  callsOnly: {
+    text: (text) => NETWORK_NOTE.exec(text)?.[0],
+    meta({ kind, terminal_exit, terminal_output_delta }) {
+      const isOwn = kind ?? terminal_exit ?? terminal_output_delta;
+      return isOwn ? { kind, terminal_exit, terminal_output_delta: terminal_output_delta && {} } : undefined;
+    },
+  },
 };

@@ -1,24 +1,13 @@
-import { asArray, asObject, asString } from "../../base/json.ts";
-import { readGenericCall, urlsIn } from "../../calls/generic.ts";
-import type { ToolCall } from "../../model/call.ts";
+import { asObject } from "../../base/json.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
-
-const DIRECTORY_NOTE = /^\[(?:current working directory|in) (.*?)\](?= \(| \[|$)/s;
-const WHOLE_PROMPT = /^Processing URLs and instructions from prompt: "(.*)(?<!\.\.\.|…)"$/s;
-
-/** Gemini sends no arguments: the command is the whole title, and a fetch's URLs are in a quoted prompt. */
-function inputFromText({ kind, title = "", content }: ToolCall): unknown {
-  if (kind === "fetch") return { urls: urlsIn(WHOLE_PROMPT.exec(title)?.[1] ?? "") };
-  if (kind !== "execute") return undefined;
-  const notes = asArray(content).map((item) => asString(asObject(asObject(item).content).text) ?? "");
-  return { command: title, cwd: notes.map((note) => DIRECTORY_NOTE.exec(note)?.[1]).find(Boolean) };
-}
+import { DIRECTORY_NOTE } from "./titles.ts";
+import { readCall } from "./tools.ts";
 
 export const gemini: Dialect = {
   id: "gemini",
   name: "Gemini CLI",
   recognises: /^gemini-cli$/,
-  readCall: (toolCall) => readGenericCall({ ...toolCall, rawInput: toolCall.rawInput ?? inputFromText(toolCall) }),
+  readCall,
   askingModes: ["default", "plan"],
   blindSpots: [
     {
@@ -28,6 +17,7 @@ export const gemini: Dialect = {
   ],
   callsOnly: {
     text: (text) => DIRECTORY_NOTE.exec(text)?.[0],
+    meta: ({ "gemini-cli": own }) => (own ? { "gemini-cli": { mcp: asObject(own).mcp } } : undefined),
     // It quotes the changed text there.
     editTitle: (title) => title.replace(/: .* => .*/s, ""),
   },

@@ -1,19 +1,17 @@
-import { asArray, asObject } from "../../base/json.ts";
-import { readGenericCall } from "../../calls/generic.ts";
-import type { Call, ToolCall } from "../../model/call.ts";
+import { asArray, type JsonObject } from "../../base/json.ts";
+import { textsIn } from "../../calls/content.ts";
+import type { ToolCall } from "../../model/call.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import { readCall } from "./tools.ts";
 
-/** Its requests say less than its updates: a command loses its directory, and a path outside the workspace its kind. */
-function readCall(toolCall: ToolCall, earlier: ToolCall): Call {
-  const { parentDir, ...input } = asObject(toolCall.rawInput);
-  const { command, cwd, workdir } = asObject(earlier.rawInput);
-  return readGenericCall({
-    ...toolCall,
-    kind: toolCall.kind === "other" ? (earlier.kind ?? "other") : toolCall.kind,
-    name: toolCall.name ?? (earlier.kind === "search" ? earlier.title : undefined),
-    rawInput: earlier.kind === "execute" ? { command, cwd: workdir ?? cwd, ...input } : input,
-    locations: asArray(toolCall.locations).filter((location) => asObject(location).path !== parentDir),
-  });
+/** How a failure begins when the arguments were invalid, or a rule, a plugin of ours or the person stopped the call. */
+const NEVER_RAN =
+  /^(?:The user (?:rejected permission|has specified a rule)|The \S+ tool was called with invalid|\[ACP\]|acp-fx)/;
+
+/** Every call is reported as in progress before the request for it. A command that fails is still `completed`. */
+function showsRun({ status, content }: JsonObject, { kind }: ToolCall, wasInProgress: boolean): boolean {
+  if (status !== "failed") return status === "completed" || (status === "in_progress" && asArray(content).length > 0);
+  return wasInProgress && (kind === "fetch" || kind === "other") && !NEVER_RAN.test(textsIn(content)[0] ?? "");
 }
 
 export const opencode: Dialect = {
@@ -22,14 +20,12 @@ export const opencode: Dialect = {
   recognises: /^opencode$/i,
   readCall,
   askingModes: "all",
-  // Every call is reported as in progress before the request for it.
-  showsRun: ({ status, content }, _toolCall, wasInProgress) =>
-    status === "completed" ||
-    (status === "in_progress" ? asArray(content).length > 0 : status === "failed" && wasInProgress),
+  showsRun,
   blindSpots: [
     {
       categories: ["bash", "edit", "web_fetch", ...READ_CATEGORIES],
       mend: 'put {"permission": "ask"} in opencode.json',
     },
   ],
+  callsOnly: { text: (text) => NEVER_RAN.exec(text)?.[0] },
 };

@@ -1,0 +1,56 @@
+// Gemini sends no arguments. These recover them from a call's title and notes, or give nothing if they cannot be sure.
+import { isObject, type JsonObject, tryParseJson } from "../../base/json.ts";
+import { textsIn } from "../../calls/content.ts";
+import { urlsIn } from "../../calls/generic.ts";
+import type { ToolCall } from "../../model/call.ts";
+
+export const DIRECTORY_NOTE = /^\[(?:current working directory|in) (.*?)\](?= \(| \[|$)/s;
+const DIRECT_FETCH = /^Fetching content from: (\S+)$/;
+const PROMPTED_FETCH = /^Processing URLs and instructions from prompt: "(.*)"$/s;
+const SHOWN_OF_PROMPT = 100;
+const SEARCH = /^'(.*)'(?: in ([^\s']+))?(?: within ([^'{}]+))?$/s;
+
+/** A long path loses its middle. */
+const isWhole = (path: string): boolean => !path.includes("...");
+
+export function commandArguments({ title, content }: ToolCall): JsonObject {
+  return {
+    command: title,
+    cwd: textsIn(content)
+      .map((note) => DIRECTORY_NOTE.exec(note)?.[1])
+      .find(Boolean),
+  };
+}
+
+export function fetchArguments({ title = "" }: ToolCall): JsonObject {
+  const url = DIRECT_FETCH.exec(title)?.[1];
+  if (url) return { url };
+  const prompt = PROMPTED_FETCH.exec(title)?.[1] ?? "";
+  if (prompt.length >= SHOWN_OF_PROMPT && /(\.\.\.|…)$/.test(prompt)) return {};
+  // Gemini takes each whole word for a URL, so what precedes an `@` in one is no host.
+  const withUser = prompt.split(/\s+/).filter((word) => word.includes("@") && word.includes("://"));
+  return { urls: [...new Set([...urlsIn(prompt), ...withUser])] };
+}
+
+export function searchArguments({ title = "" }: ToolCall): JsonObject {
+  const [, pattern, include, path = "."] = SEARCH.exec(title) ?? [];
+  const isAmbiguous = pattern === undefined || /' (in|within) /.test(pattern);
+  return isAmbiguous || !isWhole(path) ? {} : { pattern, include, path };
+}
+
+export const folderArguments = ({ title = "" }: ToolCall): JsonObject => ({ path: isWhole(title) ? title : "" });
+
+export const skillArguments = ({ title = "" }: ToolCall): JsonObject => ({ name: /^"([^"]+)": /.exec(title)?.[1] });
+
+export const webSearchArguments = ({ title = "" }: ToolCall): JsonObject => ({
+  query: /^Searching the web for: "(.*)"$/s.exec(title)?.[1] ?? title,
+});
+
+/** The title is the tool's label, or `tool(key: value, …)` with values cut short, or else a lone `command` argument. */
+export function mcpArguments({ title = "", content }: ToolCall, server: string, tool: string): JsonObject {
+  if (title === tool || title === `${tool} (${server} MCP Server)`)
+    return textsIn(content).map(tryParseJson).find(isObject) ?? {};
+  if (!title.startsWith(`${tool}(`) || !title.endsWith(")")) return { command: title };
+  const summary = title.slice(tool.length + 1, -1);
+  return { summary, command: /(?:^|, )command: (.*?)(?=, \w+: |$)/s.exec(summary)?.[1] };
+}

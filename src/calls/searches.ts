@@ -1,0 +1,55 @@
+// An agent's own search tools, which take a folder and a glob.
+import { asString } from "../base/json.ts";
+import type { Call, Operation, Tree } from "../model/call.ts";
+import { pathOperation } from "./files.ts";
+import { argumentsOf, type Reader, readAs, withOperations } from "./tools.ts";
+
+const MOST_GLOBS = 64;
+const BRACES = /\{([^{}]*)\}/;
+
+/** `*.{js,ts}` is two globs. Nothing, if there are too many. */
+function alternatives(globs: string[]): string[] | undefined {
+  if (globs.length > MOST_GLOBS) return undefined;
+  if (!globs.some((glob) => BRACES.test(glob))) return globs;
+  return alternatives(
+    globs.flatMap(
+      (glob) =>
+        BRACES.exec(glob)?.[1]
+          ?.split(",")
+          .map((choice) => glob.replace(BRACES, () => choice)) ?? glob,
+    ),
+  );
+}
+
+const folderOf = ({ operations }: Call): string =>
+  operations.find((operation) => operation.type === "path")?.path ?? ".";
+
+/** As in ripgrep, a glob brings back ignored files. A tree goes by names, so a glob's folders are left out of it. */
+function treeOf(globs: string[]): Tree {
+  if (globs.length === 0) return { skipsIgnored: true };
+  const names = globs.map((glob) => glob.slice(glob.lastIndexOf("/") + 1).replaceAll("**", "*"));
+  return names.every((name) => /^[^[\]{}\\]+$/.test(name)) ? { include: names } : {};
+}
+
+/** `globsOf` gives the globs that narrow the search. Each is also judged as a path, which needs no disk. */
+export function readGrep(globsOf: (input: Record<string, unknown>) => unknown[]): Reader {
+  return (toolCall) => {
+    const call = readAs("grep")(toolCall);
+    const given = globsOf(argumentsOf(toolCall)).flatMap((glob) => asString(glob) || []);
+    const globs = alternatives(given.filter((glob) => !glob.startsWith("!")));
+    if (!globs) return withOperations(call, { type: "unknown", category: "grep", why: "it has too many globs" });
+    const tree = treeOf(globs);
+    const operations = call.operations.map((one): Operation => (one.type === "path" ? { ...one, tree } : one));
+    const named = globs.map((glob) => pathOperation("grep", `${folderOf(call)}/${glob.replace(/^(\*\*\/)+/, "")}`));
+    return { ...call, operations: [...operations, ...named] };
+  };
+}
+
+/** A pattern can lead out of the folder that the call names. */
+export const readGlob: Reader = (toolCall) => {
+  const call = readAs("glob")(toolCall);
+  const pattern = asString(argumentsOf(toolCall).pattern) ?? "";
+  if (/^([/~]|[A-Za-z]:[\\/])/.test(pattern)) return withOperations(call, pathOperation("glob", pattern));
+  const climbs = pattern.split(/[\\/]/).includes("..");
+  return climbs ? withOperations(call, pathOperation("glob", `${folderOf(call)}/${pattern}`)) : call;
+};
