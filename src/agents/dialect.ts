@@ -16,12 +16,15 @@ export interface Launch {
 
 export interface LaunchFlags {
   keepMode?: boolean;
+  shadow?: boolean;
   governs: boolean;
 }
 
 export interface PreparedLaunch extends Launch {
   /** What was changed, for stderr. */
   note?: string;
+  /** As `note`, for a change that matters only should this be the agent that starts. */
+  noteIfStarted?: string;
   /** Why no rule will apply, should this be the agent that starts. */
   whyUngoverned?: string;
 }

@@ -21,8 +21,10 @@ function alternatives(globs: string[]): string[] | undefined {
   );
 }
 
-const folderOf = ({ operations }: Call): string =>
-  operations.find((operation) => operation.type === "path")?.path ?? ".";
+function inFolderOf({ operations }: Call, glob: string): string {
+  const folder = operations.find((operation) => operation.type === "path")?.path ?? ".";
+  return `${folder.replace(/\/$/, "")}/${glob}`;
+}
 
 /** As in ripgrep, a glob brings back ignored files. A tree goes by names, so a glob's folders are left out of it. */
 function treeOf(globs: string[]): Tree {
@@ -40,7 +42,7 @@ export function readGrep(globsOf: (input: Record<string, unknown>) => unknown[])
     if (!globs) return withOperations(call, { type: "unknown", category: "grep", why: "it has too many globs" });
     const tree = treeOf(globs);
     const operations = call.operations.map((one): Operation => (one.type === "path" ? { ...one, tree } : one));
-    const named = globs.map((glob) => pathOperation("grep", `${folderOf(call)}/${glob.replace(/^(\*\*\/)+/, "")}`));
+    const named = globs.map((glob) => pathOperation("grep", inFolderOf(call, glob.replace(/^(\*\*\/)+/, ""))));
     return { ...call, operations: [...operations, ...named] };
   };
 }
@@ -51,5 +53,5 @@ export const readGlob: Reader = (toolCall) => {
   const pattern = asString(argumentsOf(toolCall).pattern) ?? "";
   if (/^([/~]|[A-Za-z]:[\\/])/.test(pattern)) return withOperations(call, pathOperation("glob", pattern));
   const climbs = pattern.split(/[\\/]/).includes("..");
-  return climbs ? withOperations(call, pathOperation("glob", `${folderOf(call)}/${pattern}`)) : call;
+  return climbs ? withOperations(call, pathOperation("glob", inFolderOf(call, pattern))) : call;
 };

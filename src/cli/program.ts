@@ -238,9 +238,10 @@ export async function runProgram(args: string[]): Promise<void> {
       throw new InputError("put the agent's command after --, as in `acp-fx record -- fx acp`.");
     });
   addTestingCommands(program);
-  addPolicyCommands(
-    program.command("policy").description("write and keep a policy: init, lint, suggest, remember, revoke"),
-  );
+  const policy = program
+    .command("policy")
+    .description("write and keep a policy: init, lint, suggest, remember, revoke");
+  addPolicyCommands(policy);
   addReadingCommands(program);
   addFileCommands(program);
   // Flags before a command would be taken for the proxy's, and dropped.
@@ -248,5 +249,8 @@ export async function runProgram(args: string[]): Promise<void> {
     if (args[0]?.startsWith("-"))
       throw new InputError(`put the options after the command, as in \`acp-fx ${command.name()} ${args[0]} …\`.`);
   });
+  const isIn = (parent: Command): boolean => parent.commands.some((command) => command.name() === args[0]);
+  if (isIn(policy) && !isIn(program))
+    throw new InputError(`unknown command '${args[0]}'. Did you mean \`acp-fx policy ${args[0]}\`?`);
   await program.parseAsync(args, { from: "user" });
 }

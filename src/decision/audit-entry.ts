@@ -1,17 +1,14 @@
 import type { DecisionRecord } from "../model/decision.ts";
-import type { RuleReference, Verdict } from "../model/verdict.ts";
+import type { LateVerdict } from "../model/verdict.ts";
 import type { CallIdentity } from "./gateway/gateway.ts";
 
-export interface UnaskedCall extends CallIdentity {
+export interface UnaskedCall extends CallIdentity, LateVerdict {
   kind: string;
   title: string;
   /** The command or path, where the agent has said. */
   subject?: string;
   /** It did ask, and then ran in spite of the answer. */
   refused?: true;
-  /** What the policy would have said, where the call is known. */
-  verdict?: Verdict;
-  rule?: RuleReference;
 }
 
 export type AuditEntry =

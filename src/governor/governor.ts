@@ -30,6 +30,7 @@ import { createPermissions } from "./permissions.ts";
 import { createPlanner } from "./planner.ts";
 import type { GovernorOptions, Ports } from "./ports.ts";
 import { createShellDirectories } from "./shell-directory.ts";
+import { createStaleNotice } from "./stale-policy.ts";
 import { followToolCall } from "./unasked.ts";
 
 export interface Governor {
@@ -52,6 +53,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   const { peers } = connection;
   const planner = createPlanner(options, peers);
   const shells = createShellDirectories(peers, planner);
+  const staleNotice = createStaleNotice(options);
   const noticeText = createNoticeWriter(peers);
   const checkOutput = enforces(options) ? gateway?.checkOutput : undefined;
   const output = checkOutput && createOutputFilter(checkOutput, peers, planner, carryOut);
@@ -82,7 +84,8 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     // A held prompt goes on later. Any other held request was refused, and the agent will never answer it.
     if (message.type === "request" && (passage === "pass" || message.method === "session/prompt"))
       connection.noteRequest(message);
-    return { passage, effects: [...cancels, ...effects] };
+    const stale = message.method === "session/prompt" ? staleNotice(session()) : [];
+    return { passage, effects: [...cancels, ...stale, ...effects] };
   }
 
   /** What would pass may still have to wait behind output that is being checked. */
@@ -123,6 +126,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (message.type === "notification") reaction = onAgentNotification(message, session);
     else if (message.method === PERMISSION_METHOD) reaction = permissions.onRequest(message, session);
     else reaction = guardEditorRequest(message, session, planner, options);
+    if (message.method === PERMISSION_METHOD) reaction.effects.push(...staleNotice(session));
     return behindOutput(reaction, message, session);
   }
 

@@ -36,4 +36,6 @@ export interface GovernorOptions extends Authority {
   /** Use `context.workspace` for every session. */
   fixedWorkspace?: boolean;
   keepMode?: boolean;
+  /** A policy file that no longer holds the rules in force, if there is one. */
+  changedPolicyFile?(): string | undefined;
 }

@@ -11,6 +11,7 @@ import { governs } from "../decision/decide.ts";
 import type { Authority } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { type Call, describeCall, hasArguments, type ToolCall } from "../model/call.ts";
+import type { LateVerdict } from "../model/verdict.ts";
 import { judge } from "../policy/judge.ts";
 import { referTo } from "../policy/rules.ts";
 import type { Peers, Session } from "./connection.ts";
@@ -27,7 +28,7 @@ export interface Watch {
 
 /** What the policy would have said. `denial` ends the sentence that reports the call. */
 interface Hindsight {
-  fields: Pick<UnaskedCall, "verdict" | "rule">;
+  fields: LateVerdict;
   denial: string;
   effects: Effect[];
 }

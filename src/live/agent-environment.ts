@@ -5,6 +5,8 @@ import { CREDENTIAL_VARIABLES } from "../decision/gateway/config.ts";
 export interface AgentLaunch extends Launch {
   /** What was changed, for stderr. */
   notes: string[];
+  /** What was changed for one agent, to be said once it has named itself. */
+  notesByAgent: Map<Dialect, string>;
   /** The agents that would not ask if started like this, and why. */
   ungoverned: Map<Dialect, string>;
 }
@@ -13,13 +15,14 @@ export function prepareLaunch(argv: string[], inherited: NodeJS.ProcessEnv, flag
   const environment = Object.fromEntries(
     Object.entries(inherited).filter(([name]) => !CREDENTIAL_VARIABLES.includes(name)),
   );
-  const launch: AgentLaunch = { argv, environment, notes: [], ungoverned: new Map() };
+  const launch: AgentLaunch = { argv, environment, notes: [], notesByAgent: new Map(), ungoverned: new Map() };
   for (const dialect of DIALECTS) {
     const prepared = dialect.prepareLaunch?.(launch, flags);
     if (!prepared) continue;
     launch.argv = prepared.argv;
     launch.environment = prepared.environment;
     if (prepared.note) launch.notes.push(prepared.note);
+    if (prepared.noteIfStarted) launch.notesByAgent.set(dialect, prepared.noteIfStarted);
     if (prepared.whyUngoverned) launch.ungoverned.set(dialect, prepared.whyUngoverned);
   }
   return launch;

@@ -13,10 +13,11 @@ import { type Context, locate } from "../plan/parts.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
+import { watchFiles } from "./policy-watch.ts";
 import type { ProxyFlags } from "./run.ts";
 
 export interface Governance {
-  options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway">;
+  options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway" | "changedPolicyFile">;
   credential?: string;
   /** One line that says what governs. */
   summary: string;
@@ -27,6 +28,7 @@ export interface Governance {
 export function setUpGovernance(flags: ProxyFlags, context: Context, launch: AgentLaunch): Governance {
   if (flags.audit && startsAsRecording(flags.audit))
     throw new InputError(`${flags.audit}: this is a recording, not an audit log. Give --audit another name.`);
+  const changedPolicyFile = watchFiles(flags.policy ?? []);
   const policy = flags.policy && loadPolicyFiles(flags.policy);
   const config = flags.gateway ? readGatewayConfig(process.env, context.home, flags.unattended ?? false) : undefined;
   const place = normalisePlace(context);
@@ -37,7 +39,7 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
 
   return {
-    options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config) },
+    options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config), changedPolicyFile },
     credential: config?.credential,
     summary: `governed by ${sources.join(" and ")}${manner}`,
     onStart(governor, say) {
@@ -52,6 +54,10 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
             `acp-fx: warning: ${file} lies inside the workspace, where a branch could change it. Keep the copy that governs outside.`,
           );
       }
+      if (config?.credential && config.isUnexpectedHost)
+        governor.announce(
+          `${PREFIXES.plain} Your gateway key goes to ${config.host}, which is not the Agentic Control Plane's. If you host the gateway there, set ACP_SELF_HOST=1`,
+        );
       if (config && !config.credential) governor.announce(`${PREFIXES.ungoverned}: ${NO_CREDENTIAL}`);
     },
     onAgent(governor, dialect) {

@@ -37,7 +37,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   const file = recording && recordingFile(recording.output);
   const auditFile = flags.audit ?? (governs ? defaultAuditLog() : undefined);
   const context = liveContext(process.cwd(), [...(flags.policy ?? []), auditFile ?? [], file ?? []].flat());
-  const launch = prepareLaunch(argv, process.env, { keepMode: flags.keepMode, governs });
+  const launch = prepareLaunch(argv, process.env, { keepMode: flags.keepMode, shadow: flags.shadow, governs });
   const governance = governs ? (await import("./governance.ts")).setUpGovernance(flags, context, launch) : undefined;
 
   const masker =
@@ -94,6 +94,8 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
       onStart: (started) => governance?.onStart(started, say),
       onEvent(event, running) {
         if (event.event === "warning") say(event.message);
+        const note = event.event === "agent" && launch.notesByAgent.get(event.dialect);
+        if (note) say(`acp-fx: ${note}`);
         if (event.event === "agent") governance?.onAgent(running, event.dialect);
       },
     },

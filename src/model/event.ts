@@ -2,6 +2,7 @@
 
 import type { ToolCall } from "./call.ts";
 import type { Answer, DecisionRecord } from "./decision.ts";
+import type { LateVerdict } from "./verdict.ts";
 
 /** An attachment goes by its address, or failing that its type. */
 export type Content = { text: string } | { attachment: string };
@@ -26,9 +27,9 @@ export type Happening =
   /** What acp-fx noted about an answer at the time. It outranks `answered`. */
   | { type: "decided"; record: DecisionRecord }
   /** A call ran with no request. */
-  | { type: "ran"; toolCallId: string; kind: string; title: string; subject?: string }
+  | ({ type: "ran"; toolCallId: string; kind: string; title: string; subject?: string } & LateVerdict)
   /** The agent has said at last what such a call was. */
-  | { type: "named"; toolCallId: string; subject: string }
+  | ({ type: "named"; toolCallId: string; subject: string } & LateVerdict)
   | { type: "mode"; sessionId: string; mode?: string }
   /** Anything else that a reader of the session should see. */
   | { type: "note"; sessionId: string; text: string };

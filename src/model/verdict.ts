@@ -9,6 +9,12 @@ export interface RuleReference {
   line: number;
 }
 
+/** What the policy would have said of a call that ran unasked, where the call is known. */
+export interface LateVerdict {
+  verdict?: Verdict;
+  rule?: RuleReference;
+}
+
 const STRICTNESS: Record<Verdict, number> = { allow: 0, ask: 1, deny: 2 };
 
 export const isStricter = (a: Verdict, b: Verdict): boolean => STRICTNESS[a] > STRICTNESS[b];

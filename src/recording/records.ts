@@ -22,6 +22,8 @@ export interface Header {
   masked: boolean;
   /** Set by `import --workspace`: it stands in for every session's `cwd`. */
   workspace?: string;
+  /** Set for a log from the editor's side of acp-fx: the only calls that are known to have run unasked. */
+  reportedUnasked?: string[];
 }
 
 /** `held` means that the other side did not get the frame as it came; what it got, if anything, is a `sent` record. */
@@ -59,6 +61,7 @@ export function toHeader(body: JsonObject): Header {
     startedAt: asString(body.startedAt) ?? "",
     masked: body.masked === true,
     workspace: asString(body.workspace),
+    reportedUnasked: isStringList(body.reportedUnasked) ? body.reportedUnasked : undefined,
   };
 }
 

@@ -25,7 +25,7 @@ function translate(event: GovernorEvent): Happening | Rejudging | undefined {
       // A call that this policy refuses still runs in the recording, which is no fault of the agent's.
       return event.refused ? undefined : { type: "ran", ...event };
     case "unasked-command":
-      return { type: "named", toolCallId: event.toolCallId, subject: event.subject ?? "" };
+      return { type: "named", ...event, subject: event.subject ?? "" };
     default:
       return undefined;
   }
@@ -63,6 +63,7 @@ export async function playRecording(
       },
       send() {},
       event(event) {
+        if (event.event === "unasked" && header.reportedUnasked?.includes(event.toolCallId) === false) return;
         const translated = translate(event);
         if (translated) onEvent({ ...translated, at, t: current?.t ?? 0 });
       },

@@ -4,7 +4,7 @@ import type { Dialect } from "../agents/dialect.ts";
 import { dialectOf } from "../agents/dialects.ts";
 import type { Gateway } from "../decision/gateway/gateway.ts";
 import { type Answer, type Decider, type Outcome, outcomeOf } from "../model/decision.ts";
-import type { RuleReference, Verdict } from "../model/verdict.ts";
+import type { LateVerdict, RuleReference, Verdict } from "../model/verdict.ts";
 import { describePlan, type Plan } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
 import { type Policy, referTo } from "../policy/rules.ts";
@@ -27,6 +27,8 @@ export interface ReplayDecision extends Change {
   by: Decider;
   /** What the policy of that time said, if the session was governed by one. */
   recordedVerdict?: Verdict;
+  /** That policy only watched, so its verdict did not bind the answer. */
+  shadow?: boolean;
   /** What this policy says. With a gateway and no policy, what the gateway says. */
   verdict: Verdict;
   rule: RuleReference | null;
@@ -38,7 +40,7 @@ export interface ReplayDecision extends Change {
   dependsOnMasked?: RuleReference;
 }
 
-export interface UnaskedCall {
+export interface UnaskedCall extends LateVerdict {
   recording: string;
   toolCallId: string;
   kind: string;
@@ -138,11 +140,11 @@ export function createReplayBuilder(
         break;
       }
       case "decided": {
-        const { requestId, toolCallId, answer, by, verdict } = event.record;
+        const { requestId, toolCallId, answer, by, verdict, shadow } = event.record;
         const open = requests.get(requestId);
         if (open?.call.decision.toolCallId !== toolCallId) break;
         noteAnswer(open, answer, by);
-        open.call.decision.recordedVerdict = verdict;
+        Object.assign(open.call.decision, { recordedVerdict: verdict, shadow });
         break;
       }
       case "replayed": {
@@ -155,13 +157,13 @@ export function createReplayBuilder(
         break;
       }
       case "ran": {
-        const { toolCallId, kind, title, subject, at } = event;
-        replay.unasked.push({ recording: file, toolCallId, kind, title, subject, at });
+        const { toolCallId, kind, title, subject, verdict, rule, at } = event;
+        replay.unasked.push({ recording: file, toolCallId, kind, title, subject, verdict, rule, at });
         break;
       }
       case "named": {
         const call = replay.unasked.findLast(({ toolCallId }) => toolCallId === event.toolCallId);
-        if (call) call.subject = event.subject;
+        if (call) Object.assign(call, { subject: event.subject, verdict: event.verdict, rule: event.rule });
         break;
       }
       case "refused":

@@ -73,9 +73,15 @@ function disagreements({ decisions }: ReplayReport): string {
   const [loosened, tightened] = ["loosened", "tightened"].map(
     (kind) => decisions.filter(({ change }) => change === kind).length,
   );
-  return loosened || tightened
-    ? `It disagrees with the recording: ${loosened} loosened, ${tightened} tightened.`
-    : "No verdict goes against the recording.";
+  const inShadow = (recorded: string, verdict: string): number =>
+    decisions.filter((one) => one.shadow && one.recorded === recorded && one.verdict === verdict).length;
+  const [wouldStop, wouldPass] = [inShadow("allowed", "deny"), inShadow("rejected", "allow")];
+  const sentences = [
+    loosened || tightened ? `It disagrees with the recording: ${loosened} loosened, ${tightened} tightened.` : [],
+    wouldStop ? `Enforced, it would have stopped ${count(wouldStop, "call")} that the person allowed in shadow.` : [],
+    wouldPass ? `Enforced, it would have allowed ${count(wouldPass, "call")} that the person rejected in shadow.` : [],
+  ];
+  return sentences.flat().join(" ") || "No verdict goes against the recording.";
 }
 
 export function replayText(replays: readonly Replay[], report: ReplayReport): string {
@@ -86,11 +92,12 @@ export function replayText(replays: readonly Replay[], report: ReplayReport): st
   ]);
   const counts = Object.entries(summary).map(([verdict, amount]) => paintVerdict(verdict, `${amount} ${verdict}`));
   const origin = (recording: string): Cell[] => (replays.length > 1 ? [dimCell(basename(recording))] : []);
-  const unaskedRows = unasked.map(({ recording, kind, title, subject, toolCallId }) => [
+  const unaskedRows = unasked.map(({ recording, kind, title, subject, toolCallId, verdict, rule }) => [
     ...origin(recording),
     kind,
     callText({ category: "bash", subject: subject ?? title }, 80),
     dimCell(toolCallId),
+    ...(verdict === "deny" ? [verdictCell(verdict), rule ? ruleText(rule) : ""] : []),
   ]);
   return paragraphs(
     ...sections,

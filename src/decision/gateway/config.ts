@@ -6,11 +6,15 @@ export const CREDENTIAL_VARIABLES = ["ACP_BEARER_TOKEN", "ACP_API_KEY"];
 
 const DEFAULT_BASE = "https://govern.agenticcontrolplane.com";
 const DEFAULT_TIMEOUT_MS = 4000;
+const SERVICE_DOMAIN = /(^|\.)agenticcontrolplane\.com$/;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const TIERS = ["interactive", "subagent", "background", "api"];
 
 export interface GatewayConfig {
   base: string;
   host: string;
+  /** It is neither the service nor this machine, and nobody has said that it is self-hosted. */
+  isUnexpectedHost: boolean;
   credential?: string;
   timeoutMs: number;
   tier: string;
@@ -35,7 +39,7 @@ function readBase(environment: Environment): URL {
   const name = ["ACP_GOVERN_BASE", "ACP_API_BASE"].find((variable) => environment[variable]?.trim());
   const text = name ? (environment[name] ?? "").trim() : DEFAULT_BASE;
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url?.hostname ?? "");
+  const isLoopback = LOOPBACK.test(url?.hostname ?? "");
   if (
     !url ||
     url.username ||
@@ -69,6 +73,8 @@ export function readGatewayConfig(environment: Environment, home: string, unatte
   return {
     base: url.origin + url.pathname.replace(/\/+$/, ""),
     host: url.host,
+    isUnexpectedHost:
+      !SERVICE_DOMAIN.test(url.hostname) && !LOOPBACK.test(url.hostname) && environment.ACP_SELF_HOST !== "1",
     // Anything else cannot go in a header, and the error for it would quote the key.
     credential: credential && /^[!-~]+$/.test(credential) ? credential : undefined,
     timeoutMs: readTimeout(environment),

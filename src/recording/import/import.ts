@@ -5,6 +5,7 @@ import { asString, tryParseJson } from "../../base/json.ts";
 import { readTextFile } from "../../base/text-file.ts";
 import { flavourOf } from "../../model/place.ts";
 import type { Header, SessionRecord } from "../records.ts";
+import { reportedUnasked } from "./behind-proxy.ts";
 import { capture } from "./capture.ts";
 import { devtools } from "./devtools.ts";
 import { failAt, type Importer, type Log } from "./importer.ts";
@@ -40,7 +41,16 @@ function chooseImporter(log: Log): Importer {
   );
 }
 
-export function importText(text: string, file: string, given: { workspace?: string; home?: string } = {}): Imported {
+/** A log that was pasted into an issue or a chat comes back in a code fence. */
+function withoutFence(text: string): string {
+  const fence = /^\s*(`{3,}|~{3,})[\w-]*[ \t]*(?=\r?\n)/.exec(text);
+  if (!fence?.[1]) return text;
+  const inside = text.slice(fence[0].length).trimEnd();
+  return inside.endsWith(fence[1]) ? inside.slice(0, -fence[1].length) : inside;
+}
+
+export function importText(pasted: string, file: string, given: { workspace?: string; home?: string } = {}): Imported {
+  const text = withoutFence(pasted);
   const notes: string[] = [];
   const firstObject = tryParseJson(/^[ \t]*\{[^\n]*/m.exec(text)?.[0] ?? "");
   const log: Log = { file, text, json: tryParseJson(text), firstObject, note: (message) => notes.push(message) };
@@ -63,8 +73,10 @@ export function importText(text: string, file: string, given: { workspace?: stri
   const cwd = given.workspace ?? requests.map(({ params }) => asString(params.cwd)).find(Boolean);
   const home =
     given.home ?? /^(\/(?:home|Users)\/[^/]+|\/root|[A-Za-z]:[\\/]Users[\\/][^\\/]+)(?=[\\/]|$)/.exec(cwd ?? "")?.[1];
+  const unasked = reportedUnasked(records);
   const lacks = [
     ...importer.lacks,
+    ...(unasked ? ["the requests that acp-fx answered before the editor saw them (`acp-fx record` keeps those)"] : []),
     ...(requests.some(({ method }) => method === "initialize") ? [] : ["the handshake (so the agent is unknown)"]),
     ...(cwd ? [] : [`the workspace (taken as ${process.cwd()}; set it with --workspace)`]),
     ...(given.home ? [] : [`the home folder (taken as ${home ?? homedir()}; set it with --home)`]),
@@ -79,6 +91,7 @@ export function importText(text: string, file: string, given: { workspace?: stri
     startedAt: start ? new Date(start).toISOString() : "",
     masked: false,
     workspace: given.workspace,
+    ...(unasked && { reportedUnasked: unasked }),
   };
   return { format: importer.name, header, records, lacks, notes };
 }

@@ -2,7 +2,7 @@
 
 import { otherSide, type Side } from "../../acp/frames.ts";
 import { encodeText } from "../../base/bytes.ts";
-import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../../base/json.ts";
+import { asObject, asString, isTooDeep, type JsonObject } from "../../base/json.ts";
 import type { SessionRecord } from "../records.ts";
 import { ASKED_BY_AGENT, failAt, type Importer } from "./importer.ts";
 
@@ -11,9 +11,15 @@ const SENDERS = new Map<unknown, Side>([
   ["incoming", "agent"],
 ]);
 
+/** In place of the method, on a response whose request Zed did not see. */
+const UNPAIRED = "[unrecognized response]";
+
+/** The whole log is a list, and one copied row an object. */
+const rowsOf = (json: unknown): unknown[] => (Array.isArray(json) ? json : [json]);
+
 /** A response carries its request's method, so only its direction tells it from the request. */
 function isResponse(from: Side, id: unknown, method: string | undefined, open: Set<string>): boolean {
-  if (method === undefined) return true;
+  if (method === undefined || method === UNPAIRED) return true;
   if (!method.startsWith("_")) return ASKED_BY_AGENT.test(method) === (from === "client");
   if (open.delete(JSON.stringify([otherSide(from), id, method]))) return true;
   open.add(JSON.stringify([from, id, method]));
@@ -31,10 +37,10 @@ function toMessage({ id, method, params }: JsonObject, from: Side, open: Set<str
 
 export const zed: Importer = {
   name: "Zed log",
-  recognises: ({ json }) => "_direction" in asObject(asArray(json)[0]),
+  recognises: ({ json }) => "_direction" in asObject(rowsOf(json)[0]),
   read(log) {
     const open = new Set<string>();
-    return asArray(log.json).map((item, index): SessionRecord => {
+    return rowsOf(log.json).map((item, index): SessionRecord => {
       const row = asObject(item);
       if (isTooDeep(row)) failAt(log, "", "a message is nested too deeply to read. Remove it");
       if (row._direction === "stderr" || row._type === "stderr" || "stderr" in row) {
