@@ -63,7 +63,11 @@ export function createShellDirectories(peers: Peers, planner: Planner): ShellDir
       if (implied[0] === undefined) return expected;
       const { cwd, context } = planner.asWritten({ ...expected, operations: [] }, session);
       const agrees = implied.some((path) => absolute(path, context) === cwd);
-      return agrees ? expected : startingIn(call, { path: implied[0], sure: false });
+      if (!agrees) return startingIn(call, { path: implied[0], sure: false });
+      // The agent has confirmed the best guess.
+      const shell = shellOf(session);
+      if (shell.directory?.path === cwd) shell.directory = { path: cwd, sure: true };
+      return { ...expected, isCwdUnsure: undefined };
     },
     follow(update, tracked, session) {
       const { lastingShell } = peers.dialect;

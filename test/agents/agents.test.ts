@@ -49,6 +49,14 @@ const EXPECTED = {
   "gemini-cli-0.72.0": "allow deny ask allow allow allow allow allow",
   "gemini-cli-0.72.0-fs": "allow deny ask allow allow allow",
   "opencode-1.19.5": "allow deny ask allow allow deny deny allow allow allow allow",
+  "claude-agent-acp-0.101.0-ask-all": "deny allow allow ask ask deny ask ask ask deny ask ask allow",
+  "claude-agent-acp-0.101.0-subagent-mcp-parallel": "deny ask ask ask deny allow",
+  "codex-acp-0.16.0-more": "ask ask ask deny deny ask",
+  "codex-acp-2.13.0": "ask ask ask deny deny ask ask",
+  "gemini-cli-0.72.0-ask-all": "allow allow ask ask ask ask ask deny deny ask allow ask ask",
+  "gemini-cli-0.72.0-subagent-mcp-parallel": "ask ask ask ask deny ask",
+  "opencode-1.19.5-more": "deny deny deny ask allow ask ask ask ask deny",
+  "qwen-code-0.24.4": "deny deny ask ask allow ask",
 };
 
 const replayed = (name) => replayRecording(openRecording(recordingOf(capture(name))), { policy });
@@ -65,7 +73,7 @@ describe("real traffic", () => {
   });
 
   test.each([
-    ["fx-0.0.5-silenced", ["Writing", "npm run lint", "git push origin main"]],
+    ["fx-0.0.5-silenced", [".env", "npm run lint", "git push origin main"]],
     ["claude-agent-acp-0.101.0", ["/home/dev/shop/src/cart.js", "/home/dev/shop/.env", "git status", "npm test"]],
     ["codex-acp-0.16.0", ["cat .env", "git status", "npm test"]],
     ["gemini-cli-0.72.0", ["/home/dev/shop/src/cart.js", "git status", "npm test"]],

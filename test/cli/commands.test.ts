@@ -101,3 +101,7 @@ describe("show", () => {
     expect(stdout).toMatch(/^ agent: fx\n[\s\S]*^-.*The cart total[\s\S]*^\+.*Add a note/m);
   });
 });
+
+test("a policy command without `policy` is pointed to it", () => {
+  expect(cli(["lint"])).toMatchObject({ status: 2, stderr: expect.stringContaining("`acp-fx policy lint`") });
+});

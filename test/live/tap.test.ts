@@ -209,10 +209,12 @@ describe("the agent's process", () => {
     [["--policy", TEAM, "--keep-mode"], "auto", "auto"],
     [["--policy", TEAM, "--keep-mode"], "YoLo", "ask"],
     [["--shadow", "--keep-mode"], "yolo", "ask"],
+    [["--policy", TEAM, "--shadow"], undefined, "unset"],
+    [["--policy", TEAM, "--shadow"], "auto", "auto"],
   ])("%j with FX_PERMISSION_MODE=%s gives the agent %s, and never the gateway's key", (flags, given, expected) => {
     const env = { FX_PERMISSION_MODE: given, ACP_BEARER_TOKEN: "a", ACP_API_KEY: "b" };
     const { stdout, stderr } = cli(
-      [...flags, "--", "sh", "-c", 'echo "${FX_PERMISSION_MODE-unset}$ACP_BEARER_TOKEN$ACP_API_KEY"'],
+      [...flags, "--", "sh", "-c", 'echo "${FX_PERMISSION_MODE-unset}$ACP_BEARER_TOKEN$ACP_API_KEY"', "/bin/fx"],
       { env },
     );
     expect(stdout).toBe(`${expected}\n`);

@@ -119,7 +119,17 @@ describe("acp-fx replay", () => {
       verdict: "deny",
       rule: { category: "bash", pattern: "git push *", file: TEAM, line: 6 },
     });
-    expect(unasked).toEqual([{ recording: FIX_CART, toolCallId: "call_1", kind: "read", title: "Reading" }]);
+    expect(unasked).toEqual([
+      {
+        recording: FIX_CART,
+        toolCallId: "call_1",
+        kind: "read",
+        title: "Reading",
+        subject: "src/cart.js",
+        verdict: "ask",
+        rule: { category: "*", pattern: "*", file: TEAM, line: 3 },
+      },
+    ]);
     expect([summary, prompts]).toEqual([
       { allow: 8, ask: 2, deny: 2 },
       { recorded: 12, replayed: 2 },

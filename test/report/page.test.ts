@@ -53,7 +53,7 @@ describe.skipIf(!executablePath && !process.env.CI)("show --html, in Chromium", 
     );
     expect(await texts("li.changed .text")).toEqual(["git status --short && git push --force origin main"]);
     expect(await texts("li.changed .reason")).toEqual([expect.stringContaining('bash "git *"')]);
-    expect(await texts("li.unasked .text")).toEqual(["read Reading"]);
+    expect(await texts("li.unasked .text")).toEqual(["read src/cart.js"]);
     expect([await texts(".removed"), (await texts(".added"))[0]]).toEqual([
       ["-item.price"],
       "+item.price * item.quantity",

@@ -45,3 +45,10 @@ export function governorWith(options, ports = {}) {
     },
   };
 }
+
+/** Feeds a capture's frames to a governor that has no gateway. */
+export function playFrames(frames, options) {
+  const session = governorWith(options);
+  for (const { from, line } of frames) session.feed(from, line);
+  return session;
+}

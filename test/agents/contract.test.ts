@@ -1,0 +1,124 @@
+// What every agent's folder must get right, on every capture of that agent.
+import { readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { DIALECTS, dialectNamed, dialectOf, readCall } from "../../src/agents/dialects.ts";
+import { categoryOf } from "../../src/model/call.ts";
+import { governorWith, playFrames } from "../support/governor.ts";
+import { asking, CAPTURES, capture, choosing, policyOf, read, repo, rpc } from "../support/index.ts";
+
+const messagesOf = (frames) => frames.filter(({ line }) => line.startsWith("{")).map(({ line }) => JSON.parse(line));
+const agentNameIn = (name) => messagesOf(capture(name)).find(({ result }) => result?.agentInfo).result.agentInfo.name;
+const isRequest = ({ method }) => method === "session/request_permission";
+const ALLOW_ALL = policyOf({ "*": "allow" });
+
+test("each folder is an agent in the list, and a scenario can name it", () => {
+  const ids = DIALECTS.map(({ id }) => id).sort();
+  const folders = readdirSync(repo("src/agents"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  expect(folders.map(({ name }) => name).sort()).toEqual(ids);
+  for (const id of ids) expect(read(repo("schemas/scenario.schema.json"))).toContain(`"${id}"`);
+});
+
+test("every capture is of exactly one known agent", () => {
+  const owners = CAPTURES.map((name) => DIALECTS.filter(({ recognises }) => recognises.test(agentNameIn(name))).length);
+  expect(owners).toEqual(CAPTURES.map(() => 1));
+});
+
+describe.each(DIALECTS)("$name", (dialect) => {
+  const captures = CAPTURES.filter((name) => dialectOf(agentNameIn(name)) === dialect);
+  const open = (options) => governorWith(options).open(agentNameIn(captures[0]));
+
+  test("has a capture, and is found by its id", () => {
+    expect(captures).not.toEqual([]);
+    expect(dialectNamed(dialect.id)).toBe(dialect);
+  });
+
+  describe.each(captures)("%s", (name) => {
+    const frames = capture(name);
+    const requests = messagesOf(frames).filter(isRequest);
+    const callsIn = (session) => session.events("request").map(({ plan }) => plan.call);
+
+    test("every request is understood, and gets one answer", () => {
+      const session = playFrames(frames, { policy: ALLOW_ALL });
+      const unknown = callsIn(session).flatMap(({ operations }) => operations.filter(({ type }) => type === "unknown"));
+      expect(unknown).toEqual([]);
+      expect(session.events("decision")).toHaveLength(requests.length);
+      expect(session.answers()).toHaveLength(requests.length);
+      expect(session.warnings()).not.toContain("could not examine");
+    });
+
+    test("a deny reaches every request, and the agent hears a rejection", () => {
+      const session = playFrames(frames, { policy: policyOf({ "*": "deny" }) });
+      const rejections = requests.map(
+        ({ params }) => params.options.find(({ kind }) => kind === "reject_once").optionId,
+      );
+      expect(session.answers()).toEqual(rejections);
+      expect(session.prompts()).toEqual([]);
+    });
+
+    test("no call that was asked about is reported as unasked", () => {
+      const session = playFrames(frames, { policy: ALLOW_ALL, shadow: true });
+      const asked = new Set(requests.map(({ params }) => params.toolCall.toolCallId));
+      expect(session.events("unasked").filter(({ toolCallId }) => asked.has(toolCallId))).toEqual([]);
+    });
+
+    test("every call that completed with no request is reported", () => {
+      const asked = new Set(requests.map(({ params }) => params.toolCall.toolCallId));
+      const completed = messagesOf(frames).flatMap(({ params }) =>
+        params?.update?.status === "completed" ? params.update.toolCallId : [],
+      );
+      const reported = playFrames(frames, { policy: ALLOW_ALL })
+        .events("unasked")
+        .map(({ toolCallId }) => toolCallId);
+      expect(reported).toEqual(expect.arrayContaining(completed.filter((id) => !asked.has(id))));
+    });
+
+    test("an MCP tool has its server's name and its own, and bookkeeping touches nothing", () => {
+      for (const { operations, isBookkeeping, tool, kind } of callsIn(playFrames(frames, { policy: ALLOW_ALL }))) {
+        const category = categoryOf(operations[0]);
+        if (category.includes("notes")) expect(category).toMatch(/^mcp_notes_(add|find|save_note|find_note)$/);
+        if (category.startsWith("mcp_") && operations.length === 1) expect(kind).toBe("other");
+        if (isBookkeeping) expect(operations).toMatchObject([{ type: "named", category: tool }]);
+      }
+    });
+
+    test("a request with any one field spoilt is still read, as something", () => {
+      const junk = [null, 7, "", [], [null], { command: 7, changes: 7, files: [7], path: {}, glob: [], shell: 1 }];
+      for (const { params } of requests)
+        for (const value of junk)
+          for (const spoilt of [
+            { rawInput: value },
+            { locations: [value] },
+            { content: [value] },
+            { _meta: { value } },
+          ])
+            expect(readCall(dialect, { ...params.toolCall, ...spoilt }).operations).not.toEqual([]);
+    });
+  });
+
+  test.each([{}, { kind: "other" }, { kind: "execute" }, { kind: "edit" }, { kind: "read" }, { kind: "fetch" }])(
+    "never allows a request that says only %j",
+    (fields) => {
+      const session = open({ policy: ALLOW_ALL });
+      session.feed("agent", asking(1, { toolCallId: "c", ...fields }));
+      expect([session.answers(), session.prompts().length]).toEqual([[], 1]);
+    },
+  );
+
+  test("leaves a plan to the person, and passes their approval on", () => {
+    const session = open({ policy: ALLOW_ALL });
+    session.feed(
+      "agent",
+      asking(1, { toolCallId: "c", kind: "switch_mode", title: "Go ahead?", rawInput: { plan: "p" } }),
+    );
+    expect(session.answers()).toEqual([]);
+    session.feed("client", choosing(1, "allow_once"));
+    expect(session.answers()).toEqual(["allow_once"]);
+  });
+
+  test.skipIf(dialect.askingModes === "all")("is switched out of a mode that does not ask", () => {
+    const session = governorWith({ policy: ALLOW_ALL }).open(agentNameIn(captures[0]), {
+      modes: { currentModeId: "auto" },
+    });
+    expect(session.messagesTo("agent").at(-1)).toMatchObject(rpc({ params: { modeId: dialect.askingModes[0] } }));
+  });
+});
