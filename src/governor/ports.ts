@@ -7,7 +7,7 @@ import type { ByteString } from "../base/bytes.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
 import type { CallIdentity } from "../decision/gateway/gateway.ts";
 import type { Authority } from "../decision/inquiry.ts";
-import type { Context } from "../plan/parts.ts";
+import type { Context } from "../plan/context.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
 

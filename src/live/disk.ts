@@ -3,7 +3,7 @@ import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
 import { isWithin } from "../model/place.ts";
-import type { Context } from "../plan/parts.ts";
+import type { Context } from "../plan/context.ts";
 
 const MAX_LINKS = 40;
 /** Where letter case can differ from the disk's without any link. */

@@ -9,7 +9,7 @@ import { PREFIXES } from "../decision/prefixes.ts";
 import type { Governor } from "../governor/governor.ts";
 import type { GovernorOptions } from "../governor/ports.ts";
 import { normalisePlace } from "../model/place.ts";
-import { type Context, locate } from "../plan/parts.ts";
+import { type Context, locate } from "../plan/context.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
 import type { AgentLaunch } from "./agent-environment.ts";

@@ -59,3 +59,14 @@ export function normalisePlace(place: Place): Place {
     flavour: place.flavour,
   };
 }
+
+/** Windows takes `\\?\C:\a`, `C:\a.` and `C:\a::$DATA` for `C:\a`, and Git Bash `/c/a` too. */
+export function withoutWindowsSpellings(path: string): string {
+  return path
+    .replaceAll("\\", "/")
+    .replace(/^\/\/[?.]\/unc\//i, "//")
+    .replace(/^(?:\/\/[?.]|\/\?\?)\//, "")
+    .replace(/^(?:\/cygdrive|\/mnt|\/\/(?:localhost|127\.0\.0\.1))?\/([a-z])\$?(?=\/|$)/i, "$1:")
+    .replace(/(?<=[^/]{2}|\/[^/]):[^/]*/g, "")
+    .replace(/(?<=[^/. ])[. ]+(?=\/|$)/g, "");
+}

@@ -7,6 +7,8 @@ export interface RuleReference {
   pattern: string;
   file: string;
   line: number;
+  /** The rule's own, if it has one. */
+  reason?: string;
 }
 
 /** What the policy would have said of a call that ran unasked, where the call is known. */

@@ -3,10 +3,15 @@
 const FIRST_RESERVED = 0xfdd0;
 const RESERVED = /[\ufdd0-\ufdef]/g;
 
-let reserved = 0;
-const reserve = (): string => String.fromCharCode(FIRST_RESERVED + reserved++);
-
 export const plain = (text: string): string => text.replace(RESERVED, "\ufffd");
+
+let reserved = 0;
+
+function reserve(): string {
+  const character = String.fromCharCode(FIRST_RESERVED + reserved++);
+  if (plain(character) === character) throw new Error("the reserved characters are used up");
+  return character;
+}
 
 /** Joins the forms of a pattern in its key. */
 export const BETWEEN_FORMS = reserve();
@@ -17,13 +22,16 @@ export const EDGE = reserve();
 /** Stands between an item's name and its value. */
 export const VALUE = reserve();
 
+/** Stands before a command as it was written. */
+export const WRITTEN = reserve();
+
 /** A slash in a path can say which folder it follows. */
 export const AFTER = { home: 1, workspace: 2, target: 4 };
 /** By the sum of what each says. */
 export const SLASHES = ["/", ...Array.from({ length: 7 }, reserve)];
 
 export const slashesAfter = (folders: number): string => SLASHES.filter((_, says) => says & folders).join("");
-export const LIST_MARKS = DIVIDER + EDGE + VALUE;
+export const LIST_MARKS = DIVIDER + EDGE + VALUE + WRITTEN;
 
 export interface Wildcard {
   repeats: boolean;

@@ -1,6 +1,7 @@
 // A path's text says where the home folder and the workspace end, by marks on its slashes. So a pattern means the same
 // in every place, and comparing two patterns covers them all. `~/shop/a`, with `~/shop` open, is `/home/dev⌂shop▸a/`.
 import { posix } from "node:path";
+import type { Tree } from "../model/call.ts";
 import { absolute, isWithin, type Place, subjectOfPath, unify } from "../model/place.ts";
 import {
   AFTER,
@@ -15,13 +16,15 @@ import {
   STAR,
   slashesAfter,
 } from "./alphabet.ts";
-import { compile, hasWildcard, type Pattern, type Shape, spellOut, withWildcards } from "./pattern.ts";
+import { compile, hasWildcard, type Pattern, type Shape, sequence, spellOut, withWildcards } from "./pattern.ts";
 
 const SLASH = oneOf(SLASHES.join(""));
 const NOT_SLASH = oneExcept(SLASHES.join(""));
 const HOME = oneOf(slashesAfter(AFTER.home));
 const WORKSPACE = oneOf(slashesAfter(AFTER.workspace));
 const TARGET = oneOf(slashesAfter(AFTER.target));
+const NAME = anyExcept(SLASHES.join(""));
+const NOT_DOT = oneExcept(`.${SLASHES.join("")}`);
 const ANY_FOLDERS = anyExcept(LIST_MARKS);
 
 /** What stands for `*`, `?` and `/` from a pattern's first wildcard on, where they must not cross these marks. */
@@ -48,7 +51,7 @@ export const NEVER_A_PATH: Pattern[] = [
 ];
 export const HAS_NO_TARGET = compile([anyExcept(slashesAfter(AFTER.target))]);
 /** Possible, but not where anyone would look first: a workspace at the root, or a home folder right beneath it. */
-export const IN_ODD_PLACE = compile([WORKSPACE + STAR, HOME + STAR, SLASH + anyExcept(SLASHES.join("")) + HOME + STAR]);
+export const IN_ODD_PLACE = compile([WORKSPACE + STAR, HOME + STAR, SLASH + NAME + HOME + STAR]);
 
 /** An absolute, normal path with a slash at its end. */
 export function markFolder(path: string, { home, workspace }: Place, target?: string): string {
@@ -69,10 +72,24 @@ export function markPath(path: string, place: Place): string {
   return markFolder(path, place) + (path === place.workspace ? "./" : path === "/" ? "/" : "");
 }
 
-/** Every path beneath a folder, with that folder marked as the target. */
-export function pathsBeneath(folder: string, place: Place): Shape {
+/** Every path beneath a folder that a tree could hold, with that folder marked as the target. */
+export function pathsBeneath(folder: string, place: Place, { include, skipsHidden }: Tree): Shape {
   const deepest = [folder, place.workspace, place.home].filter((path) => isWithin(path, folder));
-  return [...new Set(deepest)].map((path) => `${markFolder(path, place, folder) + PLAIN_STAR}/`);
+  const names = include?.length ? include.map((glob) => withWildcards(plain(glob), NAME, NOT_SLASH)) : undefined;
+  const ends = names?.flatMap((name) => [name, `${PLAIN_STAR}/${name}`]) ?? [(skipsHidden ? NOT_DOT : "") + PLAIN_STAR];
+  return sequence(
+    [...new Set(deepest)].map((path) => markFolder(path, place, folder)),
+    ends,
+    "/",
+  );
+}
+
+/** Every path, in any place, that ends so. */
+export const pathsEndingIn = (ending: string): Shape => [ANY_FOLDERS + plain(ending).replaceAll("/", SLASH) + SLASH];
+
+/** Every path that an absolute glob matches. */
+export function pathsMatching(glob: string, place: Place): Shape {
+  return [markPath(glob, place).replaceAll("**", PLAIN_STAR).replaceAll("*", NAME).replaceAll("?", NOT_SLASH)];
 }
 
 /** Every path, as it is marked in one place. */
@@ -127,16 +144,21 @@ export interface PathSyntax {
   reachesOutside: boolean;
   /** It matches only where the target lies within its literal start. */
   isAnchored?: boolean;
+  isLowerCase?: boolean;
 }
 
-export function pathShape(written: string, place: Place, { reachesOutside, isAnchored }: PathSyntax): Shape {
+export function pathShape(
+  written: string,
+  place: Place,
+  { reachesOutside, isAnchored, isLowerCase }: PathSyntax,
+): Shape {
   const { star, one, slash } = isAnchored ? ANCHORED : USUAL;
   let normal = normalise(written, place);
   if (!reachesOutside && climbs(written, place) && !written.startsWith("~")) {
     normal = subjectOfPath(normal, place.workspace);
     if (normal.startsWith("/")) return [];
   }
-  return spellOut(normal).flatMap((form) => {
+  return spellOut(isLowerCase ? normal.toLowerCase() : normal).flatMap((form) => {
     const isRelative = !/^[/~]/.test(form);
     if (form === "/") return [SLASH + SLASH, `${SLASH}.${SLASH}`];
     if (!hasWildcard(form)) return (isRelative ? [""] : ["", `.${SLASH}`]).map((end) => anchorStart(`${form}/`) + end);

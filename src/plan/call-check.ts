@@ -5,9 +5,10 @@ import { absolute } from "../model/place.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
 import { markFolder } from "../pattern/paths.ts";
 import { type Check, doubt, lazy, liftAsk, lookup, loosest, strictest } from "./check.ts";
-import { commandChecks, lineChecks } from "./command-check.ts";
+import { commandChecks, lineChecks, ownLookup } from "./command-check.ts";
+import type { Site } from "./context.ts";
 import { identityItems } from "./identity.ts";
-import type { Context, NamedPart, Part } from "./parts.ts";
+import type { NamedPart, Part } from "./parts.ts";
 import { pathChecks, tableOf } from "./path-check.ts";
 
 export interface PlannedPart {
@@ -29,12 +30,12 @@ function namedCheck({ category, subject, explicitOnly }: NamedPart, kind: string
   return lookup(tableOf(known), plain(subject), undefined, kind);
 }
 
-function checksOf(part: Part, { kind }: Call, context: Context): Check[] {
+function checksOf(part: Part, { kind }: Call, site: Site): Check[] {
   switch (part.type) {
     case "command":
-      return commandChecks(part, context);
+      return commandChecks(part, site);
     case "path":
-      return pathChecks(part, kind, context);
+      return pathChecks(part, kind, site);
     case "line":
       return lineChecks(part);
     case "named":
@@ -45,25 +46,23 @@ function checksOf(part: Part, { kind }: Call, context: Context): Check[] {
 /** A line with nothing but free commands gets the catch-all, unless a rule names one of them. */
 function fallbackFor(parts: readonly Part[]): Check[] {
   if (parts.some((part) => !part.explicitOnly && part.type !== "line")) return [];
-  const texts = parts.flatMap((part) => (part.type === "command" ? plain(part.main.text) : []));
-  return [loosest((texts.length > 0 ? texts : [""]).map((text) => lookup("bash", text)))];
+  const lookups = parts.flatMap((part) => (part.type === "command" ? ownLookup(part) : []));
+  return [lookups.length > 0 ? loosest(lookups) : lookup("bash", "")];
 }
 
-export function planParts(parts: readonly Part[], call: Call, context: Context, cwd: string): PlannedPart[] {
+export function planParts(parts: readonly Part[], call: Call, site: Site, cwd: string): PlannedPart[] {
   const whole = describeCall(call);
   const identity = (): string =>
-    identityItems(call, (path) => markFolder(absolute(path, context), context)).join("") +
-    DIVIDER +
-    markFolder(cwd, context);
-  const remembered = lazy("exact allows", () => [lookup("exact allows", identity())]);
+    identityItems(call, (path) => markFolder(absolute(path, site), site)).join("") + DIVIDER + markFolder(cwd, site);
+  const remembered = lazy({ name: "exact allows" }, () => [lookup("exact allows", identity())]);
   const { title, tool } = call;
   const hasOwnName = tool !== undefined && !tool.startsWith("mcp_") && !categoryNamed(tool);
   const planned: PlannedPart[] = [
-    { ...whole, check: lazy("exact denies", () => [lookup("exact denies", identity())]) },
+    { ...whole, check: lazy({ name: "exact denies" }, () => [lookup("exact denies", identity())]) },
     ...parts.map((part) => ({
       category: "category" in part ? part.category : "bash",
       subject: part.subject,
-      check: strictest([...checksOf(part, call, context), ...part.doubts.slice(0, 1).map(doubt)]),
+      check: strictest([...checksOf(part, call, site), ...part.doubts.slice(0, 1).map(doubt)]),
       source: part,
     })),
     ...fallbackFor(parts).map((check) => ({ ...whole, check, isFallback: true })),

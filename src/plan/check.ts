@@ -10,17 +10,24 @@ export type TableName =
   | "other tools"
   | "tool names"
   | "titles"
-  | `bash ${"explicit" | "options" | "operators" | "inner programs" | "risky options"}`
+  | `bash ${"explicit" | "spellings" | "operators" | "inner programs" | "risky options"}`
   | "sandbox escalations"
-  | "read explicit"
-  | `${"read" | "edit"} ${"denies" | "arguments"}`
-  | `beneath ${"read" | "edit" | "delete_file" | "rename_file"}`
+  | `${"read" | "edit" | "list" | "delete_file" | "rename_file"} explicit`
+  | `${"read" | "edit"} ${"denies" | "explicit denies"}`
+  | `beneath ${"read" | "edit" | "delete_file" | "rename_file" | "a search"}`
   | `exact ${"allows" | "denies"}`;
+
+/**
+ * A table's twin. In `read-only`, the pattern `@readonly` matches everything. In the others, paths are in lower case and
+ * only explicit asks and denies object; in `other root`, only those whose meaning depends on where they start.
+ */
+export type Variant = "read-only" | "any case" | "other root";
 
 export interface TableChoice {
   name: TableName;
   /** The protocol's kind, for `kind` rules. */
   kind?: string;
+  variant?: Variant;
 }
 
 export interface Lookup {
@@ -44,8 +51,8 @@ export type Check =
   /** At least `ask`, whatever the rules allow. */
   | { type: "doubt"; why: string }
   | WorstCase
-  /** The strictest of checks that are costly to write, and so are written only if their one table can object. */
-  | { type: "lazy"; table: TableChoice; checks: () => Lookup[] }
+  /** The strictest of checks that are costly to write, and so are written only if their table, or a twin of it, can object. */
+  | { type: "lazy"; table: TableChoice; checks: () => Check[] }
   | { type: "strictest" | "loosest"; checks: Check[] }
   /** Anything but `allow` becomes a doubt. `why` is given the rule's name. */
   | { type: "atMostAsk"; check: Check; why: (rule: string) => string }
@@ -65,15 +72,15 @@ export const loosest = (checks: Check[]): Check => ({ type: "loosest", checks })
 export const atMostAsk = (check: Check, why: (rule: string) => string): Check => ({ type: "atMostAsk", check, why });
 export const liftAsk = (check: Check, by: Check): Check => ({ type: "liftAsk", check, by });
 
-export function lazy(name: TableName, texts: () => Lookup[]): Check {
-  let checks: Lookup[] | undefined;
-  return { type: "lazy", table: { name }, checks: () => (checks ??= texts()) };
+export function lazy(table: TableChoice, write: () => Check[]): Check {
+  let checks: Check[] | undefined;
+  return { type: "lazy", table, checks: () => (checks ??= write()) };
 }
 
 /** Everything in a check that reads a table, in order. */
 export function leavesOf(check: Check): (Lookup | WorstCase)[] {
   if (check.type === "lookup" || check.type === "worstCase") return [check];
-  if (check.type === "lazy") return check.checks();
+  if (check.type === "lazy") return check.checks().flatMap(leavesOf);
   if ("checks" in check) return check.checks.flatMap(leavesOf);
   return "check" in check ? [check.check, ...("by" in check ? [check.by] : [])].flatMap(leavesOf) : [];
 }

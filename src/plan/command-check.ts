@@ -1,14 +1,35 @@
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
-import { markPath } from "../pattern/paths.ts";
-import { atMostAsk, type Check, lazy, lookup, loosest, strictest, type TableName, worstCase } from "./check.ts";
-import type { CommandPart, Context, LinePart } from "./parts.ts";
-import { protectionOf } from "./path-check.ts";
-import { canonicalTemplates, canonicalTexts } from "./shell/canonical.ts";
+import { canonicalTemplates, canonicalTexts } from "./canonical.ts";
+import {
+  atMostAsk,
+  type Check,
+  type Lookup,
+  lazy,
+  lookup,
+  loosest,
+  strictest,
+  type TableChoice,
+  type TableName,
+} from "./check.ts";
+import type { Site } from "./context.ts";
+import type { CommandPart, LinePart, Spelling } from "./parts.ts";
+import { lookUpPath, protectionOf } from "./path-check.ts";
+import { everyReading, readInvocation } from "./programs/invocation.ts";
 import { spaceOperators } from "./shell/operators.ts";
-import { templateShape } from "./shell/spellings.ts";
+import { sealedText, templateShape } from "./shell/spellings.ts";
+
+/** For a command that only looks, each table has a twin in which `@readonly` matches. */
+const tableFor = ({ does }: Pick<CommandPart, "does">, name: TableName): TableChoice => ({
+  name,
+  variant: does === undefined ? "read-only" : undefined,
+});
+
+const ask = (table: TableChoice, text: string, readAs?: string): Lookup => ({ type: "lookup", table, text, readAs });
+
+export const ownLookup = (part: CommandPart): Lookup => ask(tableFor(part, "bash"), sealedText(part.main));
 
 const names = (table: TableName, { main }: CommandPart, word: string): Check =>
-  lookup(table, plain(main.text) + DIVIDER + plain(word));
+  lookup(table, sealedText(main) + DIVIDER + plain(word));
 
 function outersOf({ outer }: CommandPart): CommandPart[] {
   return outer ? [outer, ...outersOf(outer)] : [];
@@ -17,39 +38,60 @@ function outersOf({ outer }: CommandPart): CommandPart[] {
 const vouches = (outer: CommandPart, { main }: CommandPart): Check =>
   names("bash inner programs", outer, main.words[0]?.text ?? "");
 
-/** Where the rule that allows an outer command names this one's program, only explicit rules have a say. */
-function ownCheck(part: CommandPart): Check[] {
-  const text = plain(part.main.text);
-  if (part.explicitOnly) return [lookup("bash explicit", text)];
-  if (!part.outer) return [lookup("bash", text)];
-  const vouchers = outersOf(part).map((outer) => vouches(outer, part));
-  return [loosest([lookup("bash", text), ...vouchers]), lookup("bash explicit", text)];
+function equivalentCheck({ equivalent, does }: CommandPart): Check[] {
+  const lookups = equivalent?.map((spelling, index) => {
+    const isChangeOfDirectory = index < equivalent.length - 1;
+    return ask(
+      tableFor({ does: isChangeOfDirectory ? undefined : does }, "bash"),
+      sealedText(spelling),
+      `read as \`${spelling.text}\`, `,
+    );
+  });
+  return lookups ? [strictest(lookups.reverse())] : [];
 }
 
-function spellingChecks({ main, others }: CommandPart): Check[] {
-  const texts = new Set(others.map(({ text }) => text).filter((text) => text !== main.text));
-  const spellings = [...new Map([main, ...others].map((spelling) => [spelling.text, spelling])).values()];
-  return [
-    ...[...texts].map((text) => lookup("bash explicit", plain(text), `read as \`${text}\`, `)),
-    lazy("bash options", () =>
+/** An allow of its equivalent will do, or of an outer command that names its program. An explicit rule on it still wins. */
+function ownChecks(part: CommandPart): Check[] {
+  const explicit = ask(tableFor(part, "bash explicit"), plain(part.main.text));
+  if (part.explicitOnly || part.isInRunner) return [explicit];
+  const own = ownLookup(part);
+  const others = [...equivalentCheck(part), ...outersOf(part).map((outer) => vouches(outer, part))];
+  return others.length === 0 && own.text === explicit.text ? [own] : [loosest([own, ...others]), explicit];
+}
+
+const isComputed = ({ prefix, words }: Spelling): boolean =>
+  prefix.some((word) => word.computed) || words.some((word) => word.computed);
+const readingsOf = ({ words }: Spelling) => everyReading((guess) => readInvocation(words, guess));
+
+function spellingChecks(part: CommandPart): Check[] {
+  const spellings = [...new Map([part.main, ...part.others].map((spelling) => [spelling.text, spelling])).values()];
+  const [explicit, canonical] = [tableFor(part, "bash explicit"), tableFor(part, "bash spellings")];
+  const checks = [
+    ...spellings.slice(1).map(({ text }) => ask(explicit, plain(text), `read as \`${text}\`, `)),
+    lazy(canonical, () =>
       spellings
-        .flatMap(canonicalTexts)
-        .map((text) => lookup("bash options", text, "with its options in another order, ")),
+        .flatMap((spelling) => canonicalTexts(spelling, readingsOf(spelling)))
+        .map((text) => ask(canonical, text, "spelled another way, ")),
     ),
   ];
-}
-
-function computedCheck({ main, others }: CommandPart): Check[] {
-  const spellings = [main, ...others].filter(({ prefix, words }) =>
-    [...prefix, ...words].some((word) => word.computed),
-  );
-  if (spellings.length === 0) return [];
-  const templates = spellings.flatMap(({ prefix, words }) => templateShape([...prefix, ...words]));
+  const computed = spellings.filter(isComputed);
+  if (computed.length === 0) return checks;
   const worst = strictest([
-    worstCase("bash explicit", [...new Set(templates)]),
-    worstCase("bash options", [...new Set(spellings.flatMap(canonicalTemplates))]),
+    {
+      type: "worstCase",
+      table: explicit,
+      texts: computed.flatMap(({ prefix, words }) => templateShape([...prefix, ...words])),
+    },
+    {
+      type: "worstCase",
+      table: canonical,
+      texts: [...new Set(computed.flatMap((spelling) => canonicalTemplates(spelling, readingsOf(spelling))))],
+    },
   ]);
-  return [atMostAsk(worst, (rule) => `a computed argument could make it match ${rule}; write the value out`)];
+  return [
+    ...checks,
+    atMostAsk(worst, (rule) => `a computed argument could make it match ${rule}; write the value out`),
+  ];
 }
 
 function riskyOptionCheck(part: CommandPart, option: string): Check {
@@ -62,32 +104,37 @@ function riskyOptionCheck(part: CommandPart, option: string): Check {
   );
 }
 
-function argumentChecks({ paths, effect }: CommandPart, context: Context): Check[] {
-  const tables: TableName[] = effect === "read" ? ["read arguments"] : ["read arguments", "edit arguments"];
-  return paths.flatMap((location) => [
-    ...tables.map((table) =>
+function argumentChecks({ paths }: CommandPart, site: Site): Check[] {
+  const naming = (name: TableName): Check => {
+    const lookups = paths.map((location) =>
       atMostAsk(
-        lazy(table, () => [lookup(table, markPath(location.absolute, context))]),
+        strictest(lookUpPath([name], location, site)),
         (rule) => `it names ${location.subject}, which ${rule} denies`,
       ),
-    ),
-    ...protectionOf(location, effect, context),
-  ]);
+    );
+    return strictest(lookups);
+  };
+  if (paths.length === 0) return [];
+  return [
+    ...(["read explicit denies", "edit explicit denies"] as const).map((name) => lazy({ name }, () => [naming(name)])),
+    ...paths.flatMap((location) => protectionOf(location, "write", false, site)),
+  ];
 }
 
-export function commandChecks(part: CommandPart, context: Context): Check[] {
+export function commandChecks(part: CommandPart, site: Site): Check[] {
   return [
-    ...ownCheck(part),
+    ...ownChecks(part),
     ...spellingChecks(part),
-    ...computedCheck(part),
-    ...part.riskyOptions.map((option) => riskyOptionCheck(part, option)),
-    ...argumentChecks(part, context),
+    ...(part.isInRunner ? [] : part.riskyOptions).map((option) => riskyOptionCheck(part, option)),
+    ...argumentChecks(part, site),
   ];
 }
 
 export function lineChecks(line: LinePart): Check[] {
   return [
-    lazy("bash operators", () => line.texts().map((text) => lookup("bash operators", plain(spaceOperators(text))))),
+    lazy({ name: "bash operators" }, () =>
+      line.texts().map((text) => lookup("bash operators", plain(spaceOperators(text)))),
+    ),
     ...(line.unparsed ? [lookup("bash", "", "it cannot be read in full, and so is ")] : []),
   ];
 }

@@ -1,22 +1,8 @@
 // What a call is split into. Parts depend on the call and its place, never on a policy.
-import type { PathEffect } from "../model/call.ts";
-import { absolute, anchor, type Place, subjectOfPath } from "../model/place.ts";
+import type { PathEffect, Tree } from "../model/call.ts";
+import type { Location } from "./context.ts";
 import type { Directories } from "./shell/directory.ts";
 import type { Word } from "./shell/words.ts";
-
-export interface Context extends Place {
-  /** Files that govern or witness the session. A call that would change one is at least `ask`. */
-  protectedPaths?: readonly string[];
-  /** How the disk resolves an absolute path, where that differs from how it reads. */
-  resolve?: (path: string, workspace: string) => string | undefined;
-}
-
-export interface Location {
-  absolute: string;
-  subject: string;
-  /** Set on the disk's version of a path: the subject as it was written. */
-  writtenAs?: string;
-}
 
 interface PartBase {
   subject: string;
@@ -38,14 +24,29 @@ export interface CommandPart extends PartBase {
   main: Spelling;
   /** Other ways to write the same command. They can only make it stricter. */
   others: Spelling[];
+  /** The same command with the options that give no new power out of the way. Any `cd` that they amount to comes first. */
+  equivalent?: Spelling[];
+  /** Why `@readonly` does not match it, to follow "it". Absent if it does. */
+  does?: string;
   /** Options that make it at least `ask` unless the allowing rule names them. */
   riskyOptions: string[];
-  /** Arguments that might be paths, and what the program could do to them. */
+  /** Arguments that its record does not explain, and that might be paths. */
   paths: Location[];
-  effect: PathEffect;
+  /** The files that its record says it uses. Each is a part too. */
+  files: PathPart[];
   /** The command that runs this one. */
   outer?: CommandPart;
+  /** A runner runs it, so nothing but explicit asks and denies has a say. */
+  isInRunner?: boolean;
 }
+
+/** Paths that a part could be besides its locations. */
+export type Unseen =
+  /** A name that is computed, or relative to a directory that is. */
+  | { type: "computed"; ending: string }
+  /** What an absolute glob would match, on a disk that is not there to look at. */
+  | { type: "glob"; glob: string }
+  | { type: "too many"; folder: string; tree: Tree };
 
 export interface PathPart extends PartBase {
   type: "path";
@@ -55,6 +56,9 @@ export interface PathPart extends PartBase {
   effect: PathEffect;
   /** The path as written, then as the disk resolves it. */
   locations: Location[];
+  /** For a folder that is gone through: the files found beneath it, or with no disk which files those would be. */
+  beneath?: { found: string[] } | { tree: Tree };
+  unseen?: Unseen[];
 }
 
 export interface NamedPart extends PartBase {
@@ -74,15 +78,3 @@ export interface LinePart extends PartBase {
 }
 
 export type Part = CommandPart | PathPart | NamedPart | LinePart;
-
-export function locate(path: string, context: Context, base?: string): Location[] {
-  const written = absolute(path, context, base);
-  const subject = subjectOfPath(written, context.workspace);
-  const resolved = context.resolve?.(anchor(path, context, base), context.workspace);
-  const onDisk = resolved === undefined ? written : absolute(resolved, context);
-  if (onDisk === written) return [{ absolute: written, subject }];
-  return [
-    { absolute: written, subject },
-    { absolute: onDisk, subject: subjectOfPath(onDisk, context.workspace), writtenAs: subject },
-  ];
-}

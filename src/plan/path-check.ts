@@ -1,8 +1,29 @@
-import type { PathEffect } from "../model/call.ts";
-import { isWithin } from "../model/place.ts";
-import { markPath, pathsBeneath } from "../pattern/paths.ts";
-import { atMostAsk, type Check, doubt, lookup, strictest, type TableName, worstCase } from "./check.ts";
-import type { Context, Location, PathPart } from "./parts.ts";
+import type { PathEffect, Tree } from "../model/call.ts";
+import { isWithin, type Place, subjectOfPath } from "../model/place.ts";
+import { markPath, pathsBeneath, pathsEndingIn, pathsMatching } from "../pattern/paths.ts";
+import type { Shape } from "../pattern/pattern.ts";
+import {
+  atMostAsk,
+  type Check,
+  doubt,
+  type Lookup,
+  lazy,
+  strictest,
+  type TableChoice,
+  type TableName,
+  type Variant,
+} from "./check.ts";
+import type { Location, Site } from "./context.ts";
+import { MAX_DISK_ENTRIES } from "./disk.ts";
+import type { PathPart, Unseen } from "./parts.ts";
+import { changesProtected } from "./protected.ts";
+
+/** One way to see a path: as written, in any letter case, or from another root. */
+interface View {
+  variant?: Variant;
+  place: Place;
+  readAs(path: string): string | undefined;
+}
 
 /** The keys whose denies reach an operation of another category. */
 const REACHING_KEYS: Record<PathEffect, ("read" | "edit")[]> = {
@@ -13,42 +34,164 @@ const REACHING_KEYS: Record<PathEffect, ("read" | "edit")[]> = {
   move: ["edit", "read"],
 };
 
-const takesAway = (effect: PathEffect): boolean => effect === "remove" || effect === "move";
+const OPERAND_TABLES: Record<PathEffect, TableName[]> = {
+  look: ["list explicit"],
+  read: ["read explicit"],
+  write: ["edit explicit"],
+  remove: ["delete_file explicit", "edit explicit denies"],
+  move: ["rename_file explicit", "delete_file explicit", "edit explicit denies", "read explicit denies"],
+};
+
+const BENEATH_TABLES: Record<PathEffect, TableName[]> = {
+  look: [],
+  read: ["beneath a search"],
+  write: ["beneath edit"],
+  remove: ["beneath delete_file", "beneath edit"],
+  move: ["beneath rename_file", "beneath edit", "beneath read"],
+};
 
 /** A category's own table. An edit is a whole file, unless it is known to be a replacement within one. */
 export function tableOf(category: string, tool?: string): TableName {
   return category === "edit" ? (tool === "edit_file" ? tool : "write_file") : (category as TableName);
 }
 
-export function protectionOf({ absolute, subject }: Location, effect: PathEffect, context: Context): Check[] {
-  if (effect === "look" || effect === "read") return [];
-  const isHit = context.protectedPaths?.some(
-    (path) => isWithin(absolute, path) || (takesAway(effect) && isWithin(path, absolute)),
+const seenIn = ({ variant }: View, path: string): string => (variant ? path.toLowerCase() : path);
+
+/** The views that hold a path. With none given, those that could hold any. */
+function viewsOf(site: Site, path?: string): View[] {
+  const folded = (workspace: string): Place => ({ workspace: workspace.toLowerCase(), home: site.home.toLowerCase() });
+  const roots = site.roots.filter((root) => path !== undefined && isWithin(path.toLowerCase(), root.toLowerCase()));
+  return [
+    { place: site, readAs: () => undefined },
+    { variant: "any case", place: folded(site.workspace), readAs: () => "in another letter case, " },
+    ...roots.map(
+      (root): View => ({
+        variant: "other root",
+        place: folded(root),
+        readAs: (found) => `from ${root} it is ${subjectOfPath(found, root)}: `,
+      }),
+    ),
+  ];
+}
+
+const lookUpIn = (table: TableChoice, view: View, path: string, readAs?: string): Lookup => ({
+  type: "lookup",
+  table,
+  text: markPath(seenIn(view, path), view.place),
+  readAs: readAs === undefined ? view.readAs(path) : readAs + (view.readAs(path) ?? ""),
+});
+
+/** A location in each of these tables, in each view. Only a category's own table must always be asked. */
+export function lookUpPath(
+  names: TableName[],
+  { absolute, readAs, isRespelled }: Location,
+  site: Site,
+  kind?: string,
+): Check[] {
+  return viewsOf(site, absolute)
+    .slice(isRespelled ? 1 : 0)
+    .flatMap((view) =>
+      names.map((name) => {
+        const table = { name, kind, variant: view.variant };
+        const make = (): Lookup => lookUpIn(table, view, absolute, readAs);
+        return view.variant ? lazy(table, () => [make()]) : make();
+      }),
+    );
+}
+
+function worstIn(names: TableName[], views: View[], shapeIn: (view: View) => Shape): Check {
+  return strictest(
+    views.flatMap((view) =>
+      names.map((name): Check => ({ type: "worstCase", table: { name, variant: view.variant }, texts: shapeIn(view) })),
+    ),
   );
+}
+
+export function protectionOf(
+  { absolute, subject }: Location,
+  effect: PathEffect,
+  isSure: boolean,
+  site: Site,
+): Check[] {
+  const isHit = changesProtected(absolute, effect, isSure, site.protectedPaths);
   return isHit
     ? [doubt(`it could change ${subject}, which holds the rules, credentials or records of this session`)]
     : [];
 }
 
-function locationChecks(part: PathPart, location: Location, kind: string, context: Context): Check[] {
-  const { category, tool, effect } = part;
-  const text = markPath(location.absolute, context);
-  const readAs = location.writtenAs === undefined ? undefined : `on disk it is ${location.subject}: `;
-  const keys = category === "edit" || category === "read" ? [] : REACHING_KEYS[effect];
-  const holders = [...(category === "delete_file" || category === "rename_file" ? ([category] as const) : []), ...keys];
-  const beneath = takesAway(effect)
-    ? holders.map((key) => worstCase(`beneath ${key}`, pathsBeneath(location.absolute, context)))
-    : [];
+function beneathCheck({ absolute, readAs = "" }: Location, effect: PathEffect, tree: Tree, site: Site): Check {
+  const worst = worstIn(BENEATH_TABLES[effect], viewsOf(site, absolute), (view) =>
+    pathsBeneath(seenIn(view, absolute), view.place, tree),
+  );
+  return atMostAsk(worst, (rule) => `${readAs}it holds paths that ${rule} denies`);
+}
+
+function foundChecks(found: readonly string[], { effect, category, explicitOnly }: PathPart, site: Site): Check[] {
+  const verb = effect === "read" ? "open" : "change";
+  const lookUpAll = (name: TableName, view: View): Check => {
+    const table = { name, variant: view.variant };
+    const held = (): string[] =>
+      found.filter((path) => view.variant !== "other root" || isWithin(path.toLowerCase(), view.place.workspace));
+    return lazy(table, () =>
+      held().map((path) => lookUpIn(table, view, path, `it would ${verb} ${subjectOfPath(path, site.workspace)}, `)),
+    );
+  };
+  const views = [
+    ...viewsOf(site),
+    ...site.roots.flatMap((root) => viewsOf(site, root).filter(({ place }) => place.workspace === root.toLowerCase())),
+  ];
+  const names = OPERAND_TABLES[effect];
+  // A search tool's own rules reach the files too, but not its catch-all, which the folder has had.
+  const own = explicitOnly
+    ? []
+    : views.filter(({ variant }) => variant).map((view) => lookUpAll(tableOf(category), view));
+  const changed = found.filter((path) => changesProtected(path, effect, true, site.protectedPaths)).slice(0, 1);
   return [
-    part.explicitOnly
-      ? lookup("read explicit", text, readAs)
-      : lookup(tableOf(category, tool), text, readAs, part.kind ?? kind),
-    ...keys.map((key) => lookup(`${key} denies`, text, readAs)),
-    atMostAsk(strictest(beneath), (rule) => `${readAs ?? ""}it holds paths that ${rule} denies`),
-    ...protectionOf(location, effect, context),
+    ...views.flatMap((view) => names.map((name) => lookUpAll(name, view))),
+    ...own,
+    ...changed.flatMap((path) =>
+      protectionOf({ absolute: path, subject: subjectOfPath(path, site.workspace) }, effect, true, site),
+    ),
   ];
 }
 
-export function pathChecks(part: PathPart, kind: string, context: Context): Check[] {
-  return part.locations.flatMap((location) => locationChecks(part, location, kind, context));
+function unseenCheck(unseen: Unseen, { effect }: PathPart, site: Site): Check {
+  const worst = (path: string | undefined, shapeIn: (view: View) => Shape): Check =>
+    worstIn(OPERAND_TABLES[effect], viewsOf(site, path), shapeIn);
+  switch (unseen.type) {
+    case "computed":
+      return atMostAsk(
+        worst(undefined, (view) => pathsEndingIn(seenIn(view, unseen.ending))),
+        (rule) => `its place is computed, so it could be a path that ${rule} covers; write it out`,
+      );
+    case "glob":
+      return atMostAsk(
+        worst(unseen.glob, (view) => pathsMatching(seenIn(view, unseen.glob), view.place)),
+        (rule) => `the glob could match a hidden file that ${rule} covers; write the names out`,
+      );
+    case "too many":
+      return atMostAsk(
+        worst(unseen.folder, (view) => pathsBeneath(seenIn(view, unseen.folder), view.place, unseen.tree)),
+        (rule) => `it goes through over ${MAX_DISK_ENTRIES} files, too many to try against ${rule}; narrow it`,
+      );
+  }
+}
+
+function tablesFor({ category, tool, effect, explicitOnly }: PathPart): TableName[] {
+  if (explicitOnly) return OPERAND_TABLES[effect];
+  const keys = category === "edit" || category === "read" ? [] : REACHING_KEYS[effect];
+  return [tableOf(category, tool), ...keys.map((key): TableName => `${key} denies`)];
+}
+
+export function pathChecks(part: PathPart, kind: string, site: Site): Check[] {
+  const { effect, beneath, unseen = [], locations } = part;
+  return [
+    ...locations.flatMap((location) => [
+      ...lookUpPath(tablesFor(part), location, site, part.explicitOnly ? undefined : (part.kind ?? kind)),
+      ...(beneath && "tree" in beneath ? [beneathCheck(location, effect, beneath.tree, site)] : []),
+      ...protectionOf(location, effect, true, site),
+    ]),
+    ...(beneath && "found" in beneath ? foundChecks(beneath.found, part, site) : []),
+    ...unseen.map((one) => unseenCheck(one, part, site)),
+  ];
 }

@@ -1,7 +1,9 @@
 import { type Call, describeCall, type Operation } from "../model/call.ts";
-import { absolute, normalisePlace, subjectOfPath } from "../model/place.ts";
+import { absolute, subjectOfPath } from "../model/place.ts";
 import { type PlannedPart, planParts } from "./call-check.ts";
-import { type Context, locate, type Part } from "./parts.ts";
+import { type Context, locate, type Site, siteOf } from "./context.ts";
+import { goThrough, MAX_PATH_LENGTH, TOO_LONG } from "./file-parts.ts";
+import type { Part } from "./parts.ts";
 import { type Directories, type Directory, stay } from "./shell/directory.ts";
 import { partsOfLine } from "./shell/line.ts";
 
@@ -16,27 +18,39 @@ export interface Plan {
   parts: PlannedPart[];
 }
 
-const MAX_PATH_LENGTH = 4096;
-
 function partOfUrl(url: string, doubt?: string): Part {
   const host = URL.canParse(url.trim()) ? new URL(url.trim()).hostname.replace(/\.$/, "").toLowerCase() : "";
   const doubts = [doubt ?? [], host ? [] : "its URL has no host that can be read"].flat();
   return { type: "named", category: "web_fetch", subject: host ? `domain:${host}` : url, doubts };
 }
 
-function partsOfOperation(operation: Operation, context: Context, start: Directory): Part[] {
+function partOfPath(
+  { category, tool, kind, effect, path, tree }: Extract<Operation, { type: "path" }>,
+  site: Site,
+): Part {
+  const locations = locate(path.trim().slice(0, MAX_PATH_LENGTH), site);
+  const doubts = path.trim().length > MAX_PATH_LENGTH ? [TOO_LONG] : [];
+  const goesThrough = category === "grep" || effect === "remove" || effect === "move";
+  const through = goesThrough ? goThrough(locations, effect, tree ?? {}, site) : {};
+  return {
+    type: "path",
+    category,
+    tool,
+    kind,
+    effect,
+    locations,
+    subject: locations[0]?.subject ?? path,
+    doubts,
+    ...through,
+  };
+}
+
+function partsOfOperation(operation: Operation, site: Site, start: Directory): Part[] {
   switch (operation.type) {
     case "command":
-      return partsOfLine(operation.script, context, start, operation.doubt);
-    case "path": {
-      const { category, tool, kind, effect, path } = operation;
-      const locations = locate(path.trim().slice(0, MAX_PATH_LENGTH), context);
-      const doubts =
-        path.trim().length > MAX_PATH_LENGTH ? [`the path is over the limit of ${MAX_PATH_LENGTH} characters`] : [];
-      return [
-        { type: "path", category, tool, kind, effect, locations, subject: locations[0]?.subject ?? path, doubts },
-      ];
-    }
+      return partsOfLine(operation, site, start);
+    case "path":
+      return [partOfPath(operation, site)];
     case "url":
       return [partOfUrl(operation.url, operation.doubt)];
     case "named":
@@ -48,24 +62,8 @@ function partsOfOperation(operation: Operation, context: Context, start: Directo
   }
 }
 
-/** Call after call is made in the same place, so the last one is kept. */
-let latest: { given: Context; normal: Context } | undefined;
-
-function normaliseContext(given: Context): Context {
-  const isSame = (["workspace", "home", "flavour", "protectedPaths"] as const).every(
-    (key) => latest?.given[key] === given[key],
-  );
-  if (!latest || !isSame) {
-    const place = normalisePlace(given);
-    const protectedPaths = ["~/.acp", "~/.fx", ...(given.protectedPaths ?? [])].map((path) => absolute(path, place));
-    latest = { given: { ...given }, normal: { ...place, protectedPaths } };
-  }
-  const { workspace, home, flavour, protectedPaths } = latest.normal;
-  return { workspace, home, flavour, protectedPaths, resolve: given.resolve };
-}
-
 export function planCall(call: Call, given: Context): Plan {
-  const context = normaliseContext(given);
+  const context = siteOf(given);
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const start = { path: cwd, sure: !call.isCwdUnsure };
   const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, start));
@@ -89,7 +87,8 @@ function dropRepeats(parts: Part[]): Part[] {
   const seen = new Set<string>();
   return parts.filter((part) => {
     if (part.type !== "path") return true;
-    const key = JSON.stringify([part.category, part.effect, part.tool, part.locations, part.doubts]);
+    if (part.beneath && "found" in part.beneath) return true;
+    const key = JSON.stringify(part);
     return !seen.has(key) && seen.add(key);
   });
 }

@@ -1,17 +1,16 @@
 // The ways in which `bash` rules bear on a command besides its own last match.
-import { lookUp } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import { isStricter } from "../model/verdict.ts";
-import { DIVIDER, plain, STAR } from "../pattern/alphabet.ts";
+import { DIVIDER, plain, STAR, WRITTEN } from "../pattern/alphabet.ts";
 import { indexByStart } from "../pattern/index-by-start.ts";
-import { hasWildcard, overlap, sequence } from "../pattern/pattern.ts";
-import { canonicalShape, optionsNamedIn } from "../plan/shell/canonical.ts";
-import { runsOthers } from "../plan/shell/inner.ts";
+import { ANYTHING, hasWildcard, overlap, sequence } from "../pattern/pattern.ts";
+import { type CanonicalPattern, canonicalPattern } from "../plan/canonical.ts";
+import { PROGRAMS, programName, recordOf } from "../plan/programs/catalogue.ts";
+import { wrapsOthers } from "../plan/shell/inner.ts";
 import { holdsOperator, spaceOperators } from "../plan/shell/operators.ts";
-import { RISKY_OPTIONS } from "../plan/shell/programs.ts";
-import { baseName } from "../plan/shell/words.ts";
-import { categoryRows, commandShape, NO_OBJECTION, NO_RULE, objecting, rowOf, type Source } from "./rows.ts";
-import { isExplicit, type Rule } from "./rules.ts";
+import { commandShape, patternWords, wordsShape } from "./command-patterns.ts";
+import { categoryRows, NO_OBJECTION, NO_RULE, NOTHING, rowOf, type Source } from "./rows.ts";
+import { isExplicit, READ_ONLY, type Rule } from "./rules.ts";
 import { reaching } from "./selection.ts";
 import type { List, Row } from "./table.ts";
 
@@ -27,29 +26,53 @@ export function operatorRows({ rules }: Source): Row[] {
   ];
 }
 
+const canonicalPatterns = new WeakMap<Rule, CanonicalPattern>();
+
+function canonicalOf(rule: Rule): CanonicalPattern {
+  const known = canonicalPatterns.get(rule) ?? canonicalPattern(patternWords(rule.pattern), wordsShape);
+  canonicalPatterns.set(rule, known);
+  return known;
+}
+
+const canonicalRow = (rule: Rule): Row =>
+  rowOf(rule, "canonical", () => canonicalOf(rule).shape(rule.verdict !== "allow"));
+
+/** It holds in canonical form, and wherever it matches the command as written. */
+function exceptionRow(rule: Rule): Row {
+  const shape = () => [...canonicalOf(rule).shape(false), ...sequence(STAR + WRITTEN, commandShape(rule.pattern))];
+  return { pattern: rowOf(rule, "exception", shape).pattern, verdict: "allow" };
+}
+
 /**
- * A list for each ask or deny that names an option, over commands in canonical form. A later rule is an exception to it
- * only if it names those options too, or matches the line as this rule spells it. So a deny of `git push --force *`
- * holds for `git push origin --force`, even with `git push origin *` allowed after it.
+ * A list for each explicit ask or deny, over commands in canonical form, with the later rules that are exceptions to it.
+ * A rule is one if it matches the command as this rule spells it, or has all of this rule's options. So a deny of
+ * `git push --force *` holds for `git push origin --force`, even with `git push origin *` allowed after it.
  */
-export function optionLists(source: Source): List[] {
-  const rows = bashRows(source);
-  const near = indexByStart(rows.map(({ pattern }) => pattern));
-  const canonicalRow = (rule: Rule): Row =>
-    rowOf(rule, "canonical", () => canonicalShape(rule.pattern, commandShape, rule.verdict !== "allow"));
-  const lastCatchAll = rows.findLastIndex(({ rule }) => !rule || !isExplicit(rule));
-  const lists = rows.flatMap(({ rule, pattern, verdict }, index): List[] => {
-    const named = rule && index > lastCatchAll && verdict !== "allow" ? optionsNamedIn(rule.pattern) : [];
-    if (!rule || named.length === 0) return [];
+export function spellingLists(source: Source): List[] {
+  const all = bashRows(source);
+  const live = all.slice(all.findLastIndex(({ pattern }) => pattern === ANYTHING) + 1);
+  const rows = live.flatMap(({ rule, pattern }) => (rule && rule.pattern !== READ_ONLY ? [{ rule, pattern }] : []));
+  const strict = [...rows.entries()].filter(([, { rule }]) => rule.verdict !== "allow" && !holdsOperator(rule.pattern));
+  const first = strict[0]?.[0] ?? rows.length;
+  const candidates = rows.map((row, index) => (index > first && row.rule.verdict !== "deny" ? row : undefined));
+  const [nearWritten, nearCanonical] = [
+    indexByStart(candidates.map((row) => row?.pattern ?? NOTHING)),
+    indexByStart(candidates.map((row) => (row ? canonicalRow(row.rule).pattern : NOTHING))),
+  ];
+  const lists = strict.map(([index, { rule, pattern }]): List => {
     const own = canonicalRow(rule);
-    const exceptions = near(own.pattern)
-      .flatMap((at) => (at > index ? (rows[at] ?? []) : []))
-      .filter((later) => isStricter(verdict, later.verdict))
-      .flatMap(({ rule: later, pattern: written }) => {
-        const namesAll = later && named.every((option) => optionsNamedIn(later.pattern).includes(option));
-        return later && (namesAll || overlap(pattern, written)) ? [canonicalRow(later)] : [];
-      });
-    return [{ id: own.pattern.key, rows: [NO_OBJECTION, own, ...objecting(exceptions, () => false).slice(1)] }];
+    const isException = (later: (typeof rows)[number]): boolean => {
+      if (!isStricter(rule.verdict, later.rule.verdict)) return false;
+      const hasItsOptions = canonicalOf(rule).options.every((option) =>
+        canonicalOf(later.rule).options.includes(option),
+      );
+      return (
+        overlap(pattern, later.pattern) || (hasItsOptions && overlap(own.pattern, canonicalRow(later.rule).pattern))
+      );
+    };
+    const near = [...new Set([...nearWritten(pattern), ...nearCanonical(own.pattern)])].filter((at) => at > index);
+    const exceptions = near.flatMap((at) => rows[at] ?? []).filter(isException);
+    return { id: own.pattern.key, rows: [NO_OBJECTION, own, ...exceptions.map((later) => exceptionRow(later.rule))] };
   });
   return [{ id: "", rows: [NO_OBJECTION] }, ...lists];
 }
@@ -58,6 +81,7 @@ export function optionLists(source: Source): List[] {
 function namingRows(rows: Row[], unnamed: Row, wordsNamed: (program: string, rest: string[]) => string[]): Row[] {
   const naming = rows.flatMap(({ rule }) => {
     if (!rule || !isExplicit(rule)) return [unnamed];
+    if (rule.pattern === READ_ONLY) return [];
     const hiding = rowOf(rule, "any word", () => sequence(commandShape(rule.pattern), DIVIDER, STAR));
     const [program = "", ...rest] = words(rule.pattern.replace(/^(\w+\+?=\S* +)+/, ""));
     const named = rule.verdict === "allow" ? wordsNamed(program, rest) : [];
@@ -69,7 +93,7 @@ function namingRows(rows: Row[], unnamed: Row, wordsNamed: (program: string, res
   return [unnamed, ...naming];
 }
 
-const mayRunOthers = (program: string): boolean => hasWildcard(program) || runsOthers(baseName(program));
+const mayRunOthers = (program: string): boolean => hasWildcard(program) || wrapsOthers(programName(program));
 
 export function innerProgramRows(source: Source): Row[] {
   const rows = bashRows(source);
@@ -83,9 +107,10 @@ export function innerProgramRows(source: Source): Row[] {
 
 export function riskyOptionRows(source: Source): Row[] {
   return namingRows(bashRows(source), NO_RULE, (program, rest) => {
-    const risky = mayRunOthers(program)
-      ? Object.values(RISKY_OPTIONS).flat()
-      : (lookUp(RISKY_OPTIONS, baseName(program)) ?? []);
+    const records = mayRunOthers(program) ? Object.values(PROGRAMS) : [recordOf(programName(program))?.record];
+    const risky = records
+      .flatMap((record) => words(record?.riskyOptions ?? ""))
+      .map((option) => option.replace(/[=?]$/, ""));
     return risky.filter((option) => rest.some((word) => word.split("=", 1)[0] === option));
   });
 }

@@ -57,8 +57,9 @@ export function evaluate(check: Check, tables: Tables): Evaluation {
     case "doubt":
       return { verdict: "ask", doubt: check.why };
     case "lookup": {
-      const { verdict, rule } = lookUpRow(tables(check.table), check.text);
-      return { verdict, rule, lookup: check };
+      const { verdict, rule, isLocked } = lookUpRow(tables(check.table), check.text);
+      const doubt = isLocked && rule ? `asked about under ${citeRule(rule)}, whose file is locked` : undefined;
+      return { verdict, rule, doubt, lookup: check };
     }
     case "worstCase":
       return worstOf(tables(check.table), check);

@@ -42,7 +42,9 @@ function judgePart(part: PlannedPart, tables: Tables): JudgedPart[] {
   const evaluation = evaluate(part.check, tables);
   if (evaluation.verdict === "allow" && !evaluation.rule) return [];
   const { category, subject } = part;
-  return [{ ...evaluation, category, subject, reason: reasonFor(part, evaluation, tables), part }];
+  const { verdict, rule, doubt, lookup } = evaluation;
+  const reason = reasonFor(part, evaluation, tables) + (rule?.reason ? `: ${rule.reason}` : "");
+  return [{ verdict, rule, doubt, lookup, category, subject, reason, part }];
 }
 
 /** A call is stopped by one part, but allowed by all of them, and any of those rules may be the one at fault. */
@@ -60,8 +62,12 @@ function summarise(decisive: JudgedPart, parts: JudgedPart[]): string {
 export function judgeWith(tables: Tables, plan: Plan): Judgement {
   const judged = plan.parts.flatMap((part) => judgePart(part, tables));
   const decisive = judged.reduce((best, part) => (rankOf(part) > rankOf(best) ? part : best));
-  // A line of free commands repeats the rule that names one of them.
-  const parts = judged.filter((one) => one === decisive || !(one.part?.isFallback && one.rule && isExplicit(one.rule)));
+  // A line of free commands repeats the rule that names one of them, and an operand's allow allows nothing.
+  const isNoise = ({ part, rule, verdict }: JudgedPart): boolean =>
+    part?.isFallback
+      ? rule !== undefined && isExplicit(rule)
+      : verdict === "allow" && part?.source?.type === "path" && part.source.explicitOnly === true;
+  const parts = judged.filter((one) => one === decisive || !isNoise(one));
   return { verdict: decisive.verdict, rule: decisive.rule, reason: summarise(decisive, parts), parts };
 }
 

@@ -1,20 +1,12 @@
 // Rules as rows: what each way of reading a rule's pattern, and its action, comes to.
 import { effectOf, kindOf } from "../model/categories.ts";
 import type { Place } from "../model/place.ts";
-import { anyExcept, DIVIDER, plain, STAR } from "../pattern/alphabet.ts";
+import { DIVIDER, plain, STAR } from "../pattern/alphabet.ts";
 import { climbs, pathShape } from "../pattern/paths.ts";
-import {
-  ANYTHING,
-  compile,
-  glob,
-  matches,
-  type Pattern,
-  type Shape,
-  sequence,
-  spellOut,
-  withWildcards,
-} from "../pattern/pattern.ts";
-import { isExplicit, type Rule } from "./rules.ts";
+import { ANYTHING, compile, glob, matches, type Pattern, type Shape, sequence } from "../pattern/pattern.ts";
+import type { Variant } from "../plan/check.ts";
+import { commandShape } from "./command-patterns.ts";
+import { isExplicit, READ_ONLY, type Rule } from "./rules.ts";
 import { keyShape, mayDecide, reaching } from "./selection.ts";
 import type { Row } from "./table.ts";
 
@@ -23,14 +15,13 @@ export interface Source {
   rules: readonly Rule[];
   place: Place;
   kind?: string;
+  variant?: Variant;
 }
 
 export const NO_OBJECTION: Row = { pattern: ANYTHING, verdict: "allow" };
 export const NO_RULE: Row = { pattern: ANYTHING, verdict: "ask" };
 
-/** The star of a leading `VAR=*` stops at the end of its word. */
-const WORD_STAR = anyExcept(" ");
-const LEADING_ASSIGNMENTS = /^(?:[A-Za-z_]\w*\+?=\S*(?: |$))*/;
+export const NOTHING = compile([]);
 
 const patterns = new WeakMap<Rule, Map<string, Pattern>>();
 
@@ -44,18 +35,18 @@ export function rowOf(rule: Rule, syntax: string, shape: () => Shape): Row {
 
 export const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, verdict: rule.verdict, rule });
 
-export function commandShape(written: string): Shape {
-  return spellOut(written.replace(/ +/g, " ")).map((form) => {
-    const [prefix = ""] = LEADING_ASSIGNMENTS.exec(form) ?? [];
-    return withWildcards(prefix, WORD_STAR) + withWildcards(form.slice(prefix.length));
-  });
-}
-
-export function pathRow(rule: Rule, place: Place, isAnchored = false): Row {
+export function pathRow(rule: Rule, { place, variant }: Source, isAnchored = false): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);
-  const isLocal = climbs(rule.pattern, place);
-  const syntax = ["path", place.flavour, isAnchored, ...(isLocal ? [place.workspace, place.home] : [])].join("\n");
-  const shape = (): Shape => pathShape(rule.pattern, place, { reachesOutside: rule.verdict !== "allow", isAnchored });
+  const [isLocal, isLowerCase] = [climbs(rule.pattern, place), variant !== undefined];
+  const syntax = [
+    "path",
+    place.flavour,
+    isAnchored,
+    isLowerCase,
+    ...(isLocal ? [place.workspace, place.home] : []),
+  ].join("\n");
+  const shape = (): Shape =>
+    pathShape(rule.pattern, place, { reachesOutside: rule.verdict !== "allow", isAnchored, isLowerCase });
   return { ...rowOf(rule, syntax, shape), isLocal };
 }
 
@@ -63,9 +54,11 @@ export function pathRow(rule: Rule, place: Place, isAnchored = false): Row {
 export const toolRow = (rule: Rule): Row =>
   rowOf(rule, "tool", () => sequence(keyShape(rule.key), DIVIDER, isExplicit(rule) ? glob(rule.pattern) : STAR));
 
-export function subjectRow(rule: Rule, category: string, place: Place): Row {
+export function subjectRow(rule: Rule, category: string, source: Source): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);
-  if (effectOf(category)) return pathRow(rule, place);
+  if (effectOf(category)) return pathRow(rule, source);
+  if (category === "bash" && rule.pattern === READ_ONLY)
+    return { ...catchAllRow(rule), pattern: source.variant === "read-only" ? ANYTHING : NOTHING };
   if (category === "bash" || category === "sandbox") return rowOf(rule, "command", () => commandShape(rule.pattern));
   if (category === "web_fetch") return rowOf(rule, "host", () => glob(rule.pattern.toLowerCase()));
   return rowOf(rule, "text", () => glob(rule.pattern));
@@ -87,7 +80,7 @@ export function withKindRule(rows: Row[], category: string, { rules, kind = kind
 
 /** The last match, and `ask` where there is none. */
 export function categoryRows(source: Source, category: string, tool?: string): Row[] {
-  const rows = reaching(source.rules, category, tool).map((rule) => subjectRow(rule, category, source.place));
+  const rows = reaching(source.rules, category, tool).map((rule) => subjectRow(rule, category, source));
   return withKindRule([NO_RULE, ...rows], category, source);
 }
 

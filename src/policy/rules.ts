@@ -7,6 +7,10 @@ export interface Rule {
   /** `*` for a bare action; the id for an exact rule. */
   pattern: string;
   verdict: Verdict;
+  /** What to tell whoever meets the verdict. */
+  reason?: string;
+  /** Its file is locked, so a later one cannot lift it even if it only asks. */
+  isLocked?: boolean;
   file: string;
   line: number;
   /** The root under `workspaces` that the rule is confined to. */
@@ -16,7 +20,7 @@ export interface Rule {
 
 /** Something in a policy file that is legal but probably not meant. */
 export interface PolicyWarning {
-  code: "repeated-key" | "misspelt-key" | "never-matches" | "dead-rule";
+  code: "repeated-key" | "misspelt-key" | "never-matches" | "dead-rule" | "foreign-key" | "no-rules";
   file: string;
   line: number;
   message: string;
@@ -34,13 +38,14 @@ export interface Policy {
   layers: PolicyFile[];
 }
 
+export const READ_ONLY = "@readonly";
 export const RESERVED_KEYS = new Set(["kind", "title", "exact"]);
 
 export const isExplicit = (rule: Rule): boolean => rule.pattern !== "*" && rule.key !== "kind";
 export const rulesOf = (policy: Policy): Rule[] => policy.layers.flatMap((layer) => layer.rules);
 
-export function referTo({ key, pattern, file, line }: Rule): RuleReference {
-  return { category: key, pattern, file, line };
+export function referTo({ key, pattern, file, line, reason }: Rule): RuleReference {
+  return { category: key, pattern, file, line, ...(reason !== undefined && { reason }) };
 }
 
 export function nameRule({ key, pattern }: Pick<Rule, "key" | "pattern">): string {

@@ -11,6 +11,8 @@ export interface Row {
   rule?: Rule;
   /** Its pattern was resolved in one place, and would be another elsewhere. */
   isLocal?: boolean;
+  /** An ask from a locked file, beneath a later one. */
+  isLocked?: boolean;
 }
 
 /** The last row that matches decides. The first matches anything. */

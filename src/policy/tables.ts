@@ -1,15 +1,15 @@
 // Compiles a policy into its tables. Each is built when it is first asked for.
 import { categoryNamed, KNOWN_NAMES } from "../model/categories.ts";
-import type { Place } from "../model/place.ts";
-import { anyExcept, DIVIDER, STAR } from "../pattern/alphabet.ts";
-import { HAS_NO_TARGET, NEVER_A_PATH } from "../pattern/paths.ts";
+import { isRelative, type Place } from "../model/place.ts";
+import { anyExcept, DIVIDER, STAR, WRITTEN } from "../pattern/alphabet.ts";
+import { climbs, HAS_NO_TARGET, NEVER_A_PATH } from "../pattern/paths.ts";
 import { compile, type Pattern } from "../pattern/pattern.ts";
-import type { TableChoice, TableName } from "../plan/check.ts";
-import { bashRows, innerProgramRows, operatorRows, optionLists, riskyOptionRows } from "./command-tables.ts";
+import type { TableChoice, TableName, Variant } from "../plan/check.ts";
+import { bashRows, innerProgramRows, operatorRows, riskyOptionRows, spellingLists } from "./command-tables.ts";
 import type { Tables } from "./evaluate.ts";
 import { exactRows } from "./exact.ts";
 import { categoryRows, NO_RULE, objecting, pathRow, type Source, subjectRow, toolRow, withKindRule } from "./rows.ts";
-import { isExplicit, type Policy, RESERVED_KEYS, type Rule } from "./rules.ts";
+import { isExplicit, type Policy, READ_ONLY, RESERVED_KEYS, type Rule } from "./rules.ts";
 import { holdsIn, reaching } from "./selection.ts";
 import type { List, Row, Table } from "./table.ts";
 
@@ -29,9 +29,21 @@ const NOT_DIVIDED = compile([anyExcept(DIVIDER)]);
 const NEVER: Partial<Record<TableSpec["texts"], Pattern[]>> = {
   path: NEVER_A_PATH,
   beneath: [...NEVER_A_PATH, HAS_NO_TARGET],
-  canonical: [DIVIDED_TWICE, NOT_DIVIDED],
+  canonical: [
+    DIVIDED_TWICE,
+    NOT_DIVIDED,
+    compile([STAR + WRITTEN + STAR + WRITTEN + STAR, STAR + WRITTEN + STAR + DIVIDER + STAR]),
+  ],
   naming: [DIVIDED_TWICE, NOT_DIVIDED],
   tool: [DIVIDED_TWICE, NOT_DIVIDED, HAS_CATEGORY],
+};
+
+/** The twins that tables over each kind of text have. */
+export const VARIANTS: Partial<Record<TableSpec["texts"], Variant[]>> = {
+  command: ["read-only"],
+  canonical: ["read-only"],
+  path: ["any case", "other root"],
+  beneath: ["any case", "other root"],
 };
 
 const table = (texts: TableSpec["texts"], rows: (source: Source) => Row[], category?: string): TableSpec => ({
@@ -45,15 +57,29 @@ const verdicts = (texts: TableSpec["texts"], category: string, tool?: string): T
 const isDeny = ({ verdict }: Rule): boolean => verdict === "deny";
 const isExplicitDeny = (rule: Rule): boolean => isDeny(rule) && isExplicit(rule);
 const underKey = ({ rules }: Source, key: string): Rule[] => rules.filter((rule) => rule.key === key);
-const pathRows = (rules: Rule[], place: Place): Row[] => rules.map((rule) => pathRow(rule, place));
+const pathRows = (rules: Rule[], source: Source): Row[] => rules.map((rule) => pathRow(rule, source));
 const toolRules = ({ rules }: Source): Rule[] =>
   rules.filter(({ key }) => !RESERVED_KEYS.has(key) && !categoryNamed(key));
-const denyAsks = (rows: Row[]): Row[] =>
-  objecting(rows, isExplicitDeny).map((row) => (row.rule ? { ...row, verdict: "ask" } : row));
-
 /** The denies that a folder's own path leads to, as `src` does to `src/generated/**`. */
-const beneath = (select: (source: Source) => Rule[]): TableSpec =>
-  table("beneath", (source) => denyAsks(select(source).map((rule) => pathRow(rule, source.place, isDeny(rule)))));
+const beneath = (select: (source: Source) => Rule[], counts = isExplicitDeny): TableSpec =>
+  table("beneath", (source) => {
+    const rows = objecting(
+      select(source).map((rule) => pathRow(rule, source, isDeny(rule))),
+      counts,
+    );
+    return rows.map((row) => (row.rule ? { ...row, verdict: "ask" } : row));
+  });
+
+const explicit = (category: string, counts = isExplicit): TableSpec =>
+  table("path", (source) =>
+    objecting(
+      pathRows(reaching(source.rules, category, category === "edit" ? "write_file" : category), source),
+      counts,
+    ),
+  );
+
+/** `*.env` and its kind mean the same from any root. */
+const isName = ({ pattern }: Rule): boolean => /^(\*\*\/|[*?])[^/]*$/.test(pattern);
 
 export const TABLES: Record<TableName, TableSpec> = {
   bash: table("command", bashRows, "bash"),
@@ -80,21 +106,27 @@ export const TABLES: Record<TableName, TableSpec> = {
 
   "bash explicit": table("command", (source) => objecting(bashRows(source), isExplicit)),
   "bash operators": table("command", operatorRows),
-  "bash options": { texts: "canonical", lists: optionLists },
+  "bash spellings": { texts: "canonical", lists: spellingLists },
   "bash inner programs": table("naming", innerProgramRows),
   "bash risky options": table("naming", riskyOptionRows),
   "sandbox escalations": table("command", (source) =>
     objecting(
-      underKey(source, "sandbox").map((rule) => subjectRow(rule, "sandbox", source.place)),
+      underKey(source, "sandbox").map((rule) => subjectRow(rule, "sandbox", source)),
       () => true,
     ),
   ),
-  "read explicit": table("path", ({ rules, place }) => objecting(pathRows(reaching(rules, "read"), place), isExplicit)),
-  "read denies": table("path", (source) => objecting(pathRows(underKey(source, "read"), source.place), isDeny)),
-  "edit denies": table("path", (source) => objecting(pathRows(underKey(source, "edit"), source.place), isDeny)),
-  "read arguments": table("path", ({ rules, place }) => denyAsks(pathRows(reaching(rules, "read"), place))),
-  "edit arguments": table("path", ({ rules, place }) =>
-    denyAsks(pathRows(reaching(rules, "edit", "write_file"), place)),
+  "read explicit": explicit("read"),
+  "edit explicit": explicit("edit"),
+  "list explicit": explicit("list"),
+  "delete_file explicit": explicit("delete_file"),
+  "rename_file explicit": explicit("rename_file"),
+  "read explicit denies": explicit("read", isExplicitDeny),
+  "edit explicit denies": explicit("edit", isExplicitDeny),
+  "read denies": table("path", (source) => objecting(pathRows(underKey(source, "read"), source), isDeny)),
+  "edit denies": table("path", (source) => objecting(pathRows(underKey(source, "edit"), source), isDeny)),
+  "beneath a search": beneath(
+    ({ rules }) => reaching(rules, "read"),
+    (rule) => isExplicitDeny(rule) && !/^[*?]/.test(rule.pattern),
   ),
   "beneath read": beneath((source) => underKey(source, "read")),
   "beneath edit": beneath((source) => underKey(source, "edit")),
@@ -110,7 +142,7 @@ export const TABLES: Record<TableName, TableSpec> = {
   ),
   titles: table("title", (source) =>
     objecting(
-      underKey(source, "title").map((rule) => subjectRow(rule, "title", source.place)),
+      underKey(source, "title").map((rule) => subjectRow(rule, "title", source)),
       () => true,
     ),
   ),
@@ -120,17 +152,30 @@ export const TABLES: Record<TableName, TableSpec> = {
 
 /** What the files up to an earlier one say that a later file cannot lift. */
 function binding({ id, rows }: List): List {
-  return {
-    id,
-    rows: rows.map((row) => (row.rule?.verdict === "deny" ? row : { ...row, verdict: "allow", rule: undefined })),
+  const bind = (row: Row): Row => {
+    if (row.rule?.verdict === "deny") return row;
+    const isLocked = row.verdict === "ask" && row.rule?.isLocked && isExplicit(row.rule);
+    return isLocked ? { ...row, isLocked } : { ...row, verdict: "allow", rule: undefined };
   };
+  return { id, rows: rows.map(bind) };
+}
+
+function asVariant(rows: readonly Row[], { variant, place }: Source): readonly Row[] {
+  if (variant === undefined || variant === "read-only") return rows;
+  const dependsOnRoot = (rule: Rule): boolean =>
+    isRelative(rule.pattern, place) && !isName(rule) && !climbs(rule.pattern, place);
+  return objecting(
+    rows,
+    (rule) => isExplicit(rule) && rule.verdict !== "allow" && (variant === "any case" || dependsOnRoot(rule)),
+  );
 }
 
 /** `stages` holds the rules of the first file, then of the first two, and so on. */
-function build(stages: Rule[][], place: Place, { name, kind }: TableChoice): Table {
+function build(stages: Rule[][], place: Place, { name, kind, variant }: TableChoice): Table {
   const spec = TABLES[name];
   const lists = stages.flatMap((rules, stage) => {
-    const own = spec.lists({ rules, place, kind }).map(({ id, rows }) => ({ id: `${stage} ${id}`, rows }));
+    const source = { rules, place, kind, variant };
+    const own = spec.lists(source).map(({ id, rows }) => ({ id: `${stage} ${id}`, rows: asVariant(rows, source) }));
     return stage < stages.length - 1 ? own.map(binding) : own;
   });
   const isSilent = lists.every(({ rows }) => rows.every(({ verdict }) => verdict === "allow"));
@@ -155,10 +200,22 @@ export function compileTables(policy: Policy, place: Place): Tables {
   return cached(byPlace, `${place.workspace}\0${place.home}\0${place.flavour}`, () => {
     const files = policy.layers.map(({ rules }) => rules.filter((rule) => holdsIn(place, rule)));
     const stages = files.length > 0 ? files.map((_, last) => files.slice(0, last + 1).flat()) : [[]];
+    const rules = stages.at(-1) ?? [];
+    const [hasReadOnly, hasKinds] = [
+      rules.some(({ pattern }) => pattern === READ_ONLY),
+      rules.some(({ key }) => key === "kind"),
+    ];
     const tables = new Map<string, Table>();
-    return (choice) =>
-      cached(tables, choice.kind === undefined ? choice.name : `${choice.name}\0${choice.kind}`, () =>
-        build(stages, place, choice),
-      );
+    return ({ name, kind: anyKind, variant: wanted }) => {
+      // Twins that would be alike are one table.
+      const exists =
+        wanted && VARIANTS[TABLES[name].texts]?.includes(wanted) && (wanted !== "read-only" || hasReadOnly);
+      const [variant, kind] = [exists ? wanted : undefined, hasKinds ? anyKind : undefined];
+      const key =
+        variant === undefined && kind === undefined
+          ? name
+          : [name, variant, kind === undefined ? "" : `=${kind}`].join("\0");
+      return tables.get(key) ?? cached(tables, key, () => build(stages, place, { name, kind, variant }));
+    };
   });
 }

@@ -15,6 +15,8 @@ export interface Witness extends Difference, Omit<Probe, "exact" | "place"> {
   /** Set where it holds only in another workspace, or for another user. */
   workspace?: string;
   home?: string;
+  /** Set where it needs a repository or an additional directory at these folders. */
+  roots?: string[];
   arguments?: unknown;
 }
 
@@ -62,7 +64,14 @@ function witnessesOf(
     const [workspace, home] = (["workspace", "home"] as const).map((folder) =>
       one.place[folder] === given[folder] && !isOtherFlavour ? undefined : asWritten(one.place[folder], one.place),
     );
-    return { ...call, ...describe(one), workspace, home, arguments: exact?.input };
+    return {
+      ...call,
+      ...describe(one),
+      workspace,
+      home,
+      roots: one.place.roots?.map((root) => asWritten(root, one.place)),
+      arguments: exact?.input,
+    };
   });
   const causes = witnesses.map(({ because, oldRule, old, new: now }) => JSON.stringify([because, oldRule, old, now]));
   const firsts = new Map(causes.map((cause, index) => [cause, index] as const).reverse());

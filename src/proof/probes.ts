@@ -4,13 +4,15 @@ import { quoteWord } from "../calls/commands.ts";
 import { describeCall } from "../model/call.ts";
 import { CATEGORIES, effectOf } from "../model/categories.ts";
 import { type Place, subjectOfPath } from "../model/place.ts";
-import { DIVIDER, EDGE, VALUE } from "../pattern/alphabet.ts";
+import { DIVIDER, EDGE, VALUE, WRITTEN } from "../pattern/alphabet.ts";
 import { IN_ODD_PLACE, pathsIn, unmarkPath } from "../pattern/paths.ts";
 import { compile } from "../pattern/pattern.ts";
 import { type Budget, FRESH, textsBetween } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
+import type { Context } from "../plan/context.ts";
+import { examplesThatLook } from "../plan/programs/catalogue.ts";
 import { callOfExactRule } from "../policy/exact.ts";
-import { isExplicit, type Policy, type Rule } from "../policy/rules.ts";
+import { isExplicit, type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
 import { TABLES } from "../policy/tables.ts";
 import type { Region, Texts } from "./compare.ts";
@@ -23,7 +25,7 @@ export interface Probe {
   kind?: string;
   title?: string;
   tool?: string;
-  place?: Place;
+  place?: Context;
   /** The call that this exact rule remembers. */
   exact?: Rule["exact"];
 }
@@ -38,6 +40,7 @@ export interface Search {
 
 const TEXTS_TRIED = 4;
 const ALLOWS_TRIED = 12;
+const USING_A_FILE = ["cat", "ls", "touch", "mkdir", "rm", "rm -r", "grep -r x", "mv x", "mv -t x"];
 
 const bash = (subject: string): Probe => ({ category: "bash", subject });
 const asLines = (text: string): string[] =>
@@ -62,7 +65,9 @@ function examplesOf(pattern: string): string[] {
 }
 
 function plainExamples({ from, to }: Region): string[] {
-  const patterns = [from.rule, to.rule].flatMap((rule) => (rule && isExplicit(rule) ? rule.pattern : []));
+  const patterns = [from.rule, to.rule].flatMap((rule) =>
+    rule && isExplicit(rule) && rule.pattern !== READ_ONLY ? rule.pattern : [],
+  );
   return patterns
     .sort((a, b) => b.length - a.length)
     .flatMap(examplesOf)
@@ -80,7 +85,9 @@ function* samplesOf({ must, mustNot }: Texts, budget: Budget): Generator<string>
 /** Commands that get through, to carry an argument or a redirect. Those that hold `like` come first. */
 function allowedCommands({ looser, place }: Search, like = ""): string[] {
   const allows = rulesInForce(looser, place, "bash").filter(({ verdict }) => verdict === "allow");
-  const lines = allows.map(({ pattern }) => examplesOf(pattern)[0] ?? "");
+  const lines = allows.flatMap(({ pattern }) =>
+    pattern === READ_ONLY ? examplesThatLook(like) : (examplesOf(pattern)[0] ?? ""),
+  );
   const related = lines.filter((line) => like !== "" && line.includes(like));
   return [
     ...new Set([
@@ -110,7 +117,7 @@ function disguises(command: string, search: Search): string[] {
 }
 
 function fromCanonical(text: string): string[] {
-  const [operands = "", list = ""] = text.split(DIVIDER);
+  const [operands = "", list = ""] = text.split(WRITTEN, 1).join("").split(DIVIDER);
   const options = list
     .split(EDGE)
     .filter((item) => item.includes(VALUE))
@@ -148,18 +155,19 @@ function* textProbes(text: string, search: Search): Generator<Probe> {
   else if (texts === "tool") yield* [...carriers(), bash(subject)].map((call) => ({ ...call, tool }));
   else if (texts === "subject") yield { category: name, subject: text || "x", kind };
   else if (category)
-    yield* [text, `${text}x`, `x${text}`].flatMap(asLines).map((line) => ({ category, subject: line }));
+    yield* [text, `${text}x`, `x${text}`, `${text} --x`].flatMap(asLines).map((line) => ({ category, subject: line }));
   else yield* disguises(text, search).map(bash);
 }
 
-function* pathProbes(path: string, search: Search, place?: Place): Generator<Probe> {
+function* pathProbes(path: string, search: Search, place?: Context): Generator<Probe> {
   const { name, kind } = search.table;
   const { category } = TABLES[name];
   const word = path.startsWith("~/") ? path : quoteWord(path);
   if (category === "edit" && kind === "execute") yield { ...bash(`> ${word}`), place };
   if (category) return yield { category: name === "edit_file" ? name : category, subject: path, kind, place };
+  for (const start of USING_A_FILE) yield { ...bash(`${start} ${word}`), place };
   for (const other of Object.keys(CATEGORIES).filter(effectOf)) yield { category: other, subject: path, place };
-  for (const line of allowedCommands(search))
+  for (const line of allowedCommands(search).slice(0, 3))
     for (const joint of ["", "< "]) yield { ...bash(`${line} ${joint}${word}`), place };
 }
 
@@ -175,7 +183,11 @@ function* markedProbes({ must, mustNot }: Region, search: Search): Generator<Pro
           workspace: folders.workspace ?? fallback.workspace,
           home: folders.home ?? fallback.home,
         };
-        yield* pathProbes(text === "" ? "" : subjectOfPath(target, place.workspace), search, place);
+        const elsewhere = { ...place, workspace: "/workspace/elsewhere", roots: [place.workspace] };
+        if (search.table.variant === "other root") yield* pathProbes(target, search, elsewhere);
+        else yield* pathProbes(text === "" ? "" : subjectOfPath(target, place.workspace), search, place);
+        if (search.table.variant === "any case")
+          yield* pathProbes(subjectOfPath(target, place.workspace).toUpperCase(), search, place);
       }
     }
   }
@@ -193,7 +205,12 @@ export function* probesFor(region: Region, search: Search): Generator<Probe> {
   } else {
     const examples =
       texts === "command" ? [...plainExamples(region), "x"] : texts === "subject" ? plainExamples(region) : [];
+    const looking =
+      search.table.variant === "read-only"
+        ? [...examples, ""].flatMap((line) => examplesThatLook(words(line)[0] ?? ""))
+        : [];
     for (const text of examples) yield* textProbes(text, search);
+    yield* looking.map(bash);
     for (const text of samplesOf(region, search.budget)) yield* textProbes(text, search);
   }
 }

@@ -7,6 +7,7 @@ import { isStricter, type Verdict } from "../model/verdict.ts";
 import { climbs } from "../pattern/paths.ts";
 import { type Budget, OutOfBudget, spend } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
+import type { Context } from "../plan/context.ts";
 import { planCall } from "../plan/plan.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
@@ -15,11 +16,11 @@ import type { Row, Table } from "../policy/table.ts";
 import { compileTables, TABLES, type TableSpec } from "../policy/tables.ts";
 import { isSameTable, looserRegions, type Region } from "./compare.ts";
 import { type Probe, probesFor, type Search } from "./probes.ts";
-import { placesToCompare, tablesToCompare } from "./versions.ts";
+import { givesVerdicts, placesToCompare, tablesToCompare } from "./versions.ts";
 
 export interface Confirmed {
   probe: Probe;
-  place: Place;
+  place: Context;
   stricter: Judgement;
   looser: Judgement;
 }
@@ -37,9 +38,9 @@ const PROBE_STEPS = 400;
 
 const WAYS_IN: Record<TableSpec["texts"], string> = {
   command: "a command that is spelled otherwise, runs inside another, or has a computed argument",
-  canonical: "a command with its options in another order",
+  canonical: "a command that is spelled another way",
   naming: "a command that runs another, or has a risky option",
-  path: "a path that another tool or a command names",
+  path: "a path that another tool or a command names, or that is spelled another way",
   beneath: "a folder above the paths that it matches",
   tool: "a call that carries such a tool's name",
   title: "a call with such a title",
@@ -52,9 +53,10 @@ export function callOf({ category, subject, kind, title, tool, exact }: Probe): 
   return { ...call, kind: kind ?? call.kind, title: title ?? call.title, tool };
 }
 
-function describe({ from, to }: Region, { texts, category }: TableSpec): string {
+function describe({ from, to }: Region, table: TableChoice): string {
+  const { texts, category } = TABLES[table.name];
   const [old, now] = [from, to].map(({ rule }) => (rule ? citeRule(rule) : "no rule"));
-  if (category) return `some ${category} subjects go from ${old} to ${now}`;
+  if (givesVerdicts(table)) return `some ${category} subjects go from ${old} to ${now}`;
   return `${from.rule && isExplicit(from.rule) ? `${old} no longer stops` : `${now} could let through`} ${WAYS_IN[texts]}`;
 }
 
@@ -92,7 +94,10 @@ export function changedTables(before: Policy, after: Policy, given: Place, budge
       const [old, now] = [compileTables(before, place)(table), compileTables(after, place)(table)];
       if (isSameTable(old, now)) continue;
       const isRepeat = (one: ChangedTable): boolean =>
-        one.table.name === table.name && isSameTable(one.old, old) && isSameTable(one.now, now);
+        one.table.name === table.name &&
+        (one.table.variant === table.variant || table.variant === "read-only") &&
+        isSameTable(one.old, old) &&
+        isSameTable(one.now, now);
       if (!changed.some(isRepeat)) changed.push({ table, place, old, now });
     }
   }
@@ -122,17 +127,14 @@ export function prove(before: Policy, after: Policy, given: Place, steps: number
     old && (isExplicit(old) || !now) ? lostTo.has(old) : gained.has(now);
 
   function search(changed: ChangedTable[], verdict: Verdict): void {
-    const unconfirmed: [Region, TableSpec][] = [];
+    const unconfirmed: [Region, TableChoice][] = [];
     for (const { table, place, old, now } of changed) {
-      const spec = TABLES[table.name];
       const isWanted = (from: Row, to: Row): boolean =>
-        from.verdict === verdict &&
-        !lostTo.get(from.rule)?.has(to.rule) &&
-        (spec.category !== undefined || !isTold(from, to));
+        from.verdict === verdict && !lostTo.get(from.rule)?.has(to.rule) && (givesVerdicts(table) || !isTold(from, to));
       for (const region of looserRegions(old, now, isWanted, budget)) {
         const witness = confirm(region, before, { table, place, looser: after, budget });
         if (!witness) {
-          unconfirmed.push([region, spec]);
+          unconfirmed.push([region, table]);
           continue;
         }
         proof.confirmed.push(witness);
@@ -141,7 +143,7 @@ export function prove(before: Policy, after: Policy, given: Place, steps: number
       }
     }
     const untold = unconfirmed.filter(([{ from, to }]) => !isTold(from, to));
-    proof.doubts.push(...untold.map(([region, spec]) => ({ from: verdict, why: describe(region, spec) })));
+    proof.doubts.push(...untold.map(([region, table]) => ({ from: verdict, why: describe(region, table) })));
   }
 
   let from: Verdict = "deny";

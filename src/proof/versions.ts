@@ -7,7 +7,7 @@ import { type Budget, FRESH, oneOfEachKind } from "../pattern/search.ts";
 import type { TableChoice, TableName } from "../plan/check.ts";
 import type { Rule } from "../policy/rules.ts";
 import { holdsIn } from "../policy/selection.ts";
-import { TABLES } from "../policy/tables.ts";
+import { TABLES, VARIANTS } from "../policy/tables.ts";
 
 const WINDOWS_PLACE: Place = { workspace: "C:\\workspace", home: "C:\\Users\\user", flavour: "windows" };
 
@@ -37,10 +37,20 @@ export function placesToCompare(rules: readonly Rule[], given: Place): Place[] {
   return places.filter((_, index) => keys.indexOf(keys[index] as string) === index);
 }
 
+/** Whether it gives a category its verdicts, as opposed to adding to them. */
+export const givesVerdicts = ({ name, variant }: TableChoice): boolean =>
+  TABLES[name].category !== undefined && (variant ?? "read-only") === "read-only";
+
 /** Every table for its category's own kind; then, if there are `kind` rules, for every other that they tell apart. */
 export function tablesToCompare(rules: readonly Rule[], budget: Budget): TableChoice[] {
   const patterns = rules.filter(({ key }) => key === "kind").map(({ pattern }) => compile(glob(pattern)));
   const others = oneOfEachKind(patterns, budget).map((kind) => kind.replaceAll(FRESH, "\u00b7"));
   const kinds = patterns.length > 0 ? [undefined, ...KINDS, ...others] : [undefined];
-  return kinds.flatMap((kind) => (Object.keys(TABLES) as TableName[]).map((name) => ({ name, kind })));
+  const names = Object.keys(TABLES) as TableName[];
+  const twins = names.flatMap((name) => (VARIANTS[TABLES[name].texts] ?? []).map((variant) => ({ name, variant })));
+  // A witness from a category's own table is the plainest, so those come first.
+  const all: TableChoice[] = [...names.map((name) => ({ name })), ...twins];
+  return [all.filter(givesVerdicts), all.filter((table) => !givesVerdicts(table))].flatMap((tables) =>
+    kinds.flatMap((kind) => tables.map((table) => ({ ...table, kind }))),
+  );
 }

@@ -83,7 +83,13 @@ function toDecisionRecord(body: JsonObject): DecisionRecord | undefined {
     by,
     reason: text(body.reason),
     rule: isObject(rule)
-      ? { category: text(rule.category), pattern: text(rule.pattern), file: text(rule.file), line: Number(rule.line) }
+      ? {
+          category: text(rule.category),
+          pattern: text(rule.pattern),
+          file: text(rule.file),
+          line: Number(rule.line),
+          ...(typeof rule.reason === "string" && { reason: rule.reason }),
+        }
       : undefined,
     latencyMs: typeof latencyMs === "number" ? latencyMs : 0,
     policyHash: asString(body.policyHash),

@@ -5,8 +5,10 @@ import type { Difference } from "../proof/difference.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { callText, paintVerdict, paragraphs, style } from "./terminal.ts";
 
-function circumstances({ kind, title, tool, workspace, home }: Witness): string {
-  const given = Object.entries({ kind, title, tool, workspace, home }).filter(([, value]) => value !== undefined);
+function circumstances({ kind, title, tool, workspace, home, roots }: Witness): string {
+  const given = Object.entries({ kind, title, tool, workspace, home, roots }).filter(
+    ([, value]) => value !== undefined,
+  );
   return given.length > 0 ? ` (with ${given.map(([name, value]) => `${name} ${value}`).join(", ")})` : "";
 }
 

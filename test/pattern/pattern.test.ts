@@ -7,7 +7,7 @@ import { indexByStart } from "../../src/pattern/index-by-start.ts";
 import { markPath, NEVER_A_PATH, unmarkPath } from "../../src/pattern/paths.ts";
 import { compile, glob, matches, overlap } from "../../src/pattern/pattern.ts";
 import { FRESH, textsBetween } from "../../src/pattern/search.ts";
-import { commandShape } from "../../src/policy/rows.ts";
+import { commandShape } from "../../src/policy/command-patterns.ts";
 import { runs, sequences } from "../support/index.ts";
 
 const textOf = (characters, maxLength = 6) =>

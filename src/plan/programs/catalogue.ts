@@ -52,3 +52,14 @@ export function subcommandOf(
   const [only, other] = new Set([...index].filter(([name]) => name.startsWith(written)).map(([, named]) => named));
   return only && !other ? { ...only, isAbbreviated: true } : undefined;
 }
+
+const examplesIn = ({ examples, subcommands = {} }: ProgramRecord): string[] => [
+  ...(examples?.looking ?? []),
+  ...Object.values(subcommands).flatMap(examplesIn),
+];
+
+/** Lines that `@readonly` matches: this program's, or if it has none a few of the plainest. */
+export function examplesThatLook(name: string): string[] {
+  const own = examplesIn(recordOf(name)?.record ?? {});
+  return own.length > 0 ? own : ["ls", "cat README.md", "git status", "date"];
+}

@@ -2,7 +2,7 @@
 import { lookUp } from "../../base/json.ts";
 import { words as split } from "../../base/text.ts";
 import { literalWord, type Word } from "../shell/words.ts";
-import { programName, recordOf, subcommandOf } from "./catalogue.ts";
+import { type Named, programName, recordOf, subcommandOf } from "./catalogue.ts";
 import { type OptionSpec, optionsOf } from "./options.ts";
 import type { Invocation, ProgramRecord } from "./record.ts";
 
@@ -17,7 +17,9 @@ interface Parser {
   guesses: number;
 }
 
-const UNKNOWN_PROGRAM: ProgramRecord = { syntax: "words" };
+const MAX_GUESSES = 6;
+
+export const UNKNOWN_PROGRAM: ProgramRecord = { syntax: "words" };
 
 export const currentRecord = ({ records }: Invocation): ProgramRecord => records.at(-1) ?? UNKNOWN_PROGRAM;
 
@@ -130,7 +132,7 @@ function takesOptions(invocation: Invocation): boolean {
   return runs || syntax === "posix" ? invocation.operands.length <= (runs?.after ?? 0) : true;
 }
 
-export function readInvocation(words: readonly Word[], guess: Guess = () => false): Invocation {
+function read(program: Named | undefined, name: string, args: readonly Word[], guess: Guess): Invocation {
   const invocation: Invocation = {
     names: [],
     records: [],
@@ -142,12 +144,10 @@ export function readInvocation(words: readonly Word[], guess: Guess = () => fals
       return invocation.options.filter((option) => option.names.some((name) => wanted.includes(name)));
     },
   };
-  const name = programName(words[0]?.text ?? "");
-  const program = recordOf(name);
   if (program) enter(invocation, program.name, program.record);
   else invocation.names = [name];
 
-  const parser = { invocation, rest: words.slice(1).reverse(), guess, guesses: 0 };
+  const parser = { invocation, rest: args.toReversed(), guess, guesses: 0 };
   for (let word = parser.rest.pop(); word; word = parser.rest.pop()) {
     if (!takesOptions(invocation)) invocation.operands.push(word);
     else if (word.text === "--") invocation.beforeDashes = invocation.operands.length;
@@ -155,4 +155,28 @@ export function readInvocation(words: readonly Word[], guess: Guess = () => fals
     else readOperand(invocation, word);
   }
   return invocation;
+}
+
+const NO_VALUES: Guess = () => false;
+
+export function readInvocation(words: readonly Word[], guess = NO_VALUES): Invocation {
+  const name = programName(words[0]?.text ?? "");
+  return read(recordOf(name), name, words.slice(1), guess);
+}
+
+/** Reads arguments by a record that is in no catalogue. */
+export const readWith = (record: ProgramRecord, args: readonly Word[], guess = NO_VALUES): Invocation =>
+  read({ name: "", record }, "", args, guess);
+
+/** Which unknown options take a value is tried with none, with each, and with all. */
+export function everyReading(readBy: (guess: Guess) => Invocation): [Invocation, ...Invocation[]] {
+  let unsure = 0;
+  const first = readBy((count) => {
+    unsure = count + 1;
+    return false;
+  });
+  const each = Array.from({ length: Math.min(unsure, MAX_GUESSES) }, (_, index) => readBy((count) => count === index));
+  // Taking a value can bring more unknown options into view.
+  const hasSeveral = unsure > 1 || (each[0]?.unsure.length ?? 0) > first.unsure.length;
+  return [first, ...each, ...(hasSeveral ? [readBy(() => true)] : [])];
 }

@@ -24,6 +24,8 @@ export interface ProgramRecord {
   riskyOptions?: OptionList;
   /** Options before the subcommand that give it no new power, so that an allow holds with them too. */
   neutralOptions?: OptionList;
+  /** An option before the subcommand that is left out of the subject altogether. */
+  droppedOption?: string;
   /** Options that change directory first, as `cd DIR && …` would. */
   directoryOptions?: OptionList;
   /** Options that stand for others: `{ "-D": "--delete --force" }`. */
@@ -55,6 +57,10 @@ export interface ProgramRecord {
   looks?: true;
   /** What it does instead, to follow "it": `uses the network`. */
   does?: string;
+  /** What it writes needs an allow of its own, as a redirect's target does. */
+  writesAsRedirect?: true;
+  /** Given no file, and no options but these, it prints only whole lines of its input. */
+  keepsLines?: string;
   runs?: Runner;
   /** For what a list cannot say. Each member that it returns replaces the one worked out from the lists. */
   inspect?(invocation: Invocation): Inspection;
@@ -90,6 +96,8 @@ export interface Runner {
   moves?: string | true;
   /** Options whose value is shell text. */
   scripts?: string;
+  /** That text is not for a shell: the program splits it, and reads it as more arguments. */
+  splitsScripts?: true;
   /** Given no command, it opens a shell: always, or with one of these options. */
   opensShell?: string | true;
 }

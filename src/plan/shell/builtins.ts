@@ -1,10 +1,10 @@
 // Bash's own commands: those that are free, and those that run code out of plain text.
 import { lookUp } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
+import { readWith } from "../programs/invocation.ts";
 import { ARITHMETIC_TEST } from "./arithmetic.ts";
 import { doubtIf, type Hazard, subscriptHazards } from "./hazards.ts";
-import { readOptions } from "./options.ts";
-import { ALWAYS_FREE, STEERING_VARIABLE, TESTS, VARIABLE_SETTERS } from "./programs.ts";
+import { ALWAYS_FREE, PLAIN_SHELL_OPTIONS, STEERING_VARIABLE, TESTS, VARIABLE_SETTERS } from "./names.ts";
 import { HOLE, OPAQUE, type Word } from "./words.ts";
 
 /** With -k, any later NAME=value argument becomes a variable of that command; -H brings history expansion. */
@@ -59,8 +59,11 @@ function setterHazards(program: string, args: Word[]): Hazard[] {
   const setter = lookUp(VARIABLE_SETTERS, program);
   if (!setter) return [];
   const { option, implied } = setter;
-  const options = readOptions(args, option ? `${option}=` : "-p= -d= -n? -t? -a?");
-  const names = option ? options.given.flatMap(({ value }) => value ?? []) : options.operands;
+  const { options, operands } = readWith(
+    { syntax: "posix", options: option ? `${option}=` : "-p= -d= -n? -t? -a?" },
+    args,
+  );
+  const names = option ? options.flatMap(({ values }) => values) : operands;
   const has = (letters: RegExp): boolean => args.some(({ text }) => letters.test(text));
   const first = args.slice(0, 1).filter(({ template }) => option && /^-?\0/.test(template));
   return [
@@ -75,7 +78,27 @@ function setterHazards(program: string, args: Word[]): Hazard[] {
   ];
 }
 
+/** Options of the shell change what globs match and what programs inherit. */
+function optionHazards(name: string, args: readonly Word[]): Hazard[] {
+  const named = args.filter((_, index) => /^[-+][A-Za-z]*o$/.test(args[index - 1]?.text ?? ""));
+  const odd = name === "set" ? named.find(({ text }) => !PLAIN_SHELL_OPTIONS.has(text)) : undefined;
+  const isUnusual =
+    name === "shopt" || odd !== undefined || (name === "set" && args.some(({ text }) => /^[-+]\w*[a\dF]/.test(text)));
+  return [
+    ...(isUnusual ? [{ type: "unusual", why: `comes after ${name}, which changes how it is read` } as const] : []),
+    ...doubtIf(
+      odd && !/^(allexport|noglob|physical|emacs|vi|hashall|braceexpand|noexec)$/.test(odd.text),
+      `${odd?.text} can change how zsh or bash reads later text`,
+    ),
+    ...doubtIf(
+      name === "hash" && args.some(({ text }) => /^-\w*p|=/.test(text)),
+      "it makes a name stand for another program",
+    ),
+  ];
+}
+
 export function builtinHazards([program, ...args]: readonly Word[]): Hazard[] {
   const name = program?.text ?? "";
-  return TESTS.has(name) ? testHazards(name, args) : setterHazards(name, args);
+  if (TESTS.has(name)) return testHazards(name, args);
+  return name === "set" || name === "shopt" || name === "hash" ? optionHazards(name, args) : setterHazards(name, args);
 }

@@ -1,34 +1,53 @@
-// Turns one simple command into its parts: itself, and whatever it runs or writes.
-import { lookUp } from "../../base/json.ts";
-import { type Budget, spend } from "../../pattern/search.ts";
+// Turns one simple command into its parts: itself, its files, and whatever it runs.
+import { spend } from "../../pattern/search.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
-import { locate } from "../parts.ts";
-import { effectOnArguments, filesWrittenBy, MAX_ALTERNATIVES, pathsNamedBy, risksOf } from "./arguments.ts";
+import { recordOf } from "../programs/catalogue.ts";
+import { type Effects, effectsOf } from "../programs/effects.ts";
+import { currentRecord, everyReading, readInvocation } from "../programs/invocation.ts";
+import { specOf } from "../programs/options.ts";
+import type { FileUse, Invocation } from "../programs/record.ts";
 import { builtinHazards, isFree } from "./builtins.ts";
-import { type Directories, directoryAfter, isSame, stay, UNSURE_DIRECTORY, unsure } from "./directory.ts";
-import { subscriptHazards } from "./hazards.ts";
+import { anywhere, type Directories, type Directory, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
+import { expandWords } from "./expansion.ts";
+import { addFiles } from "./files.ts";
+import { programHazards, risksOf, subscriptHazards } from "./hazards.ts";
 import { type Inner, innerOf } from "./inner.ts";
-import { DIRECTORY_CHANGERS, HARMLESS_VARIABLES, SOURCING, WRAPPERS } from "./programs.ts";
-import { respell, spell, spellMain, withoutDroppedOptions } from "./spellings.ts";
+import { DIRECTORY_CHANGERS, HARMLESS_VARIABLES, SOURCING } from "./names.ts";
+import { readInner } from "./nested.ts";
+import { whatElseItDoes } from "./read-only.ts";
+import { equivalentOf, leadingOptions, respell, spell, spellMain, without } from "./spellings.ts";
 import { SHELL_LIMITS, TOO_DEEP } from "./tree.ts";
 import { setVariable } from "./variables.ts";
-import { addTarget, heed, type Scope, type Walk } from "./walk.ts";
-import { baseName, HOLE, joinWords, literalWord, type Word } from "./words.ts";
+import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
+import { joinWords, literalWord, type Word } from "./words.ts";
 
-export interface Invocation {
+export interface Written {
   prefix: Word[];
   words: Word[];
   /** Its standard input, where the line spells that out. */
   stdin?: Word;
+  /** Its standard input is a pipe or a file, with these paths if that is known to be all. */
+  input?: { paths?: FileUse[] };
   /** The `time` keyword stands before it. */
   timed?: boolean;
 }
 
+export interface Ran extends Directories {
+  /** The paths that it prints, if it prints nothing else. */
+  prints?: FileUse[];
+}
+
+/** A command's words, with each way in which its program might read them. The first is the likeliest. */
+interface Form {
+  words: Word[];
+  readings: [Invocation, ...Invocation[]];
+}
+
 const INNER_PART_COST = 300;
-/** Each path costs a look at the disk and at every rule, which is worth about this many characters. */
-const PATH_COST = 60;
+const MAX_EXPANDED_SPELLINGS = 16;
 
 const variableOf = (assignment: Word): string => assignment.text.split(/\+?=/, 1)[0] ?? "";
+const runnerOf = ([program]: readonly Word[]) => recordOf(program?.text ?? "")?.record.runs;
 
 export function addCommandPart(
   walk: Walk,
@@ -42,11 +61,13 @@ export function addCommandPart(
     subject: joinWords([...prefix, ...words]),
     main: spellMain(prefix, words),
     others,
+    does: "sets a variable that changes what later commands run",
     doubts: [],
     riskyOptions: [],
     paths: [],
-    effect: "write",
+    files: [],
     outer: scope.outer,
+    isInRunner: scope.runs !== undefined,
   };
   walk.parts.push(part);
   // Inner commands can multiply, where the line's own are bounded by its length.
@@ -54,108 +75,91 @@ export function addCommandPart(
   return part;
 }
 
+function formOf(written: Word[]): Form {
+  const readings = everyReading((guess) => readInvocation(written, guess));
+  const dropped = leadingOptions(written, readings[0]).filter(
+    ({ owner, written: [word] }) => word && owner?.droppedOption === word.text,
+  );
+  return dropped.length > 0 ? formOf(without(written, dropped)) : { words: written, readings };
+}
+
 /** The command as written, and again after each harmless wrapper is taken off. */
-function unwrap(written: Word[], budget: Budget): Word[][] {
-  const forms = [written];
-  for (let words = written; lookUp(WRAPPERS, words[0]?.text)?.harmless && forms.length <= SHELL_LIMITS.depth; ) {
-    spend(budget, words.length);
-    const [inner, other] = innerOf(words);
-    if (inner?.type !== "command" || other) break;
-    words = inner.words;
-    forms.push(words);
+function unwrap(written: Word[], { budget }: Walk): Form[] {
+  const forms = [formOf(written)];
+  for (let form = forms[0]; form && runnerOf(form.words)?.as === "harmless" && forms.length <= SHELL_LIMITS.depth; ) {
+    spend(budget, form.words.length);
+    const [inner, other] = innerOf(form.words, form.readings[0], {});
+    form = inner?.type === "command" && !other ? formOf(inner.words) : undefined;
+    if (form) forms.push(form);
   }
   return forms;
 }
 
-function programDoubts([program]: Word[]): string[] {
-  if (program?.computed) return ["the program is computed, so it could be any; write its name out"];
-  // Joined into a subject, such a name would read as a prefix or as a program and its argument.
-  return /^[^/]*[=\s]|^$/.test(program?.text ?? "x")
-    ? ["the program's name is empty, or holds a space or an equals sign"]
-    : [];
-}
-
-/** A function's body or a trap runs at a time that cannot be told, and so in any directory that the line visits. */
-export function readDeferred(walk: Walk, scope: Scope, read: () => void): Directories {
-  const [firstTarget, changes] = [walk.relativeTargets.length, walk.directoryChanges];
-  read();
-  const targets = walk.relativeTargets.slice(firstTarget);
-  walk.lastly.push(() => {
-    if (walk.directoryChanges > 0) for (const target of targets) target.doubts.push(UNSURE_DIRECTORY);
+/** Where an option that no record lists stands before a runner's command, that may start at either of two words. */
+function innersOf({ words, readings }: Form, input: FileUse[] | undefined): Inner[] {
+  const found = readings.flatMap((reading, index) => {
+    const inners = innerOf(words, reading, currentRecord(reading).inspect?.(reading) ?? {}, input);
+    return index === 0 ? inners : inners.filter(({ runs }) => runs);
   });
-  return stay(walk.directoryChanges > changes ? unsure(scope.directory) : scope.directory);
+  const keyOf = (inner: Inner, index: number): string =>
+    "words" in inner && inner.runs ? joinWords(inner.words) : `\0${index}`;
+  return [...new Map(found.map((inner, index) => [keyOf(inner, index), inner])).values()];
 }
 
-function readInner(
+/** The directory that it works in, after options such as git's `-C`. */
+function workingDirectory(
+  invocation: Invocation,
+  from: Directory,
+  { site }: Walk,
+): { directory: Directory; folders: FileUse[] } {
+  const folders = invocation.options.flatMap((option) => (specOf(option)?.changesDirectory ? option.values : []));
+  const directory = folders.reduce((at, folder) => directoryAt([folder], at, site), from);
+  return { directory, folders: folders.length > 0 ? [{ word: literalWord("."), access: "list" }] : [] };
+}
+
+function moveShell(
   walk: Walk,
-  part: CommandPart,
-  inner: Inner,
-  stdin: Word | undefined,
-  outerScope: Scope,
+  expansions: Invocation[],
+  inThisShell: boolean,
+  { directory: from }: Scope,
 ): Directories {
-  const moves = "moves" in inner && inner.moves;
-  const scope = {
-    directory: moves ? unsure(outerScope.directory) : outerScope.directory,
-    depth: outerScope.depth + 1,
-    outer: part,
-  };
-  if (inner.type === "command") {
-    return readCommand(
-      walk,
-      { prefix: inner.prefix, words: inner.words, stdin: inner.keepsStdin ? stdin : undefined },
-      scope,
-    );
-  }
-  const words = inner.type === "script" ? inner.words : inner.type === "stdin" && stdin ? [stdin] : undefined;
-  if (!words) {
-    part.doubts.push(
-      inner.type === "doubt" ? inner.why : "the shell runs whatever it is fed, which cannot be seen here",
-    );
-    return stay(scope.directory);
-  }
-  if (words.some((word) => word.computed)) part.doubts.push("the shell runs text that is computed; write it out");
-  const text = words.map((word) => word.template.replaceAll(HOLE, "${_}")).join(" ");
-  const read = (): Directories => walk.readScript(text, scope);
-  return inner.type === "script" && inner.deferred ? readDeferred(walk, scope, read) : read();
-}
-
-function moveShell(walk: Walk, words: Word[], inThisShell: boolean, scope: Scope): Directories {
-  const from = scope.directory;
-  const to = SOURCING.has(words[0]?.text ?? "") ? unsure(from) : directoryAfter(words, from, walk.context);
+  const isPlain = ({ names, options, operands }: Invocation): boolean =>
+    names[0] === "cd" && operands.length <= 1 && options.every((option) => option.names[0] === "-L");
+  const to = expansions.every(isPlain)
+    ? directoryAt(
+        expansions.map(({ operands }) => operands[0]),
+        from,
+        walk.site,
+      )
+    : anywhere(from);
   if (isSame(to, from)) return stay(from);
   walk.directoryChanges++;
-  return inThisShell ? { success: to, any: unsure(to) } : stay(unsure(from));
+  return inThisShell ? { success: to, any: either(from, to) } : stay(unsure(either(from, to)));
 }
 
-function readArguments(walk: Walk, part: CommandPart, handedOn: ReadonlySet<Word>, scope: Scope): void {
-  const { words } = part.main;
-  const name = baseName(words[0]?.text ?? "");
-  const { options, hazard } = risksOf(name, words);
-  part.riskyOptions = options;
-  if (hazard) heed(walk, part, hazard, scope);
-  const paths = part.explicitOnly
-    ? []
-    : pathsNamedBy(
-        name,
-        words.slice(1).filter((word) => !handedOn.has(word)),
-      );
-  if (!paths) part.doubts.push(`its braces make over ${MAX_ALTERNATIVES} names; write fewer at a time`);
-  spend(walk.budget, (paths?.length ?? 0) * (PATH_COST + scope.directory.path.length));
-  part.paths = paths?.flatMap((path) => locate(path, walk.context, scope.directory.path)) ?? [];
-  part.effect = effectOnArguments(name);
-  for (const file of filesWrittenBy(name, words.slice(1))) addTarget(walk, "write", file, scope);
+function printedBy(
+  effects: Effects[],
+  invocation: Invocation,
+  input: Written["input"],
+  inners: Inner[],
+): FileUse[] | undefined {
+  const { keepsLines } = currentRecord(invocation);
+  const [only, other] = effects;
+  if (!only || other || inners.length > 0) return undefined;
+  const keeps = keepsLines !== undefined && invocation.given(keepsLines).length === invocation.options.length;
+  return keeps && !only.does && only.files.length === 0 ? input?.paths : only.prints;
 }
 
-export function readCommand(
-  walk: Walk,
-  { prefix, words: written, stdin, timed }: Invocation,
-  scope: Scope,
-): Directories {
-  const forms = unwrap(written, walk.budget).map(withoutDroppedOptions);
-  const words = forms.at(-1) ?? written;
+export function readCommand(walk: Walk, { prefix, words: written, stdin, input, timed }: Written, scope: Scope): Ran {
+  const forms = unwrap(written, walk);
+  const form = forms.at(-1) as Form;
+  const {
+    words,
+    readings: [invocation],
+  } = form;
   const keptPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
-  const others = forms.flatMap((form) => {
-    const spellings = respell(prefix, form);
+  const others = forms.flatMap((one) => {
+    const spellings = respell(prefix, one.words, one.readings);
     spend(
       walk.budget,
       spellings.reduce((sum, { text }) => sum + text.length, 0),
@@ -166,26 +170,66 @@ export function readCommand(
   if (timed) others.push(spell([], [literalWord("time"), ...prefix, ...written]));
 
   const part = addCommandPart(walk, keptPrefix, words, others, scope);
-  part.doubts.push(...programDoubts(words));
+  for (const hazard of programHazards(words)) heed(walk, part, hazard, scope);
   if (scope.depth + forms.length - 1 > SHELL_LIMITS.depth || forms.length > SHELL_LIMITS.depth) {
     walk.line.doubts.push(TOO_DEEP);
     return stay(scope.directory);
   }
-  const program = words[0]?.text ?? "";
-  const inners = innerOf(words);
-  const goesNowhere = program === "cd" && isSame(directoryAfter(words, scope.directory, walk.context), scope.directory);
-  part.explicitOnly = keptPrefix.length === 0 && (goesNowhere || isFree(words));
-  for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
-  const hazards = [...prefix.flatMap(({ template }) => subscriptHazards(template)), ...builtinHazards(words)];
-  for (const hazard of hazards) heed(walk, part, hazard, scope);
-  readArguments(walk, part, new Set(inners.flatMap((inner) => ("words" in inner ? inner.words : []))), scope);
 
-  const inThisShell = forms.slice(0, -1).every((form) => lookUp(WRAPPERS, form[0]?.text)?.sameShell);
+  const inners = innersOf(form, input?.paths);
+  const handedOn = new Set(
+    inners.flatMap((inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
+  );
+  const expansions = expandWords(words, surroundingsOf(walk, scope), handedOn).map((expanded, index) => {
+    if (expanded === words) return invocation;
+    const spelling = spell([], expanded);
+    spend(walk.budget, spelling.text.length);
+    const isPlain = !expanded.some(({ computed }) => computed);
+    if (isPlain && index < MAX_EXPANDED_SPELLINGS) others.push(spelling);
+    return readInvocation(expanded);
+  });
+  const effects = expansions.map(effectsOf);
+  const program = words[0]?.text ?? "";
+  const staysHere = (folder: Word | undefined): boolean =>
+    isSame(directoryAt([folder], scope.directory, walk.site), scope.directory);
+  const goesNowhere = program === "cd" && words.length <= 2 && staysHere(words[1]);
+  const risks = risksOf(words, invocation);
+  part.explicitOnly = keptPrefix.length === 0 && (goesNowhere || isFree(words));
+  part.does = walk.unusual ?? whatElseItDoes(part.main, effects, stdin, walk.secret);
+  part.equivalent = equivalentOf(part.main, invocation, staysHere);
+  part.riskyOptions = risks.options;
+
+  for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
+  const hazards = [
+    ...prefix.flatMap(({ template }) => subscriptHazards(template)),
+    ...builtinHazards(words),
+    ...risks.hazards,
+  ];
+  for (const hazard of hazards) heed(walk, part, hazard, scope);
+  for (const [index, { files, unknown }] of part.explicitOnly ? [] : effects.entries()) {
+    const expanded = expansions[index] as Invocation;
+    const { directory, folders } = workingDirectory(expanded, scope.directory, walk);
+    const uses = {
+      files: [...folders, ...files.filter(({ unlessPiped }) => !(unlessPiped && input))],
+      unknown: unknown.filter((word) => !handedOn.has(word)),
+      writesAsRedirect: currentRecord(expanded).writesAsRedirect,
+    };
+    addFiles(walk, part, uses, { ...scope, directory });
+  }
+
+  const inThisShell = forms.slice(0, -1).every((one) => runnerOf(one.words)?.sameShell);
+  if (SOURCING.has(program)) walk.variables.known.clear();
   if (DIRECTORY_CHANGERS.has(program) || (SOURCING.has(program) && inners.length === 0))
-    return moveShell(walk, words, inThisShell, scope);
+    return moveShell(walk, expansions, inThisShell, scope);
   const changes = walk.directoryChanges;
-  const ends = inners.map((inner) => readInner(walk, part, inner, stdin, scope));
-  if (walk.directoryChanges === changes) return stay(scope.directory);
-  const carriesOver = inThisShell && lookUp(WRAPPERS, program)?.sameShell;
-  return (carriesOver && ends.at(-1)) || stay(unsure(scope.directory));
+  const sharesShell = inThisShell && (runnerOf(words)?.sameShell === true || SOURCING.has(program));
+  const innerScope = {
+    ...scope,
+    outer: part,
+    directory: workingDirectory(invocation, scope.directory, walk).directory,
+  };
+  const ends = inners.map((inner) => readInner(walk, inner, { stdin, input, sharesShell }, innerScope));
+  const prints = printedBy(effects, invocation, input, inners);
+  if (walk.directoryChanges === changes) return { ...stay(scope.directory), prints };
+  return (sharesShell && ends.at(-1)) || stay(unsure(scope.directory));
 }

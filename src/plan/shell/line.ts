@@ -1,17 +1,41 @@
-// Walks a shell line, following its directory, and collects every part that it could run.
+// Walks a shell line, following its directory and its variables, and collects every part that it could run.
 import { shorten } from "../../base/text.ts";
+import type { Operation } from "../../model/call.ts";
 import { OutOfBudget, spend } from "../../pattern/search.ts";
-import type { Context, LinePart, Part } from "../parts.ts";
-import { addCommandPart, readCommand, readDeferred } from "./command.ts";
-import { type Directories, type Directory, isSame, stay, UNSURE_DIRECTORY, unsure } from "./directory.ts";
+import type { Site } from "../context.ts";
+import type { LinePart, Part } from "../parts.ts";
+import { recordOf } from "../programs/catalogue.ts";
+import { addCommandPart, type Ran, readCommand, type Written } from "./command.ts";
+import {
+  anywhere,
+  candidatesOf,
+  type Directories,
+  type Directory,
+  either,
+  stay,
+  UNSURE_DIRECTORY,
+  unsure,
+} from "./directory.ts";
+import { valuesAssigned } from "./expansion.ts";
+import { addTarget } from "./files.ts";
 import { subscriptHazards } from "./hazards.ts";
-import { runsOthers } from "./inner.ts";
-import { ALWAYS_FREE, DIRECTORY_CHANGERS, STEERING_VARIABLE, TESTS } from "./programs.ts";
+import { wrapsOthers } from "./inner.ts";
+import { ALWAYS_FREE, DIRECTORY_CHANGERS, STEERING_VARIABLE, TESTS } from "./names.ts";
+import { readDeferred, readForeign } from "./nested.ts";
+import { secretExpandedIn } from "./read-only.ts";
 import { spell } from "./spellings.ts";
-import { type Assignment, type Block, type Command, type Redirect, SHELL_LIMITS, type ShellNode } from "./tree.ts";
+import {
+  type Assignment,
+  type Block,
+  type Command,
+  type Redirect,
+  SHELL_LIMITS,
+  type ShellNode,
+  TOO_DEEP,
+} from "./tree.ts";
 import { parseScript } from "./unbash/parse.ts";
-import { holdsNumber, setVariable } from "./variables.ts";
-import { addTarget, heed, type Scope, type Walk } from "./walk.ts";
+import { holdsNumber, noVariables, perhaps, setVariable } from "./variables.ts";
+import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
 
 type Pipeline = Extract<ShellNode, { type: "pipeline" }>;
 type Chain = Extract<ShellNode, { type: "chain" }>;
@@ -25,7 +49,7 @@ const MAX_PIPELINE_SPAN = 4;
 const isReliedOn = (name: string): boolean =>
   name === "cat" ||
   name === "set" ||
-  runsOthers(name) ||
+  wrapsOthers(name) ||
   [ALWAYS_FREE, TESTS, DIRECTORY_CHANGERS].some((set) => set.has(name));
 
 function walkAll(walk: Walk, nodes: readonly ShellNode[], scope: Scope): Directories {
@@ -35,10 +59,10 @@ function walkAll(walk: Walk, nodes: readonly ShellNode[], scope: Scope): Directo
   );
 }
 
-/** A `cd` in a subshell does not reach here, but only one along `&&` is ever followed. */
+/** What a subshell changes does not reach here. But a redirect follows a `cd` only along `&&`. */
 function apart(walk: Walk, scope: Scope, read: () => void): Directories {
   const changes = walk.directoryChanges;
-  read();
+  perhaps(walk.variables, read);
   return stay(walk.directoryChanges > changes ? unsure(scope.directory) : scope.directory);
 }
 
@@ -46,42 +70,78 @@ function walkRedirects(walk: Walk, redirects: readonly Redirect[], scope: Scope)
   for (const redirect of redirects) if ("target" in redirect) addTarget(walk, redirect.type, redirect.target, scope);
 }
 
-function walkAssignment(walk: Walk, { name, word, isNumber }: Assignment, scope: Scope): void {
-  setVariable(walk.variables, name, isNumber);
+function walkAssignment(walk: Walk, { name, word, isNumber, values }: Assignment, scope: Scope): void {
+  setVariable(walk.variables, name, isNumber, values && valuesAssigned(values, surroundingsOf(walk, scope)));
+  if (name === "GLOBIGNORE") walk.unusual ??= "comes after GLOBIGNORE, which changes how it is read";
   const hazards = subscriptHazards(word.text);
   if (hazards.length === 0 && !STEERING_VARIABLE.test(name)) return;
   const part = addCommandPart(walk, [word], [], [spell([word], [])], scope);
   for (const hazard of hazards) heed(walk, part, hazard, scope);
   // Where `cd` and `~` lead is no longer what the line says.
-  if (name === "CDPATH" || name === "HOME") part.doubts.push(`it sets ${name}, so later paths cannot be followed`);
+  if (/^(CDPATH|cdpath|HOME)$/.test(name))
+    heed(walk, part, { type: "doubt", why: `it sets ${name}, so later paths cannot be followed` }, scope);
 }
 
-function walkCommand(walk: Walk, node: Command, scope: Scope, timed = false): Directories {
-  walkAll(walk, node.expansions, scope);
-  const input = node.redirects.findLast((redirect) => redirect.isStdin);
-  const stdin = input?.type === "text" ? input.body : undefined;
+function walkCommand(
+  walk: Walk,
+  node: Command,
+  scope: Scope,
+  { timed, input }: Pick<Written, "timed" | "input"> = {},
+): Ran {
+  if (node.expansions.length > 0) perhaps(walk.variables, () => walkAll(walk, node.expansions, scope));
+  const redirect = node.redirects.findLast(({ isStdin }) => isStdin);
+  const stdin = redirect?.type === "text" ? redirect.body : undefined;
+  const prefix = node.prefix.map(({ word }) => word);
+  // The shell expands a target before the command can set a variable in it.
+  const targets = (): void => walkRedirects(walk, node.redirects, scope);
+  const setsVariables = node.words.length === 0 || prefix.length > 0;
+  if (setsVariables) targets();
   if (node.words.length === 0) for (const assignment of node.prefix) walkAssignment(walk, assignment, scope);
-  const invocation = { prefix: node.prefix.map(({ word }) => word), words: node.words, stdin, timed };
-  const end = node.words.length > 0 ? readCommand(walk, invocation, scope) : stay(scope.directory);
-  walkRedirects(walk, node.redirects, scope);
+  const written = { prefix, words: node.words, stdin, timed, input: redirect ? {} : input };
+  const ran: Ran = node.words.length > 0 ? readCommand(walk, written, scope) : stay(scope.directory);
+  if (!setsVariables) targets();
   if (node.redirects.length > 0) walk.texts.push(() => [node.source]);
-  return end;
+  // Error messages in the pipe would be taken for paths.
+  return node.redirects.some(({ type }) => type === "stream") ? { ...ran, prints: undefined } : ran;
+}
+
+/** A second round starts with what the first has changed, so it is walked again if that was known before. */
+function walkLoop(walk: Walk, node: Block, scope: Scope): Directories {
+  const { variables } = walk;
+  const [firstTarget, changes, known] = [
+    walk.relativeTargets.length,
+    walk.directoryChanges,
+    new Set(variables.known.keys()),
+  ];
+  let end = scope.directory;
+  const changed = perhaps(variables, () => {
+    end = walkAll(walk, node.items, scope).any;
+  });
+  const stale = [...changed].filter((name) => known.has(name));
+  const moves = String(candidatesOf(end)) !== String(candidatesOf(scope.directory));
+  for (const name of stale) variables.known.delete(name);
+  if (moves) end = anywhere(end);
+  if (moves || stale.length > 0) perhaps(variables, () => walkAll(walk, node.items, { ...scope, directory: end }));
+  if (walk.directoryChanges > changes)
+    for (const target of walk.relativeTargets.slice(firstTarget)) target.doubts.push(UNSURE_DIRECTORY);
+  return stay(walk.directoryChanges > changes ? unsure(end) : end);
 }
 
 function walkBlock(walk: Walk, node: Block, scope: Scope): Directories {
-  const read = (): Directories => walkAll(walk, node.items, scope);
-  if (node.kind === "subshell") return apart(walk, scope, read);
+  if (node.kind === "subshell") return apart(walk, scope, () => walkAll(walk, node.items, scope));
+  if (node.kind === "loop") return walkLoop(walk, node, scope);
   if (node.kind === "function") {
-    if (isReliedOn(node.name ?? "")) walk.line.doubts.push(`it redefines ${node.name}`);
-    return readDeferred(walk, scope, read);
+    if (isReliedOn(node.name ?? "")) heed(walk, walk.line, { type: "doubt", why: `it redefines ${node.name}` }, scope);
+    walk.unusual ??= recordOf(node.name ?? "") && `comes after a function named ${node.name}`;
+    return readDeferred(walk, scope, (within) => walkAll(walk, node.items, within));
   }
-  const [firstTarget, changes] = [walk.relativeTargets.length, walk.directoryChanges];
-  const { any } = read();
-  if (node.kind === "loop" && walk.directoryChanges > changes) {
-    for (const target of walk.relativeTargets.slice(firstTarget)) target.doubts.push(UNSURE_DIRECTORY);
-  }
+  const changes = walk.directoryChanges;
+  let end = scope.directory;
   walkRedirects(walk, node.redirects ?? [], scope);
-  return stay(walk.directoryChanges > changes ? unsure(any) : any);
+  perhaps(walk.variables, () => {
+    end = walkAll(walk, node.items, scope).any;
+  });
+  return stay(walk.directoryChanges > changes ? unsure(end) : end);
 }
 
 /** Each run of neighbouring stages, in its own words and in its barest. */
@@ -102,36 +162,43 @@ function pipelineTexts(stages: Part[][]): string[] {
 
 function walkPipeline(walk: Walk, node: Pipeline, scope: Scope): Directories {
   const stages: Part[][] = [];
-  const walkStage = (stage: ShellNode, index: number): Directories => {
+  const walkStage = (stage: ShellNode, input?: Written["input"]): Ran => {
     const first = walk.parts.length;
-    const end =
+    const ran =
       stage.type === "command"
-        ? walkCommand(walk, stage, scope, node.timed && index === 0)
+        ? walkCommand(walk, stage, scope, { timed: node.timed && !input, input })
         : walkNode(walk, stage, scope);
     stages.push(walk.parts.slice(first));
-    return end;
+    return ran;
   };
   const [only] = node.stages;
-  if (only && node.stages.length === 1 && !node.negated) return walkStage(only, 0);
+  if (only && node.stages.length === 1 && !node.negated) return walkStage(only);
   walk.texts.push(() => [node.source, ...pipelineTexts(stages)]);
-  return apart(walk, scope, () => node.stages.forEach(walkStage));
-}
-
-function either(a: Directory, b: Directory): Directory {
-  return isSame(a, b) ? b : unsure(b);
+  let last: Ran | undefined;
+  const { any } = apart(walk, scope, () => {
+    for (const stage of node.stages) {
+      perhaps(walk.variables, () => {
+        last = walkStage(stage, last && { paths: node.source.includes("|&") ? undefined : last.prints });
+      });
+    }
+  });
+  // zsh runs the last stage in this very shell.
+  return stay(any.sure || !last ? any : unsure(either(last.any, any)));
 }
 
 function walkChain(walk: Walk, node: Chain, scope: Scope): Directories {
   walk.texts.push(() => [node.source]);
-  return node.steps.reduce((before, step, index): Directories => {
-    if (index === 0) return walkNode(walk, step, scope);
-    const isAnd = node.operators[index - 1] === "&&";
-    const after = walkNode(walk, step, { ...scope, directory: isAnd ? before.success : before.any });
-    return {
-      success: isAnd ? after.success : either(before.success, after.success),
-      any: either(before.any, after.any),
-    };
-  }, stay(scope.directory));
+  const [first, ...rest] = node.steps;
+  let end = first ? walkNode(walk, first, scope) : stay(scope.directory);
+  const walkStep = (step: ShellNode, index: number): void => {
+    const isAnd = node.operators[index] === "&&";
+    const after = walkNode(walk, step, { ...scope, directory: isAnd ? end.success : end.any });
+    end = { success: isAnd ? after.success : either(end.success, after.success), any: either(end.any, after.any) };
+  };
+  // Along `&&` alone, a step runs only after all those before it.
+  if (node.operators.every((operator) => operator === "&&")) perhaps(walk.variables, () => rest.forEach(walkStep));
+  else for (const [index, step] of rest.entries()) perhaps(walk.variables, () => walkStep(step, index));
+  return end;
 }
 
 function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
@@ -148,12 +215,20 @@ function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
     case "assignment":
       walkAssignment(walk, node, scope);
       return stay(scope.directory);
+    case "doubt":
+      heed(walk, walk.line, node, scope);
+      return stay(scope.directory);
     case "evaluation":
       for (const hazard of subscriptHazards(/['\\]/.test(node.text) ? node.text.replaceAll("'", "") : ""))
         heed(walk, walk.line, hazard, scope);
       walk.lastly.push(() => {
         if (node.sources.every((name) => holdsNumber(walk.variables, name))) return;
-        walk.line.doubts.push(`bash evaluates the computed text in ${shorten(node.text, 40)}, which can run code`);
+        heed(
+          walk,
+          walk.line,
+          { type: "doubt", why: `bash evaluates the computed text in ${shorten(node.text, 40)}, which can run code` },
+          scope,
+        );
       });
       return stay(scope.directory);
   }
@@ -162,7 +237,7 @@ function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
 function readScript(walk: Walk, text: string, scope: Scope): Directories {
   spend(walk.budget, PARSE_COST * text.length);
   const { nodes, problem } = parseScript(text, scope.depth);
-  if (problem) markUnparsed(walk.line, problem);
+  if (problem && (!scope.runs || problem === TOO_DEEP)) markUnparsed(walk.line, problem);
   walk.texts.push(() => [text]);
   return walkAll(walk, nodes, scope);
 }
@@ -172,8 +247,11 @@ function markUnparsed(line: LinePart, problem: string): void {
   line.doubts.push(problem);
 }
 
-/** `doubt`, if given, makes the line at least `ask`. */
-export function partsOfLine(script: string, context: Context, start: Directory, doubt?: string): Part[] {
+export function partsOfLine(
+  { script, doubt, shell }: Extract<Operation, { type: "command" }>,
+  site: Site,
+  start: Directory,
+): Part[] {
   const texts: Walk["texts"] = [];
   const allTexts = (): string[] => [...new Set(texts.flatMap((make) => make()))];
   const line: LinePart = {
@@ -182,14 +260,15 @@ export function partsOfLine(script: string, context: Context, start: Directory, 
     doubts: doubt ? [doubt] : [],
     unparsed: false,
     texts: allTexts,
-    end: stay(unsure(start)),
+    end: stay(anywhere(start)),
   };
   const walk: Walk = {
-    context,
+    site,
     line,
     texts,
     parts: [],
-    variables: new Map(),
+    variables: noVariables(),
+    secret: script.includes("$") ? secretExpandedIn(script) : undefined,
     relativeTargets: [],
     directoryChanges: 0,
     lastly: [],
@@ -200,14 +279,12 @@ export function partsOfLine(script: string, context: Context, start: Directory, 
     markUnparsed(line, `it is over the limit of ${SHELL_LIMITS.bytes / 1024} KB`);
   if (script.includes("\0")) markUnparsed(line, "it holds a NUL character");
   try {
-    line.end = walk.readScript(script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), {
-      directory: start,
-      depth: 0,
-    });
+    const [text, scope] = [script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), { directory: start, depth: 0 }];
+    line.end = shell ? readForeign(walk, text, shell, scope) : walk.readScript(text, scope);
+    for (const check of walk.lastly) check();
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
     markUnparsed(line, "its nested commands are over the limit of the work spent on one line; split it");
   }
-  for (const check of walk.lastly) check();
   return [...walk.parts, line];
 }

@@ -7,6 +7,8 @@ export interface Assignment {
   /** `NAME=value`, as one word. */
   word: Word;
   isNumber: boolean;
+  /** The words that its value is one of, where it is set to just that. */
+  values?: Word[];
 }
 
 export type Redirect =
@@ -45,6 +47,7 @@ export type ShellNode =
   | Block
   | Assignment
   | Evaluation
+  | { type: "doubt"; why: string }
   | { type: "pipeline"; source: string; stages: ShellNode[]; timed: boolean; negated: boolean }
   | { type: "chain"; source: string; steps: ShellNode[]; operators: readonly ("&&" | "||")[] };
 

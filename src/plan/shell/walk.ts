@@ -1,27 +1,33 @@
 // What a walk over a line has found so far. Only the walk itself changes it: the rest report hazards.
 import { shorten } from "../../base/text.ts";
-import { absolute, isRelative } from "../../model/place.ts";
-import { type Budget, spend } from "../../pattern/search.ts";
-import { type CommandPart, type Context, type LinePart, locate, type Part, type PathPart } from "../parts.ts";
-import { type Directories, type Directory, UNSURE_DIRECTORY } from "./directory.ts";
+import { plain } from "../../pattern/alphabet.ts";
+import type { Budget } from "../../pattern/search.ts";
+import type { Site } from "../context.ts";
+import type { CommandPart, LinePart, Part, PathPart } from "../parts.ts";
+import { candidatesOf, type Directories, type Directory } from "./directory.ts";
+import type { Surroundings } from "./expansion.ts";
 import type { Hazard } from "./hazards.ts";
-import { FREE_TARGETS } from "./programs.ts";
 import { holdsNumber, isSteered, setVariable, type Variables } from "./variables.ts";
-import type { Word } from "./words.ts";
 
 export interface Scope {
   directory: Directory;
   depth: number;
   outer?: CommandPart;
+  /** Set within a runner's command: where that runs. */
+  runs?: "here" | "elsewhere";
 }
 
 export interface Walk {
-  context: Context;
+  site: Site;
   line: LinePart;
   parts: Part[];
   /** The line and its pipelines, worked out only if a rule needs them. */
   texts: (() => string[])[];
   variables: Variables;
+  /** Why no command from here on is known only to look, to follow "it". Globs are then not followed either. */
+  unusual?: string;
+  /** A secret-looking variable that the line expands somewhere. */
+  secret?: string;
   /** Targets that depend on the directory, in order. */
   relativeTargets: PathPart[];
   directoryChanges: number;
@@ -33,11 +39,31 @@ export interface Walk {
   readScript(text: string, scope: Scope): Directories;
 }
 
+export function surroundingsOf({ variables, site, unusual }: Walk, { directory, runs }: Scope): Surroundings {
+  const directories = candidatesOf(directory);
+  const fromEnvironment = (name: string): readonly string[] | undefined =>
+    variables.set.has(name) || runs === "elsewhere"
+      ? undefined
+      : name === "HOME"
+        ? [site.home]
+        : name === "PWD"
+          ? directories
+          : undefined;
+  return {
+    valuesOf: (name) =>
+      variables.set.has("IFS") ? undefined : (variables.known.get(name) ?? fromEnvironment(name)?.map(plain)),
+    directories,
+    site: unusual ? undefined : runs === "elsewhere" ? { ...site, access: undefined } : site,
+  };
+}
+
 export function heed(walk: Walk, part: CommandPart | LinePart, hazard: Hazard, scope: Scope): void {
   const { variables, lastly } = walk;
-  if (hazard.type === "doubt") part.doubts.push(hazard.why);
+  const addDoubt = (why: string): void => void (scope.runs || part.doubts.push(why));
+  if (hazard.type === "doubt") addDoubt(hazard.why);
   else if (hazard.type === "script") walk.readScript(hazard.text, { ...scope, depth: scope.depth + 1 });
   else if (hazard.type === "sets") setVariable(variables, hazard.name, hazard.isNumber);
+  else if (hazard.type === "unusual") walk.unusual ??= hazard.why;
   else if (hazard.type === "computes") {
     lastly.push(() => {
       part.explicitOnly &&= hazard.sources.every((name) => holdsNumber(variables, name));
@@ -45,27 +71,7 @@ export function heed(walk: Walk, part: CommandPart | LinePart, hazard: Hazard, s
   } else {
     lastly.push(() => {
       const word = hazard.words.find((candidate) => isSteered(variables, candidate));
-      if (word)
-        part.doubts.push(`${shorten(word.text, 40)} is computed and could ${hazard.could}; write the value out`);
+      if (word) addDoubt(`${shorten(word.text, 40)} is computed and could ${hazard.could}; write the value out`);
     });
   }
-}
-
-export function addTarget(walk: Walk, effect: "read" | "write", target: Word, { directory }: Scope): void {
-  const { context } = walk;
-  const dependsOnDirectory = isRelative(target.path, context);
-  const isKnown = !target.computed && (directory.sure || !dependsOnDirectory);
-  if (isKnown && FREE_TARGETS.has(absolute(target.path, context, directory.path))) return;
-  spend(walk.budget, target.path.length + directory.path.length);
-  const locations = locate(target.path, context, directory.path);
-  const part: PathPart = {
-    type: "path",
-    ...(effect === "write" ? { category: "edit", tool: "write_file" } : { category: "read", explicitOnly: true }),
-    effect,
-    locations,
-    subject: locations[0]?.subject ?? target.path,
-    doubts: isKnown ? [] : [target.computed ? "the file's name is computed; write it out" : UNSURE_DIRECTORY],
-  };
-  walk.parts.push(part);
-  if (dependsOnDirectory) walk.relativeTargets.push(part);
 }

@@ -37,7 +37,7 @@ export const WRAPPERS: Records = {
     options:
       "-i|-|--ignore-environment -0|--null -v|--debug -u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0=",
     does: "prints the environment, or changes it for another command",
-    runs: { as: "wrapper", assignments: true, moves: "-C", scripts: "-S" },
+    runs: { as: "wrapper", assignments: true, moves: "-C", scripts: "-S", splitsScripts: true },
   },
   xargs: {
     options: `-0|--null -o|--open-tty -p|--interactive -r|--no-run-if-empty -t|--verbose -x|--exit -d|--delimiter= -E= -I= -J=
@@ -63,5 +63,9 @@ export const WRAPPERS: Records = {
     options: "-s|--shared -x|-e|--exclusive -u -n|--nonblock -o -F -w|--timeout= -E= -c|--command=",
     runs: { as: "wrapper", after: 1, scripts: "-c" },
   },
+  // To zsh, these are syntax before a command.
+  noglob: { runs: { as: "wrapper", sameShell: true } },
+  nocorrect: { runs: { as: "wrapper", sameShell: true } },
+  repeat: { operands: "text", runs: { as: "wrapper", after: 1 } },
   busybox: { runs: { as: "wrapper" } },
 };

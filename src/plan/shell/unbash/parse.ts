@@ -8,6 +8,7 @@ import { type Assignment, type Block, type ParsedScript, SHELL_LIMITS, type Shel
 import { HOLE, literalWord, OPAQUE, type Word } from "../words.ts";
 import { toRedirects } from "./redirects.ts";
 import { assignmentWord, catLiteral, isNumber, toWord } from "./words.ts";
+import { zshDoubts } from "./zsh.ts";
 
 const unbash = lazyPackage<typeof Unbash>("unbash");
 
@@ -64,6 +65,7 @@ function toAssignment(node: Unbash.Assignment): Assignment {
     name: node.name,
     word: assignmentWord(node),
     isNumber: node.value.type === "Word" && isNumber(node.value),
+    values: node.value.type === "Word" && !node.append && !node.index ? [toWord(node.value, true)] : undefined,
   };
 }
 
@@ -149,7 +151,8 @@ function convert(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
   const { nesting } = conversion;
   const nodes = ++nesting.levels > MAX_NESTING ? fail(conversion, TOO_DEEP) : convertNode(node, conversion);
   nesting.levels--;
-  return nodes;
+  const doubts = zshDoubts(node);
+  return doubts.length > 0 ? [...doubts, ...nodes] : nodes;
 }
 
 function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
@@ -157,7 +160,7 @@ function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode
     case "Script":
       return deeper(node, checkScript(node, conversion));
     case "CompoundList":
-      return deeper(node, conversion);
+      return [block("list", deeper(node, conversion))];
     case "Statement":
       return node.background ? [block("subshell", within(node, conversion))] : within(node, conversion);
     case "Command":
@@ -191,7 +194,8 @@ function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode
     case "Select": {
       const values = node.wordlist?.map((word) => word.value).join(" ");
       const variable = setting(node.name.value, node.wordlist?.every(isNumber) ?? false, values);
-      return [variable, block("loop", within(node, conversion))];
+      const listed = node.type === "For" ? node.wordlist?.map((word) => toWord(word)) : undefined;
+      return [block("loop", [{ ...variable, values: listed }, ...within(node, conversion)])];
     }
     case "ArithmeticFor": {
       const clauses = [node.initialize, node.test, node.update].flatMap((clause) =>

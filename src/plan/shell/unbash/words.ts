@@ -1,5 +1,5 @@
 import type * as Unbash from "unbash";
-import { HOLE, literalWord, OPAQUE, type Word } from "../words.ts";
+import { HOLE, literalWord, OPAQUE, type Piece, type Word } from "../words.ts";
 
 const NUMBER_PARAMETERS = new Set(["?", "#", "$", "!"]);
 const PATH_PARAMETERS: Record<string, string> = { $HOME: "~", "${HOME}": "~", $PWD: ".", "${PWD}": "." };
@@ -31,6 +31,20 @@ function sourcesOf(part: Unbash.WordPart): string[] {
   return NUMBER_PARAMETERS.has(name) ? [] : [name];
 }
 
+function pieceOf({ type, text }: Unbash.WordPart, isQuoted: boolean): Piece {
+  const name = /^\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})$/.exec(text);
+  if (name) return { type: "variable", text, name: name[1] ?? name[2] ?? "", isQuoted };
+  // In an assignment, neither a glob nor braces are expanded.
+  if (isQuoted) return { type: "other", text };
+  return { type: type === "Glob" ? "glob" : type === "BraceExpansion" ? "braces" : "other", text };
+}
+
+/** The list belongs to the one word that is being built. */
+function withPiece(pieces: readonly Piece[], piece: Piece): readonly Piece[] {
+  (pieces as Piece[]).push(piece);
+  return pieces;
+}
+
 function append(word: Word, part: Unbash.WordPart, quoted: boolean): Word {
   if (part.type === "DoubleQuoted" || part.type === "LocaleString") {
     return part.parts.reduce((whole, child) => append(whole, child, true), word);
@@ -39,7 +53,8 @@ function append(word: Word, part: Unbash.WordPart, quoted: boolean): Word {
   const text = isText ? part.value : part.type === "CommandExpansion" ? catLiteral(part) : undefined;
   // Unquoted, even a literal substitution is split and globbed.
   if (text !== undefined && (isText || quoted || /^[^\s*?[]+$/.test(text))) {
-    return { ...word, text: word.text + text, template: word.template + text, path: word.path + text };
+    const pieces = word.pieces && withPiece(word.pieces, { type: "text", text });
+    return { ...word, text: word.text + text, template: word.template + text, path: word.path + text, pieces };
   }
   const isStar = part.type === "Glob" && part.kind === "star";
   const isPattern = part.type === "Glob" || part.type === "ExtendedGlob" || part.type === "ProcessSubstitution";
@@ -49,6 +64,10 @@ function append(word: Word, part: Unbash.WordPart, quoted: boolean): Word {
     path: word.path + (isStar ? "" : (word.text === "" && PATH_PARAMETERS[part.text]) || part.text),
     computed: true,
     splits: word.splits || (quoted ? /^\$\{?@|\[@\]/.test(part.text) : !isPattern),
+    pieces: withPiece(
+      word.pieces ?? (word.text === "" ? [] : [{ type: "text", text: word.text }]),
+      pieceOf(part, quoted),
+    ),
     sources: word.sources.length > 8 ? [OPAQUE] : [...word.sources, ...sourcesOf(part)],
   };
 }
@@ -60,7 +79,7 @@ export function toWord(node: Unbash.Word, quoted = false): Word {
   if (!word.text.startsWith("~") || /^~(\/|$)/.test(node.text)) return word;
   // Quoted, a tilde is a file's name. Before anything but a slash, it is another user's home or an earlier directory.
   if (!node.text.startsWith("~")) return { ...word, path: `./${word.path}` };
-  return { ...word, template: word.template.replace(/^[^/]*/, HOLE), computed: true };
+  return { ...word, template: word.template.replace(/^[^/]*/, HOLE), computed: true, pieces: undefined };
 }
 
 export function assignmentWord(node: Unbash.Assignment): Word {
@@ -69,7 +88,13 @@ export function assignmentWord(node: Unbash.Assignment): Word {
     return { ...literalWord(node.text), template: name + HOLE, computed: true, sources: [OPAQUE] };
   }
   const value = toWord(node.value, true);
-  return { ...value, text: name + value.text, template: name + value.template, path: name + value.path };
+  return {
+    ...value,
+    text: name + value.text,
+    template: name + value.template,
+    path: name + value.path,
+    pieces: undefined,
+  };
 }
 
 export function hereDocumentWord(document: Unbash.HereDoc): Word {

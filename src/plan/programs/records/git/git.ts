@@ -23,6 +23,7 @@ function inspectAlias(invocation: Invocation): Inspection {
 export const GIT: ProgramRecord = withVersion("-v|--version", {
   options: `--no-replace-objects --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs --no-lazy-fetch`,
   neutralOptions: "-P|--no-pager --no-optional-locks --no-advice",
+  droppedOption: "--no-pager",
   directoryOptions: "-C=",
   riskyOptions: "-c= --exec-path? --config-env=",
   activeOptions: {

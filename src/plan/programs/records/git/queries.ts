@@ -36,7 +36,7 @@ function inspectGrep(invocation: Invocation): Inspection {
   // Git does read on after a bracket, so options may lie among what seem to be operands.
   const isBracketed = invocation.operands.some(({ text }) => text === "(" || text === ")");
   return {
-    files: roots.map((word) => searched(word, { skipsIgnored })),
+    files: roots.map((word) => searched(word, { skipsIgnored, excludeFolders: [".git"] })),
     does: isBracketed ? "is given brackets, which are not fully understood" : undefined,
   };
 }

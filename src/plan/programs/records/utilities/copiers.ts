@@ -71,7 +71,7 @@ export const COPIERS: Records = {
   install: {
     options: `${COMMON} -c -C|--compare -d|--directory -D -g|--group= -m|--mode= -o|--owner= -p|--preserve-timestamps
       -s|--strip --preserve-context -Z --context?`,
-    riskyOptions: "--strip-program=",
+    activeOptions: { "runs another program": "--strip-program=" },
     operands: "read... write",
     does: "copies files",
     inspect: (invocation) =>

@@ -37,6 +37,7 @@ export const FIND: Records = {
     syntax: "text",
     operands: "list...",
     looks: true,
+    writesAsRedirect: true,
     inspect,
     examples: {
       looking: [

@@ -52,6 +52,7 @@ const SHAPE: ProgramRecord = {
   fileOptions: { read: "-f|--file= --exclude-from=" },
   numberOption: "-C",
   operands: "text read...",
+  keepsLines: "-v -i -E -F -e -w -x",
   inspect,
 };
 

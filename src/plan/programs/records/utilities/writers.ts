@@ -57,7 +57,9 @@ export const WRITERS: Records = {
     "touch README.md",
     { fileOptions: { list: "-r|--reference=" } },
   ),
-  tee: writer("writes files", "-a|--append -i|--ignore-interrupts -p --output-error?", "tee -a names.txt"),
+  tee: writer("writes files", "-a|--append -i|--ignore-interrupts -p --output-error?", "tee -a names.txt", {
+    writesAsRedirect: true,
+  }),
   truncate: writer("changes the size of files", "-c|--no-create -o|--io-blocks -s|--size=", "truncate -s 0 names.txt", {
     fileOptions: { list: "-r|--reference=" },
   }),

@@ -1,0 +1,98 @@
+// The files that a command reads and writes: its redirects, its operands, and the arguments that might be paths.
+import { absolute, isRelative } from "../../model/place.ts";
+import { spend } from "../../pattern/search.ts";
+import { type Location, locate } from "../context.ts";
+import { MAX_PATH_LENGTH, operandParts } from "../file-parts.ts";
+import type { CommandPart, PathPart } from "../parts.ts";
+import type { Effects } from "../programs/effects.ts";
+import type { FileUse } from "../programs/record.ts";
+import { candidatesOf, UNSURE_DIRECTORY } from "./directory.ts";
+import { expandWords, MAX_BRACE_NAMES } from "./expansion.ts";
+import { FREE_TARGETS } from "./names.ts";
+import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
+import type { Word } from "./words.ts";
+
+/** Each path costs a look at the disk and at every rule, which is worth about this many characters. */
+const PATH_COST = 60;
+
+function addOperand(walk: Walk, use: FileUse, { directory }: Scope): PathPart[] {
+  spend(walk.budget, (1 + (use.receives?.length ?? 0)) * (PATH_COST + use.word.path.length + directory.path.length));
+  const parts = operandParts(use, { likeliest: directory.path, all: candidatesOf(directory) }, walk.site);
+  for (const part of parts) walk.parts.push(part);
+  return parts;
+}
+
+/** A redirect's target, which unlike an operand must be known, and if it is written, allowed. */
+function addKnownTarget(walk: Walk, effect: "read" | "write", target: Word, scope: Scope): PathPart[] {
+  const { site } = walk;
+  const { directory } = scope;
+  if (scope.runs) return addOperand(walk, { word: target, access: effect }, scope);
+  const dependsOnDirectory = isRelative(target.path, site);
+  const isKnown = !target.computed && !target.matchesNothing && (directory.sure || !dependsOnDirectory);
+  if (isKnown && FREE_TARGETS.has(absolute(target.path, site, directory.path))) return [];
+  spend(walk.budget, target.path.length + directory.path.length);
+  const locations = locate(target.path, site, directory.path);
+  const part: PathPart = {
+    type: "path",
+    ...(effect === "write" ? { category: "edit", tool: "write_file" } : { category: "read", explicitOnly: true }),
+    effect,
+    locations,
+    subject: locations[0]?.subject ?? target.path,
+    doubts: isKnown
+      ? []
+      : [target.computed || target.matchesNothing ? "the file's name is computed; write it out" : UNSURE_DIRECTORY],
+  };
+  walk.parts.push(part);
+  if (dependsOnDirectory) walk.relativeTargets.push(part);
+  return [part];
+}
+
+export function addTarget(walk: Walk, effect: "read" | "write", written: Word, scope: Scope): PathPart[] {
+  if (scope.runs === "elsewhere") return [];
+  return expandWords([written], surroundingsOf(walk, scope))
+    .flat()
+    .flatMap((target) => addKnownTarget(walk, effect, target, scope));
+}
+
+/** An argument with no white space, and its value after `=`. A glob is tried without its stars. */
+function pathsIn({ path, isGlob, matchesNothing }: Word): string[] {
+  const text = isGlob || matchesNothing ? path.replaceAll("*", "") : path;
+  const paths = text.includes("=") ? [text, text.slice(text.indexOf("=") + 1)] : [text];
+  return paths.filter((one) => one !== "" && one.length <= MAX_PATH_LENGTH && !/\s/.test(one));
+}
+
+function locateUnknown(walk: Walk, words: readonly Word[], { directory }: Scope): Location[] {
+  const paths = [...new Set(words.flatMap(pathsIn))];
+  spend(walk.budget, paths.length * (PATH_COST + directory.path.length));
+  const bases = candidatesOf(directory) ?? [directory.path];
+  return paths.flatMap((path) => bases.flatMap((base) => locate(path, walk.site, base)));
+}
+
+export interface FileUses extends Pick<Effects, "files" | "unknown"> {
+  /** What it writes must be allowed, as with a redirect. */
+  writesAsRedirect?: boolean;
+}
+
+export function addFiles(
+  walk: Walk,
+  part: CommandPart,
+  { files, unknown, writesAsRedirect }: FileUses,
+  scope: Scope,
+): void {
+  if (scope.runs === "elsewhere") return;
+  for (const use of files) {
+    const isTarget = writesAsRedirect && use.access === "write";
+    for (const file of isTarget ? addKnownTarget(walk, "write", use.word, scope) : addOperand(walk, use, scope))
+      part.files.push(file);
+  }
+  const hasTooManyNames = ({ pieces = [] }: Word): boolean =>
+    pieces.some(({ type }) => type === "braces") && pieces.every(({ type }) => type !== "variable" && type !== "other");
+  if (unknown.some(hasTooManyNames))
+    heed(
+      walk,
+      part,
+      { type: "doubt", why: `its braces are quoted within, or make over ${MAX_BRACE_NAMES} names; write them out` },
+      scope,
+    );
+  for (const location of locateUnknown(walk, unknown, scope)) part.paths.push(location);
+}

@@ -1,0 +1,66 @@
+// The names that mean something to the shell itself.
+import { words } from "../../base/text.ts";
+import type { ProgramRecord } from "../programs/record.ts";
+import type { ForeignShell } from "./foreign.ts";
+
+const setOf = (text: string): ReadonlySet<string> => new Set(words(text));
+
+export const SHELLS = setOf("sh bash dash ash ksh zsh");
+/** Shells whose syntax is not bash's, so that their scripts can be denied but never allowed. */
+export const FOREIGN_SHELLS = setOf("fish csh tcsh");
+export const WINDOWS_SHELLS = new Map<string, ForeignShell>([
+  ["pwsh", "powershell"],
+  ["powershell", "powershell"],
+  ["cmd", "cmd"],
+]);
+export const SHELL_RECORD: ProgramRecord = {
+  syntax: "posix",
+  options: `-a -b -c -e -f -h -i -l -m -n -p -r -s -t -u -v -x -B -C -E -H -P -T -o= -O= --login --noprofile --norc --posix
+    --restricted --verbose --version --help`,
+};
+/** To zsh these run their arguments, or change how later text is read. To bash they are nothing. */
+export const ZSH_BUILTINS = setOf("emulate setopt unsetopt sched zargs zpty zmodload autoload foreach integer float");
+/** The names for `set -o` that mean the same to both shells, and change nothing that a rule cares about. */
+export const PLAIN_SHELL_OPTIONS = setOf(
+  "errexit errtrace functrace noclobber nounset pipefail verbose xtrace monitor notify posix",
+);
+
+/** `SOURCING` run a file in this shell; `DEFERRING` keep shell text to run later. */
+export const SOURCING = setOf("source .");
+export const DEFERRING = setOf("trap alias");
+
+export const ALWAYS_FREE = setOf("true false : exit pwd");
+export const TESTS = setOf("test [ [[");
+export const DIRECTORY_CHANGERS = setOf("cd pushd popd");
+
+/** Builtins that take variable names, in which bash runs a subscript. With an option, only its value is one. */
+export const VARIABLE_SETTERS: Record<string, { option?: string; implied?: string }> = {
+  printf: { option: "-v" },
+  wait: { option: "-p" },
+  read: { implied: "REPLY" },
+  mapfile: { implied: "MAPFILE" },
+  readarray: { implied: "MAPFILE" },
+  getopts: { implied: "OPTARG" },
+  unset: {},
+  let: {},
+  export: {},
+  declare: {},
+  typeset: {},
+  local: {},
+  readonly: {},
+};
+
+export const HARMLESS_VARIABLES = setOf("CI NO_COLOR FORCE_COLOR LANG LC_ALL TZ TERM");
+export const NUMBER_VARIABLES = setOf("RANDOM SRANDOM SECONDS LINENO PPID UID EUID BASHPID EPOCHSECONDS");
+/** Variables that bash fills with text of the line's choosing. */
+export const TEXT_VARIABLES = setOf("_ BASH_REMATCH REPLY BASH_COMMAND BASH_EXECUTION_STRING");
+
+/** Variables that change what later commands run. */
+export const STEERING_VARIABLE = new RegExp(
+  `^(${words(`PATH IFS ENV BASH_ENV BASH_CMDS BASH_ALIASES SHELLOPTS BASHOPTS PS4 PROMPT_COMMAND GLOBIGNORE EXECIGNORE HOME CDPATH PWD
+    OLDPWD SHELL PAGER EDITOR VISUAL LESSOPEN NODE_OPTIONS NODE_PATH PYTHONPATH PYTHONSTARTUP PERL5OPT PERL5LIB RUBYOPT
+    XDG_CONFIG_HOME SSH_ASKPASS LD_.* DYLD_.* GIT_.* npm_config_.* NPM_CONFIG_.*
+    path fpath cdpath module_path commands functions aliases options NULLCMD READNULLCMD ZDOTDIR`).join("|")})$`,
+);
+
+export const FREE_TARGETS = setOf("/dev/null /dev/stdout /dev/stderr /dev/fd/1 /dev/fd/2");

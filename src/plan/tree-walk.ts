@@ -1,0 +1,94 @@
+// The files that a search would open. Wherever it is unsure, it finds more.
+import { posix } from "node:path";
+import type { Ignore } from "ignore";
+import { lazyPackage } from "../base/lazy.ts";
+import type { Tree } from "../model/call.ts";
+import { isWithin } from "../model/place.ts";
+import { plain } from "../pattern/alphabet.ts";
+import { compile, matches, withWildcards } from "../pattern/pattern.ts";
+import { childOf, type Disk, foldersUp, type Listing, sizeOf } from "./disk.ts";
+
+const ignorePackage = lazyPackage<(options: { ignorecase: boolean; allowRelativePaths: boolean }) => Ignore>("ignore");
+
+/** A disk, and how many more of its entries this call may look at. */
+export interface DiskAccess {
+  disk: Disk;
+  entriesLeft: number;
+}
+
+interface IgnoreFile {
+  folder: string;
+  rules: Ignore;
+}
+
+/** `unknown` if the disk cannot say. */
+export type Found = string[] | "unknown" | "too many";
+
+function anyOf(globs: readonly string[] = []): (name: string) => boolean {
+  const pattern = compile(globs.map((glob) => withWildcards(plain(glob))));
+  return (name) => matches(pattern, name);
+}
+
+function ignoreFilesIn(
+  folder: string,
+  listing: Listing | null | undefined,
+  repository: string | undefined,
+): IgnoreFile[] {
+  const isInRepository = repository !== undefined && isWithin(folder, repository);
+  const texts = [isInRepository ? listing?.gitignore : undefined, listing?.ignore].filter((text) => text !== undefined);
+  return texts.map((text) => ({
+    folder,
+    rules: ignorePackage()({ ignorecase: false, allowRelativePaths: true }).add(text),
+  }));
+}
+
+const opinionsOn = (path: string, files: readonly IgnoreFile[]) =>
+  files.map(({ folder, rules }) => rules.test(path.slice(folder === "/" ? 1 : folder.length + 1)));
+
+/** A folder that is named is searched even if it is ignored. */
+function ignoreFilesAbove(start: string, disk: Disk, repository: string | undefined): IgnoreFile[] {
+  const above = foldersUp(start)
+    .slice(1)
+    .filter((folder) => repository !== undefined && isWithin(folder, repository));
+  const files = above.flatMap((folder) => ignoreFilesIn(folder, disk.list(folder), repository));
+  return files.filter((file) => !opinionsOn(`${start}/`, [file])[0]?.ignored);
+}
+
+/** `follow` gives a link's target. A link that is followed is among the files, beside what it leads to. */
+export function filesBeneath(start: string, tree: Tree, access: DiskAccess, follow: (link: string) => string): Found {
+  const { disk } = access;
+  if (disk.list(start) === undefined) return "unknown";
+  const [included, excluded, excludedFolder] = [anyOf(tree.include), anyOf(tree.exclude), anyOf(tree.excludeFolders)];
+  const isWanted = (name: string): boolean => (!tree.include?.length || included(name)) && !excluded(name);
+  const repository = tree.skipsIgnored ? disk.repositoryOf(start) : undefined;
+  const queue = new Map([[start, tree.skipsIgnored ? ignoreFilesAbove(start, disk, repository) : []]]);
+  const found: string[] = [];
+
+  for (const [folder, inherited] of queue) {
+    const listing = disk.list(folder);
+    if (listing === undefined) return "unknown";
+    if (listing === null) continue;
+    access.entriesLeft -= sizeOf(listing);
+    if (access.entriesLeft < 0) return "too many";
+    // A repository within another is not bound by the outer one's ignore files.
+    const isOwnRepository = listing.folders.includes(".git") || listing.files.includes(".git");
+    const ignores = tree.skipsIgnored
+      ? [...(isOwnRepository ? [] : inherited), ...ignoreFilesIn(folder, listing, repository)]
+      : [];
+    const isSeen = (name: string, ending: string): boolean => {
+      const opinions = opinionsOn(childOf(folder, name) + ending, ignores);
+      if (opinions.some(({ unignored }) => unignored)) return true;
+      return !(tree.skipsHidden && name.startsWith(".")) && !opinions.some(({ ignored }) => ignored);
+    };
+    for (const name of listing.files) if (isWanted(name) && isSeen(name, "")) found.push(childOf(folder, name));
+    for (const name of listing.folders)
+      if (!excludedFolder(name) && isSeen(name, "/")) queue.set(childOf(folder, name), ignores);
+    for (const name of tree.followsLinks ? listing.links.filter((link) => isSeen(link, "")) : []) {
+      const [link, target] = [childOf(folder, name), follow(childOf(folder, name))];
+      const isFolder = disk.list(target) !== null;
+      if (isFolder && !excludedFolder(posix.basename(link)) && !queue.has(target)) queue.set(target, []);
+      if (!isFolder && isWanted(name)) found.push(link, target);
+    }
+  }
+  return found;
+}
