@@ -24,6 +24,8 @@ export { InputError };
 export interface Policy {
   /** As in the audit log. */
   readonly hash: string;
+  /** What is legal in its files but probably not meant, each as `file:line: message`. */
+  readonly warnings: readonly string[];
 }
 
 /** A category and its subject, such as `{ bash: "git push" }`; or a tool call as it is on the wire. */
@@ -66,7 +68,10 @@ function layers(policy: Policy): Layers {
 /** Reads policy files, in order. Throws an `InputError` that names the file, the place and the mend. */
 export function loadPolicy(files: string | readonly string[]): Policy {
   const loaded = loadPolicyFiles([files].flat());
-  const policy = Object.freeze({ hash: loaded.hash });
+  const warnings = loaded.layers
+    .flatMap((layer) => layer.warnings)
+    .map(({ file, line, message }) => `${file}:${line}: ${message}`);
+  const policy = Object.freeze({ hash: loaded.hash, warnings });
   layersOf.set(policy, loaded);
   return policy;
 }

@@ -11,7 +11,7 @@ import { type Policy, type Rule, replaceRule, rulesOf } from "../policy/rules.ts
 import { type Row, rowsDeciding, type Table } from "../policy/table.ts";
 import { compileTables, TABLES } from "../policy/tables.ts";
 import { looserRegions } from "../proof/compare.ts";
-import { tablesToCompare } from "../proof/versions.ts";
+import { givesVerdicts, tablesToCompare } from "../proof/versions.ts";
 
 export interface DeadRule {
   rule: Rule;
@@ -19,8 +19,7 @@ export interface DeadRule {
   shadows: Rule[];
 }
 
-const isOwnTable = ({ name }: TableChoice): boolean =>
-  TABLES[name].category !== undefined || TABLES[name].texts === "title";
+const isOwnTable = (table: TableChoice): boolean => givesVerdicts(table) || TABLES[table.name].texts === "title";
 
 /** Paths are tried in one ordinary place: that a deny of `~/.ssh/*` would count with `~` open does not save it. */
 const textsIn = (place: Place, { name }: TableChoice): Pattern[] =>
@@ -93,7 +92,11 @@ export function* findDeadRules(
     }
   }
   const others = choices.filter(
-    (choice) => choice.kind === undefined && !isOwnTable(choice) && TABLES[choice.name].texts !== "beneath",
+    (choice) =>
+      choice.kind === undefined &&
+      choice.variant === undefined &&
+      !isOwnTable(choice) &&
+      TABLES[choice.name].texts !== "beneath",
   );
   for (const [rule, shadows] of open)
     if (!hasOtherEffect(policy, rule, place, others, budget)) yield { rule, shadows: [...shadows] };

@@ -1,9 +1,11 @@
 // A judgement laid open: each part, its verdict, and the rules that seem to match and did not decide.
-import { describeCall } from "../model/call.ts";
+import { count } from "../base/text.ts";
+import { describeCall, type PathEffect } from "../model/call.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import { plain } from "../pattern/alphabet.ts";
 import { compile, glob, matches } from "../pattern/pattern.ts";
 import { type Lookup, lookupsIn } from "../plan/check.ts";
+import type { CommandPart, PathPart } from "../plan/parts.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Tables } from "../policy/evaluate.ts";
 import { type JudgedPart, judge } from "../policy/judge.ts";
@@ -19,6 +21,18 @@ export interface PassedOver {
   why: string;
 }
 
+/** What a command does, as far as its program's record says. */
+export interface CommandEffects {
+  lists: string[];
+  reads: string[];
+  writes: string[];
+  removes: string[];
+  runs: string[];
+  /** Whether `@readonly` matches it, and if not, why. */
+  readOnly: boolean;
+  whyNotReadOnly?: string;
+}
+
 export interface ExplainedPart {
   category: string;
   subject: string;
@@ -26,19 +40,24 @@ export interface ExplainedPart {
   rule: RuleReference | null;
   reason: string;
   passedOver: PassedOver[];
+  /** For a command. */
+  effects?: CommandEffects;
 }
 
 export interface Explanation extends ExplainedPart {
   parts: ExplainedPart[];
 }
 
+/** A search can look up thousands of files. */
+const MOST_LOOKUPS = 100;
+
 const passOver = (rule: Rule, why: string): PassedOver => ({ rule: referTo(rule), action: rule.verdict, why });
 const seemsToMatch = (rule: Rule, subject: string): boolean =>
   isExplicit(rule) && matches(compile(glob(rule.pattern)), plain(subject));
 
-function whyNot(rule: Rule, last: Rule | undefined, { readAs }: Lookup, order: readonly Rule[]): string {
+function whyNot(rule: Rule, last: Rule | undefined, { readAs, table }: Lookup, order: readonly Rule[]): string {
   const isEarlierFile = last !== undefined && order.indexOf(last) < order.indexOf(rule);
-  if (readAs === undefined || readAs.startsWith("on disk")) {
+  if (readAs === undefined || (table.variant !== "any case" && TABLES[table.name].texts === "path")) {
     if (last === rule) return "it is the last match, but something stricter applies";
     if (isEarlierFile) return `a later file never lifts the ${last.verdict} in ${last.file}`;
     return `${last ? `line ${last.line}` : "another rule"} comes later, and the last match wins`;
@@ -55,7 +74,7 @@ function passedOverIn(
   order: readonly Rule[],
 ): PassedOver[] {
   const reasons = new Map<Rule, string>();
-  for (const lookup of part?.source ? lookupsIn(part.check) : []) {
+  for (const lookup of part?.source ? lookupsIn(part.check).slice(0, MOST_LOOKUPS) : []) {
     const { texts } = TABLES[lookup.table.name];
     if (texts === "naming" || texts === "identity") continue;
     const table = tables(lookup.table);
@@ -87,13 +106,39 @@ function passedOverAsWhole(policy: Policy, { call, context }: Plan, parts: Expla
     .map((rule) => passOver(rule, inForce.has(rule) ? why : `it applies only in the workspace ${rule.workspace}`));
 }
 
+function effectsOf(command: CommandPart, { parts }: Plan): CommandEffects {
+  const describe = ({ subject, beneath }: PathPart): string =>
+    beneath && "found" in beneath && beneath.found.length > 0
+      ? `${subject} (${count(beneath.found.length, "file")} beneath it)`
+      : subject;
+  const having = (...effects: PathEffect[]): string[] => [
+    ...new Set(command.files.filter(({ effect }) => effects.includes(effect)).map(describe)),
+  ];
+  return {
+    lists: having("look"),
+    reads: having("read", "move"),
+    writes: having("write"),
+    removes: having("remove", "move"),
+    runs: parts.flatMap(({ source }) => (source?.type === "command" && source.outer === command ? source.subject : [])),
+    readOnly: command.does === undefined,
+    whyNotReadOnly: command.does && `it ${command.does}`,
+  };
+}
+
 export function explainCall(policy: Policy, plan: Plan): Explanation {
   const tables = compileTables(policy, plan.context);
   const { verdict, rule, reason, parts: judged } = judge(policy, plan);
   const byPart = new Map(judged.map((one) => [one.part, one]));
+  const operands = new Set(plan.parts.flatMap(({ source }) => (source?.type === "command" ? source.files : [])));
   const ordered = plan.parts.flatMap((part): JudgedPart[] => {
-    const free: JudgedPart = { ...part, verdict: "allow", reason: "free, as no explicit rule matches it" };
-    return [byPart.get(part) ?? (part.source && part.source.type !== "line" ? free : [])].flat();
+    const { source } = part;
+    const reason =
+      source?.type === "command" && source.isInRunner
+        ? "a runner runs it, and no explicit rule objects"
+        : "free, as no explicit rule matches it";
+    // A command's own line names the files that no rule objects to.
+    const isWorthShowing = source && source.type !== "line" && !(source.type === "path" && operands.has(source));
+    return [byPart.get(part) ?? (isWorthShowing ? { ...part, verdict: "allow" as const, reason, part } : [])].flat();
   });
   const parts = [...ordered, ...judged.filter(({ part }) => !part)].map(
     (one): ExplainedPart => ({
@@ -103,6 +148,7 @@ export function explainCall(policy: Policy, plan: Plan): Explanation {
       rule: one.rule ? referTo(one.rule) : null,
       reason: one.reason,
       passedOver: passedOverIn(one, tables, rulesOf(policy)),
+      effects: one.part?.source?.type === "command" ? effectsOf(one.part.source, plan) : undefined,
     }),
   );
   const passedOver = passedOverAsWhole(policy, plan, parts);

@@ -1,27 +1,24 @@
 import { findUnaskedRules } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
 import { DEFAULT_AGENT as fx } from "../agents/dialects.ts";
-import { lookUp } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { normalisePlace, type Place } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
 import { type Budget, OutOfBudget } from "../pattern/search.ts";
 import { planCall } from "../plan/plan.ts";
-import { WRAPPERS } from "../plan/programs/records/wrappers.ts";
+import { recordOf } from "../plan/programs/catalogue.ts";
 import { HARMLESS_VARIABLES } from "../plan/shell/names.ts";
-import { GLOBAL_OPTIONS } from "../plan/shell/programs.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { judge } from "../policy/judge.ts";
-import { nameRule, type Policy, type PolicyFile, type Rule, referTo } from "../policy/rules.ts";
-import { lookUpRow } from "../policy/table.ts";
-import { compileTables } from "../policy/tables.ts";
+import { nameRule, type Policy, type PolicyFile, type PolicyWarning, type Rule, referTo } from "../policy/rules.ts";
 import { SEARCH_STEPS } from "../proof/diff.ts";
 import { findDeadRules } from "./dead-rules.ts";
+import { type RuleWarning, warningsAbout } from "./warnings.ts";
 
 export interface LintMessage {
   /** Only `dead-rule` fails the command. */
-  code: "dead-rule" | "repeated-key" | "misspelt-key" | "never-matches" | "runs-anything" | "not-asked" | "incomplete";
+  code: PolicyWarning["code"] | RuleWarning["code"] | "redundant-rule" | "not-asked" | "incomplete";
   file: string;
   line: number;
   message: string;
@@ -29,56 +26,14 @@ export interface LintMessage {
   shadowedBy?: RuleReference[];
 }
 
-/** Commands that run whatever code follows. */
-const RUN_ANYTHING = [
-  ...words(
-    "bash sh zsh dash fish source . node deno bun tsx ts-node python python3 ruby perl php lua pwsh osascript npx pnpx bunx uvx awk ssh",
-  ),
-  ...[
-    "node -e",
-    "node -p",
-    "node --eval",
-    "bun -e",
-    "python -c",
-    "python3 -c",
-    "python -m",
-    "python3 -m",
-    "ruby -e",
-    "perl -e",
-    "php -r",
-    "npx -y",
-  ],
-  ...[
-    "npm exec",
-    "pnpm exec",
-    "pnpm dlx",
-    "yarn dlx",
-    "yarn exec",
-    "bun x",
-    "deno run",
-    "deno eval",
-    "uv run",
-    "pipx run",
-    "poetry run",
-    "bundle exec",
-  ],
-  ...["go run", "docker run", "docker exec", "kubectl exec"],
-];
-
 /** Why no command's subject can be what this allow spells out. */
 function droppedBeforeMatching({ key, pattern, verdict }: Rule): string | undefined {
   if (verdict !== "allow" || categoryNamed(key) !== "bash") return undefined;
   const [first = "", second = ""] = words(pattern);
-  const wrapper = lookUp(WRAPPERS, first);
-  const isWrapped = wrapper?.harmless && /^[\w/.]/.test(second) && words(pattern).length > 1 + (wrapper.operands ?? 0);
-  const dropped =
-    HARMLESS_VARIABLES.has(first.split("=", 1)[0] ?? "") && first.includes("=")
-      ? first
-      : isWrapped
-        ? first
-        : lookUp(GLOBAL_OPTIONS, first)?.dropped?.has(second)
-          ? second
-          : undefined;
+  const { runs, droppedOption } = recordOf(first)?.record ?? {};
+  const isWrapped = runs?.as === "harmless" && /^[\w/.]/.test(second) && words(pattern).length > 1 + (runs.after ?? 0);
+  const isHarmlessVariable = first.includes("=") && HARMLESS_VARIABLES.has(first.split("=", 1)[0] ?? "");
+  const dropped = isHarmlessVariable || isWrapped ? first : second === droppedOption ? second : undefined;
   return dropped && `${dropped} is dropped before matching. Allow the command without it`;
 }
 
@@ -125,29 +80,13 @@ function* deadRules(policy: Policy, rules: Rule[], place: Place, budget: Budget)
     else if (denial) yield deadRule(rule, whyDead(rule, [denial]), [denial]);
     else if (!rule.exact) others.push(rule);
   }
-  for (const { rule, shadows } of findDeadRules(policy, others, place, budget))
-    yield deadRule(rule, whyDead(rule, shadows), shadows.length > 0 ? shadows : undefined);
-}
-
-function* looseRules(policy: Policy, rules: Rule[], place: Place): Generator<LintMessage> {
-  const table = compileTables(policy, place)({ name: "bash" });
-  const opened = RUN_ANYTHING.map((command) => ({ command, rule: lookUpRow(table, `${command} \u{e000}`).rule }));
-  for (const rule of rules.filter(({ verdict }) => verdict === "allow")) {
-    const about = { file: rule.file, line: rule.line, rule: referTo(rule) };
-    const command = opened.find((candidate) => candidate.rule === rule)?.command;
-    if (command)
-      yield {
-        code: "runs-anything",
-        ...about,
-        message: `${nameRule(rule)} amounts to allowing anything, since \`${command} …\` runs any code. Name the script or the subcommand`,
-      };
-    if (categoryNamed(rule.key) === "bash" && / (&&|\|\||\||>>?) |; /.test(rule.pattern)) {
-      yield {
-        code: "never-matches",
-        ...about,
-        message: `${nameRule(rule)} holds an operator, but lines are allowed part by part. Give each command its own rule`,
-      };
-    }
+  for (const { rule, shadows } of findDeadRules(policy, others, place, budget)) {
+    const dead = deadRule(rule, whyDead(rule, shadows), shadows.length > 0 ? shadows : undefined);
+    const [agreeing] = shadows.every(({ verdict }) => verdict === rule.verdict) ? shadows : [];
+    const message =
+      agreeing &&
+      `${nameRule(rule)} adds nothing to ${nameRule(agreeing)} on line ${agreeing.line}, which says the same. It can go`;
+    yield message ? { ...dead, code: "redundant-rule", message } : dead;
   }
 }
 
@@ -166,7 +105,8 @@ export function lintPolicy(
     for (const workspace of new Set([undefined, ...policyFile.rules.map((rule) => rule.workspace)])) {
       const place = normalisePlace({ home: "/\u{e000}/home", workspace: workspace ?? "/\u{e000}/workspace" });
       const rules = policyFile.rules.filter((rule) => rule.workspace === workspace);
-      messages.push(...looseRules(policy, rules, place));
+      for (const { code, rule, message } of warningsAbout(policy, rules, place))
+        messages.push({ code, file: rule.file, line: rule.line, message, rule: referTo(rule) });
       for (const { rules: unasked, message } of agents.flatMap((agent) => findUnaskedRules(policy, place, agent))) {
         const first = unasked.find((rule) => !reported.has(rule) && policyFile.rules.includes(rule));
         if (first)

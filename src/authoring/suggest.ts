@@ -1,16 +1,15 @@
-// Drafts rules from what people answered. A draft is only as wide as its evidence, and is then tried on every call.
-import { posix } from "node:path";
 import type { Verdict } from "../model/verdict.ts";
 import { compile, glob, hasWildcard, overlap } from "../pattern/pattern.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type JudgedPart, judge } from "../policy/judge.ts";
 import { keyProblem, patternProblem } from "../policy/misspellings.ts";
-import { isExplicit, type Policy, type Rule } from "../policy/rules.ts";
+import { isExplicit, type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
 import type { Replay, ReplayedCall } from "../replay/replay.ts";
 import { createMasker } from "../secrets/masker.ts";
 import { holdsPlaceholder } from "../secrets/names.ts";
 import { lintPolicy } from "./lint.ts";
+import { familyOf, guardsForReadOnly, onlyLooks } from "./widening.ts";
 
 export interface Suggestion {
   category: string;
@@ -37,25 +36,7 @@ interface Answered {
 
 const LONGEST_PATTERN = 200;
 const REJECTIONS_FOR_DENY = 2;
-/** Programs whose second word says what they do, so that the words after it are mere details. */
-const HAS_SUBCOMMANDS = /^(git|npm|pnpm|yarn|cargo|go|docker|kubectl|gh|make|pip|uv)$/;
-const NEVER_WIDENED = /^(push|publish|reset|clean|checkout|restore|config|delete|rm|apply|install|add|i|run|exec|api)$/;
-
 const keyOf = ({ category, subject }: JudgedPart): string => `${category}\n${subject}`;
-
-/** The wider pattern that would stand for this part and others like it. */
-function familyOf({ part: planned, subject }: JudgedPart): string | undefined {
-  const part = planned?.source;
-  if (part?.type === "path")
-    return subject.startsWith("/") || posix.dirname(subject) === "." ? undefined : `${posix.dirname(subject)}/*`;
-  if (part?.type !== "command" || part.main.prefix.length > 0) return undefined;
-  const [program = "", subcommand = ""] = part.main.words.map(({ text }) => text);
-  const isSafe =
-    HAS_SUBCOMMANDS.test(program) &&
-    /^[a-z][\w-]*$/.test(subcommand) &&
-    (!NEVER_WIDENED.test(subcommand) || `${program} ${subcommand}` === "git add");
-  return isSafe ? `${program} ${subcommand} *` : undefined;
-}
 
 function patternFor(
   judged: JudgedPart,
@@ -87,7 +68,7 @@ function patternFor(
   return isUsable && !holdsSecret && !isSuspect ? pattern : undefined;
 }
 
-function draftRules(allowed: Answered[], rejected: Answered[], base: Policy, minimum: number): Rule[] {
+function draftRules(allowed: Answered[], rejected: Answered[], base: Policy, minimum: number, guards?: Rule[]): Rule[] {
   const families = new Map<string, Set<string>>();
   for (const part of allowed.flatMap(({ open }) => open)) {
     const key = `${part.category}\n${familyOf(part)}`;
@@ -102,18 +83,65 @@ function draftRules(allowed: Answered[], rejected: Answered[], base: Policy, min
     drafts.set(id, { seen, rule: { key, pattern, verdict, file: "suggested", line: 0 } });
   };
   for (const answered of allowed)
-    for (const part of answered.open) draft(part.category, patternFor(part, answered, base, families), "allow");
+    for (const part of answered.open)
+      draft(part.category, guards && onlyLooks(part) ? READ_ONLY : patternFor(part, answered, base, families), "allow");
   for (const answered of rejected) {
     // A rejection says something about a part only when no other part could have been the cause.
     const [culprit, another] = answered.open.filter((part) => !everAllowed.has(keyOf(part)));
     if (culprit && !another) draft(culprit.category, patternFor(culprit, answered, base, new Map()), "deny");
   }
-  return [...drafts]
+  const rules = [...drafts]
     .filter(
       ([, { rule, seen }]) => seen >= (rule.verdict === "deny" ? Math.max(minimum, REJECTIONS_FOR_DENY) : minimum),
     )
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, { rule }], index) => ({ ...rule, line: index + 1 }));
+    .map(([, { rule }]) => rule);
+  // A guard comes first, so that a path that a person did allow stays allowed.
+  return [...(guards ?? []), ...rules].map((rule, index) => ({ ...rule, line: index + 1 }));
+}
+
+const wasAllowed = ({ call }: Answered): boolean => call.decision.recorded === "allowed";
+const wasRefused = ({ call }: Answered): boolean => call.decision.recorded === "rejected";
+
+/** Drops the rules that go against an answer, that lint flags or that save nothing, until none is left to drop. */
+function keepSound(rules: Rule[], base: Policy, calls: Answered[], byPerson: Answered[]): Suggestions {
+  const layer = { file: "suggested", rules, warnings: [] };
+  const policy = { layers: [...base.layers, layer] };
+  const answeredByPerson = new Set(byPerson);
+  const [settles, contradicted] = [new Map<Rule | undefined, Answered[]>(), new Set<Rule | undefined>()];
+  let saved = 0;
+  for (const answered of calls) {
+    const { verdict, parts } = judge(policy, answered.plan);
+    const deciding = new Set(parts.flatMap(({ rule }) => (rule?.verdict === verdict ? rule : [])));
+    if ((verdict === "allow" && wasRefused(answered)) || (verdict === "deny" && wasAllowed(answered)))
+      for (const rule of deciding) contradicted.add(rule);
+    if (
+      answered.open.length === 0 ||
+      !answeredByPerson.has(answered) ||
+      verdict !== (wasAllowed(answered) ? "allow" : "deny")
+    )
+      continue;
+    saved++;
+    for (const rule of deciding) if (!settles.get(rule)?.push(answered)) settles.set(rule, [answered]);
+  }
+  const flagged = new Set(lintPolicy(layer, [], base.layers).map(({ line }) => line));
+  const sound = rules.filter((rule) => !flagged.has(rule.line) && !contradicted.has(rule));
+  // Which rules save nothing can be told only once the unsound ones are gone. A guard is not there to save.
+  const kept =
+    sound.length < rules.length ? sound : rules.filter((rule) => settles.has(rule) || rule.verdict === "ask");
+  if (kept.length < rules.length) return keepSound(kept, base, calls, byPerson);
+
+  const suggestions = rules.map((rule): Suggestion => {
+    const evidence = (settles.get(rule) ?? []).map(
+      ({
+        call: {
+          decision: { recording, toolCallId, subject },
+        },
+      }) => ({ recording, toolCallId, subject }),
+    );
+    return { category: rule.key, pattern: rule.pattern, action: rule.verdict, saves: evidence.length, evidence };
+  });
+  return { suggestions, prompts: byPerson.length, saved };
 }
 
 /** `replays` must have kept their calls. With a base, the suggestions are a file to go after it. */
@@ -131,45 +159,14 @@ export function suggestRules(replays: readonly Replay[], base: Policy = { layers
         },
       ];
     });
-  const wasAllowed = ({ call }: Answered): boolean => call.decision.recorded === "allowed";
-  const wasRefused = ({ call }: Answered): boolean => call.decision.recorded === "rejected";
   const byPerson = calls.filter(
     ({ call }) => call.decision.by === "person" && /^(allow|reject)_/.test(call.recordedAnswer),
   );
 
-  let rules = draftRules(byPerson.filter(wasAllowed), byPerson.filter(wasRefused), base, minimum);
-  for (;;) {
-    const layer = { file: "suggested", rules, warnings: [] };
-    const policy = { layers: [...base.layers, layer] };
-    const judged = calls.map((answered) => ({ answered, ...judge(policy, answered.plan) }));
-    const settled = judged.filter(
-      ({ answered, verdict }) =>
-        answered.open.length > 0 &&
-        byPerson.includes(answered) &&
-        verdict === (wasAllowed(answered) ? "allow" : "deny"),
-    );
-    const contradicted = judged.filter(
-      ({ answered, verdict }) =>
-        (verdict === "allow" && wasRefused(answered)) || (verdict === "deny" && wasAllowed(answered)),
-    );
-    const decidedBy = (rule: Rule, among: typeof judged): typeof judged =>
-      among.filter(({ parts, verdict }) => verdict === rule.verdict && parts.some((part) => part.rule === rule));
-    const flagged = new Set(lintPolicy(layer).map(({ line }) => line));
-    const sound = rules.filter((rule) => !flagged.has(rule.line) && decidedBy(rule, contradicted).length === 0);
-    // Which rules save nothing can be told only once the unsound ones are gone.
-    const kept = sound.length < rules.length ? sound : rules.filter((rule) => decidedBy(rule, settled).length > 0);
-    if (kept.length < rules.length) {
-      rules = kept;
-      continue;
-    }
-    const suggestions = rules.map((rule): Suggestion => {
-      const evidence = decidedBy(rule, settled).map(({ answered: { call } }) => ({
-        recording: call.decision.recording,
-        toolCallId: call.decision.toolCallId,
-        subject: call.decision.subject,
-      }));
-      return { category: rule.key, pattern: rule.pattern, action: rule.verdict, saves: evidence.length, evidence };
-    });
-    return { suggestions, prompts: byPerson.length, saved: settled.length };
-  }
+  const [allowed, rejected] = [byPerson.filter(wasAllowed), byPerson.filter(wasRefused)];
+  const looking = new Set(allowed.flatMap(({ open }) => open.filter(onlyLooks).map(keyOf)));
+  const guards = allowed[0] && looking.size > 1 ? guardsForReadOnly(base, allowed[0].plan.context) : undefined;
+  const wide = guards && keepSound(draftRules(allowed, rejected, base, minimum, guards), base, calls, byPerson);
+  const isSound = wide?.suggestions.some(({ pattern }) => pattern === READ_ONLY);
+  return wide && isSound ? wide : keepSound(draftRules(allowed, rejected, base, minimum), base, calls, byPerson);
 }

@@ -6,12 +6,14 @@ import { type CallTracker, createCallTracker } from "../acp/tracker.ts";
 import type { Dialect } from "../agents/dialect.ts";
 import { dialectOf } from "../agents/dialects.ts";
 import { setBounded } from "../base/bounded.ts";
-import { asObject, asString, type JsonObject } from "../base/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import type { Grants } from "../decision/grants.ts";
 
 export interface Session {
   id: string;
   cwd?: string;
+  /** Its `additionalDirectories`. */
+  roots?: string[];
   calls: CallTracker;
   grants: Grants;
   /** The agent is repeating its history, in which nothing runs. */
@@ -51,18 +53,28 @@ const MAKES_SESSION = new Set(["session/new", "session/fork"]);
 /** Sessions, or open requests of one side. */
 export const REMEMBERED = 10_000;
 
+function foldersIn(
+  { cwd, additionalDirectories }: JsonObject,
+  before: Pick<Session, "cwd">,
+): Pick<Session, "cwd" | "roots"> {
+  return {
+    cwd: asString(cwd) ?? before.cwd,
+    roots: asArray(additionalDirectories).filter((root) => typeof root === "string"),
+  };
+}
+
 export function createConnection(): Connection {
   const sessions = new Map<string, Session>();
   const openRequests = createOpenRequests<Pick<Request, "method" | "params">>(REMEMBERED);
   const peers = { dialect: dialectOf(undefined), agentName: "", protocolVersion: 1, clientShowsNotices: false };
-  let latestCwd: string | undefined;
+  let latest: Pick<Session, "cwd" | "roots"> = {};
 
   function session(id: unknown): Session {
     const key = asString(id) ?? "";
     // A subagent's session has no `session/new`, and works where its parent does.
     const found = sessions.get(key) ?? {
       id: key,
-      cwd: latestCwd,
+      ...latest,
       calls: createCallTracker(),
       grants: new Set(),
       replaying: false,
@@ -77,10 +89,10 @@ export function createConnection(): Connection {
     if (method === "initialize") {
       peers.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
     }
-    if (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method)) latestCwd = asString(params.cwd) ?? latestCwd;
+    if (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method)) latest = foldersIn(params, latest);
     if (!REOPENS_SESSION.has(method)) return;
     const reopened = session(params.sessionId);
-    reopened.cwd = asString(params.cwd) ?? reopened.cwd;
+    Object.assign(reopened, foldersIn(params, reopened));
     reopened.replaying = method === "session/load" || Boolean(params.replayFrom);
   }
 
@@ -97,7 +109,7 @@ export function createConnection(): Connection {
     }
     const sessionId = asString(MAKES_SESSION.has(method) ? result.sessionId : params.sessionId);
     const about = sessionId === undefined ? undefined : session(sessionId);
-    if (about && MAKES_SESSION.has(method)) about.cwd = asString(params.cwd) ?? about.cwd;
+    if (about && MAKES_SESSION.has(method)) Object.assign(about, foldersIn(params, about));
     if (about && REOPENS_SESSION.has(method)) about.replaying = false;
     if (about && method === "session/prompt") about.turn = undefined;
     if (about && !failed && (method === "session/close" || method === "session/delete")) sessions.delete(about.id);

@@ -3,12 +3,12 @@
 import type { Side } from "../acp/frames.ts";
 import type { Id } from "../acp/messages.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
+import type { DiskFindings } from "../plan/findings.ts";
 import type { Session } from "./connection.ts";
 import type { GovernorEvent } from "./ports.ts";
 
 export type Effect =
-  /** How the disk resolved a call's paths. */
-  | { type: "paths"; resolved: [string, string][] }
+  | { type: "paths"; findings: DiskFindings }
   /** Write it to the audit log, and emit it. */
   | { type: "log"; entry: AuditEntry }
   | { type: "emit"; event: GovernorEvent }

@@ -148,7 +148,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   /** The audit log is written before anyone hears, and a replay needs a frame's paths before the frame. */
   function writeAhead(effects: Effect[]): Effect[] {
     for (const effect of effects) {
-      if (effect.type === "paths") ports.event({ event: "paths", resolved: effect.resolved });
+      if (effect.type === "paths") ports.event({ event: "paths", ...effect.findings });
       if (effect.type === "log") ports.audit?.(effect.entry);
     }
     return effects;

@@ -1,4 +1,6 @@
 import type { Call } from "../model/call.ts";
+import type { Context } from "../plan/context.ts";
+import { watchDisk } from "../plan/findings.ts";
 import { type Plan, planCall } from "../plan/plan.ts";
 import type { Peers, Session } from "./connection.ts";
 import type { Effect } from "./effects.ts";
@@ -7,7 +9,7 @@ import type { GovernorOptions } from "./ports.ts";
 /** Plans a call where its session works. */
 export interface Planner {
   asWritten(call: Call, session: Session): Plan;
-  /** Also resolves its paths, and reports that, so that a replay needs no disk. */
+  /** Also asks the disk, and reports its answers, so that a replay needs no disk. */
   onDisk(call: Call, session: Session): { plan: Plan; effects: Effect[] };
 }
 
@@ -20,17 +22,20 @@ export function createPlanner(
     return usesOwn ? context.workspace : (session.cwd ?? context.workspace);
   }
 
+  const placeOf = (session: Session): Context => ({
+    ...context,
+    workspace: workspaceOf(session),
+    roots: session.roots,
+  });
+  const watch = watchDisk(context);
+
   return {
-    asWritten: (call, session) => planCall(call, { ...context, workspace: workspaceOf(session), resolve: undefined }),
+    asWritten: (call, session) => planCall(call, { ...placeOf(session), resolve: undefined, disk: undefined }),
     onDisk(call, session) {
-      const resolved = new Map<string, string>();
-      const resolve = (path: string, workspace: string): string | undefined => {
-        const found = context.resolve?.(path, workspace);
-        if (found !== undefined) resolved.set(path, found);
-        return found;
-      };
-      const plan = planCall(call, { ...context, workspace: workspaceOf(session), resolve });
-      return { plan, effects: resolved.size > 0 ? [{ type: "paths", resolved: [...resolved] }] : [] };
+      const watched = watch();
+      const plan = planCall(call, { ...placeOf(session), ...watched.context });
+      const findings = watched.findings();
+      return { plan, effects: findings ? [{ type: "paths", findings }] : [] };
     },
   };
 }

@@ -8,6 +8,7 @@ import type { AuditEntry } from "../decision/audit-entry.ts";
 import type { CallIdentity } from "../decision/gateway/gateway.ts";
 import type { Authority } from "../decision/inquiry.ts";
 import type { Context } from "../plan/context.ts";
+import type { DiskFindings } from "../plan/findings.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
 
@@ -15,7 +16,7 @@ export type GovernorEvent =
   | AuditEntry
   | { event: "agent"; dialect: Dialect }
   | { event: "request"; requestId: string; identity: CallIdentity; plan: Plan; judgement?: Judgement }
-  | { event: "paths"; resolved: [string, string][] }
+  | ({ event: "paths" } & DiskFindings)
   | { event: "warning"; message: string };
 
 export interface Ports {

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
 import { isWithin } from "../model/place.ts";
 import type { Context } from "../plan/context.ts";
+import { LIVE_DISK } from "./listings.ts";
 
 const MAX_LINKS = 40;
 /** Where letter case can differ from the disk's without any link. */
@@ -87,5 +88,6 @@ export function liveContext(workspace: string, protectedFiles: readonly string[]
     flavour: process.platform === "win32" ? "windows" : "posix",
     protectedPaths: [...new Set(written.flatMap((path) => [path, onDisk(path, workspace) ?? path]))],
     resolve: onDisk,
+    disk: LIVE_DISK,
   };
 }

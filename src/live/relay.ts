@@ -56,7 +56,10 @@ export async function relay(
       if (!isFeeding) flush();
     },
     event(event) {
-      if (event.event === "paths") journal?.add({ type: "paths", t: now(), resolved: event.resolved });
+      if (event.event === "paths") {
+        const { event: type, ...findings } = event;
+        journal?.add({ type, t: now(), ...findings });
+      }
       if (event.event === "decision") {
         const { event: type, ...decision } = event;
         journal?.add({ type, t: now(), ...decision });

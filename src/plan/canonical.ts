@@ -60,7 +60,7 @@ function arrange(prefix: Word[], readings: Invocation[], program?: Word, more: O
   });
 }
 
-const hasFolder = (program: Word | undefined): program is Word => program?.text.includes("/") ?? false;
+const hasFolder = (program: Word | undefined): boolean => program?.text.includes("/") ?? false;
 
 function arrangements({ prefix, words }: Spelling, readings: Invocation[]): Arranged[] {
   const [program] = words;

@@ -12,7 +12,9 @@ function targetOf(operation: Operation, pathText: (path: string) => string): str
 
 /** What a call does and its other arguments, as a list that is the same however an agent spells the call. */
 export function identityItems(call: Call, pathText: (path: string) => string): string[] {
-  const targets = call.operations.map((operation) => targetOf(operation, pathText));
+  const targets = call.operations
+    .filter(({ type }) => type !== "escalation")
+    .map((operation) => targetOf(operation, pathText));
   const details = Object.entries(detailsOf(call)).map((detail) => plain(canonicalJson(detail)));
   return [...new Set(targets), ...details.sort()].map((item) => EDGE + item + EDGE);
 }

@@ -4,7 +4,7 @@ import { type PlannedPart, planParts } from "./call-check.ts";
 import { type Context, locate, type Site, siteOf } from "./context.ts";
 import { goThrough, MAX_PATH_LENGTH, TOO_LONG } from "./file-parts.ts";
 import type { Part } from "./parts.ts";
-import { type Directories, type Directory, stay } from "./shell/directory.ts";
+import { type Directories, type Directory, settled, stay } from "./shell/directory.ts";
 import { partsOfLine } from "./shell/line.ts";
 
 /** A call made ready for judging, under any number of policies. */
@@ -67,7 +67,8 @@ export function planCall(call: Call, given: Context): Plan {
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const start = { path: cwd, sure: !call.isCwdUnsure };
   const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, start));
-  const end = parts.findLast((part) => part.type === "line")?.end ?? stay(start);
+  const { success, any } = parts.findLast((part) => part.type === "line")?.end ?? stay(start);
+  const end = { success: settled(success), any: settled(any) };
   return { call, context, cwd, end, parts: planParts(dropRepeats(parts), call, context, cwd) };
 }
 

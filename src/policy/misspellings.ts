@@ -23,7 +23,7 @@ const COMMAND_SLIPS: [RegExp, string][] = [
     /[“”‘’\u00a0\u200b\u2013\u2014]/,
     "holds a typographic quote, dash or space, which a typed command will not match. Retype it",
   ],
-  [/ (["'])[^"']*\1( |$)/, "holds quotes, but a command is matched without its quotes. Remove them"],
+  [/^(?!@readonly$)@[Rr]ead/, 'is not the pattern for commands that only look. Write "@readonly" alone'],
   [/^(?!.*\brun )[\w -]+:\*$/, 'needs a colon in the command. For any arguments, end it with " *"'],
 ];
 const PATH_SLIPS: [RegExp, string][] = [
@@ -31,6 +31,28 @@ const PATH_SLIPS: [RegExp, string][] = [
   [/^\$\{?HOME\b/, "is not expanded. Write ~ for the home folder"],
   [/\{[^{}]*,[^{}]*\}/, "has braces, which match only themselves. Write one rule for each choice"],
 ];
+
+/** Keys that mean something in other agents' settings, and nothing here. */
+const FOREIGN_KEYS = {
+  top: ["permissions", "agent"],
+  category: [
+    "external_directory",
+    "webfetch",
+    "websearch",
+    "doom_loop",
+    "permissions",
+    "agent",
+    "defaultMode",
+    "additionalDirectories",
+  ],
+};
+
+export const CONVERT = "convert it with `acp-fx policy import`";
+
+export function foreignKeyProblem(key: string, level: keyof typeof FOREIGN_KEYS): string | undefined {
+  if (!FOREIGN_KEYS[level].includes(key)) return undefined;
+  return `"${key}" is from another agent's settings, and its rules do not mean that here. To keep them, ${CONVERT}`;
+}
 
 export function keyProblem(key: string): string | undefined {
   if (key === "kind" || key === "title" || categoryNamed(key) || /[*?]/.test(key)) return undefined;

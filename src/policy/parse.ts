@@ -11,16 +11,17 @@ import {
 import { likelyName } from "../base/text.ts";
 import { VERDICTS, type Verdict } from "../model/verdict.ts";
 import { OPTIONAL_FOLDERS } from "../pattern/pattern.ts";
-import { keyProblem, patternProblem } from "./misspellings.ts";
+import { CONVERT, foreignKeyProblem, keyProblem, patternProblem } from "./misspellings.ts";
 import type { PolicyFile, PolicyWarning, Rule } from "./rules.ts";
 
-export const POLICY_LIMITS = { fileMiB: 1, rules: 5000, patternLength: 1000, optionalFolders: 4 };
+export const POLICY_LIMITS = { fileMiB: 1, rules: 5000, patternLength: 1000, optionalFolders: 4, reasonLength: 1000 };
 
 const RULE_KEYS = ["permission", "workspaces", "exact"];
 const EXACT_KEYS = ["id", "action", "tool", "arguments", "cwd"];
 
 interface Reader extends PolicyFile {
   document: JsonDocument;
+  isLocked?: boolean;
 }
 
 function warn(reader: Reader, code: PolicyWarning["code"], node: JsonNode, message: string): void {
@@ -56,6 +57,27 @@ export function readVerdict(document: JsonDocument, node: JsonNode): Verdict {
   );
 }
 
+/** An action, or `{"verdict": "deny", "reason": "…"}`. */
+function readAction({ document }: Reader, node: JsonNode): Pick<Rule, "verdict" | "reason"> {
+  if (node.type !== "object") return { verdict: readVerdict(document, node) };
+  const example = 'Write it as {"verdict": "deny", "reason": "open a pull request"}';
+  const stray = membersOf(node).find(({ key }) => key !== "verdict" && key !== "reason");
+  if (stray) document.fail(stray.keyNode, `"${stray.key}" is not part of an action. ${example}`);
+  const verdict = memberNamed(node, "verdict") ?? document.fail(node, `the action has no "verdict". ${example}`);
+  const reason = memberNamed(node, "reason");
+  if (reason && reason.type !== "string") document.fail(reason, `"reason" needs text. ${example}`);
+  if (reason && reason.value.length > POLICY_LIMITS.reasonLength)
+    document.fail(reason, `over the limit of ${POLICY_LIMITS.reasonLength} characters for a reason. Shorten it`);
+  return { verdict: readVerdict(document, verdict), reason: reason?.value.trim() || undefined };
+}
+
+/** Where patterns could stand too, an object is an action only if its reason is none. */
+function isAction(node: JsonNode): boolean {
+  const reason = memberNamed(node, "reason")?.value;
+  const isText = typeof reason === "string" && !isOneOf(VERDICTS, reason.trim().toLowerCase());
+  return node.type === "string" || (isText && memberNamed(node, "verdict") !== undefined);
+}
+
 function addRule(reader: Reader, at: JsonNode, rule: Omit<Rule, "file" | "line">): void {
   const { fail, position } = reader.document;
   const { rules, patternLength, optionalFolders } = POLICY_LIMITS;
@@ -72,7 +94,7 @@ function addRule(reader: Reader, at: JsonNode, rule: Omit<Rule, "file" | "line">
       'a title rule cannot allow, because titles are cut short. Write "ask" or "deny", or allow the command under "bash"',
     );
   }
-  reader.rules.push({ ...rule, file: reader.file, line: position(at).line });
+  reader.rules.push({ ...rule, isLocked: reader.isLocked, file: reader.file, line: position(at).line });
 }
 
 function readCategory(reader: Reader, { key, keyNode, value }: Member, workspace?: string): void {
@@ -80,18 +102,19 @@ function readCategory(reader: Reader, { key, keyNode, value }: Member, workspace
   if (key === "") document.fail(keyNode, 'the category is empty. Name one, such as "bash", or write "*"');
   if (key === "exact")
     document.fail(keyNode, '"exact" is not a category. Move it to the top level, beside "permission"');
-  const problem = keyProblem(key);
-  if (problem) warn(reader, "misspelt-key", keyNode, problem);
+  const [foreign, problem] = [foreignKeyProblem(key, "category"), keyProblem(key)];
+  if (foreign) warn(reader, "foreign-key", keyNode, foreign);
+  else if (problem) warn(reader, "misspelt-key", keyNode, problem);
 
-  if (value.type === "string") {
-    addRule(reader, keyNode, { key, pattern: "*", verdict: readVerdict(document, value), workspace });
+  if (isAction(value)) {
+    addRule(reader, keyNode, { key, pattern: "*", ...readAction(reader, value), workspace });
     return;
   }
   if (value.type !== "object") {
     document.fail(value, `"${key}" needs an action or an object of patterns. Write it as {"pattern": "allow"}`);
   }
   for (const member of readMembers(reader, value)) {
-    const rule = { key, pattern: member.key, verdict: readVerdict(document, member.value), workspace };
+    const rule = { key, pattern: member.key, ...readAction(reader, member.value), workspace };
     if (rule.pattern === "") document.fail(member.keyNode, 'the pattern is empty. Write "*" to match everything');
     addRule(reader, member.keyNode, rule);
     const mismatch = patternProblem(key, member.key);
@@ -113,7 +136,9 @@ function readPermission(reader: Reader, { keyNode, value }: Member, workspace?: 
 function warnOfNearMisses(reader: Reader, members: Member[], known: string[]): void {
   for (const { key, keyNode } of members) {
     const likely = known.includes(key) ? undefined : likelyName(key, known);
-    if (likely) warn(reader, "misspelt-key", keyNode, `"${key}" is ignored. Did you mean "${likely}"?`);
+    const foreign = foreignKeyProblem(key, "top");
+    if (foreign) warn(reader, "foreign-key", keyNode, foreign);
+    else if (likely) warn(reader, "misspelt-key", keyNode, `"${key}" is ignored. Did you mean "${likely}"?`);
   }
 }
 
@@ -162,19 +187,47 @@ function readExact(reader: Reader, node: JsonNode): void {
   }
 }
 
-export function parsePolicyFile(text: string, file: string): PolicyFile {
-  const document = parseDocument(text, file);
-  const reader: Reader = { document, file, rules: [], warnings: [] };
-  const members = readMembers(reader, document.root);
-  if (!members.some(({ key }) => RULE_KEYS.includes(key))) {
-    const near = members.find(({ key }) => likelyName(key, ["permission"]));
-    if (near) document.fail(near.keyNode, `the file has no rules. Rename "${near.key}" to "permission"`);
+/** A file of settings with no rules at all is a policy only if it is plainly the kind that could have had some. */
+function checkItIsAPolicy(reader: Reader, members: Member[]): void {
+  const document: JsonDocument = reader.document;
+  if (members.some(({ key }) => RULE_KEYS.includes(key))) return;
+  const near = members.find(({ key }) => likelyName(key, ["permission"]));
+  const foreign = members.find(({ key, value }) => foreignKeyProblem(key, "top") && value.type === "object");
+  if (foreign && (foreign !== near || membersOf(foreign.value).some(({ value }) => value.type !== "object")))
+    document.fail(foreign.keyNode, `the file has no rules that acp-fx reads. ${foreignKeyProblem(foreign.key, "top")}`);
+  if (near)
+    document.fail(
+      near.keyNode,
+      `the file has no rules. Rename "${near.key}" to "permission", or if it is another agent's, ${CONVERT}`,
+    );
+  const mode = members.find(({ key }) => key === "permission_mode");
+  if (!mode)
     document.fail(
       document.root,
       'not a policy: it has no "permission" key. Write {"permission": {"*": "ask"}}, or run `acp-fx policy init`',
     );
-  }
-  warnOfNearMisses(reader, members, RULE_KEYS);
+  warn(
+    reader,
+    "no-rules",
+    mode.keyNode,
+    'the file has no rules, and "permission_mode" is not one, so everything is asked about. Add a "permission" key',
+  );
+}
+
+export function parsePolicyFile(text: string, file: string): PolicyFile {
+  const document = parseDocument(text, file);
+  const locked = memberNamed(document.root, "locked");
+  const reader: Reader = { document, file, rules: [], warnings: [], isLocked: locked?.value === true || undefined };
+  const members = readMembers(reader, document.root);
+  checkItIsAPolicy(reader, members);
+  if (locked && locked.type !== "boolean")
+    warn(
+      reader,
+      "misspelt-key",
+      locked,
+      `"locked" is ${document.quote(locked)}, so the file is not locked. Write true, without quotes`,
+    );
+  warnOfNearMisses(reader, members, [...RULE_KEYS, "locked"]);
   for (const member of members) if (member.key === "permission") readPermission(reader, member);
   for (const { key, value } of members) if (key === "workspaces") readWorkspaces(reader, value);
   for (const { key, value } of members) if (key === "exact") readExact(reader, value);

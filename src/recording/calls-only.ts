@@ -13,6 +13,7 @@ const KEPT_UPDATES = new Set(["current_mode_update", "config_option_update", "st
 const PARAMS = [
   "sessionId",
   "cwd",
+  "additionalDirectories",
   "protocolVersion",
   "clientCapabilities",
   "capabilities",

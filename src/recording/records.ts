@@ -2,10 +2,12 @@
 
 import { type Frame, SIDES, type Side } from "../acp/frames.ts";
 import { type ByteString, fromBuffer, toBuffer } from "../base/bytes.ts";
-import { asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
+import { asArray, asObject, asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
 import { ANSWERS, DECIDERS, type DecisionRecord } from "../model/decision.ts";
 import type { PathFlavour } from "../model/place.ts";
 import { VERDICTS } from "../model/verdict.ts";
+import type { Listing } from "../plan/disk.ts";
+import type { DiskFindings } from "../plan/findings.ts";
 
 export const FORMAT_NAME = "acp-fx session";
 export const FORMAT_VERSION = 1;
@@ -35,7 +37,7 @@ export type SessionRecord =
   | { type: "sent"; t: number; to: Side; raw: ByteString }
   | { type: "stderr"; t: number; raw: ByteString }
   | ({ type: "decision"; t: number } & DecisionRecord)
-  | { type: "paths"; t: number; resolved: [string, string][] }
+  | ({ type: "paths"; t: number } & DiskFindings)
   | { type: "gap"; t: number; reason: string }
   | { type: "exit"; t: number; code?: number; signal?: string };
 
@@ -99,6 +101,21 @@ function toDecisionRecord(body: JsonObject): DecisionRecord | undefined {
 
 const isPair = (value: unknown): value is [string, string] => isStringList(value) && value.length === 2;
 
+function isListed(value: unknown): value is [string, Listing | null] {
+  const [folder, listing] = asArray(value);
+  const { files, folders, links, gitignore = "", ignore = "" } = asObject(listing);
+  return (
+    typeof folder === "string" && (listing === null || [files, folders, links, [gitignore, ignore]].every(isStringList))
+  );
+}
+
+function toFindings({ resolved, folders, repositories }: JsonObject): DiskFindings | undefined {
+  const areAll = <T>(list: unknown, test: (item: unknown) => item is T): list is T[] =>
+    Array.isArray(list) && list.every(test);
+  if (!areAll(resolved, isPair) || (folders !== undefined && !areAll(folders, isListed))) return undefined;
+  return repositories === undefined || areAll(repositories, isPair) ? { resolved, folders, repositories } : undefined;
+}
+
 /** `unknown` for a type that a later version added; nothing for a known type with the wrong shape. */
 export function toRecord(body: JsonObject): SessionRecord | "unknown" | undefined {
   const t = typeof body.t === "number" || typeof body.t === "bigint" ? Number(body.t) : 0;
@@ -125,10 +142,10 @@ export function toRecord(body: JsonObject): SessionRecord | "unknown" | undefine
       const decision = toDecisionRecord(body);
       return decision && { type: "decision", t, ...decision };
     }
-    case "paths":
-      return Array.isArray(body.resolved) && body.resolved.every(isPair)
-        ? { type: "paths", t, resolved: body.resolved }
-        : undefined;
+    case "paths": {
+      const findings = toFindings(body);
+      return findings && { type: "paths", t, ...findings };
+    }
     case "gap":
       return { type: "gap", t, reason: asString(body.reason) ?? "" };
     case "exit":

@@ -6,6 +6,7 @@ import type { Authority } from "../decision/inquiry.ts";
 import { createGovernor } from "../governor/governor.ts";
 import type { GovernorEvent } from "../governor/ports.ts";
 import type { Happening } from "../model/event.ts";
+import { recordedDisk } from "../plan/findings.ts";
 import { createDecoder } from "../recording/events.ts";
 import type { Recording } from "../recording/reader.ts";
 import type { SessionRecord } from "../recording/records.ts";
@@ -39,7 +40,7 @@ export async function playRecording(
   onRecord?: (record: SessionRecord) => void,
 ): Promise<void> {
   const decode = createDecoder();
-  let resolved: Map<string, string> | undefined;
+  const recorded = recordedDisk();
   let current: SessionRecord | undefined;
   let at = -1;
 
@@ -53,7 +54,8 @@ export async function playRecording(
     home,
     flavour: pathFlavour,
     protectedPaths,
-    resolve: (path: string) => resolved?.get(path),
+    resolve: recorded.resolve,
+    disk: recorded.disk,
   };
   const governor = createGovernor(
     { context, fixedWorkspace: workspace !== undefined, policy, gateway, unattended },
@@ -76,8 +78,8 @@ export async function playRecording(
     onRecord?.(record);
     if (record.type === "frame") {
       governor.feed(record);
-      resolved = undefined;
-    } else if (record.type === "paths") resolved = new Map([...(resolved ?? []), ...record.resolved]);
+      recorded.endCall();
+    } else if (record.type === "paths") recorded.add(record);
     else decodeCurrent();
     if (gateway && governor.isBusy()) await governor.settled();
   }

@@ -1,5 +1,5 @@
-import type { ExplainedPart, Explanation, PassedOver } from "../authoring/explain.ts";
-import { printable } from "../base/text.ts";
+import type { CommandEffects, ExplainedPart, Explanation, PassedOver } from "../authoring/explain.ts";
+import { printable, shorten } from "../base/text.ts";
 import { callText, paintVerdict, paragraphs, rulePlace, ruleText, style } from "./terminal.ts";
 
 const INDENT = " ".repeat(9);
@@ -8,10 +8,25 @@ function passedOverLine({ rule, action, why }: PassedOver): string {
   return INDENT + style.dim(printable(`not ${ruleText(rule)}: ${action} (${rulePlace(rule)}): ${why}`));
 }
 
+const MOST_NAMED = 6;
+
+function effectLines({ readOnly, whyNotReadOnly, ...effects }: CommandEffects): string[] {
+  const named = (names: string[]): string =>
+    names
+      .slice(0, MOST_NAMED)
+      .map((name) => shorten(name, 100))
+      .join(", ") + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "");
+  const uses = Object.entries(effects).flatMap(([verb, names]) => (names.length > 0 ? `${verb} ${named(names)}` : []));
+  return [...uses, readOnly ? "read-only" : `not read-only: ${shorten(whyNotReadOnly ?? "", 200)}`].map(
+    (line) => INDENT + style.dim(printable(line)),
+  );
+}
+
 function partLines(part: ExplainedPart): string[] {
   return [
     `  ${paintVerdict(part.verdict, part.verdict.padEnd(5))}  ${style.bold(callText(part, 200))}`,
     INDENT + printable(part.reason),
+    ...(part.effects ? effectLines(part.effects) : []),
     ...part.passedOver.map(passedOverLine),
   ];
 }

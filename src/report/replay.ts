@@ -30,7 +30,7 @@ function remarksOn(decision: ReplayDecision): string[] {
   const isPlain = rule ? /(allowed by|denied by|asked about under) /.test(reason) : reason.includes("no rule matches");
   const prefix = change ? `${change}, ${recordedVerdict ?? recorded} → ${verdict}: ` : "";
   return [
-    ...(change || !isPlain ? [prefix + reason] : []),
+    ...(change || !isPlain || (rule?.reason && verdict !== "allow") ? [prefix + reason] : []),
     ...(gateway && rule ? [`the gateway: ${gateway}`] : []),
     ...(dependsOnMasked
       ? [`this could depend on a masked value, through ${ruleText(dependsOnMasked)} on line ${dependsOnMasked.line}`]

@@ -19,7 +19,9 @@ function ruleLines({ pattern, action, saves, evidence }: Suggestion, isLast: boo
     .slice(0, SHOWN_EVIDENCE)
     .map(({ subject, recording }) => `//   ${printable(`${shorten(subject, 80)} (${basename(recording)})`)}`);
   return [
-    `// Saves ${count(saves, "prompt")}. A person ${action === "allow" ? "allowed" : "rejected"}:`,
+    action === "ask"
+      ? "// Keeps @readonly from showing these files unasked."
+      : `// Saves ${count(saves, "prompt")}. A person ${action === "allow" ? "allowed" : "rejected"}:`,
     ...calls,
     `${quote(pattern)}: "${action}"${isLast ? "" : ","}`,
   ];

@@ -8,8 +8,10 @@ import { likelyName } from "../base/text.ts";
 import { callFromArguments, callFromSubject } from "../calls/written.ts";
 import type { Call } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
-import { flavourOf, NEUTRAL_PLACE, type Place } from "../model/place.ts";
+import { absolute, flavourOf, NEUTRAL_PLACE, normalisePlace, type Place } from "../model/place.ts";
 import type { Verdict } from "../model/verdict.ts";
+import type { Context } from "../plan/context.ts";
+import { type Disk, diskOf } from "../plan/disk.ts";
 import { keyProblem } from "../policy/misspellings.ts";
 import { readVerdict } from "../policy/parse.ts";
 
@@ -23,7 +25,7 @@ export interface WrittenCall {
 export interface Scenario {
   file: string;
   policies: string[];
-  place: Place;
+  place: Context;
   dialect?: Dialect;
   calls: WrittenCall[];
   recordings: string[];
@@ -32,7 +34,17 @@ export interface Scenario {
 export const SCENARIO_ENDING = /\.scenario\.jsonc?$/;
 export const SCENARIO_LIMIT_MIB = 8;
 
-const SCENARIO_KEYS = ["policy", "workspace", "home", "agent", "calls", "recordings", "$schema", "description"];
+const SCENARIO_KEYS = [
+  "policy",
+  "workspace",
+  "home",
+  "agent",
+  "files",
+  "calls",
+  "recordings",
+  "$schema",
+  "description",
+];
 const NOTE_KEYS = ["why", "name", "id", "description"];
 
 /** A repeated key would silently drop the tests under the first. */
@@ -122,6 +134,23 @@ function readPlace(document: JsonDocument, members: Map<string, Member>): Place 
   return { workspace, home, flavour: flavourOf(workspace) };
 }
 
+/** A list of paths, or an object of paths and their text, which only matters for ignore files. */
+function readDisk(document: JsonDocument, member: Member | undefined, place: Place): Disk | undefined {
+  if (!member) return undefined;
+  const given = plainValue(member.value);
+  const files = isStringList(given) ? given.map((path) => [path, ""]) : isObject(given) ? Object.entries(given) : [[]];
+  const normal = normalisePlace(place);
+  const checked = files.map(([path, text]): [string, string] =>
+    typeof path === "string" && path.trim() !== "" && typeof text === "string"
+      ? [absolute(path.trim(), normal) + (/[\\/]$/.test(path.trim()) ? "/" : ""), text]
+      : document.fail(
+          member.value,
+          '"files" needs a list of paths. Write it as [".env", "src/a.ts"], or as {".gitignore": "dist/"}',
+        ),
+  );
+  return diskOf([[`${normal.workspace}/`, ""], ...checked]);
+}
+
 export function parseScenario(text: string, file: string): Scenario {
   const document: JsonDocument = parseDocument(text, file);
   const members = uniqueMembers(document, document.root);
@@ -145,12 +174,13 @@ export function parseScenario(text: string, file: string): Scenario {
       `"${agent}" is not a known agent. Remove it, or write one of ${DIALECTS.map(({ id }) => id).join(", ")}`,
     );
   }
+  const place = readPlace(document, members);
   const calls = members.get("calls")?.value;
   if (calls && calls.type !== "array") document.fail(calls, '"calls" needs a list. Put the calls in [ ]');
   return {
     file,
     policies,
-    place: readPlace(document, members),
+    place: { ...place, disk: readDisk(document, members.get("files"), place) },
     dialect,
     calls: (calls?.children ?? []).map((node) => readWrittenCall(document, node, dialect ?? dialectOf(undefined))),
     recordings: readPaths(document, members.get("recordings"), file),

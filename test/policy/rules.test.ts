@@ -133,7 +133,7 @@ describe("workspaces and layers", () => {
   test("a later file lifts an ask, but never a deny", () => {
     const policy = policyOf({ bash: { "git push *": "deny", "npm *": "ask" }, read: { "*.env": "deny" } }, "allow");
     const lines = ["npm ci", "git push", "git -C a push", "git $X", "cat .env"];
-    expect(lines.map((line) => verdictOf(policy, line))).toEqual(["allow", "deny", "deny", "ask", "ask"]);
+    expect(lines.map((line) => verdictOf(policy, line))).toEqual(["allow", "deny", "deny", "ask", "deny"]);
     expect(
       verdictOf(policyOf({ "*": "deny", bash: { "sudo *": "allow" } }, { bash: { "sudo ls": "allow" } }), "sudo ls"),
     ).toBe("deny");

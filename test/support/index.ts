@@ -125,3 +125,4 @@ export function sequences(items, longest) {
     ? [[]]
     : [[], ...items.flatMap((item) => sequences(items, longest - 1).map((rest) => [item, ...rest]))];
 }
+export const STARTER = policyOf(read(repo("assets/starter/rules.json")));

@@ -53,13 +53,18 @@ export function subcommandOf(
   return only && !other ? { ...only, isAbbreviated: true } : undefined;
 }
 
-const examplesIn = ({ examples, subcommands = {} }: ProgramRecord): string[] => [
-  ...(examples?.looking ?? []),
-  ...Object.values(subcommands).flatMap(examplesIn),
-];
+/** Every program and subcommand, with the names that lead to it. */
+export function everyRecord(records = PROGRAMS, above: string[] = []): { names: string[]; record: ProgramRecord }[] {
+  return Object.entries(records).flatMap(([key, record]) => {
+    const names = [...above, key.split("|", 1)[0] ?? ""];
+    return [{ names, record }, ...everyRecord(record.subcommands ?? {}, names)];
+  });
+}
 
 /** Lines that `@readonly` matches: this program's, or if it has none a few of the plainest. */
 export function examplesThatLook(name: string): string[] {
-  const own = examplesIn(recordOf(name)?.record ?? {});
+  const own = everyRecord({ [name]: recordOf(name)?.record ?? {} }).flatMap(
+    ({ record }) => record.examples?.looking ?? [],
+  );
   return own.length > 0 ? own : ["ls", "cat README.md", "git status", "date"];
 }

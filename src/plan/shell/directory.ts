@@ -32,6 +32,12 @@ export const unsure = (directory: Directory): Directory => ({
 });
 export const isSame = (a: Directory, b: Directory): boolean => a.sure && b.sure && a.path === b.path;
 
+/** Sure again, if there is only one place that it can be. */
+export function settled(directory: Directory): Directory {
+  const [only, other] = directory.candidates ?? [];
+  return only !== undefined && other === undefined ? { path: only, sure: true } : directory;
+}
+
 function among(path: string, paths: readonly string[] | undefined): Directory {
   const candidates = paths && [...new Set(paths)];
   return { path, sure: false, candidates: candidates && candidates.length <= MAX_CANDIDATES ? candidates : undefined };

@@ -19,8 +19,8 @@ const PLAIN_COMMAND = new RegExp(String.raw`^ *[\w.\\/:~-]+(?: +${WORD})* *$`);
 const RUNS_TEXT = /^(\.|iex|invoke-(expression|command)|icm|start|start-(process|job)|saps|call|for|if)( |$)/i;
 
 function translateWord(written: string, shell: ForeignShell): string {
-  const text = written.replace(QUOTING[shell], (_, ...groups) =>
-    groups.find((group) => typeof group === "string").replace(/`(.)/gs, "$1"),
+  const text = written.replace(QUOTING[shell], (_, ...groups: unknown[]) =>
+    String(groups.find((group) => typeof group === "string")).replace(/`(.)/gs, "$1"),
   );
   // Here it is the program that expands a wildcard, so quotes do not stop it.
   const pieces = text.replaceAll("\\", "/").split(/([*?]+)/);

@@ -24,6 +24,8 @@ function grepOperands(invocation: Invocation): [Word[], Word[] | undefined] {
   return dashes === -1 ? [rest, undefined] : [rest.slice(0, dashes), rest.slice(dashes + 1)];
 }
 
+const TRACKED = { skipsIgnored: true, excludeFolders: [".git"] };
+
 function inspectGrep(invocation: Invocation): Inspection {
   const [before, after] = grepOperands(invocation);
   const isOnDisk = has(invocation, "--no-index");
@@ -36,9 +38,19 @@ function inspectGrep(invocation: Invocation): Inspection {
   // Git does read on after a bracket, so options may lie among what seem to be operands.
   const isBracketed = invocation.operands.some(({ text }) => text === "(" || text === ")");
   return {
-    files: roots.map((word) => searched(word, { skipsIgnored, excludeFolders: [".git"] })),
+    files: roots.map((word) => searched(word, { ...TRACKED, skipsIgnored })),
     does: isBracketed ? "is given brackets, which are not fully understood" : undefined,
   };
+}
+
+/** Given no more than paths, it prints the tracked files beneath them. */
+function inspectListed(invocation: Invocation): Inspection {
+  const files = uses("list", pathsOf(invocation.operands));
+  const isPlain =
+    invocation.options.every(({ names }) => names[0] === "-z") && files.length === invocation.operands.length;
+  const roots = files.length > 0 ? files.map(({ word }) => word) : [literalWord(".")];
+  const isHere = roots.every(({ text }, index) => text === (invocation.operands[index]?.text ?? "."));
+  return { files, prints: isPlain && isHere ? roots.map((word) => searched(word, TRACKED)) : undefined };
 }
 
 export const QUERIES: Records = {
@@ -79,6 +91,7 @@ export const QUERIES: Records = {
       --exclude-per-directory= --exclude-standard --full-name --recurse-submodules --error-unmatch --with-tree= --abbrev?
       --debug --deduplicate --sparse --format=`),
     fileOptions: { read: "-X|--exclude-from=" },
+    inspect: inspectListed,
     examples: { looking: ["git ls-files --others --exclude-standard"] },
   },
   "ls-tree": {

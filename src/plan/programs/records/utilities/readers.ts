@@ -30,10 +30,12 @@ export const READERS: Records = {
   ),
   head: reader(ENDS, {
     numberOption: "-n",
+    keepsLines: "-n",
     examples: { looking: ["head -20 src/a.ts", "head -n 5 src/*.ts"], acting: ["head -n $count src/a.ts"] },
   }),
   tail: reader(`${ENDS} -f -F -r -b= --follow? --retry --debug --pid= --max-unchanged-stats= -s|--sleep-interval=`, {
     numberOption: "-n",
+    keepsLines: "-n",
     examples: { looking: ["tail -n +2 names.txt", "tail -5 README.md"] },
   }),
   cut: reader(
@@ -56,6 +58,7 @@ export const READERS: Records = {
       -c -C --check? --debug -k|--key= -m|--merge -s|--stable -t|--field-separator= -u|--unique --parallel= ${ZERO}
       -S|--buffer-size= --batch-size= --radixsort --mergesort --qsort --heapsort --mmap`,
     {
+      keepsLines: "-r -u -n -V -f",
       fileOptions: { read: "--random-source= --files0-from=", write: "-o|--output= -T|--temporary-directory=" },
       activeOptions: { [RUNS]: "--compress-program=", [NAMES_FILES]: "--files0-from=" },
       riskyOptions: "--compress-program=",
@@ -77,6 +80,7 @@ export const READERS: Records = {
       -w|--check-chars= ${ZERO}`,
     {
       operands: "read write",
+      keepsLines: "-u -d",
       inspect: inputThenOutput,
       examples: {
         looking: ["uniq -c names.txt"],
