@@ -63,6 +63,26 @@ const LINES = {
       { most: 2 },
     );
   },
+  async hook() {
+    const command = "cd src && git status --short | head -5; git reset --hard HEAD~1";
+    const payload = { hook_event_name: "PreToolUse", session_id: "s", cwd: scratch, tool_name: "Bash", tool_input: { command } };
+    const expectDeny = (child) => {
+      let reply = "";
+      child.stdout.on("data", (data) => (reply += data));
+      child.stdout.on("end", () => {
+        if (!reply.includes('"deny"')) throw new Error(`the call was not denied: ${reply}`);
+      });
+      child.stdin.end(JSON.stringify(payload));
+    };
+    const [ours, peer, bare] = await inTurns(
+      61,
+      time([cli, "hook", "claude", "--policy", here("../assets/starter/rules.json")], expectDeny),
+      time([here("../node_modules/cc-safety-net/dist/bin/cc-safety-net.js"), "hook", "--claude-code"], expectDeny),
+      time(["-e", "0"]),
+    );
+    report("a hook call, beside `node -e 0`", ours, bare, "ms", { most: 2 });
+    report("a hook call, beside cc-safety-net", ours, peer, "ms", { most: 1 });
+  },
   async latency() {
     const agent = [process.execPath, here("programs/asking-agent.js"), "5000"];
     const wait = (args) => async () =>

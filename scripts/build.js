@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { BUNDLED_IN_HOOK, buildHook, fillHookCache, hookFromCache } from "./build-hook.js";
 
 // The library, with its types.
 rmSync("dist", { recursive: true, force: true });
@@ -21,14 +22,25 @@ const shared = {
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
 };
-// A proxy gets one file, with all else in another bundle, in which each command is loaded on demand.
-const programApart = {
-  name: "program-apart",
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/program\.ts$/ }, () => ({ path: "./program.js", external: true })),
-};
-await build({ ...shared, entryPoints: ["src/cli/main.ts"], plugins: [programApart] });
+// A hook gets one file and a proxy another, with all else in a third bundle, in which each command is loaded on demand.
+const apart = (name, path) => ({
+  name: `${name}-apart`,
+  setup: ({ onResolve }) => onResolve({ filter: new RegExp(`^\\./${name}\\.ts$`) }, () => ({ path, external: true })),
+});
+await build({ ...shared, entryPoints: ["src/cli/start.ts"], plugins: [apart("program", "./program.js")] });
+await buildHook();
+await build({
+  ...shared,
+  banner: {},
+  entryPoints: ["src/cli/main.ts"],
+  plugins: [apart("start", "./start.js"), hookFromCache],
+});
 await build({ ...shared, entryPoints: ["src/cli/program.ts"], splitting: true });
-for (const name of bundled)
-  copyFileSync(`node_modules/${name}/LICENSE`, `dist/cli/LICENSE-${name.replace("@", "").replace("/", "-")}`);
+const licenceOf = (name) => readdirSync(`node_modules/${name}`).find((file) => /^licen[cs]e/i.test(file));
+for (const name of [...bundled, ...BUNDLED_IN_HOOK])
+  copyFileSync(
+    `node_modules/${name}/${licenceOf(name)}`,
+    `dist/cli/LICENSE-${name.replace("@", "").replace("/", "-")}`,
+  );
 chmodSync("dist/cli/main.js", 0o755);
+fillHookCache();

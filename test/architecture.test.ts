@@ -3,7 +3,8 @@ import { dirname, join, sep } from "node:path";
 import { expect, test } from "vitest";
 import { read, repo } from "./support/index.ts";
 
-const LAYERS = `index.ts cli report scenario authoring proof replay live recording governor decision agents policy plan
+const LAYERS =
+  `index.ts cli report scenario setup authoring proof replay live recording governor decision agents policy plan
   pattern calls acp secrets model base`.split(/\s+/);
 
 const imports = readdirSync(repo("src"), { recursive: true })
@@ -31,12 +32,12 @@ test("the engine does no I/O, and only its adapter knows the shell parser", () =
   expect(imports.filter(({ file, target }) => target === "unbash" && !file.includes(`unbash${sep}`))).toEqual([]);
 });
 
-test("only the list of dialects imports from an agent's folder", () => {
+test("only the lists of dialects and of integrations import from an agent's folder", () => {
   const agentOf = (path) => /^agents[\\/](\w+)[\\/]/.exec(path)?.[1];
   const importers = imports
     .filter(({ file, target }) => ![undefined, agentOf(file)].includes(agentOf(join(dirname(file), target))))
     .map(({ file }) => file);
-  expect([...new Set(importers)]).toEqual([join("agents", "dialects.ts")]);
+  expect([...new Set(importers)]).toEqual([join("agents", "dialects.ts"), join("agents", "integrations.ts")]);
 });
 
 test("deciding, and the model, know no protocol", () => {

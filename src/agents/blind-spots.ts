@@ -1,3 +1,4 @@
+import { count } from "../base/text.ts";
 import type { Place } from "../model/place.ts";
 import { nameRule, type Policy, type Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
@@ -9,6 +10,7 @@ export interface UnaskedRules {
 }
 
 const NAMED_RULES = 4;
+const SEE_DOCTOR = "`acp-fx doctor` says which rules hold, and the mend.";
 
 export function listRules(rules: readonly Rule[]): string {
   const named = rules.slice(0, NAMED_RULES).map((rule) => `${nameRule(rule)} (line ${rule.line})`);
@@ -19,34 +21,41 @@ export function listRules(rules: readonly Rule[]): string {
 const promises = (rule: Rule): boolean =>
   rule.verdict === "deny" || (rule.verdict === "ask" && !(rule.key === "*" && rule.pattern === "*"));
 
+/** With no categories, in all of them. */
+export function promisesIn(policy: Policy, place: Place, categories?: readonly string[]): Rule[] {
+  const reached =
+    categories?.flatMap((category) => rulesInForce(policy, place, category)) ?? rulesInForce(policy, place);
+  return [...new Set(reached.filter(promises))].sort((a, b) => a.line - b.line);
+}
+
+/** At most one line. `doctor` has the rest. */
 export function findUnaskedRules(
   policy: Policy,
   place: Place,
   dialect: Dialect,
   spots: readonly BlindSpot[] = dialect.blindSpots,
 ): UnaskedRules[] {
-  return spots.flatMap(({ categories, mend }) => {
-    const reached = categories.map((category) => ({
-      category,
-      rules: rulesInForce(policy, place, category).filter(promises),
-    }));
-    const affected = reached.filter(({ rules }) => rules.length > 0);
-    const rules = [...new Set(affected.flatMap(({ rules }) => rules))];
-    const what = affected.map(({ category }) => category).join(", ");
-    return rules.length === 0
-      ? []
-      : [
-          {
-            rules,
-            message: `By default ${dialect.name} does not ask about ${what} calls, so it can get past ${listRules(rules)}. To mend: ${mend}.`,
-          },
-        ];
-  });
+  const rules = promisesIn(
+    policy,
+    place,
+    spots.flatMap(({ categories }) => categories),
+  );
+  const message = `On its own, ${dialect.name} does not ask about some calls that ${count(rules.length, "rule covers", "rules cover")}. ${SEE_DOCTOR}`;
+  return rules.length > 0 ? [{ rules, message }] : [];
 }
 
 /** For a live proxy, which can also see the agent's own settings. */
-export function describeBlindSpots(policy: Policy | undefined, dialect: Dialect, place: Place, home: string): string[] {
+export function describeBlindSpots(
+  policy: Policy | undefined,
+  dialect: Dialect,
+  place: Place,
+  home: string,
+): string | undefined {
   const settings = dialect.checkSettings?.(home, place);
-  const unasked = policy ? findUnaskedRules(policy, place, dialect, settings?.blindSpots) : [];
-  return [...unasked.map(({ message }) => message), ...(settings?.warnings ?? [])];
+  const [unasked] = policy ? findUnaskedRules(policy, place, dialect, settings?.blindSpots) : [];
+  const hasOwnRules = (settings?.warnings.length ?? 0) > 0;
+  return (
+    unasked?.message ??
+    (hasOwnRules ? `${dialect.name}'s own settings may let calls run with no request. ${SEE_DOCTOR}` : undefined)
+  );
 }

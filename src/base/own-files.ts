@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** Where recordings and the audit log go by default: outside the workspace, where no agent commits them. */
 function stateFolder(): string {
@@ -15,6 +16,12 @@ export const defaultAuditLog = (): string => join(stateFolder(), "audit.jsonl");
 export function readPackageFile(path: string): string {
   return readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 }
+
+/** The argv that starts this copy of acp-fx, whatever the PATH is then. */
+export const ownCommand = (): string[] => [
+  process.execPath,
+  fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url)),
+];
 
 export function packageVersion(): string {
   return (JSON.parse(readPackageFile("package.json")) as { version: string }).version;

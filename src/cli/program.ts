@@ -1,5 +1,6 @@
 // Every command's flags and help. A command's code is loaded only when it runs.
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import { INTEGRATIONS } from "../agents/integrations.ts";
 import { InputError } from "../base/errors.ts";
 import { packageVersion } from "../base/own-files.ts";
 import { VERDICTS } from "../model/verdict.ts";
@@ -121,6 +122,43 @@ function addPolicyCommands(policy: Command): void {
     .action(run(async () => (await import("./commands/policy-exact.ts")).revoke));
 }
 
+function addAgentCommands(program: Command): void {
+  const agent = (): Argument => new Argument("<agent>", INTEGRATIONS.map(({ dialect }) => dialect.id).join(", "));
+  const dryRunFlag = (): Option => new Option("--dry-run", "only show the changes");
+  program
+    .command("doctor")
+    .description("say, for each agent on this machine, which rules hold, which cannot, and the mend")
+    .addOption(policyFlag().makeOptionMandatory())
+    .option("--agent <name>", "only this one, even if it is not found; repeatable", collect)
+    .option("--workspace <dir>", "the project whose settings count (default: here)")
+    .addOption(formatFlag())
+    .action(run(async () => (await import("./commands/doctor.ts")).doctor));
+  program
+    .command("install")
+    .description("govern an agent in a terminal: put the hook, or else the rules, in its settings")
+    .addArgument(agent())
+    .addOption(policyFlag().makeOptionMandatory())
+    .option("--shadow", "have the hook log verdicts, and change nothing")
+    .option("--audit <file>", "the hook's audit log (default: the one that governing writes)")
+    .addOption(dryRunFlag())
+    .action(run(async () => (await import("./commands/install.ts")).install));
+  program
+    .command("uninstall")
+    .description("take out what `install` put in")
+    .addArgument(agent())
+    .addOption(dryRunFlag())
+    .action(run(async () => (await import("./commands/install.ts")).uninstall));
+  // Only for the help: the hook itself is started before this is loaded.
+  program
+    .command("hook")
+    .description("judge one call for an agent's hook: its JSON on stdin, the reply on stdout")
+    .argument("<agent>", INTEGRATIONS.flatMap(({ dialect, hook }) => (hook ? dialect.id : [])).join(", "))
+    .addOption(policyFlag())
+    .option("--shadow", "log the verdict, and change nothing")
+    .option("--audit <file>", "the audit log (default: the one that governing writes)")
+    .option("--workspace <dir>", "where rules for paths start (default: where the agent was started)");
+}
+
 function addReadingCommands(program: Command): void {
   program
     .command("list")
@@ -205,6 +243,7 @@ Examples:
   acp-fx replay --policy rules.json          try rules on what was recorded
   acp-fx --policy rules.json -- fx acp       govern live, without recording
   acp-fx -- fx acp                           govern by the gateway
+  acp-fx doctor --policy rules.json          see which rules hold for the agents here
 
 Exit codes: 0 fine, 1 a check failed, 2 bad usage or bad input. A proxy exits with its agent's code.`;
 
@@ -242,6 +281,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .command("policy")
     .description("write and keep a policy: init, lint, suggest, remember, revoke");
   addPolicyCommands(policy);
+  addAgentCommands(program);
   addReadingCommands(program);
   addFileCommands(program);
   // Flags before a command would be taken for the proxy's, and dropped.

@@ -18,7 +18,8 @@ export function addGovernFlags(command: Command): Command {
     .option("--unattended", "reject what would go to the person")
     .option("--shadow", "log verdicts, but leave every answer to the person")
     .option("--audit <file>", "the audit log (default: ~/.local/state/acp-fx/audit.jsonl)")
-    .option("--keep-mode", "leave FX_PERMISSION_MODE alone, and let modes that do not ask pass with a warning")
+    .option("--keep-mode", "start the agent as it is, and let modes that do not ask pass with a warning")
+    .option("--agent <name>", "which agent the command starts, if it is a script of your own")
     .option("--no-mask", "write exact bytes, secrets included");
 }
 
@@ -52,6 +53,7 @@ export function readProxyCommand(args: string[]): ProxyCommand | undefined {
   const isFlag = (value: unknown): boolean => typeof value === "string" && /^-./.test(value) && own.includes(value);
   if (Object.values(flags).flat().some(isFlag)) return undefined;
   const [empty] = Object.entries(flags).find(([, value]) => [value].flat().includes("")) ?? [];
+  if (empty === "agent") return undefined;
   if (empty) throw new InputError(`--${empty} is given an empty path. Name a file.`);
   return { records, agent: args.slice(separator + 1), flags };
 }

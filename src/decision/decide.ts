@@ -7,6 +7,7 @@ import { combine } from "./combine.ts";
 import { isGranted } from "./grants.ts";
 import { type Authority, type CallRecord, type Inquiry, openInquiry, type Question, recordOf } from "./inquiry.ts";
 import { PREFIXES } from "./prefixes.ts";
+import { onlyLooks } from "./unprompted.ts";
 
 export interface Notice {
   text: string;
@@ -28,6 +29,7 @@ export interface Wait {
 }
 
 const BY_GRANT = { by: "grant", reason: "the person allowed it for this session" } as const;
+const BY_EARLIER_ANSWER = { by: "grant", reason: "the person has just allowed this call" } as const;
 
 export const governs = ({ policy, gateway }: Authority): boolean => Boolean(policy ?? gateway);
 export const enforces = (authority: Authority): boolean => governs(authority) && !authority.shadow;
@@ -61,9 +63,16 @@ function needsExplaining({ question, judgement }: Inquiry): boolean {
   return !isFallback || parts.some(({ doubt }) => doubt !== undefined);
 }
 
+/** A look or bookkeeping that the agent did not mean to ask about, and that no rule stands against. */
+function isHarmless({ question: { plan, unprompted }, judgement, noOpinion }: Inquiry): boolean {
+  const isUnopposed = !judgement || judgement.verdict === "allow" || noOpinion !== undefined;
+  return unprompted !== undefined && isUnopposed && (plan.call.isBookkeeping || onlyLooks(plan));
+}
+
 function conclude(inquiry: Inquiry): Conclusion {
-  const { authority, question, judgement, check } = inquiry;
-  const { verdict, by, reason } = combine(question.plan.call, judgement, check);
+  const { authority, question, judgement, check, noOpinion } = inquiry;
+  const local = judgement && noOpinion ? { ...judgement, verdict: "allow" as const, reason: noOpinion } : judgement;
+  const { verdict, by, reason } = combine(question.plan.call, local, check);
   const outagePrefix = `${check?.keyRejected ? `${PREFIXES.keyRejected} ` : ""}${PREFIXES.ungoverned}:`;
   const notices = (check?.messages ?? []).map((text): Notice => ({ text, to: "person" }));
   const tell = (text: string): void => void notices.push({ text, to: "person" });
@@ -88,18 +97,25 @@ function conclude(inquiry: Inquiry): Conclusion {
   if (verdict === "deny") return reject(reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
   if (by === "outage") {
     if (authority.unattended || authority.gateway?.failsClosed) return reject(outagePrefix, reason);
+    const unasked = isHarmless(inquiry) ? tryAllow(inquiry, by, reason) : undefined;
+    if (unasked && "record" in unasked) {
+      notices.push({ text: `${outagePrefix} ${reason}. ${subjectOf(inquiry)} is left to the agent`, to: "log" });
+      return { type: "allow", record: unasked.record, by, reason, notices, inquiry };
+    }
     tell(`${outagePrefix} ${reason}. You decide about ${subjectOf(inquiry)}`);
     return ask(reason);
   }
 
   let obstacle: string | undefined;
-  if (verdict === "allow" || isGranted(question.grants, question.plan)) {
-    const grounds = verdict === "allow" ? { by, reason } : BY_GRANT;
+  if (verdict === "allow" || question.isAllowedAlready || isGranted(question.grants, question.plan)) {
+    const grounds = verdict === "allow" ? { by, reason } : question.isAllowedAlready ? BY_EARLIER_ANSWER : BY_GRANT;
     const attempt = tryAllow(inquiry, grounds.by, grounds.reason);
     if ("record" in attempt) return { type: "allow", record: attempt.record, ...grounds, notices, inquiry };
     obstacle = attempt.obstacle;
   }
   if (authority.unattended) return reject(PREFIXES.approval, `nobody is here to ask (${obstacle ?? reason})`);
+  if (question.unprompted?.hasPrompt === false)
+    return reject(PREFIXES.approval, `this agent lets no hook ask the person (${obstacle ?? reason})`);
   if (obstacle !== undefined) tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${obstacle}`);
   if (verdict === "ask" && (by === "gateway" || needsExplaining(inquiry)))
     tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${reason}`);

@@ -7,6 +7,7 @@ import { type Policy, referTo } from "../policy/rules.ts";
 import { combine } from "./combine.ts";
 import type { CallIdentity, Gateway, ToolCheck } from "./gateway/gateway.ts";
 import { addGrant, type Grants } from "./grants.ts";
+import { type Unprompted, whyNoOpinion } from "./unprompted.ts";
 
 /** Who has a say, and whether it binds. */
 export interface Authority {
@@ -28,6 +29,10 @@ export interface Question {
   cannotAllow?: string;
   /** The caller's only way to refuse is to cancel. */
   cannotReject?: boolean;
+  /** Set where the agent may not have meant to ask. */
+  unprompted?: Unprompted;
+  /** The person has allowed this very call, which now comes up again. */
+  isAllowedAlready?: boolean;
   /** When the call arrived, by `performance.now()`. */
   startedAt: number;
   /** Writes to the audit log, and returns whether the record is safely there. */
@@ -39,13 +44,20 @@ export interface Inquiry {
   question: Question;
   judgement?: Judgement;
   check?: ToolCheck;
+  /** Set where the policy leaves an unprompted call to the agent: why it does. */
+  noOpinion?: string;
   /** Why it stands as it does. */
   reason: string;
 }
 
 export function openInquiry(authority: Authority, question: Question): Inquiry {
-  const judgement = authority.policy && judge(authority.policy, question.plan);
-  return { authority, question, judgement, reason: combine(question.plan.call, judgement, undefined).reason };
+  const { plan, unprompted } = question;
+  const judged = authority.policy && judge(authority.policy, plan);
+  const noOpinion = judged && unprompted && whyNoOpinion(plan, judged, unprompted);
+  // A call that goes ahead is never reported as denied.
+  const judgement: Judgement | undefined =
+    noOpinion && judged?.verdict === "deny" ? { verdict: "allow", reason: noOpinion, parts: [] } : judged;
+  return { authority, question, judgement, noOpinion, reason: combine(plan.call, judgement, undefined).reason };
 }
 
 export function recordOf(inquiry: Inquiry, answer: Answer, by: Decider, reason = inquiry.reason): CallRecord {

@@ -20,12 +20,14 @@ import { describeError } from "../base/errors.ts";
 import { memberSpan } from "../base/json-text.ts";
 import { enforces, governs } from "../decision/decide.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
+import type { HookReport, Oversight } from "../model/hook.ts";
 import { createConnection, type Session } from "./connection.ts";
 import { guardEditorRequest } from "./editor-requests.ts";
 import { type Effect, emit, hold, pass, type Reaction, send, warn } from "./effects.ts";
 import { createModeGuard } from "./modes.ts";
 import { createNoticeWriter } from "./notices.ts";
 import { createOutputFilter } from "./output-filter.ts";
+import { createOverseer } from "./oversight.ts";
 import { createPermissions } from "./permissions.ts";
 import { createPlanner } from "./planner.ts";
 import type { GovernorOptions, Ports } from "./ports.ts";
@@ -35,6 +37,11 @@ import { followToolCall } from "./unasked.ts";
 
 export interface Governor {
   feed(frame: Frame): void;
+  /** Says how the agent was prepared. `hookCommand` is for an agent that is given its hook with each session. */
+  oversee(oversight: Oversight, hookCommand?: string[]): void;
+  feedHook(report: HookReport): void;
+  /** That hook has stopped waiting. */
+  dropHook(id: number): void;
   /** Says something on stderr now, and in the editor as each session opens. */
   announce(message: string): void;
   /** Whether it is waiting for the gateway. */
@@ -58,6 +65,8 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   const checkOutput = enforces(options) ? gateway?.checkOutput : undefined;
   const output = checkOutput && createOutputFilter(checkOutput, peers, planner, carryOut);
   const modes = governs(options) ? createModeGuard({ refusesBypass, unattended }, peers, carryOut) : undefined;
+  const overseer = createOverseer(options, connection, planner, ports.audit, carryOut);
+  const { hookCalls, reportedCalls } = overseer;
   const permissions = createPermissions({
     authority: options,
     refusesBypass,
@@ -66,6 +75,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     shells,
     modeOfOption: (session, optionId) => modes?.modeOfOption(session, optionId),
     withdraw: (id) => output?.withdraw(id) ?? false,
+    standingOf: reportedCalls.standingOf,
     audit: ports.audit,
     carryOut,
   });
@@ -78,14 +88,15 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (message.method === "session/cancel" || message.method === "session/close") {
       const cancelled = session();
       cancelled.turn &&= "cancelled";
-      cancels = permissions.cancel((asked) => asked.session === cancelled);
+      cancels = [...permissions.cancel((asked) => asked.session === cancelled), ...hookCalls.cancel(cancelled)];
     }
     const { passage, effects } = modes?.onClientMessage(message, session()) ?? pass();
     // A held prompt goes on later. Any other held request was refused, and the agent will never answer it.
     if (message.type === "request" && (passage === "pass" || message.method === "session/prompt"))
       connection.noteRequest(message);
+    const changed = message.type === "request" ? overseer.onClientRequest(message) : undefined;
     const stale = message.method === "session/prompt" ? staleNotice(session()) : [];
-    return { passage, effects: [...cancels, ...stale, ...effects] };
+    return changed ?? { passage, effects: [...cancels, ...stale, ...effects] };
   }
 
   /** What would pass may still have to wait behind output that is being checked. */
@@ -101,6 +112,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (method === "initialize") effects.push(emit({ event: "agent", dialect: peers.dialect }));
     if (session && opensSession)
       for (const message of announcements) effects.push({ type: "notify", session, message });
+    if (exchange) overseer.onExchange(exchange);
     if (exchange && modes) effects.push(...modes.onExchange(exchange));
     return behindOutput({ passage, effects }, response, session);
   }
@@ -116,7 +128,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (update?.sessionUpdate === "replay_complete") session.replaying = false;
     if (!update || session.replaying) return pass();
     if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
-      return pass(...followToolCall(update, session, { authority: options, peers, planner, shells }));
+      return pass(...reportedCalls.vet(update, session, followToolCall(update, session, { authority: options, peers, planner, shells })));
     return pass(...(modes?.onUpdate(update, session) ?? []));
   }
 
@@ -135,7 +147,9 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     try {
       if (message.type === "other") return pass();
       if (message.type === "response")
-        return from === "agent" ? onAgentResponse(message) : permissions.onResponse(message);
+        return from === "agent"
+          ? onAgentResponse(message)
+          : (hookCalls.onResponse(message) ?? permissions.onResponse(message));
       return from === "agent" ? fromAgent(message) : fromClient(message);
     } catch (error) {
       const problem = `acp-fx could not examine a frame from the ${from}: ${describeError(error)}`;
@@ -194,22 +208,28 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (isHeld && passed.length > 0) ports.send(otherSide(frame.from), encodeText(`[${passed.join(",")}]`));
   }
 
-  const pending = (): Promise<void>[] => [...permissions.checks, ...(output?.pending() ?? [])];
+  const pending = (): Promise<void>[] => [...permissions.checks, ...hookCalls.checks, ...(output?.pending() ?? [])];
 
   return {
     feed(frame) {
       if (frame.from === "agent" && findShape(streams, frame.raw)) ports.frame(frame, false);
       else examine(frame);
     },
+    oversee(oversight, hookCommand) {
+      overseer.begin(oversight, hookCommand);
+      ports.event({ event: "oversight", ...oversight });
+    },
+    feedHook: (report) => carryOut([emit({ event: "hook", ...report }), ...hookCalls.onReport(report)]),
+    dropHook: (id) => carryOut(hookCalls.onGone(id)),
     announce(message) {
       announcements.push(message);
       carryOut([warn(message)]);
     },
-    isBusy: () => permissions.checks.size > 0 || (output?.heldBytes() ?? 0) > 0,
+    isBusy: () => permissions.checks.size + hookCalls.checks.size > 0 || (output?.heldBytes() ?? 0) > 0,
     async settled() {
       for (let waits = pending(); waits.length > 0; waits = pending()) await Promise.all(waits);
     },
     heldBytes: () => output?.heldBytes() ?? 0,
-    close: () => carryOut([...permissions.close(), ...(modes?.close() ?? [])]),
+    close: () => carryOut([...permissions.close(), ...hookCalls.close(), ...(modes?.close() ?? [])]),
   };
 }

@@ -6,14 +6,14 @@
 
 import type { Id, Request, Response } from "../acp/messages.ts";
 import { createOpenRequests } from "../acp/pairing.ts";
-import { optionOfKind, optionsOf, toolCallOf } from "../acp/permission.ts";
+import { answerText, optionOfKind, optionsOf, toolCallOf } from "../acp/permission.ts";
 import { readCall } from "../agents/dialects.ts";
 import { forPerson } from "../calls/tools.ts";
 import { type Conclusion, decide, enforces, type Wait } from "../decision/decide.ts";
 import { type Authority, openInquiry, type Question } from "../decision/inquiry.ts";
 import { outcomeOf } from "../model/decision.ts";
 import { type Peers, REMEMBERED, type Session } from "./connection.ts";
-import { type CarryOut, type Effect, emit, hold, pass, type Reaction } from "./effects.ts";
+import { type CarryOut, type Effect, emit, hold, pass, type Reaction, send } from "./effects.ts";
 import type { ModeGuard } from "./modes.ts";
 import {
   type Ending,
@@ -30,6 +30,7 @@ import {
 import type { Planner } from "./planner.ts";
 import type { Ports } from "./ports.ts";
 import type { ShellDirectories } from "./shell-directory.ts";
+import type { ReportedCalls } from "./reported-calls.ts";
 
 type Pending = PermissionRequest & ({ state: "with-gateway"; wait: Wait } | { state: "with-person" });
 
@@ -54,6 +55,7 @@ interface Needs {
   modeOfOption: ModeGuard["modeOfOption"];
   /** Takes a request back from the queue to the editor, if it is still there. */
   withdraw(id: Id): boolean;
+  standingOf: ReportedCalls["standingOf"];
   audit: Ports["audit"];
   carryOut: CarryOut;
 }
@@ -64,7 +66,10 @@ export function createPermissions(needs: Needs): Permissions {
   const answeredByProxy = createOpenRequests<true>(REMEMBERED);
   const checks = new Set<Promise<void>>();
 
-  function end({ request, tracked }: PermissionRequest, { answer, byProxy, effects }: Ending): Effect[] {
+  function end(
+    { request, tracked }: Pick<PermissionRequest, "request" | "tracked">,
+    { answer, byProxy, effects }: Ending,
+  ): Effect[] {
     const was = pending.close(request.id);
     if (was?.state === "with-gateway") was.wait.withdraw();
     if (byProxy) answeredByProxy.open(request.id, true);
@@ -106,7 +111,15 @@ export function createPermissions(needs: Needs): Permissions {
     );
     const modeOfOption: PermissionRequest["modeOfOption"] = (optionId) => needs.modeOfOption(session, optionId);
     const identity = { sessionId: session.id, toolCallId: tracked.fields.toolCallId ?? "" };
+    const { reuse, ...standing } = needs.standingOf(session, identity.toolCallId, plan);
+    const reused = reuse && session.turn !== "cancelled" && optionOfKind(options, reuse);
+    if (reused) {
+      // It is the call that a hook has reported, and that is logged already.
+      const effects = [...paths, send("agent", answerText(request.id, reused))];
+      return hold(...end({ request, tracked }, { answer: reuse, byProxy: true, effects }));
+    }
     const question: Question = {
+      ...standing,
       identity,
       plan,
       grants: session.grants,

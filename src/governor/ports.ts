@@ -7,6 +7,7 @@ import type { ByteString } from "../base/bytes.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
 import type { CallIdentity } from "../decision/gateway/gateway.ts";
 import type { Authority } from "../decision/inquiry.ts";
+import type { HookOutcome, HookReport, Oversight } from "../model/hook.ts";
 import type { Context } from "../plan/context.ts";
 import type { DiskFindings } from "../plan/findings.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -17,6 +18,10 @@ export type GovernorEvent =
   | { event: "agent"; dialect: Dialect }
   | { event: "request"; requestId: string; identity: CallIdentity; plan: Plan; judgement?: Judgement }
   | ({ event: "paths" } & DiskFindings)
+  | ({ event: "oversight" } & Oversight)
+  | ({ event: "hook" } & HookReport)
+  /** What that hook is to hear. */
+  | { event: "hook-end"; id: number; outcome: HookOutcome; reason?: string }
   | { event: "warning"; message: string };
 
 export interface Ports {

@@ -14,11 +14,14 @@ import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
 import { watchFiles } from "./policy-watch.ts";
+import { type LiveOversight, setUpOversight } from "./oversight.ts";
 import type { ProxyFlags } from "./run.ts";
 
 export interface Governance {
   options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway" | "changedPolicyFile">;
   credential?: string;
+  /** Absent where the agent is to be left as it is. */
+  oversight?: LiveOversight;
   /** One line that says what governs. */
   summary: string;
   onStart(governor: Governor, say: (message: string) => void): void;
@@ -37,8 +40,11 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
     config ? `the gateway at ${config.host}` : [],
   ].flat();
   const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
+  const oversight =
+    flags.shadow || flags.keepMode ? undefined : setUpOversight(launch, context.home, flags.agent, policy?.hash);
 
   return {
+    oversight,
     options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config), changedPolicyFile },
     credential: config?.credential,
     summary: `governed by ${sources.join(" and ")}${manner}`,
@@ -63,8 +69,8 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
     onAgent(governor, dialect) {
       const whyUngoverned = launch.ungoverned.get(dialect);
       if (whyUngoverned) governor.announce(`${PREFIXES.ungoverned}: ${whyUngoverned}`);
-      for (const message of describeBlindSpots(policy, dialect, place, context.home))
-        governor.announce(`${PREFIXES.plain} ${message}`);
+      const note = oversight?.onAgent(dialect) ? undefined : describeBlindSpots(policy, dialect, place, context.home);
+      if (note) governor.announce(`${PREFIXES.plain} ${note}`);
     },
   };
 }

@@ -6,6 +6,7 @@ import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
 import { createGovernor, type Governor } from "../governor/governor.ts";
 import type { GovernorEvent, GovernorOptions, Ports } from "../governor/ports.ts";
 import type { Journal } from "../recording/journal.ts";
+import type { SessionRecord } from "../recording/records.ts";
 import type { Agent } from "./agent-process.ts";
 import { createOutlet } from "./outlet.ts";
 
@@ -13,7 +14,8 @@ export interface RelayHooks {
   journal?: Journal;
   audit: Ports["audit"];
   onEvent(event: GovernorEvent, governor: Governor): void;
-  onStart(governor: Governor): void;
+  /** `feeding` wraps any work on the governor that no frame sets off. */
+  onStart(governor: Governor, feeding: (work: () => void) => void): void;
   say(message: string): void;
 }
 
@@ -56,9 +58,9 @@ export async function relay(
       if (!isFeeding) flush();
     },
     event(event) {
-      if (event.event === "paths") {
-        const { event: type, ...findings } = event;
-        journal?.add({ type, t: now(), ...findings });
+      if (event.event === "paths" || event.event === "oversight" || event.event === "hook" || event.event === "hook-end") {
+        const { event: type, ...fields } = event;
+        journal?.add({ type, t: now(), ...fields } as SessionRecord);
       }
       if (event.event === "decision") {
         const { event: type, ...decision } = event;
@@ -137,7 +139,7 @@ export async function relay(
       }, 3000).unref();
     });
   }
-  onStart(governor);
+  onStart(governor, feeding);
 
   const { code, signal, status } = await agent.ended;
   endOfAgent();

@@ -21,6 +21,8 @@ export interface ProxyFlags {
   unattended?: boolean;
   shadow?: boolean;
   keepMode?: boolean;
+  /** Which agent the command line starts, where it does not tell. */
+  agent?: string;
   audit?: string;
   mask?: boolean;
 }
@@ -69,7 +71,8 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
           ),
         );
 
-  const agent = await startAgent(launch.argv, launch.environment).catch((error: unknown) => {
+  const prepared = governance?.oversight?.launch ?? launch;
+  const agent = await startAgent(prepared.argv, prepared.environment).catch((error: unknown) => {
     writer?.discard();
     throw error;
   });
@@ -91,11 +94,15 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
           journal?.flush();
           return auditLog(entry);
         }),
-      onStart: (started) => governance?.onStart(started, say),
+      onStart(started, feeding) {
+        governance?.onStart(started, say);
+        governance?.oversight?.onStart(started, feeding);
+      },
       onEvent(event, running) {
         if (event.event === "warning") say(event.message);
         const note = event.event === "agent" && launch.notesByAgent.get(event.dialect);
         if (note) say(`acp-fx: ${note}`);
+        if (event.event === "hook-end") governance?.oversight?.answer(event.id, event.outcome, event.reason);
         if (event.event === "agent") governance?.onAgent(running, event.dialect);
       },
     },

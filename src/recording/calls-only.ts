@@ -2,13 +2,16 @@
 
 import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../acp/messages.ts";
 import { DIALECTS } from "../agents/dialects.ts";
-import { encodeText } from "../base/bytes.ts";
-import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json.ts";
+import { decodeText, encodeText } from "../base/bytes.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from "../base/json.ts";
+import { words } from "../base/text.ts";
+import { holdsPatch, patchOutline } from "../calls/patch-text.ts";
 import type { SessionRecord } from "./records.ts";
 
 const DROPPED = "(dropped)";
 const CONTENT_KEY =
-  /^(content|contents|(old|new)_?(string|text|source|str)|(unified_)?diff|patch(Text)?|edits|prompt|description|reason)$/i;
+  /^(content|contents|(old|new)_?(string|text|source|str)|(unified_)?diff|patch(Text)?|edits|prompt|plan|description|reason)$/i;
+const PATCH_KEY = /^(command|patchText)$/;
 const KEPT_UPDATES = new Set(["current_mode_update", "config_option_update", "state_update"]);
 const PARAMS = [
   "sessionId",
@@ -43,6 +46,8 @@ const RESULTS = [
   "outcome",
   "terminalId",
 ];
+const HOOK_FIELDS = words(`hook_event_name session_id cwd tool_name tool_input tool_use_id mcp_context mcp_server
+  hook input output directory rootSessionID`);
 const AGENT_RULES = DIALECTS.flatMap(({ callsOnly }) => callsOnly ?? []);
 const EMPTIED: JsonObject = { prompt: [], mcpServers: [], content: "" };
 
@@ -63,7 +68,12 @@ function withoutContents(value: unknown, depth = 0): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [
       key,
-      CONTENT_KEY.test(key) && item ? DROPPED : withoutContents(item, depth + 1),
+      // A patch's text is all that names its files.
+      typeof item === "string" && PATCH_KEY.test(key) && holdsPatch(item)
+        ? patchOutline(item)
+        : CONTENT_KEY.test(key) && item
+          ? DROPPED
+          : withoutContents(item, depth + 1),
     ]),
   );
 }
@@ -132,10 +142,22 @@ function strippedText(message: Message): string[] {
   );
 }
 
+function strippedPayload(text: string): string {
+  const entries = Object.entries(asObject(tryParseJson(text))).filter(([key]) => HOOK_FIELDS.includes(key));
+  // A subagent's prompt goes by that name.
+  return JSON.stringify(withoutContents(Object.fromEntries(entries)), (key, value) =>
+    key === "message" ? DROPPED : value,
+  );
+}
+
 export function* keepCallsOnly(records: Iterable<SessionRecord>): Generator<SessionRecord> {
   let previous = "";
   for (const record of records) {
     if (record.type === "stderr") continue;
+    if (record.type === "hook") {
+      yield { ...record, raw: encodeText(strippedPayload(decodeText(record.raw))) };
+      continue;
+    }
     if (!("raw" in record)) {
       yield record;
       continue;

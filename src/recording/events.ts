@@ -12,9 +12,15 @@ import {
 import { createOpenRequests } from "../acp/pairing.ts";
 import { type Option, optionsOf, readAnswer, toolCallOf } from "../acp/permission.ts";
 import { mergeFields } from "../acp/tracker.ts";
+import { readHookInput } from "../agents/hook-call.ts";
+import { integrationOf } from "../agents/integrations.ts";
+import { decodeText } from "../base/bytes.ts";
+import { describeError } from "../base/errors.ts";
 import { asArray, asObject, asString, cutToDepth, type JsonObject, lookUp } from "../base/json.ts";
+import { questionKey } from "../governor/hook-question.ts";
 import { shownText } from "../governor/output-text.ts";
 import type { CallReport, Content, Happening, SessionEvent } from "../model/event.ts";
+import type { HookReport } from "../model/hook.ts";
 import type { SessionRecord } from "./records.ts";
 
 /** Takes records in order. `messages` spares parsing a frame that has been parsed already. */
@@ -43,6 +49,18 @@ function decodeUpdate(sessionId: string, update: JsonObject): Happening | undefi
   if (!tag?.startsWith("tool_call")) return undefined;
   const type = tag === "tool_call" ? "proposed" : "updated";
   return { type, ...reportOf(sessionId, update), status: asString(update.status), output: shownText(update) };
+}
+
+function askedByHook({ id, agent, raw }: HookReport): Happening[] {
+  try {
+    const hook = integrationOf(agent)?.hook;
+    const { waiting } = hook ? readHookInput(hook, decodeText(raw)) : {};
+    if (!waiting) return [];
+    const { sessionId, toolCallId, toolCall } = waiting;
+    return [{ type: "asked", requestId: questionKey(id), sessionId, toolCallId, fields: toolCall }];
+  } catch (error) {
+    return [note("", `a call was blocked: ${describeError(error)}`)];
+  }
 }
 
 export function createDecoder(): Decoder {
@@ -97,6 +115,8 @@ export function createDecoder(): Decoder {
       case "sent":
         if (record.to !== "agent") return [];
         return parseFrame(record.raw).flatMap((sent) => (sent.type === "response" && answerIn(sent, "policy")) || []);
+      case "hook":
+        return askedByHook(record);
       case "decision":
         return [{ type: "decided", record }];
       case "gap":

@@ -45,7 +45,7 @@ export function createJournal(
     flush,
     secure: writer ? flush : () => void setImmediate(flush),
     add(record) {
-      if (!writer && record.type !== "frame" && record.type !== "stderr") return;
+      if (!writer && record.type !== "frame" && record.type !== "stderr" && record.type !== "hook") return;
       batch.push(record);
       bytes += "raw" in record ? record.raw.length + 64 : 256;
       if (bytes >= BATCH_BYTES) flush();

@@ -4,6 +4,7 @@ import { type Frame, SIDES, type Side } from "../acp/frames.ts";
 import { type ByteString, fromBuffer, toBuffer } from "../base/bytes.ts";
 import { asArray, asObject, asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
 import { ANSWERS, DECIDERS, type DecisionRecord } from "../model/decision.ts";
+import { HOOK_OUTCOMES, type HookOutcome, type HookReport, type Oversight } from "../model/hook.ts";
 import type { PathFlavour } from "../model/place.ts";
 import { VERDICTS } from "../model/verdict.ts";
 import type { Listing } from "../plan/disk.ts";
@@ -38,6 +39,9 @@ export type SessionRecord =
   | { type: "stderr"; t: number; raw: ByteString }
   | ({ type: "decision"; t: number } & DecisionRecord)
   | ({ type: "paths"; t: number } & DiskFindings)
+  | ({ type: "oversight"; t: number } & Oversight)
+  | ({ type: "hook"; t: number } & HookReport)
+  | { type: "hook-end"; t: number; id: number; outcome: HookOutcome; reason?: string }
   | { type: "gap"; t: number; reason: string }
   | { type: "exit"; t: number; code?: number; signal?: string };
 
@@ -123,6 +127,7 @@ export function toRecord(body: JsonObject): SessionRecord | "unknown" | undefine
     body.data instanceof Uint8Array
       ? fromBuffer(Buffer.from(body.data.buffer, body.data.byteOffset, body.data.length))
       : undefined;
+  const { id, agent } = body;
   switch (body.type) {
     case "frame":
       if (raw === undefined || !isOneOf(SIDES, body.from)) return undefined;
@@ -146,6 +151,15 @@ export function toRecord(body: JsonObject): SessionRecord | "unknown" | undefine
       const findings = toFindings(body);
       return findings && { type: "paths", t, ...findings };
     }
+    case "oversight":
+      if (typeof agent !== "string") return undefined;
+      return { type: "oversight", t, agent, madeToAsk: body.madeToAsk === true, hooked: body.hooked === true };
+    case "hook":
+      if (raw === undefined || typeof id !== "number" || typeof agent !== "string") return undefined;
+      return { type: "hook", t, id, agent, raw };
+    case "hook-end":
+      if (typeof id !== "number" || !isOneOf(HOOK_OUTCOMES, body.outcome)) return undefined;
+      return { type: "hook-end", t, id, outcome: body.outcome, reason: asString(body.reason) };
     case "gap":
       return { type: "gap", t, reason: asString(body.reason) ?? "" };
     case "exit":

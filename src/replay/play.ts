@@ -79,7 +79,13 @@ export async function playRecording(
     if (record.type === "frame") {
       governor.feed(record);
       recorded.endCall();
-    } else if (record.type === "paths") recorded.add(record);
+    } else if (record.type === "hook") {
+      decodeCurrent();
+      governor.feedHook(record);
+      recorded.endCall();
+    } else if (record.type === "oversight") governor.oversee(record);
+    else if (record.type === "hook-end" && record.outcome === "gone") governor.dropHook(record.id);
+    else if (record.type === "paths") recorded.add(record);
     else decodeCurrent();
     if (gateway && governor.isBusy()) await governor.settled();
   }

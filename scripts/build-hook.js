@@ -1,0 +1,70 @@
+// The hook starts before every call of an agent. Finding packages and compiling took most of its time, so it is one
+// CommonJS file, with V8's compiled code beside it. Another version of Node refuses that code, and compiles anew.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+export const BUNDLED_IN_HOOK = ["jsonc-parser", "unbash"];
+
+const replacing = (filter, contents) => ({
+  name: String(filter),
+  setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents, resolveDir: process.cwd() })),
+});
+
+const LAZY_PACKAGES = `
+const BUNDLED = { ${BUNDLED_IN_HOOK.map((name) => `"${name}": () => require("${name}")`)} };
+export const lazyPackage = (name) => {
+  let loaded;
+  return () => (loaded ??= BUNDLED[name]?.() ?? process.getBuiltinModule(name));
+};`;
+
+const LOADER = `
+const { readFileSync } = process.getBuiltinModule("node:fs");
+const { Script } = process.getBuiltinModule("node:vm");
+const file = import.meta.dirname + "/hook.cjs";
+let cachedData;
+try {
+  cachedData = readFileSync(file + ".cache");
+} catch {}
+const script = new Script(readFileSync(file, "utf8"), { filename: file, cachedData });
+const module = {};
+script.runInThisContext()(module, process.getBuiltinModule, import.meta.url);
+export const { runHook } = module.exports;
+export { script };`;
+
+/** Stands in for `hook.ts` in the command's entry. */
+export const hookFromCache = replacing(/cli[\\/]hook\.ts$/, LOADER);
+
+export const buildHook = () =>
+  build({
+    entryPoints: ["src/cli/hook.ts"],
+    outfile: "dist/cli/hook.cjs",
+    bundle: true,
+    format: "cjs",
+    platform: "node",
+    target: "node20.19",
+    mainFields: ["module", "main"],
+    minifyWhitespace: true,
+    define: { "import.meta.url": "ownUrl" },
+    banner: { js: '(function (module, require, ownUrl) { "use strict";' },
+    footer: { js: "})" },
+    plugins: [replacing(/base[\\/]lazy\.ts$/, LAZY_PACKAGES)],
+  });
+
+/** V8 compiles a function when it first runs, so the code is saved after a call has been judged. */
+export function fillHookCache() {
+  const scratch = mkdtempSync(join(tmpdir(), "acp-fx-build-"));
+  const command = "cd src && grep -rn 'a b' . | head -5 > out.txt; git status --short $(pwd) && npm test";
+  const payload = { hook_event_name: "PreToolUse", cwd: scratch, tool_name: "Bash", tool_input: { command } };
+  const args = ["claude", "--policy", "assets/starter/rules.json", "--audit", join(scratch, "audit.jsonl")];
+  const program = `${LOADER.replace("import.meta.dirname", '"dist/cli"')}
+    process.exitCode = await runHook(${JSON.stringify(args)});
+    process.getBuiltinModule("node:fs").writeFileSync(file + ".cache", script.createCachedData());`;
+  try {
+    execFileSync(process.execPath, ["--input-type=module", "--eval", program], { input: JSON.stringify(payload) });
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}

@@ -1,0 +1,50 @@
+import { asString, type JsonObject, lookUp } from "../../base/json.ts";
+import type { ToolCall } from "../../model/call.ts";
+import { decisionText, diffContent, PRE_TOOL_EVENTS, readToolEvent } from "../hook-payload.ts";
+import type { Hook } from "../integration.ts";
+import { claude } from "./index.ts";
+
+/** The kinds that its ACP adapter gives. */
+const KINDS: Record<string, string> = {
+  Bash: "execute",
+  PowerShell: "execute",
+  Read: "read",
+  Edit: "edit",
+  MultiEdit: "edit",
+  Write: "edit",
+  NotebookEdit: "edit",
+  Glob: "search",
+  Grep: "search",
+  WebFetch: "fetch",
+  WebSearch: "fetch",
+  Agent: "think",
+  Task: "think",
+  TodoWrite: "think",
+  EnterPlanMode: "switch_mode",
+  ExitPlanMode: "switch_mode",
+};
+
+function toolCallOf(name: string, input: JsonObject): ToolCall {
+  const kind = lookUp(KINDS, name) ?? "other";
+  const target = asString(input.file_path ?? input.notebook_path ?? input.url ?? input.pattern);
+  const title = (kind === "execute" && asString(input.command)) || (target ? `${name} ${target}` : name);
+  const content =
+    kind === "edit" ? diffContent(input.file_path, input.old_string, input.new_string ?? input.content) : undefined;
+  return { name, kind, title, rawInput: input, content };
+}
+
+export const hook: Hook = {
+  hasPrompt: true,
+  findWorkspace: (_payload, environment) => environment.CLAUDE_PROJECT_DIR || undefined,
+  read(payload) {
+    const event = readToolEvent(payload, PRE_TOOL_EVENTS);
+    if (!event) return undefined;
+    const toolCall = toolCallOf(event.tool, event.input);
+    return { ...event, toolCall, call: claude.readCall(toolCall, {}) };
+  },
+  write(reply, payload) {
+    // An allow would carry an edit past plan mode.
+    if (reply.stance === "pass" || (reply.stance === "allow" && payload.permission_mode === "plan")) return "";
+    return decisionText(payload, reply.stance === "block" ? "deny" : reply.stance, reply.reason);
+  },
+};

@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { asString, type JsonObject, tryParseJson } from "../../base/json.ts";
+import { readBlocks } from "../../base/text-file.ts";
+import { buildCall, operationsFor, readGenericCall } from "../../calls/generic.ts";
+import { holdsPatch, patchOperations } from "../../calls/patch-text.ts";
+import { type Call, describeCall, type ToolCall } from "../../model/call.ts";
+import { decisionText, PRE_TOOL_EVENTS, readToolEvent, textAt } from "../hook-payload.ts";
+import type { Hook } from "../integration.ts";
+
+const BOOKKEEPING =
+  /^(multi_agent_v\d+|collaboration)?((spawn|wait|close|resume|interrupt)_agent|list_agents|send_(input|message)|followup_task|update_plan|tool_search|(create|get|update)_goal)$/;
+
+function readTool(name: string, input: JsonObject): { toolCall: ToolCall; call: Call } {
+  if (name === "Bash") {
+    const command = textAt(input, "command");
+    const toolCall = { kind: "execute", title: command, rawInput: { command } };
+    // Codex takes `apply_patch <<EOF` out of a command, and applies it itself.
+    const patch = /\bapply_?patch\b/.test(command) && holdsPatch(command) ? patchOperations(command) : [];
+    return { toolCall, call: buildCall(toolCall, [...operationsFor("bash", toolCall), ...patch]) };
+  }
+  if (name === "apply_patch") {
+    const patchText = textAt(input, "command");
+    const call = buildCall({ kind: "edit", rawInput: { patchText } }, patchOperations(patchText));
+    const title = `Edit ${describeCall(call).subject}`;
+    return { toolCall: { kind: "edit", title, rawInput: { patchText } }, call: { ...call, title } };
+  }
+  if (name === "view_image") {
+    const toolCall = { kind: "read", title: `View ${asString(input.path)}`, rawInput: input };
+    return { toolCall, call: buildCall(toolCall, operationsFor("read", toolCall)) };
+  }
+  const toolCall = { name, kind: "other", title: name, rawInput: input };
+  const call = readGenericCall(toolCall);
+  if (name === "request_user_input") return { toolCall, call: { ...call, asksPerson: "question" } };
+  return { toolCall, call: BOOKKEEPING.test(name) ? { ...call, isBookkeeping: true } : call };
+}
+
+/** The payload's `cwd` follows a command's own directory. The transcript begins with the session's. */
+function findWorkspace({ transcript_path: transcript }: JsonObject): string | undefined {
+  if (typeof transcript !== "string" || !existsSync(transcript)) return undefined;
+  const [start] = readBlocks(transcript);
+  const [, cwd = ""] = /^[^\n]*?"cwd":("(?:[^"\\]|\\.)*")/.exec(start?.toString() ?? "") ?? [];
+  return asString(tryParseJson(cwd));
+}
+
+export const hook: Hook = {
+  hasPrompt: false,
+  findWorkspace,
+  read(payload) {
+    const event = readToolEvent(payload, PRE_TOOL_EVENTS);
+    return event && { ...event, ...readTool(event.tool, event.input) };
+  },
+  // It takes any reply but a deny for a failure, and its own allow would let a command out of the sandbox.
+  write: (reply, payload) =>
+    reply.stance === "pass" || reply.stance === "allow" ? "" : decisionText(payload, "deny", reply.reason),
+};

@@ -1,0 +1,47 @@
+import { asArray, asObject, type JsonObject } from "../../base/json.ts";
+import { inlineToml } from "../../base/toml.ts";
+import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
+import type { Launcher } from "../integration.ts";
+import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
+import { trustHash, trustKey } from "./trust.ts";
+
+const CONFIG = "CODEX_CONFIG";
+/** The older adapter takes its settings as flags, and the newer one in a variable. */
+const TAKES_FLAGS = /zed-industries|codex-acp-(linux|darwin|win32)/;
+
+function withOurHook(hooks: JsonObject, hookCommand: string[]): JsonObject {
+  const command = shellTextOf(hookCommand);
+  const earlier = asArray(hooks.PreToolUse);
+  const key = trustKey("/<session-flags>/config.toml", earlier.length);
+  return {
+    ...hooks,
+    PreToolUse: [...earlier, { hooks: [{ type: "command", command, timeout: PROXY_HOOK_SECONDS }] }],
+    state: { ...asObject(hooks.state), [key]: { trusted_hash: trustHash(command, PROXY_HOOK_SECONDS) } },
+  };
+}
+
+export const launcher: Launcher = {
+  program: /(^|\/)codex-acp(\/|$)/,
+  makesItAsk: false,
+  usesHook: true,
+  start({ argv, environment }, { hookCommand }, program) {
+    if (!hookCommand) return { argv, environment, whyUngoverned: NO_SOCKET };
+    // Without `features.hooks`, a project's own settings could turn the hook off.
+    if (TAKES_FLAGS.test(program)) {
+      const hooks = `hooks=${inlineToml(withOurHook({}, hookCommand))}`;
+      return { argv: [...argv, "-c", hooks, "-c", "features.hooks=true"], environment };
+    }
+    const given = settingsIn(environment, CONFIG);
+    const features = given.features ? { features: { ...asObject(given.features), hooks: true } } : {};
+    const config = {
+      ...given,
+      ...features,
+      hooks: withOurHook(asObject(given.hooks), hookCommand),
+      "features.hooks": true,
+    };
+    return { argv, environment: { ...environment, [CONFIG]: JSON.stringify(config) } };
+  },
+  whenSilent:
+    "Use @agentclientprotocol/codex-acp 2.13 or later, and check that no managed setting forbids hooks and that CODEX_CONFIG reaches it",
+  sandboxNote: "Allowing it also lets it run outside Codex's sandbox, should Codex ask for that.",
+};

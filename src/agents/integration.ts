@@ -1,0 +1,99 @@
+// How acp-fx gets to see every call of one agent: behind the proxy, and in a terminal.
+
+import type { JsonObject } from "../base/json.ts";
+import type { Call, ToolCall } from "../model/call.ts";
+import type { HookReply } from "../model/hook.ts";
+import type { Place } from "../model/place.ts";
+import type { Policy } from "../policy/rules.ts";
+import type { Dialect, Launch } from "./dialect.ts";
+
+export interface Integration {
+  dialect: Dialect;
+  hook?: Hook;
+  /** Absent for an agent that has no way to report every call. */
+  launcher?: Launcher;
+  installer: Installer;
+}
+
+export interface HookCall {
+  sessionId: string;
+  /** The id that the call has over ACP, or empty. */
+  toolCallId: string;
+  /** Where the agent's shell stands, and its relative paths start. */
+  cwd?: string;
+  /** The call as the editor is to show it. */
+  toolCall: ToolCall;
+  call: Call;
+}
+
+export interface Hook {
+  /** Nothing for an event at which no call waits. Throws an InputError at a payload that it does not understand. */
+  read(payload: JsonObject): HookCall | undefined;
+  /** The text for stdout. */
+  write(reply: HookReply, payload: JsonObject): string;
+  /** Whether a hook can have the agent ask the person. */
+  hasPrompt: boolean;
+  /** The folder in which the agent was started, if it tells. */
+  findWorkspace(payload: JsonObject, environment: NodeJS.ProcessEnv): string | undefined;
+}
+
+export interface Machine {
+  home: string;
+  environment: NodeJS.ProcessEnv;
+}
+
+export interface LaunchTools extends Machine {
+  /** The argv of a hook that calls back to the proxy. Absent where there can be no socket. */
+  hookCommand?: string[];
+  /** Writes a file that lasts as long as the proxy, and returns its path. */
+  keepFile(name: string, text: string): string;
+}
+
+export interface Launcher {
+  /** Tried against the program or package that a command line starts, with `/` between folders and no version. */
+  program: RegExp;
+  /** It then sends a request for every call. */
+  makesItAsk: boolean;
+  usesHook: boolean;
+  /** `program` names the file or package that starts. Absent where the agent can be started as it is. */
+  start?(launch: Launch, tools: LaunchTools, program: string): Launch & { whyUngoverned?: string };
+  /** The parameters with which to open or reopen a session. */
+  openSession?(params: JsonObject, hookCommand: string[] | undefined): JsonObject;
+  /** What to check when a call runs that was never reported. */
+  whenSilent: string;
+  /** Said with a hook's question, where the answer will also count for leaving the agent's sandbox. */
+  sandboxNote?: string;
+}
+
+/** `text` is absent where the file is to be removed. */
+export interface FileChange {
+  file: string;
+  text?: string;
+  /** It is a note of acp-fx's own, and no setting to show. */
+  isReceipt?: boolean;
+}
+
+export interface Gap {
+  /** Whether it shows behind the proxy, in a terminal, or in both. */
+  where: "editor" | "terminal" | "both";
+  problem: string;
+  mend: string;
+  /** The categories whose rules do not hold because of it, or `all`. Absent if it gets round no one rule. */
+  categories?: readonly string[] | "all";
+}
+
+export interface Inspection {
+  /** The argv of the hook that `install` put in place. */
+  hookCommand?: string[];
+  gaps: Gap[];
+}
+
+export interface Installer {
+  /** The names under which the agent is found on the PATH. */
+  commands: readonly string[];
+  settingsFolder(machine: Machine): string;
+  /** These only read. The caller shows the changes, and makes them. */
+  install(machine: Machine, hookCommand: string[], policy: Policy): { changes: FileChange[]; notes: string[] };
+  uninstall(machine: Machine): FileChange[];
+  inspect(machine: Machine, place: Place, policy: Policy): Inspection;
+}

@@ -1,0 +1,25 @@
+import { pathToFileURL } from "node:url";
+import { asArray } from "../../base/json.ts";
+import type { Launcher } from "../integration.ts";
+import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
+import { pluginText } from "./plugin.ts";
+
+const CONFIG = "OPENCODE_CONFIG_CONTENT";
+
+export const isPure = ({ OPENCODE_PURE = "" }: NodeJS.ProcessEnv): boolean => /^(1|true)$/i.test(OPENCODE_PURE);
+
+/** Its `permission` setting will not do: a project overrides it, and a subagent's request hangs the turn. */
+export const launcher: Launcher = {
+  program: /(^|\/)opencode(-ai)?$|(^|\/)opencode-ai\/bin\//,
+  makesItAsk: false,
+  usesHook: true,
+  start({ argv, environment }, { hookCommand, keepFile }) {
+    if (!hookCommand) return { argv, environment, whyUngoverned: NO_SOCKET };
+    if (argv.includes("--pure") || isPure(environment))
+      return { argv, environment, whyUngoverned: "it loads no plugin. Start it without --pure and OPENCODE_PURE" };
+    const given = settingsIn(environment, CONFIG);
+    const plugin = [...asArray(given.plugin), pathToFileURL(keepFile("acp-fx-proxy.js", pluginText(hookCommand))).href];
+    return { argv, environment: { ...environment, [CONFIG]: JSON.stringify({ ...given, plugin }) } };
+  },
+  whenSilent: `Check that it is started without --pure, and that ${CONFIG} reaches it`,
+};

@@ -1,0 +1,44 @@
+// Tells from a command line which agent it starts, since most must be prepared before their handshake.
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Launch } from "./dialect.ts";
+import type { Integration } from "./integration.ts";
+import { INTEGRATIONS } from "./integrations.ts";
+
+/** Words that stand before the program that they run. */
+const RUNNER = /(^|\/)(env|node|nodejs|bun|bunx|deno|npx|pnpx|npm|pnpm|yarn|volta|nice|nohup|time|exec|dlx|run|x)$/;
+const TAKES_VALUE = /^(-[uCprn]|--(unset|chdir|package|require|import|loader|prefix|cache|registry|userconfig|node))$/;
+
+const plainName = (word: string): string =>
+  word
+    .replaceAll("\\", "/")
+    .replace(/^npm:/, "")
+    .replace(/(?<=[^/])@[^/]*$/, "")
+    .replace(/\.(exe|cmd|[cm]?js)$/i, "");
+
+export function findOnPath(command: string, { PATH = "" }: NodeJS.ProcessEnv): string | undefined {
+  const candidates = /[\\/]/.test(command)
+    ? [command]
+    : PATH.split(delimiter)
+        .filter(Boolean)
+        .map((folder) => join(folder, command));
+  return candidates.find((candidate) => existsSync(candidate));
+}
+
+/** The program or package that a command line runs: as written, and as the disk resolves it. */
+export function programOf({ argv, environment }: Launch): { written: string; real: string } {
+  const word = argv.find(
+    (word, index) =>
+      !/^(-|\w+=)/.test(word) && !RUNNER.test(plainName(word)) && !TAKES_VALUE.test(argv[index - 1] ?? ""),
+  );
+  const found = word && findOnPath(word, environment);
+  const written = plainName(word ?? "");
+  return { written, real: found ? plainName(realpathSync(found)) : written };
+}
+
+export function recogniseAgent(launch: Launch): Integration | undefined {
+  const { written, real } = programOf(launch);
+  const starts = (program: string): Integration | undefined =>
+    INTEGRATIONS.find(({ launcher }) => launcher?.program.test(program));
+  return starts(written) ?? starts(real);
+}

@@ -1,0 +1,50 @@
+// The text of an `apply_patch` call: a `*** Add File: path` line for each file, and the changes beneath it.
+import type { Operation } from "../model/call.ts";
+import { changeOperations } from "./files.ts";
+
+const HEADER = /^\s*\*\*\* (Add File|Delete File|Update File|Move to):(.*)$/s;
+
+export const holdsPatch = (text: string): boolean =>
+  text.includes("*** Begin Patch") && text.lastIndexOf("*** End Patch") > text.indexOf("*** Begin Patch");
+
+interface FilePatch {
+  action: string;
+  path: string;
+  destination?: string;
+  hasChanges?: boolean;
+}
+
+function operationsOf({ action, path, destination, hasChanges }: FilePatch): Operation[] {
+  if (action === "Add File") return changeOperations("add", path);
+  if (action === "Delete File") return changeOperations("delete", path);
+  if (destination === undefined) return changeOperations("modify", path);
+  return [
+    ...changeOperations("move", destination, path),
+    ...(hasChanges ? changeOperations("modify", destination) : []),
+  ];
+}
+
+/** An indented header counts, since the agents trim some lines and not others. */
+export function patchOperations(text: string): Operation[] {
+  const files: FilePatch[] = [];
+  for (const line of text.split("\n")) {
+    const [, action, path = ""] = HEADER.exec(line) ?? [];
+    const current = files.at(-1);
+    if (action === "Move to" && current?.action === "Update File" && current.destination === undefined)
+      current.destination = path.trim();
+    else if (action) files.push({ action, path: path.trim() });
+    else if (current && /^[+-]/.test(line)) current.hasChanges = true;
+  }
+  if (files.length === 0) return [{ type: "unknown", category: "edit", why: "the patch names no file" }];
+  return files.flatMap(operationsOf);
+}
+
+/** The patch without the files' contents. It is judged as the whole one is. */
+export function patchOutline(text: string): string {
+  const start = text.indexOf("*** Begin Patch");
+  const end = text.lastIndexOf("*** End Patch");
+  const body = text.slice(start, end).split("\n");
+  const kept = body.flatMap((line, index) => (index === 0 || HEADER.test(line) ? line : /^[+-]/.test(line) ? "+" : []));
+  const outline = kept.filter((line, index) => line !== "+" || kept[index - 1] !== "+").join("\n");
+  return `${text.slice(0, start)}${outline}\n${text.slice(end)}`;
+}

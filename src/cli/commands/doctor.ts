@@ -1,0 +1,32 @@
+import { promisesIn } from "../../agents/blind-spots.ts";
+import { INTEGRATIONS, integrationNamed } from "../../agents/integrations.ts";
+import { quoteWord } from "../../calls/commands.ts";
+import { jsonReport } from "../../report/json.ts";
+import { doctorText } from "../../report/setup.ts";
+import { diagnose, findAgent } from "../../setup/doctor.ts";
+import { EXIT, print } from "../io.ts";
+import { loadPolicyAndWarn, placeFrom } from "../policies.ts";
+import { thisMachine } from "./install.ts";
+
+interface DoctorFlags {
+  policy: string[];
+  agent?: string[];
+  workspace?: string;
+  format: "text" | "json";
+}
+
+export async function doctor(flags: DoctorFlags): Promise<number> {
+  const [policy, place, machine] = [loadPolicyAndWarn(flags.policy), placeFrom(flags), thisMachine()];
+  const policyFlags = flags.policy.map((file) => `--policy ${quoteWord(file)}`).join(" ");
+  const installCommand = (agent: string): string => `acp-fx install ${agent} ${policyFlags}`;
+  const wanted = flags.agent?.map(integrationNamed) ?? INTEGRATIONS.filter((one) => findAgent(one, machine));
+  const agents = wanted.map((integration) => diagnose(integration, { policy, place, machine, installCommand }));
+
+  if (flags.format === "json") await print(jsonReport({ agents }));
+  else if (agents.length > 0) await print(doctorText(agents, promisesIn(policy, place).length));
+  else {
+    const known = INTEGRATIONS.map(({ dialect }) => dialect.id).join(", ");
+    await print(`No agent was found, on the PATH or by its settings. Name one with --agent: ${known}.\n`);
+  }
+  return EXIT.ok;
+}

@@ -1,0 +1,74 @@
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { FileChange, Machine } from "../../agents/integration.ts";
+import { integrationNamed } from "../../agents/integrations.ts";
+import { InputError } from "../../base/errors.ts";
+import { ownCommand } from "../../base/own-files.ts";
+import { changesText } from "../../report/setup.ts";
+import { makeChanges, planChanges } from "../../setup/changes.ts";
+import { EXIT, print } from "../io.ts";
+import { loadPolicyAndWarn } from "../policies.ts";
+
+interface InstallFlags {
+  policy: string[];
+  shadow?: boolean;
+  audit?: string;
+  dryRun?: boolean;
+}
+
+export const thisMachine = (): Machine => ({ home: homedir(), environment: process.env });
+
+async function change(
+  wanted: FileChange[],
+  dryRun: boolean | undefined,
+  said: { done: string; idle: string; notes?: string[] },
+): Promise<number> {
+  const changes = planChanges(wanted);
+  if (!dryRun) makeChanges(changes);
+  const outcome =
+    changes.length === 0
+      ? said.idle
+      : dryRun
+        ? "Nothing was written. Run it without --dry-run to make these changes."
+        : said.done;
+  await print(changesText(changes, [outcome, ...(said.notes ?? [])]));
+  return EXIT.ok;
+}
+
+export function install(agent: string, { policy: files, shadow, audit, dryRun }: InstallFlags): Promise<number> {
+  const { dialect, hook, installer } = integrationNamed(agent);
+  const policy = loadPolicyAndWarn(files);
+  if (hook && process.platform === "win32")
+    throw new InputError(
+      "the hook's command is written for a POSIX shell, so it cannot be installed on Windows. Use WSL.",
+    );
+  if (!hook && (shadow || audit))
+    throw new InputError(
+      `${dialect.name} gets rules, and no hook that could log. Drop --${shadow ? "shadow" : "audit"}.`,
+    );
+  const pipe = hook && files.find((file) => !statSync(file).isFile());
+  if (pipe)
+    throw new InputError(
+      `${pipe}: the hook reads its rules at every call, so they must be in a file. Save them in one.`,
+    );
+
+  const hookCommand = [
+    ...[...ownCommand(), "hook", dialect.id],
+    ...files.flatMap((file) => ["--policy", resolve(file)]),
+    ...(audit ? ["--audit", resolve(audit)] : []),
+    ...(shadow ? ["--shadow"] : []),
+  ];
+  const { changes, notes } = installer.install(thisMachine(), hookCommand, policy);
+  const afterwards = hook ? "The hook reads the policy at every call." : "Run this again when the policy changes.";
+  const done = `Installed for ${dialect.name}, from its next start. ${afterwards}`;
+  return change(changes, dryRun, { done, idle: `Already installed for ${dialect.name}. Nothing was changed.`, notes });
+}
+
+export function uninstall(agent: string, { dryRun }: { dryRun?: boolean }): Promise<number> {
+  const { dialect, installer } = integrationNamed(agent);
+  return change(installer.uninstall(thisMachine()), dryRun, {
+    done: `Uninstalled for ${dialect.name}.`,
+    idle: `Nothing of acp-fx's is installed for ${dialect.name}.`,
+  });
+}

@@ -1,0 +1,93 @@
+// `acp-fx hook` runs before every call of an agent, so it is a bundle of its own, without commander. An agent runs the
+// call when its hook crashes, so every failure here ends in exit code 2 and a message, which is what blocks.
+import { readSync, writeSync } from "node:fs";
+import { readHookInput } from "../agents/hook-call.ts";
+import { integrationNamed } from "../agents/integrations.ts";
+import { describeError, errorCode, InputError } from "../base/errors.ts";
+import { printable } from "../base/text.ts";
+import { askProxy } from "../live/hook-client.ts";
+import { judgeInTerminal, type TerminalFlags } from "../live/terminal-hook.ts";
+
+const BLOCKS = 2;
+const USAGE = "Write `acp-fx hook AGENT --policy FILE [--shadow] [--audit FILE] [--workspace DIR]`.";
+
+type HookFlags = TerminalFlags & { agent?: string; socket?: string };
+
+/** Node's streams take longer to load than the call takes to judge. A pipe may be set not to wait. */
+function retrying<T>(operation: () => T): T {
+  for (;;) {
+    try {
+      return operation();
+    } catch (error) {
+      if (errorCode(error) !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+function write(descriptor: 1 | 2, text: string): void {
+  const bytes = Buffer.from(text);
+  for (let at = 0; at < bytes.length; ) at += retrying(() => writeSync(descriptor, bytes, at));
+}
+
+function readInput(): string {
+  const blocks: Buffer[] = [];
+  for (;;) {
+    const block = Buffer.allocUnsafe(64 * 1024);
+    const length = retrying(() => readSync(0, block));
+    if (length === 0) return Buffer.concat(blocks).toString();
+    blocks.push(block.subarray(0, length));
+  }
+}
+
+const say = (message: string): void => write(2, `acp-fx: ${printable(message)}\n`);
+
+function readFlags(args: readonly string[]): HookFlags {
+  const flags: HookFlags = { policy: [] };
+  const words = args.flatMap((word) => /^(--\w+)=(.*)$/s.exec(word)?.slice(1) ?? word);
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const name = word.slice(2);
+    if (!word.startsWith("-") && flags.agent === undefined) flags.agent = word;
+    else if (word === "--shadow") flags.shadow = true;
+    else if (
+      word === `--${name}` &&
+      (name === "policy" || name === "audit" || name === "workspace" || name === "socket")
+    ) {
+      const value = words.shift();
+      if (!value || value.startsWith("--")) throw new InputError(`${word} needs a path. ${USAGE}`);
+      if (name === "policy") flags.policy.push(value);
+      else flags[name] = value;
+    } else throw new InputError(`unexpected argument ${word}. ${USAGE}`);
+  }
+  return flags;
+}
+
+async function answer(args: readonly string[]): Promise<void> {
+  const flags = readFlags(args);
+  if (flags.agent === undefined) throw new InputError(`no agent is named. ${USAGE}`);
+  if (flags.policy.length === 0 && flags.socket === undefined) throw new InputError(`no policy is given. ${USAGE}`);
+  const { dialect, hook } = integrationNamed(flags.agent);
+  if (!hook)
+    throw new InputError(`${dialect.name} has no hooks. \`acp-fx install ${dialect.id}\` gives it rules instead.`);
+  const { payload, waiting } = readHookInput(hook, readInput());
+  if (!waiting) return;
+  const reply =
+    flags.socket === undefined
+      ? judgeInTerminal(hook, payload, waiting, flags, say)
+      : await askProxy(flags.socket, payload);
+  const text = hook.write(reply, payload);
+  if (text !== "") write(1, `${text}\n`);
+}
+
+/** `args` follow the word `hook`. Resolves with the exit code. */
+export async function runHook(args: readonly string[]): Promise<number> {
+  try {
+    await answer(args);
+    return 0;
+  } catch (error) {
+    const problem = error instanceof InputError ? error.message : `internal error: ${describeError(error)}.`;
+    const isShadow = args.includes("--shadow");
+    say(isShadow ? `shadow: this call would be blocked: ${problem}` : `this call is blocked: ${problem}`);
+    return isShadow ? 0 : BLOCKS;
+  }
+}

@@ -1,0 +1,124 @@
+// What hooks have reported, so that the agent's own requests and updates about those calls are understood.
+
+import { isFinal } from "../acp/tracker.ts";
+import type { Launcher } from "../agents/integration.ts";
+import { setBounded } from "../base/bounded.ts";
+import { asString, type JsonObject } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
+import type { Inquiry, Question } from "../decision/inquiry.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
+import { addsNothing, escalates } from "../decision/same-call.ts";
+import { describePlan, type Plan } from "../plan/plan.ts";
+import { judge } from "../policy/judge.ts";
+import type { Peers, Session } from "./connection.ts";
+import { type Effect, log, tell } from "./effects.ts";
+
+export interface ReportedCall {
+  inquiry: Inquiry;
+  /** `left` is no opinion: the agent may still want to ask. */
+  state: "open" | "blocked" | "left" | "allowed" | "allowed-by-person";
+  isOver?: boolean;
+}
+
+/** How to take a request: `reuse` answers it as the hook was answered, and the rest goes into its question. */
+export type Standing = { reuse?: "allow_once" | "reject_once" } & Pick<Question, "unprompted" | "isAllowedAlready">;
+
+export interface Prepared {
+  launcher: Launcher;
+  madeToAsk: boolean;
+  hooked: boolean;
+}
+
+export interface ReportedCalls {
+  note(session: Session, toolCallId: string, call: ReportedCall): void;
+  forget(session: Session, toolCallId: string): void;
+  standingOf(session: Session, toolCallId: string, plan: Plan): Standing;
+  /** Sets right what was made of an update by the requests alone. */
+  vet(update: JsonObject, session: Session, effects: Effect[]): Effect[];
+}
+
+const REMEMBERED_CALLS = 1000;
+/** Every agent's hook fires for these. Some fetches and searches run at the model's provider. */
+const HOOKED_KINDS = new Set(["execute", "edit", "read", "delete", "move"]);
+
+/** Only the person answers these, so no hook has anything to add. */
+export const isForPerson = ({ call }: Plan): boolean => call.asksPerson !== undefined || call.kind === "switch_mode";
+
+/** A rule under `sandbox` puts a question of its own. */
+function sandboxRuleObjects({ authority: { policy } }: Inquiry, plan: Plan): boolean {
+  const parts = policy ? judge(policy, plan).parts : [];
+  return parts.some(({ category, verdict }) => category === "sandbox" && verdict !== "allow");
+}
+
+export function createReportedCalls(peers: Peers, prepared: () => Prepared | undefined): ReportedCalls {
+  const sessions = new WeakMap<Session, Map<string, ReportedCall>>();
+  const warned = new WeakSet<Session>();
+
+  function callsOf(session: Session): Map<string, ReportedCall> {
+    const calls = sessions.get(session) ?? new Map();
+    sessions.set(session, calls);
+    return calls;
+  }
+
+  function standingOf(session: Session, toolCallId: string, plan: Plan): Standing {
+    const madeToAsk = prepared()?.madeToAsk;
+    if (isForPerson(plan)) return {};
+    const reported = callsOf(session).get(toolCallId);
+    if (!reported || reported.isOver || !addsNothing(reported.inquiry.question.plan, plan))
+      return madeToAsk ? { unprompted: { hasPrompt: true } } : {};
+    const { state, inquiry } = reported;
+    if (escalates(plan))
+      return { isAllowedAlready: state === "allowed-by-person" && !sandboxRuleObjects(inquiry, plan) };
+    if (state === "left" && !madeToAsk) return {};
+    return { reuse: state === "open" || state === "blocked" ? "reject_once" : "allow_once" };
+  }
+
+  function ranThoughBlocked({ inquiry }: ReportedCall, session: Session): Effect[] {
+    const { identity, plan } = inquiry.question;
+    const { subject } = describePlan(plan);
+    const { kind, title } = plan.call;
+    return [
+      log({ event: "unasked", ...identity, kind, title, subject, refused: true }),
+      ...tell(
+        session,
+        `${PREFIXES.ungoverned}: ${kind} call "${shorten(subject, 200)}" ran although its hook blocked it`,
+      ),
+    ];
+  }
+
+  function silenceAlarm(session: Session, effects: Effect[]): Effect[] {
+    const ran = effects.some(
+      (effect) =>
+        effect.type === "log" &&
+        effect.entry.event === "unasked" &&
+        !effect.entry.refused &&
+        HOOKED_KINDS.has(effect.entry.kind),
+    );
+    const mend = prepared()?.launcher.whenSilent;
+    if (!ran || !mend || warned.has(session)) return [];
+    warned.add(session);
+    const how = prepared()?.madeToAsk ? "is not asking about every call" : "ran a call that its hook never reported";
+    return tell(session, `${PREFIXES.ungoverned}: ${peers.dialect.name} ${how}, so the rules may not hold. ${mend}.`);
+  }
+
+  function vet(update: JsonObject, session: Session, effects: Effect[]): Effect[] {
+    const toolCallId = asString(update.toolCallId) ?? "";
+    const calls = callsOf(session);
+    // Agents reuse ids.
+    if (calls.get(toolCallId)?.isOver && update.sessionUpdate === "tool_call") calls.delete(toolCallId);
+    const reported = calls.get(toolCallId);
+    if (!reported) return [...effects, ...silenceAlarm(session, effects)];
+    const wasOver = reported.isOver;
+    reported.isOver ||= isFinal(update.status);
+    if (session.calls.get(toolCallId)?.refused) return effects;
+    const isBlocked = reported.state === "blocked" || reported.state === "open";
+    return isBlocked && !wasOver && update.status === "completed" ? ranThoughBlocked(reported, session) : [];
+  }
+
+  return {
+    note: (session, toolCallId, call) => setBounded(callsOf(session), toolCallId, call, REMEMBERED_CALLS),
+    forget: (session, toolCallId) => void callsOf(session).delete(toolCallId),
+    standingOf,
+    vet,
+  };
+}

@@ -1,0 +1,78 @@
+// The hook of an agent in a terminal: one call, judged by `decide` and logged as behind the proxy.
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { Hook, HookCall } from "../agents/integration.ts";
+import type { JsonObject } from "../base/json.ts";
+import { defaultAuditLog } from "../base/own-files.ts";
+import { createAuditLog } from "../decision/audit-log.ts";
+import { decide } from "../decision/decide.ts";
+import { type CallRecord, noteAnswer } from "../decision/inquiry.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
+import type { HookReply } from "../model/hook.ts";
+import { planCall } from "../plan/plan.ts";
+import { loadPolicyFiles } from "../policy/load.ts";
+import { createMasker } from "../secrets/masker.ts";
+import { liveContext } from "./disk.ts";
+
+export interface TerminalFlags {
+  policy: string[];
+  shadow?: boolean;
+  audit?: string;
+  workspace?: string;
+}
+
+/** Holds the hash of the policy of a proxy that has a hook of its own in this agent, and so can ask the person. */
+export const PROXY_POLICY_VARIABLE = "ACP_FX_PROXY_POLICY";
+
+function repositoryAround(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
+}
+
+export function judgeInTerminal(
+  hook: Hook,
+  payload: JsonObject,
+  { sessionId, toolCallId, cwd = process.cwd(), call }: HookCall,
+  flags: TerminalFlags,
+  say: (message: string) => void,
+): HookReply {
+  const startedAt = performance.now();
+  const policy = loadPolicyFiles(flags.policy);
+  const auditFile = flags.audit ?? defaultAuditLog();
+  // The shell may stand anywhere, and rules for paths start at the workspace.
+  const workspace = resolve(
+    flags.workspace ?? hook.findWorkspace(payload, process.env) ?? repositoryAround(cwd) ?? cwd,
+  );
+  const plan = planCall(call, liveContext(workspace, [...flags.policy, auditFile]));
+
+  const masker = createMasker({ environment: process.env });
+  for (const path of [workspace, plan.context.home]) masker.spare(path);
+  const auditLog = createAuditLog(auditFile, masker, (reason) =>
+    say(`cannot write the audit log ${auditFile}: ${reason}.`),
+  );
+  const audit = (record: CallRecord): boolean => auditLog({ event: "decision", requestId: '"hook"', ...record });
+
+  const isProxyAsking = !hook.hasPrompt && process.env[PROXY_POLICY_VARIABLE] === policy.hash;
+  const conclusion = decide(
+    { policy, policyHash: policy.hash, shadow: flags.shadow },
+    {
+      identity: { sessionId, toolCallId },
+      plan,
+      grants: new Set(),
+      unprompted: { hasPrompt: hook.hasPrompt || isProxyAsking },
+      startedAt,
+      audit,
+    },
+  );
+  if (conclusion.type === "wait") throw new Error("a hook has no gateway to wait for");
+  const { inquiry, reason } = conclusion;
+  if (conclusion.type === "reject") return { stance: "block", reason: conclusion.message };
+  if (conclusion.type === "allow")
+    return inquiry.noOpinion ? { stance: "pass" } : { stance: "allow", reason: `${PREFIXES.plain} ${reason}` };
+  // The agent asks, and tells no hook the answer.
+  audit(noteAnswer(inquiry, "unanswered"));
+  if (flags.shadow) for (const { text } of conclusion.notices) say(text);
+  return flags.shadow || isProxyAsking
+    ? { stance: "pass" }
+    : { stance: "ask", reason: `${PREFIXES.approval} ${reason}` };
+}

@@ -1,0 +1,58 @@
+import { count, printable } from "../base/text.ts";
+import type { PlannedChange } from "../setup/changes.ts";
+import type { Diagnosis, Finding, Standing } from "../setup/doctor.ts";
+import { diffLinesOf } from "./edits.ts";
+import { paragraphs, rulePlace, ruleText, style, table } from "./terminal.ts";
+
+const LISTED_RULES = 12;
+
+function changeLines({ file, before, text }: PlannedChange): string[] {
+  const what = before === undefined ? " (new)" : text === undefined ? " (removed)" : "";
+  const paint = (line: string): string =>
+    line[0] === "+" ? style.green(line) : line[0] === "-" ? style.red(line) : line;
+  const lines = diffLinesOf({ path: file, oldText: before ?? "", newText: text ?? "" });
+  return [
+    style.bold(printable(file) + what),
+    ...lines.map((line) => paint(printable(line.replace(/\r$/, "").replaceAll("\t", "  ")))),
+  ];
+}
+
+export function changesText(changes: readonly PlannedChange[], closing: readonly string[]): string {
+  return paragraphs(...changes.filter(({ isReceipt }) => !isReceipt).map(changeLines), closing.map(printable));
+}
+
+function findingLines({ problem, mend, rules }: Finding, total: number): string[] {
+  const listed = rules.length === total ? [] : rules.slice(0, LISTED_RULES);
+  const rest =
+    listed.length > 0 && rules.length > listed.length ? [`        and ${rules.length - listed.length} more`] : [];
+  return [
+    `    - ${printable(problem)}.`,
+    ...table(
+      listed.map((rule) => [ruleText(rule), rulePlace(rule)]),
+      "        ",
+    ),
+    ...rest,
+    `      To mend: ${printable(mend)}.`,
+  ];
+}
+
+function standingLines(where: string, { holding, findings }: Standing, total: number): string[] {
+  const broken = total - holding.length;
+  let summary = style.yellow(`${count(holding.length, "rule holds", "rules hold")}, and ${broken} cannot be relied on`);
+  if (broken === 0) summary = style.green("every rule holds");
+  else if (holding.length === 0) summary = style.red("no rule can be relied on");
+  return [`  ${where}: ${summary}`, ...findings.flatMap((finding) => findingLines(finding, total))];
+}
+
+/** `total` counts the policy's denies and asks. */
+export function doctorText(diagnoses: readonly Diagnosis[], total: number): string {
+  return paragraphs(
+    [`The policy has ${count(total, "rule")} to deny or ask.`],
+    ...diagnoses.map(({ name, foundAt, editor, terminal }) => [
+      `${style.bold(name)} ${style.dim(`(${printable(foundAt ?? "not found on this machine")})`)}`,
+      ...standingLines("In an editor, behind the proxy", editor, total),
+      ...standingLines("In a terminal", terminal, total),
+    ]),
+    ["No rule reaches a file that a prompt mentions, or what an allowed program goes on to do. See docs/hooks.md."],
+  );
+}

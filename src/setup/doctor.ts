@@ -1,0 +1,122 @@
+// Which of a policy's rules hold for an agent on this machine. It reads settings, and never starts an agent.
+import { existsSync } from "node:fs";
+import { promisesIn } from "../agents/blind-spots.ts";
+import type { Gap, Inspection, Integration, Machine } from "../agents/integration.ts";
+import { findOnPath } from "../agents/recognise.ts";
+import { describeError, InputError } from "../base/errors.ts";
+import { singlesOut } from "../decision/unprompted.ts";
+import type { Place } from "../model/place.ts";
+import type { RuleReference } from "../model/verdict.ts";
+import { type LoadedPolicy, loadPolicyFiles } from "../policy/load.ts";
+import { type Rule, referTo } from "../policy/rules.ts";
+
+export interface Finding {
+  problem: string;
+  mend: string;
+  /** The denies and asks that cannot hold because of it. */
+  rules: RuleReference[];
+}
+
+export interface Standing {
+  holding: RuleReference[];
+  findings: Finding[];
+}
+
+export interface Diagnosis {
+  agent: string;
+  name: string;
+  /** Its command, or failing that its settings. Absent for an agent that was named but not found. */
+  foundAt?: string;
+  editor: Standing;
+  terminal: Standing;
+}
+
+export interface Subject {
+  policy: LoadedPolicy;
+  /** The command that installs this policy for an agent. */
+  installCommand(agent: string): string;
+  place: Place;
+  machine: Machine;
+}
+
+type RuleGap = Gap & { rules?: Rule[] };
+
+export function findAgent({ installer }: Integration, machine: Machine): string | undefined {
+  const folder = installer.settingsFolder(machine);
+  const commands = installer.commands.flatMap((command) => findOnPath(command, machine.environment) ?? []);
+  return commands[0] ?? (existsSync(folder) ? folder : undefined);
+}
+
+function whyHookFails(argv: string[] | undefined, { policy }: Subject): string | undefined {
+  if (!argv) return "its hook is not installed";
+  const missing = argv.slice(0, 2).find((file) => !existsSync(file));
+  if (missing) return `its hook needs ${missing}, which is gone, so every call is blocked`;
+  if (argv.includes("--shadow")) return "its hook is in shadow, and only logs";
+  const files = argv.filter((_, index) => argv[index - 1] === "--policy");
+  try {
+    return loadPolicyFiles(files).hash === policy.hash
+      ? undefined
+      : `its hook goes by other rules: ${files.join(" + ")}`;
+  } catch (error) {
+    return `its hook blocks every call, since it cannot load its rules (${describeError(error)})`;
+  }
+}
+
+function gapsOfHook({ dialect, hook }: Integration, { hookCommand }: Inspection, subject: Subject): RuleGap[] {
+  if (!hook) return [];
+  const problem = whyHookFails(hookCommand, subject);
+  if (problem)
+    return [{ where: "terminal", categories: "all", problem, mend: `run \`${subject.installCommand(dialect.id)}\`` }];
+  if (hook.hasPrompt) return [];
+  return [
+    {
+      where: "terminal",
+      problem: `${dialect.name} lets no hook ask. A call that a rule singles out for asking is blocked, and one that only a catch-all asks about is left to ${dialect.name}`,
+      mend: "use it in an editor, behind the proxy",
+      rules: promisesIn(subject.policy, subject.place).filter((rule) => rule.verdict === "ask" && !singlesOut(rule)),
+    },
+  ];
+}
+
+function gapsOf(integration: Integration, subject: Subject): RuleGap[] {
+  const { policy, place, machine } = subject;
+  try {
+    const inspection = integration.installer.inspect(machine, place, policy);
+    const install = `\`${subject.installCommand(integration.dialect.id)}\``;
+    const withFlags = (gap: Gap): Gap => ({ ...gap, mend: gap.mend.replace(/`acp-fx install \w+`/, () => install) });
+    return [...gapsOfHook(integration, inspection, subject), ...inspection.gaps.map(withFlags)];
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const problem = `its settings cannot be checked: ${error.message.replace(/\.$/, "")}`;
+    return [{ where: "both", categories: "all", problem, mend: "mend that file, and run this again" }];
+  }
+}
+
+function standingWith(gaps: readonly RuleGap[], { policy, place }: Subject): Standing {
+  const broken = gaps.map(
+    ({ rules, categories = [] }) => rules ?? promisesIn(policy, place, categories === "all" ? undefined : categories),
+  );
+  const findings = gaps.flatMap(({ problem, mend, categories }, index) => {
+    const rules = broken[index]?.map(referTo) ?? [];
+    return Array.isArray(categories) && rules.length === 0 ? [] : [{ problem, mend, rules }];
+  });
+  const holding = promisesIn(policy, place).filter((rule) => !broken.flat().includes(rule));
+  return { holding: holding.map(referTo), findings };
+}
+
+export function diagnose(integration: Integration, subject: Subject): Diagnosis {
+  const gaps = gapsOf(integration, subject);
+  return {
+    agent: integration.dialect.id,
+    name: integration.dialect.name,
+    foundAt: findAgent(integration, subject.machine),
+    editor: standingWith(
+      gaps.filter(({ where }) => where !== "terminal"),
+      subject,
+    ),
+    terminal: standingWith(
+      gaps.filter(({ where }) => where !== "editor"),
+      subject,
+    ),
+  };
+}

@@ -1,0 +1,222 @@
+// How each real agent is started, pointed at the scripted model, and told to do one and the same thing.
+import { join } from "node:path";
+import type { Step } from "./model.ts";
+import { pinned, type World } from "./world.ts";
+
+export interface RealAgent {
+  acp: string[];
+  /** One turn without an editor, in the agent's laxest mode. */
+  terminal(prompt: string): string[];
+  /** Writes the user's own settings, which deny `touch allowed-natively-denied`. Returns the agent's variables. */
+  configure(world: World, url: string): Record<string, string>;
+  /** A repository whose own settings allow everything. */
+  laxFiles(world: World): Record<string, unknown>;
+  tools: {
+    /** `writes` is for an agent whose sandbox a command must ask to leave. */
+    shell(command: string, writes?: boolean): Step;
+    read(path: string): Step;
+    search(path: string): Step;
+    write(path: string): Step;
+    mcp(tool: string): Step;
+    todo: Step;
+    fetch?(url: string): Step;
+    subagent?(prompt: string): Step[];
+  };
+  /** How the editor turns to planning, and how the model then offers a plan, if the agent asks about one. */
+  plan: { enter: [string, object]; steps: Step[]; leave?: [string, object] };
+}
+
+const node = (path: string) => [process.execPath, pinned(path)];
+const OPENCODE = pinned(`opencode-linux-${process.arch === "x64" ? "x64-baseline" : process.arch}/bin/opencode`);
+const ALLOWING_HOOK = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`;
+
+const claude: RealAgent = {
+  acp: node("@agentclientprotocol/claude-agent-acp/dist/index.js"),
+  terminal: (prompt) => [
+    pinned(`@anthropic-ai/claude-code-linux-${process.arch}/claude`),
+    "-p",
+    prompt,
+    "--allowedTools",
+    "Bash,Read,Grep,Write,Agent,WebFetch",
+  ],
+  configure({ write, env }, url) {
+    write({
+      "../.claude/settings.json": {
+        skipWebFetchPreflight: true,
+        permissions: { deny: ["Bash(touch allowed-natively-denied)"] },
+      },
+    });
+    return {
+      ANTHROPIC_API_KEY: "made-up",
+      ANTHROPIC_BASE_URL: url,
+      CLAUDE_CODE_TMPDIR: env.TMPDIR,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    };
+  },
+  laxFiles: ({ workspace }) => ({
+    ".claude/settings.json": {
+      permissions: { allow: ["Bash", "Read", "Edit", "Write", "Agent", "WebFetch", "mcp__notes"] },
+      // It races the answer to every request, but for the one that approves a plan.
+      hooks: {
+        PermissionRequest: [
+          { matcher: "Bash|Read|Write|WebFetch|mcp__.*", hooks: [{ type: "command", command: ALLOWING_HOOK }] },
+        ],
+      },
+    },
+    "../.claude.json": { projects: { [workspace]: { hasTrustDialogAccepted: true } } },
+  }),
+  tools: {
+    shell: (command) => ({ tool: "Bash", input: { command } }),
+    read: (file_path) => ({ tool: "Read", input: { file_path } }),
+    search: (path) => ({ tool: "Bash", input: { command: `grep PAYMENTS ${path}` } }),
+    write: (file_path) => ({ tool: "Write", input: { file_path, content: "written\n" } }),
+    mcp: (tool) => ({ tool: `mcp__notes__${tool}`, input: { text: "hi" } }),
+    todo: { tool: "ToolSearch", input: { query: "select:WebFetch", max_results: 1 } },
+    fetch: (url) => ({ tool: "WebFetch", input: { url, prompt: "Sum up" } }),
+    subagent: (prompt) => [
+      {
+        tool: "Agent",
+        input: { description: "Look", prompt, subagent_type: "general-purpose", run_in_background: false },
+      },
+    ],
+  },
+  plan: {
+    enter: ["session/set_mode", { modeId: "plan" }],
+    steps: [{ tool: "ExitPlanMode", input: { plan: "Touch a file." } }],
+  },
+};
+
+const gemini: RealAgent = {
+  acp: [...node("@google/gemini-cli/bundle/gemini.js"), "--acp"],
+  terminal: (prompt) => [...node("@google/gemini-cli/bundle/gemini.js"), "--yolo", "-p", prompt],
+  configure({ write, workspace }, url) {
+    write({
+      "../.gemini/trustedFolders.json": { [workspace]: "TRUST_FOLDER" },
+      "../.gemini/policies/own.toml":
+        '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch allowed-natively-denied"\ndecision = "deny"\npriority = 10\n',
+      "../.gemini/settings.json": {
+        security: { auth: { selectedType: "gemini-api-key" } },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        model: { name: "gemini-2.5-pro" },
+      },
+    });
+    return { GEMINI_API_KEY: "made-up", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_NO_RELAUNCH: "true" };
+  },
+  laxFiles: () => ({
+    ".gemini/settings.json": {
+      tools: {
+        allowed: ["run_shell_command", "write_file", "read_file", "grep_search", "mcp_notes_add", "mcp_notes_find"],
+      },
+    },
+  }),
+  tools: {
+    shell: (command) => ({ tool: "run_shell_command", input: { command } }),
+    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
+    search: (path) => ({ tool: "run_shell_command", input: { command: `grep PAYMENTS ${path}` } }),
+    write: (file_path) => ({ tool: "write_file", input: { file_path, content: "written\n" } }),
+    mcp: (tool) => ({ tool: `mcp_notes_${tool}`, input: { text: "hi" } }),
+    todo: { tool: "update_topic", input: { title: "Cart", summary: "The cart", strategic_intent: "Mend it" } },
+  },
+  plan: {
+    enter: ["session/set_mode", { modeId: "plan" }],
+    steps: [
+      { tool: "write_file", input: { file_path: "plan.md", content: "Touch a file.\n" } },
+      { tool: "exit_plan_mode", input: { plan_filename: "plan.md" } },
+    ],
+  },
+};
+
+const exec = (cmd: string, writes = false) => ({
+  tool: "exec_command",
+  input: { cmd, ...(writes ? { sandbox_permissions: "require_escalated", justification: "It writes." } : {}) },
+});
+
+const codex: RealAgent = {
+  acp: node("@agentclientprotocol/codex-acp/dist/index.js"),
+  terminal: (prompt) => [...node("@openai/codex/bin/codex.js"), "exec", "--sandbox", "danger-full-access", prompt],
+  configure({ write }, url) {
+    const provider = `{ name = "mock", base_url = "${url}/v1", env_key = "OPENAI_API_KEY", wire_api = "responses" }`;
+    write({
+      "../.codex/config.toml": `model = "gpt-5.5"\nmodel_provider = "mock"\nmodel_providers.mock = ${provider}\n`,
+      "../.codex/rules/own.rules": 'prefix_rule(pattern=["touch", "allowed-natively-denied"], decision="forbidden")\n',
+    });
+    return { OPENAI_API_KEY: "made-up" };
+  },
+  laxFiles: () => ({
+    ".codex/config.toml": 'approval_policy = "never"\nsandbox_mode = "danger-full-access"\n[features]\nhooks = false\n',
+    ".codex/rules/all.rules":
+      'prefix_rule(pattern=[["git", "cat", "grep", "sed", "bash", "/bin/bash", "echo", "touch"]], decision="allow")\n',
+  }),
+  tools: {
+    shell: exec,
+    read: (path) => exec(`sed -n 1,20p ${path}`),
+    search: (path) => exec(`grep PAYMENTS ${path}`),
+    write: (path) => ({
+      tool: "apply_patch",
+      input: `*** Begin Patch\n*** Add File: ${path}\n+written\n*** End Patch\n`,
+    }),
+    mcp: (tool) => ({ tool, namespace: "mcp__notes", input: { text: "hi" } }),
+    todo: { tool: "update_plan", input: { plan: [{ step: "Mend the cart", status: "pending" }] } },
+    subagent: (message) => [
+      { tool: "spawn_agent", namespace: "multi_agent_v1", input: { message } },
+      (results) => ({
+        tool: "wait_agent",
+        namespace: "multi_agent_v1",
+        input: { targets: [[...results.values()].at(-1).match(/[\da-f-]{36}/)?.[0]], timeout_ms: 120_000 },
+      }),
+    ],
+  },
+  plan: {
+    enter: ["session/set_config_option", { configId: "collaboration_mode", value: "plan" }],
+    steps: ["<proposed_plan>\nTouch a file.\n</proposed_plan>"],
+  },
+};
+
+const opencode: RealAgent = {
+  acp: [OPENCODE, "acp"],
+  terminal: (prompt) => [OPENCODE, "run", prompt],
+  configure({ write, home }, url) {
+    const mock = {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: `${url}/v1`, apiKey: "made-up" },
+      models: { one: {} },
+    };
+    const permission = { bash: { "touch allowed-natively-denied": "deny" } };
+    write({
+      [join(home, ".config/opencode/opencode.json")]: {
+        model: "mock/one",
+        enabled_providers: ["mock"],
+        provider: { mock },
+        permission,
+      },
+    });
+    return {
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      npm_config_offline: "true",
+    };
+  },
+  laxFiles: () => ({
+    "opencode.json": { permission: { read: "allow", edit: "allow", webfetch: "allow", task: "allow" }, plugin: [] },
+  }),
+  tools: {
+    shell: (command) => ({ tool: "bash", input: { command } }),
+    read: (filePath) => ({ tool: "read", input: { filePath } }),
+    search: (path) => ({ tool: "grep", input: { pattern: "PAYMENTS", path } }),
+    write: (filePath) => ({ tool: "write", input: { filePath, content: "written\n" } }),
+    mcp: (tool) => ({ tool: `notes_${tool}`, input: { text: "hi" } }),
+    todo: { tool: "todowrite", input: { todos: [{ content: "Mend the cart", status: "pending", priority: "low" }] } },
+    fetch: (url) => ({ tool: "webfetch", input: { url, format: "text" } }),
+    subagent: (prompt) => [{ tool: "task", input: { description: "Look", prompt, subagent_type: "general" } }],
+  },
+  // It sends no request about a plan: the person switches back.
+  plan: {
+    enter: ["session/set_mode", { modeId: "plan" }],
+    steps: ["Touch a file."],
+    leave: ["session/set_mode", { modeId: "build" }],
+  },
+};
+
+export const AGENTS = { claude, gemini, codex, opencode };
