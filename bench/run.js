@@ -65,7 +65,13 @@ const LINES = {
   },
   async hook() {
     const command = "cd src && git status --short | head -5; git reset --hard HEAD~1";
-    const payload = { hook_event_name: "PreToolUse", session_id: "s", cwd: scratch, tool_name: "Bash", tool_input: { command } };
+    const payload = {
+      hook_event_name: "PreToolUse",
+      session_id: "s",
+      cwd: scratch,
+      tool_name: "Bash",
+      tool_input: { command },
+    };
     const expectDeny = (child) => {
       let reply = "";
       child.stdout.on("data", (data) => (reply += data));

@@ -3,6 +3,7 @@ import type { Place } from "../model/place.ts";
 import { nameRule, type Policy, type Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
 import type { BlindSpot, Dialect } from "./dialect.ts";
+import type { Gap } from "./integration.ts";
 
 export interface UnaskedRules {
   rules: Rule[];
@@ -26,6 +27,15 @@ export function promisesIn(policy: Policy, place: Place, categories?: readonly s
   const reached =
     categories?.flatMap((category) => rulesInForce(policy, place, category)) ?? rulesInForce(policy, place);
   return [...new Set(reached.filter(promises))].sort((a, b) => a.line - b.line);
+}
+
+export function gapsOfBlindSpots(agentName: string, spots: readonly BlindSpot[]): Gap[] {
+  return spots.map(({ categories, mend }) => ({
+    where: "both",
+    categories,
+    problem: `${agentName} does not ask about ${categories.join(", ")} calls`,
+    mend,
+  }));
 }
 
 /** At most one line. `doctor` has the rest. */

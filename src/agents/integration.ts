@@ -12,7 +12,7 @@ export interface Integration {
   hook?: Hook;
   /** Absent for an agent that has no way to report every call. */
   launcher?: Launcher;
-  installer: Installer;
+  installer?: Installer;
 }
 
 export interface HookCall {

@@ -18,6 +18,7 @@ import { hook as opencodeHook } from "./opencode/hook.ts";
 import { opencode } from "./opencode/index.ts";
 import { installer as opencodeInstaller } from "./opencode/install.ts";
 import { launcher as opencodeLauncher } from "./opencode/launch.ts";
+import { qwen } from "./qwen/index.ts";
 
 export const INTEGRATIONS: readonly Integration[] = [
   { dialect: fx, installer: fxInstaller },
@@ -25,6 +26,7 @@ export const INTEGRATIONS: readonly Integration[] = [
   { dialect: codex, hook: codexHook, launcher: codexLauncher, installer: codexInstaller },
   { dialect: gemini, hook: geminiHook, launcher: geminiLauncher, installer: geminiInstaller },
   { dialect: opencode, hook: opencodeHook, launcher: opencodeLauncher, installer: opencodeInstaller },
+  { dialect: qwen },
 ];
 
 export const integrationOf = (id: string): Integration | undefined =>

@@ -67,8 +67,7 @@ async function answer(args: readonly string[]): Promise<void> {
   if (flags.agent === undefined) throw new InputError(`no agent is named. ${USAGE}`);
   if (flags.policy.length === 0 && flags.socket === undefined) throw new InputError(`no policy is given. ${USAGE}`);
   const { dialect, hook } = integrationNamed(flags.agent);
-  if (!hook)
-    throw new InputError(`${dialect.name} has no hooks. \`acp-fx install ${dialect.id}\` gives it rules instead.`);
+  if (!hook) throw new InputError(`acp-fx has no hook for ${dialect.name}. \`acp-fx doctor\` says what can be done.`);
   const { payload, waiting } = readHookInput(hook, readInput());
   if (!waiting) return;
   const reply =

@@ -123,7 +123,8 @@ function addPolicyCommands(policy: Command): void {
 }
 
 function addAgentCommands(program: Command): void {
-  const agent = (): Argument => new Argument("<agent>", INTEGRATIONS.map(({ dialect }) => dialect.id).join(", "));
+  const agent = (): Argument =>
+    new Argument("<agent>", INTEGRATIONS.flatMap(({ dialect, installer }) => (installer ? dialect.id : [])).join(", "));
   const dryRunFlag = (): Option => new Option("--dry-run", "only show the changes");
   program
     .command("doctor")

@@ -51,8 +51,8 @@ export function onlyLooks(plan: Plan, judgement?: Judgement): boolean {
 /** Why acp-fx has no opinion on the call, if it has none. */
 export function whyNoOpinion(plan: Plan, judgement: Judgement, { hasPrompt }: Unprompted): string | undefined {
   const { isBookkeeping, asksPerson } = plan.call;
+  if (asksPerson && judgement.verdict !== "deny") return "no opinion: the agent puts this to the person itself";
   if (judgement.parts.some(insists)) return undefined;
-  if (asksPerson) return "no opinion: the agent puts this to the person itself";
   if (judgement.verdict === "allow") return undefined;
   if (isBookkeeping) return "no opinion: it is the agent's own bookkeeping, and no rule names it";
   if (judgement.verdict === "deny") return undefined;

@@ -128,7 +128,13 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (update?.sessionUpdate === "replay_complete") session.replaying = false;
     if (!update || session.replaying) return pass();
     if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
-      return pass(...reportedCalls.vet(update, session, followToolCall(update, session, { authority: options, peers, planner, shells })));
+      return pass(
+        ...reportedCalls.vet(
+          update,
+          session,
+          followToolCall(update, session, { authority: options, peers, planner, shells }),
+        ),
+      );
     return pass(...(modes?.onUpdate(update, session) ?? []));
   }
 

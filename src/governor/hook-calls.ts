@@ -14,6 +14,7 @@ import { type Authority, type CallRecord, noteAlways, noteAnswer } from "../deci
 import { PREFIXES } from "../decision/prefixes.ts";
 import { type Answer, outcomeOf } from "../model/decision.ts";
 import type { HookOutcome, HookReport } from "../model/hook.ts";
+import { judge } from "../policy/judge.ts";
 import { type Peers, REMEMBERED, type Session } from "./connection.ts";
 import { type CarryOut, type Effect, emit, hold, log, type Reaction, send, tell, warn } from "./effects.ts";
 import {
@@ -112,7 +113,9 @@ export function createHookCalls(needs: Needs): HookCalls {
     if (!session) throw new Error("it belongs to no session that the editor has opened");
     if (session.turn === "cancelled") return [reply(id, "block", `${PREFIXES.blocked} the person cancelled the turn`)];
     const { plan, effects: paths } = planner.onDisk(waiting.call, session);
-    if (isForPerson(plan) && prepared()?.madeToAsk) return [reply(id, "pass")];
+    const isDenied = (): boolean => authority.policy !== undefined && judge(authority.policy, plan).verdict === "deny";
+    if (isForPerson(plan) && (prepared()?.madeToAsk || (plan.call.asksPerson && !isDenied())))
+      return [reply(id, "pass")];
 
     const identity = { sessionId: session.id, toolCallId: waiting.toolCallId || `acp-fx-call-${id}` };
     const decided = decide(authority, {

@@ -29,8 +29,8 @@ import {
 } from "./permission-request.ts";
 import type { Planner } from "./planner.ts";
 import type { Ports } from "./ports.ts";
-import type { ShellDirectories } from "./shell-directory.ts";
 import type { ReportedCalls } from "./reported-calls.ts";
+import type { ShellDirectories } from "./shell-directory.ts";
 
 type Pending = PermissionRequest & ({ state: "with-gateway"; wait: Wait } | { state: "with-person" });
 

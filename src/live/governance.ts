@@ -13,8 +13,8 @@ import { type Context, locate } from "../plan/context.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
-import { watchFiles } from "./policy-watch.ts";
 import { type LiveOversight, setUpOversight } from "./oversight.ts";
+import { watchFiles } from "./policy-watch.ts";
 import type { ProxyFlags } from "./run.ts";
 
 export interface Governance {

@@ -21,7 +21,8 @@ export function changesText(changes: readonly PlannedChange[], closing: readonly
   return paragraphs(...changes.filter(({ isReceipt }) => !isReceipt).map(changeLines), closing.map(printable));
 }
 
-function findingLines({ problem, mend, rules }: Finding, total: number): string[] {
+function findingLines({ problem, mend, rules }: Finding, total: number, isRepeat: boolean): string[] {
+  if (isRepeat) return [`    - ${printable(problem)}, as above.`];
   const listed = rules.length === total ? [] : rules.slice(0, LISTED_RULES);
   const rest =
     listed.length > 0 && rules.length > listed.length ? [`        and ${rules.length - listed.length} more`] : [];
@@ -36,12 +37,21 @@ function findingLines({ problem, mend, rules }: Finding, total: number): string[
   ];
 }
 
-function standingLines(where: string, { holding, findings }: Standing, total: number): string[] {
+function standingLines(where: string, { holding, findings }: Standing, total: number, above: Finding[] = []): string[] {
   const broken = total - holding.length;
   let summary = style.yellow(`${count(holding.length, "rule holds", "rules hold")}, and ${broken} cannot be relied on`);
   if (broken === 0) summary = style.green("every rule holds");
   else if (holding.length === 0) summary = style.red("no rule can be relied on");
-  return [`  ${where}: ${summary}`, ...findings.flatMap((finding) => findingLines(finding, total))];
+  return [
+    `  ${where}: ${summary}`,
+    ...findings.flatMap((finding) =>
+      findingLines(
+        finding,
+        total,
+        above.some(({ problem }) => problem === finding.problem),
+      ),
+    ),
+  ];
 }
 
 /** `total` counts the policy's denies and asks. */
@@ -51,7 +61,7 @@ export function doctorText(diagnoses: readonly Diagnosis[], total: number): stri
     ...diagnoses.map(({ name, foundAt, editor, terminal }) => [
       `${style.bold(name)} ${style.dim(`(${printable(foundAt ?? "not found on this machine")})`)}`,
       ...standingLines("In an editor, behind the proxy", editor, total),
-      ...standingLines("In a terminal", terminal, total),
+      ...standingLines("In a terminal", terminal, total, editor.findings),
     ]),
     ["No rule reaches a file that a prompt mentions, or what an allowed program goes on to do. See docs/hooks.md."],
   );

@@ -1,6 +1,7 @@
 // Which of a policy's rules hold for an agent on this machine. It reads settings, and never starts an agent.
 import { existsSync } from "node:fs";
-import { promisesIn } from "../agents/blind-spots.ts";
+import { gapsOfBlindSpots, promisesIn } from "../agents/blind-spots.ts";
+import type { Dialect } from "../agents/dialect.ts";
 import type { Gap, Inspection, Integration, Machine } from "../agents/integration.ts";
 import { findOnPath } from "../agents/recognise.ts";
 import { describeError, InputError } from "../base/errors.ts";
@@ -41,7 +42,8 @@ export interface Subject {
 
 type RuleGap = Gap & { rules?: Rule[] };
 
-export function findAgent({ installer }: Integration, machine: Machine): string | undefined {
+export function findAgent({ dialect, installer }: Integration, machine: Machine): string | undefined {
+  if (!installer) return findOnPath(dialect.id, machine.environment);
   const folder = installer.settingsFolder(machine);
   const commands = installer.commands.flatMap((command) => findOnPath(command, machine.environment) ?? []);
   return commands[0] ?? (existsSync(folder) ? folder : undefined);
@@ -78,8 +80,17 @@ function gapsOfHook({ dialect, hook }: Integration, { hookCommand }: Inspection,
   ];
 }
 
+function gapsWithoutInstaller({ name, blindSpots }: Dialect): Gap[] {
+  const problem = `acp-fx has no hook for ${name}`;
+  return [
+    ...gapsOfBlindSpots(name, blindSpots).map((gap): Gap => ({ ...gap, where: "editor" })),
+    { where: "terminal", categories: "all", problem, mend: "use it in an editor, behind the proxy" },
+  ];
+}
+
 function gapsOf(integration: Integration, subject: Subject): RuleGap[] {
   const { policy, place, machine } = subject;
+  if (!integration.installer) return gapsWithoutInstaller(integration.dialect);
   try {
     const inspection = integration.installer.inspect(machine, place, policy);
     const install = `\`${subject.installCommand(integration.dialect.id)}\``;

@@ -1,14 +1,18 @@
 import { existsSync } from "node:fs";
 import { asString, type JsonObject, tryParseJson } from "../../base/json.ts";
+import { words } from "../../base/text.ts";
 import { readBlocks } from "../../base/text-file.ts";
 import { buildCall, operationsFor, readGenericCall } from "../../calls/generic.ts";
 import { holdsPatch, patchOperations } from "../../calls/patch-text.ts";
+import { readBookkeeping, readQuestion } from "../../calls/tools.ts";
 import { type Call, describeCall, type ToolCall } from "../../model/call.ts";
 import { decisionText, PRE_TOOL_EVENTS, readToolEvent, textAt } from "../hook-payload.ts";
 import type { Hook } from "../integration.ts";
 
-const BOOKKEEPING =
-  /^(multi_agent_v\d+|collaboration)?((spawn|wait|close|resume|interrupt)_agent|list_agents|send_(input|message)|followup_task|update_plan|tool_search|(create|get|update)_goal)$/;
+/** `request_permissions` does nothing itself: a request follows it. */
+const BOOKKEEPING = words(`spawn_agent wait_agent close_agent resume_agent interrupt_agent list_agents send_input
+  send_message followup_task update_plan tool_search create_goal get_goal update_goal wait request_permissions`);
+const NAMESPACE = /^(multi_agent_v\d+|collaboration)/;
 
 function readTool(name: string, input: JsonObject): { toolCall: ToolCall; call: Call } {
   if (name === "Bash") {
@@ -29,9 +33,9 @@ function readTool(name: string, input: JsonObject): { toolCall: ToolCall; call: 
     return { toolCall, call: buildCall(toolCall, operationsFor("read", toolCall)) };
   }
   const toolCall = { name, kind: "other", title: name, rawInput: input };
-  const call = readGenericCall(toolCall);
-  if (name === "request_user_input") return { toolCall, call: { ...call, asksPerson: "question" } };
-  return { toolCall, call: BOOKKEEPING.test(name) ? { ...call, isBookkeeping: true } : call };
+  if (name === "request_user_input") return { toolCall, call: readQuestion(toolCall) };
+  const keepsBooks = BOOKKEEPING.includes(name.replace(NAMESPACE, ""));
+  return { toolCall, call: keepsBooks ? readBookkeeping(toolCall) : readGenericCall(toolCall) };
 }
 
 /** The payload's `cwd` follows a command's own directory. The transcript begins with the session's. */

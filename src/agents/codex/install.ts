@@ -94,7 +94,7 @@ export const installer: Installer = {
     gaps.push({
       where: "both",
       problem: "text typed into a shell that is already running reaches no hook",
-      mend: 'deny a bare shell, as in {"bash": {"sh": "deny", "bash": "deny", "zsh": "deny"}}',
+      mend: "allow no command that opens a shell or an interpreter with no script",
     });
     return { hookCommand: ours?.argv, gaps };
   },

@@ -5,8 +5,10 @@ import { asObject, isObject, type JsonObject, tryParseJson } from "../../base/js
 import { memberNamed } from "../../base/jsonc.ts";
 import { appendItem, formatValue, removeItem, replaceNode } from "../../base/jsonc-edit.ts";
 import { count } from "../../base/text.ts";
+import { categoryNamed } from "../../model/categories.ts";
 import { citeRule, type Policy, rulesOf } from "../../policy/rules.ts";
-import type { FileChange, Gap, Installer, Machine } from "../integration.ts";
+import { gapsOfBlindSpots } from "../blind-spots.ts";
+import type { FileChange, Installer, Machine } from "../integration.ts";
 import { parseSettings, readSettings, textOf } from "../settings-file.ts";
 import { type NativeRule, nativeRules } from "./native-rules.ts";
 import { checkSettings } from "./settings.ts";
@@ -72,7 +74,7 @@ function notesOn(policy: Policy, own: NativeRule[]): string[] {
   const allows = own.filter(({ verdict }) => verdict === "allow").length;
   return [
     ...nativeRules(policy, own).leftOut.map(({ rule, why }) => `Left out: ${citeRule(rule)}, because ${why}.`),
-    `Left out: ${count(others, "allow or ask", "allows and asks")} (@readonly among them, if you use it), and every reason. fx asks instead, and behind the proxy the policy answers.`,
+    `Left out: ${count(others, "allow or ask", "allows and asks")}${rulesOf(policy).some(({ pattern }) => pattern === "@readonly") ? ", @readonly among them" : ""}, and every reason. fx asks instead, and behind the proxy the policy answers.`,
     "fx matches a deny against the whole command line, so `cd x && git push` gets past it to a prompt.",
     ...(allows > 0 ? [`Kept: ${count(allows, "allow")} of your own. fx runs what those match with no request.`] : []),
   ];
@@ -102,28 +104,28 @@ export const installer: Installer = {
   inspect(machine, place, policy) {
     const file = settingsFile(machine);
     const install = "run `acp-fx install fx`";
-    const { blindSpots, warnings } = checkSettings(machine.home, place);
-    const gaps: Gap[] = [
-      ...blindSpots.map(
-        ({ categories, mend }): Gap => ({
-          where: "both",
-          categories,
-          problem: `fx does not ask about ${categories.join(", ")} calls`,
-          mend,
-        }),
-      ),
-      ...warnings.map((warning): Gap => {
-        const [problem = "", mend = "mend that file"] = warning.replace(/\.$/, "").split(". To mend: ");
-        return { where: "both", problem, mend };
-      }),
-    ];
+    const current = rulesIn(readSettings(file).permission);
+    const gaps = gapsOfBlindSpots("fx", checkSettings(machine.home, place).blindSpots);
+    const allowing = [...new Set(current.flatMap(({ key, verdict }) => (verdict === "allow" ? key : [])))];
+    if (allowing.length > 0)
+      gaps.push({
+        where: "both",
+        categories: allowing.includes("*") ? "all" : allowing.map((key) => categoryNamed(key) ?? key),
+        problem: `fx runs what ${file} allows under ${allowing.map((key) => `"${key}"`).join(", ")} with no request`,
+        mend: "move those allows to the policy",
+      });
+    if (readSettings(file).workspaces !== undefined)
+      gaps.push({
+        where: "both",
+        problem: `in a workspace that ${file} lists, that workspace's rules replace all the others`,
+        mend: 'move them to "workspaces" in the policy',
+      });
     if (isLax(file))
       gaps.push({
         where: "both",
         problem: `${file} is not strict JSON, so fx drops its rules`,
         mend: "remove its comments and trailing commas",
       });
-    const current = rulesIn(readSettings(file).permission);
     const { rules, leftOut } = nativeRules(policy, []);
     const isMissing = rules.some((rule) => rule.verdict === "deny" && !isAmong(current, rule));
     if (isMissing)

@@ -14,8 +14,15 @@ export interface LeftOut {
   why: string;
 }
 
-const covers = (wide: NativeRule, narrow: NativeRule): boolean =>
-  (wide.key === narrow.key || wide.key === "*") && matches(compile(glob(wide.pattern)), narrow.pattern);
+/** Whether one subject could match both. Between a pattern's first and last star, anything fits. */
+function overlap(a: NativeRule, b: NativeRule): boolean {
+  if (a.key !== b.key && a.key !== "*" && b.key !== "*") return false;
+  if (!a.pattern.includes("*")) return matches(compile(glob(b.pattern)), a.pattern);
+  if (!b.pattern.includes("*")) return overlap(b, a);
+  const [x = [], y = []] = [a, b].map(({ pattern }) => pattern.replaceAll("**/", "*").split("*"));
+  const [startX = "", startY = "", endX = "", endY = ""] = [x[0], y[0], x.at(-1), y.at(-1)];
+  return (startX.startsWith(startY) || startY.startsWith(startX)) && (endX.endsWith(endY) || endY.endsWith(endX));
+}
 
 function whyInexpressible({ key, pattern, workspace }: Rule): string | undefined {
   if (RESERVED_KEYS.has(key)) return `fx has no "${key}" rules`;
@@ -24,6 +31,12 @@ function whyInexpressible({ key, pattern, workspace }: Rule): string | undefined
   return key === "*" && pattern === "*"
     ? "fx would then ask about nothing, not even what the policy allows"
     : undefined;
+}
+
+/** Without it, fx would deny what the policy allows. `@readonly` counts where it follows a deny of every command. */
+function isLostException(later: Rule, deny: Rule): boolean {
+  if (later.pattern === "@readonly") return later.key === deny.key && deny.pattern === "*";
+  return later.workspace !== undefined && overlap(later, deny);
 }
 
 /** In fx, `git push *` does not match a bare `git push`. */
@@ -42,14 +55,11 @@ export function nativeRules(policy: Policy, own: readonly NativeRule[]): { rules
   for (const layer of policy.layers.toReversed()) {
     for (const [index, rule] of layer.rules.entries()) {
       const later = layer.rules.slice(index + 1).filter(({ verdict }) => verdict !== "deny");
-      const hasLostException =
-        rule.verdict === "deny" &&
-        later.some((other) => whyInexpressible(other) && other.key === rule.key && covers(rule, other));
+      const hasLostException = rule.verdict === "deny" && later.some((other) => isLostException(other, rule));
       const why =
         whyInexpressible(rule) ?? (hasLostException ? "fx cannot express a later exception to it" : undefined);
       if (why && rule.verdict === "deny") leftOut.push({ rule, why });
-      const lifts = (deny: NativeRule): boolean =>
-        deny.verdict === "deny" && (covers(deny, rule) || covers(rule, deny));
+      const lifts = (deny: NativeRule): boolean => deny.verdict === "deny" && overlap(deny, rule);
       const isException = layer.rules.slice(0, index).some(lifts) && !own.some(lifts);
       if (why || (rule.verdict !== "deny" && !isException)) continue;
       const verdict = rule.verdict === "deny" ? "deny" : "ask";

@@ -27,9 +27,13 @@ export function fetchArguments({ title = "" }: ToolCall): JsonObject {
   if (url) return { url };
   const prompt = PROMPTED_FETCH.exec(title)?.[1] ?? "";
   if (prompt.length >= SHOWN_OF_PROMPT && /(\.\.\.|…)$/.test(prompt)) return {};
+  return { urls: urlsInPrompt(prompt) };
+}
+
+export function urlsInPrompt(prompt: string): string[] {
   // Gemini takes each whole word for a URL, so what precedes an `@` in one is no host.
   const withUser = prompt.split(/\s+/).filter((word) => word.includes("@") && word.includes("://"));
-  return { urls: [...new Set([...urlsIn(prompt), ...withUser])] };
+  return [...new Set([...urlsIn(prompt), ...withUser])];
 }
 
 export function searchArguments({ title = "" }: ToolCall): JsonObject {

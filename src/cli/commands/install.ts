@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { FileChange, Machine } from "../../agents/integration.ts";
+import type { FileChange, Installer, Integration, Machine } from "../../agents/integration.ts";
 import { integrationNamed } from "../../agents/integrations.ts";
 import { InputError } from "../../base/errors.ts";
 import { ownCommand } from "../../base/own-files.ts";
@@ -18,6 +18,12 @@ interface InstallFlags {
 }
 
 export const thisMachine = (): Machine => ({ home: homedir(), environment: process.env });
+
+function installable(agent: string): Integration & { installer: Installer } {
+  const { installer, ...rest } = integrationNamed(agent);
+  if (installer) return { ...rest, installer };
+  throw new InputError(`acp-fx has no hook for ${rest.dialect.name}. Use it in an editor, behind the proxy.`);
+}
 
 async function change(
   wanted: FileChange[],
@@ -37,7 +43,7 @@ async function change(
 }
 
 export function install(agent: string, { policy: files, shadow, audit, dryRun }: InstallFlags): Promise<number> {
-  const { dialect, hook, installer } = integrationNamed(agent);
+  const { dialect, hook, installer } = installable(agent);
   const policy = loadPolicyAndWarn(files);
   if (hook && process.platform === "win32")
     throw new InputError(
@@ -66,7 +72,7 @@ export function install(agent: string, { policy: files, shadow, audit, dryRun }:
 }
 
 export function uninstall(agent: string, { dryRun }: { dryRun?: boolean }): Promise<number> {
-  const { dialect, installer } = integrationNamed(agent);
+  const { dialect, installer } = installable(agent);
   return change(installer.uninstall(thisMachine()), dryRun, {
     done: `Uninstalled for ${dialect.name}.`,
     idle: `Nothing of acp-fx's is installed for ${dialect.name}.`,

@@ -82,9 +82,10 @@ export function testBehindTheProxy(name: keyof typeof AGENTS) {
     );
     expect.soft(rejected).toEqual(denied);
 
-    const replay = JSON.parse(
-      (await cli(["replay", ...recordings, "--policy", world.policy, "--format", "json"])).stdout,
-    );
+    const plans = logged.filter(({ kind }) => kind === "switch_mode");
+    expect.soft(plans.map(({ answer, by }) => `${answer} by ${by}`)).toEqual(leave ? [] : ["allow_once by person"]);
+
+    const replay = JSON.parse(cli(["replay", ...recordings, "--policy", world.policy, "--format", "json"]).stdout);
     expect
       .soft(replay.decisions.map(({ toolCallId, verdict, replayed }) => ({ toolCallId, verdict, ...replayed })))
       .toEqual(logged.map(({ toolCallId, verdict, answer, by }) => ({ toolCallId, verdict, answer, by })));
