@@ -1,10 +1,15 @@
 // What every agent's folder must get right, on every capture of that agent.
 import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { DIALECTS, dialectNamed, dialectOf, readCall } from "../../src/agents/dialects.ts";
+import { readHookInput } from "../../src/agents/hook-call.ts";
+import { INTEGRATIONS } from "../../src/agents/integrations.ts";
+import { targetsOf } from "../../src/calls/identity.ts";
 import { categoryOf } from "../../src/model/call.ts";
 import { governorWith, playFrames } from "../support/governor.ts";
-import { asking, CAPTURES, capture, choosing, policyOf, read, repo, rpc } from "../support/index.ts";
+import { hookSamples } from "../support/hooks.ts";
+import { asking, CAPTURES, capture, choosing, policyOf, read, repo, rpc, SHOP } from "../support/index.ts";
 
 const messagesOf = (frames) => frames.filter(({ line }) => line.startsWith("{")).map(({ line }) => JSON.parse(line));
 const agentNameIn = (name) => messagesOf(capture(name)).find(({ result }) => result?.agentInfo).result.agentInfo.name;
@@ -15,6 +20,7 @@ test("each folder is an agent in the list, and a scenario can name it", () => {
   const ids = DIALECTS.map(({ id }) => id).sort();
   const folders = readdirSync(repo("src/agents"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
   expect(folders.map(({ name }) => name).sort()).toEqual(ids);
+  expect(INTEGRATIONS.map(({ dialect }) => dialect.id).sort()).toEqual(ids);
   for (const id of ids) expect(read(repo("schemas/scenario.schema.json"))).toContain(`"${id}"`);
 });
 
@@ -120,5 +126,73 @@ describe.each(DIALECTS)("$name", (dialect) => {
       modes: { currentModeId: "auto" },
     });
     expect(session.messagesTo("agent").at(-1)).toMatchObject(rpc({ params: { modeId: dialect.askingModes[0] } }));
+  });
+});
+
+describe.each(INTEGRATIONS.filter(({ hook }) => hook))("the hook of $dialect.name", ({ dialect, hook }) => {
+  const readInput = (payload) => readHookInput(hook, JSON.stringify(payload)).waiting;
+  const samples = hookSamples(dialect.id);
+  const waiting = samples.filter(readInput);
+  /** Where a command runs, and what a call touches. Leaving the sandbox shows only in a request. */
+  const gist = ({ operations, ...call }) =>
+    targetsOf({ ...call, operations: operations.filter(({ type }) => type !== "escalation") }, SHOP);
+
+  test("understands every sample, and lets other events by", () => {
+    const isCall = (payload) =>
+      /^(PreToolUse|PermissionRequest|BeforeTool|tool\.execute\.before)$/.test(payload.hook_event_name ?? payload.hook);
+    expect(waiting).toEqual(samples.filter(isCall));
+    expect(waiting.length).toBeGreaterThan(10);
+    const operations = waiting.flatMap((payload) => readInput(payload).call.operations);
+    expect(operations.filter(({ type }) => type === "unknown")).toEqual([]);
+    const categories = operations.map(categoryOf);
+    expect(categories).toEqual(expect.arrayContaining(["bash", "read", "edit"]));
+    expect(categories.filter((category) => category.includes("notes"))).not.toEqual([]);
+    for (const category of categories.filter((one) => one.includes("notes")))
+      expect(category).toMatch(/^mcp_notes_(add|save_note|find_note)$/);
+    expect(waiting.some((payload) => readInput(payload).call.isBookkeeping)).toBe(true);
+  });
+
+  test("gives the call that a request for the same command, file or tool gives", () => {
+    const requested = CAPTURES.filter((name) => dialectOf(agentNameIn(name)) === dialect)
+      .flatMap((name) => playFrames(capture(name), { policy: ALLOW_ALL }).events("request"))
+      .map(({ plan }) => plan.call);
+    const names = (call) =>
+      call.operations
+        .slice(0, 1)
+        .map((one) => `${categoryOf(one)} ${one.script ?? basename(one.path ?? "")}`)
+        .join();
+    const pairs = waiting.flatMap((payload) => {
+      const { call } = readInput(payload);
+      const isComparable = call.operations.length === 1 && call.operations[0].type !== "named";
+      const twin =
+        isComparable &&
+        requested.find((other) => other.operations.length <= 2 && names(other) === names(call) && !other.isCwdUnsure);
+      return twin ? [[call, twin]] : [];
+    });
+    expect(pairs.length).toBeGreaterThan(1);
+    for (const [call, twin] of pairs) expect([call.kind, gist(call)]).toEqual([twin.kind, gist(twin)]);
+  });
+
+  test("says nothing when it has no opinion, and gives the reason when it blocks", () => {
+    for (const payload of waiting) {
+      expect(hook.write({ stance: "pass" }, payload)).toBe("");
+      const reply = JSON.stringify(JSON.parse(hook.write({ stance: "block", reason: "why\n" }, payload)));
+      expect(reply).toMatch(/"deny".*"why\\n"/);
+    }
+  });
+
+  test("reads a sample with any one field spoilt as something, or refuses it by name", () => {
+    for (const payload of waiting)
+      for (const key of Object.keys(payload))
+        for (const junk of [null, 7, "", [], {}, { command: 7, args: 7, file_path: [] }]) {
+          let call;
+          try {
+            ({ call } = readInput({ ...payload, [key]: junk }));
+          } catch (error) {
+            expect(error.message).toContain("the hook's input is not understood");
+            continue;
+          }
+          expect(call.operations).not.toEqual([]);
+        }
   });
 });

@@ -1,0 +1,154 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { commandPayload, preToolUse } from "../support/hooks.ts";
+import { cli, fileWith, folderWith, jsonLines, read } from "../support/index.ts";
+
+const RULES = {
+  "*": "ask",
+  bash: { "npm test": "allow", "echo *": "allow", "git push *": "deny", "git tag *": "ask" },
+  edit: { "infra/*": "deny" },
+  mcp_db_drop: "ask",
+};
+
+function hook(agent, payload, { flags = [], env = {}, policy = fileWith({ permission: RULES }) } = {}) {
+  const audit = join(folderWith(), "audit.jsonl");
+  const input = typeof payload === "string" ? payload : JSON.stringify(payload);
+  const result = cli(["hook", agent, "--policy", policy, "--audit", audit, ...flags], { input, env });
+  const reply = result.stdout && result.json();
+  const decision = reply && (reply.hookSpecificOutput?.permissionDecision ?? reply.decision);
+  return { ...result, decision, logged: () => jsonLines(read(audit)) };
+}
+
+test.each([
+  ["claude", ["deny", "ask", "ask", "allow"]],
+  ["gemini", ["deny", "ask", "ask", ""]],
+  ["codex", ["deny", "deny", "", ""]],
+  ["opencode", ["deny", "deny", "", ""]],
+])("%s: a deny, an explicit ask, a catch-all and an allow", (agent, decisions) => {
+  const results = ["git push", "git tag v1", "make", "npm test"].map((command) =>
+    hook(agent, commandPayload(agent, command)),
+  );
+  expect(results.map(({ status, stderr, decision }) => [status, stderr, decision])).toEqual(
+    decisions.map((one) => [0, "", one]),
+  );
+  expect(results.flatMap(({ logged }) => logged().map(({ verdict }) => verdict))).toEqual([
+    "deny",
+    "ask",
+    "ask",
+    "allow",
+  ]);
+});
+
+test("no opinion on a look, on bookkeeping, on a plan, or on an allow while planning", () => {
+  const payloads = [
+    preToolUse("Read", { file_path: "a.txt" }),
+    preToolUse("TodoWrite", {}),
+    preToolUse("ExitPlanMode", { plan: "p" }),
+    preToolUse("Bash", { command: "npm test" }, { permission_mode: "plan" }),
+  ];
+  expect(payloads.map((payload) => hook("claude", payload).stdout)).toEqual(["", "", "", ""]);
+});
+
+test("an allowed command is not let out of the sandbox", () => {
+  expect(hook("claude", preToolUse("Bash", { command: "npm test", dangerouslyDisableSandbox: true })).decision).toBe(
+    "ask",
+  );
+});
+
+test("an ask for one tool by name is no catch-all", () => {
+  expect(hook("codex", preToolUse("mcp__db__drop", {})).decision).toBe("deny");
+});
+
+test("Codex's patches are read, also inside a command", () => {
+  const patch = "*** Begin Patch\n*** Update File: a.txt\n*** Move to: infra/a.txt\n*** End Patch\n";
+  for (const payload of [
+    preToolUse("apply_patch", { command: patch }),
+    preToolUse("Bash", { command: `apply_patch <<'E'\n${patch}E` }),
+  ])
+    expect(hook("codex", payload).stdout).toContain('edit \\"infra/*\\"');
+});
+
+describe("rules for paths start at the workspace, wherever the shell stands", () => {
+  const writing = (workspace, rest) =>
+    preToolUse("Bash", { command: "echo x > main.tf" }, { cwd: join(workspace, "infra"), ...rest });
+
+  test("as Claude names it", () => {
+    const workspace = folderWith();
+    expect(hook("claude", writing(workspace), { env: { CLAUDE_PROJECT_DIR: workspace } }).decision).toBe("deny");
+  });
+
+  test("as Codex's transcript names it", () => {
+    const workspace = folderWith();
+    const transcript_path = fileWith(
+      `${JSON.stringify({ type: "session_meta", payload: { id: "s", cwd: workspace } })}\n`,
+    );
+    expect(hook("codex", writing(workspace, { transcript_path })).decision).toBe("deny");
+  });
+
+  test("or else at the repository's root, or where --workspace says", () => {
+    const [repository, plain] = [folderWith({ ".git/HEAD": "" }), folderWith()];
+    expect(hook("codex", writing(repository)).decision).toBe("deny");
+    expect(hook("codex", writing(plain), { flags: ["--workspace", plain] }).decision).toBe("deny");
+    expect(hook("codex", writing(plain)).decision).toBe("");
+  });
+});
+
+test("an ask is left to a proxy that has the same policy, and a deny is not", () => {
+  const [{ policyHash }] = hook("codex", commandPayload("codex", "make")).logged();
+  const under = (hash, command) =>
+    hook("codex", commandPayload("codex", command), { env: { ACP_FX_PROXY_POLICY: hash } }).decision;
+  expect([under(policyHash, "git tag v1"), under("other", "git tag v1"), under(policyHash, "git push")]).toEqual([
+    "",
+    "deny",
+    "deny",
+  ]);
+});
+
+test.each([
+  ["no input", "claude", "", {}, "it is empty"],
+  ["not JSON", "codex", "{", {}, "not a JSON object"],
+  ["another agent's payload", "claude", commandPayload("gemini", "ls"), {}, 'its event is "BeforeTool"'],
+  [
+    "no arguments",
+    "opencode",
+    { hook: "tool.execute.before", input: { tool: "bash" }, output: {} },
+    {},
+    'no object in "args"',
+  ],
+  [
+    "a missing policy",
+    "claude",
+    commandPayload("claude", "ls"),
+    { policy: "/no/rules.json" },
+    "/no/rules.json: cannot read",
+  ],
+  ["an unknown agent", "clod", "{}", {}, '"clod" is not a known agent'],
+  ["an agent with no hook", "fx", "{}", {}, "no hook for fx"],
+  ["an unknown flag", "claude", "{}", { flags: ["--polcy"] }, "unexpected argument --polcy"],
+])("%s blocks the call, and says why", (_, agent, payload, options, why) => {
+  expect(hook(agent, payload, options)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(why) });
+});
+
+test("a broken policy blocks the call, and names the place", () => {
+  const { status, stderr } = hook("gemini", commandPayload("gemini", "ls"), {
+    policy: fileWith('{"permission": {"*": "dney"}}'),
+  });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/file\.json:1:22: .*Write "deny"/)]);
+});
+
+test("nothing is allowed while the audit log cannot be written", () => {
+  const flags = ["--audit", join(fileWith(""), "log")];
+  expect(
+    ["claude", "codex"].map((agent) => hook(agent, commandPayload(agent, "npm test"), { flags }).decision),
+  ).toEqual(["ask", "deny"]);
+});
+
+test("--shadow logs, with secrets masked, and changes nothing even when it fails", () => {
+  const token = `ghp_${"a1B2".repeat(9)}`;
+  const result = hook("claude", commandPayload("claude", `git push ${token}`), { flags: ["--shadow"] });
+  expect([result.status, result.stdout]).toEqual([0, ""]);
+  expect(result.logged()).toMatchObject([
+    { verdict: "deny", shadow: true, subject: expect.not.stringContaining(token) },
+  ]);
+  expect(hook("claude", "{", { flags: ["--shadow"] })).toMatchObject({ status: 0, stdout: "" });
+});
