@@ -6,15 +6,26 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
 
-export const BUNDLED_IN_HOOK = ["jsonc-parser", "unbash"];
+export const BUNDLED_IN_HOOK = ["jsonc-parser", "unbash", "@noble/hashes"];
 
 const replacing = (filter, contents) => ({
   name: String(filter),
   setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents, resolveDir: process.cwd() })),
 });
 
+// Loading node:crypto takes longer than hashing a policy in JavaScript.
 const LAZY_PACKAGES = `
-const BUNDLED = { ${BUNDLED_IN_HOOK.map((name) => `"${name}": () => require("${name}")`)} };
+import { sha256 } from "@noble/hashes/sha2.js";
+function createHash(algorithm) {
+  if (algorithm !== "sha256") throw new Error("the hook has no " + algorithm);
+  const hash = sha256.create();
+  return { update: (text) => hash.update(Buffer.from(text)), digest: (form) => Buffer.from(hash.digest()).toString(form) };
+}
+const BUNDLED = {
+  "jsonc-parser": () => require("jsonc-parser"),
+  unbash: () => require("unbash"),
+  "node:crypto": () => ({ createHash }),
+};
 export const lazyPackage = (name) => {
   let loaded;
   return () => (loaded ??= BUNDLED[name]?.() ?? process.getBuiltinModule(name));
@@ -23,16 +34,15 @@ export const lazyPackage = (name) => {
 const LOADER = `
 const { readFileSync } = process.getBuiltinModule("node:fs");
 const { Script } = process.getBuiltinModule("node:vm");
-const file = import.meta.dirname + "/hook.cjs";
+const file = __dirname + "/hook.cjs";
 let cachedData;
 try {
   cachedData = readFileSync(file + ".cache");
 } catch {}
 const script = new Script(readFileSync(file, "utf8"), { filename: file, cachedData });
-const module = {};
-script.runInThisContext()(module, process.getBuiltinModule, import.meta.url);
-export const { runHook } = module.exports;
-export { script };`;
+const loaded = {};
+script.runInThisContext()(loaded, process.getBuiltinModule);
+export const { runHook } = loaded.exports;`;
 
 /** Stands in for `hook.ts` in the command's entry. */
 export const hookFromCache = replacing(/cli[\\/]hook\.ts$/, LOADER);
@@ -47,8 +57,9 @@ export const buildHook = () =>
     target: "node20.19",
     mainFields: ["module", "main"],
     minifyWhitespace: true,
-    define: { "import.meta.url": "ownUrl" },
-    banner: { js: '(function (module, require, ownUrl) { "use strict";' },
+    // The global `performance` loads a module of its own.
+    define: { "performance.now": "now", "import.meta.url": "undefined" },
+    banner: { js: '(function (module, require) { "use strict"; const now = () => process.uptime() * 1000;' },
     footer: { js: "})" },
     plugins: [replacing(/base[\\/]lazy\.ts$/, LAZY_PACKAGES)],
   });
@@ -59,7 +70,7 @@ export function fillHookCache() {
   const command = "cd src && grep -rn 'a b' . | head -5 > out.txt; git status --short $(pwd) && npm test";
   const payload = { hook_event_name: "PreToolUse", cwd: scratch, tool_name: "Bash", tool_input: { command } };
   const args = ["claude", "--policy", "assets/starter/rules.json", "--audit", join(scratch, "audit.jsonl")];
-  const program = `${LOADER.replace("import.meta.dirname", '"dist/cli"')}
+  const program = `${LOADER.replace("__dirname", '"dist/cli"')}
     process.exitCode = await runHook(${JSON.stringify(args)});
     process.getBuiltinModule("node:fs").writeFileSync(file + ".cache", script.createCachedData());`;
   try {

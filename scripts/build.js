@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { BUNDLED_IN_HOOK, buildHook, fillHookCache, hookFromCache } from "./build-hook.js";
 
@@ -16,6 +16,7 @@ const shared = {
   outdir: "dist/cli",
   bundle: true,
   format: "esm",
+  outExtension: { ".js": ".mjs" },
   platform: "node",
   target: "node20.19",
   // Commander is CommonJS, and needs a `require` for Node's own modules.
@@ -27,14 +28,18 @@ const apart = (name, path) => ({
   name: `${name}-apart`,
   setup: ({ onResolve }) => onResolve({ filter: new RegExp(`^\\./${name}\\.ts$`) }, () => ({ path, external: true })),
 });
-await build({ ...shared, entryPoints: ["src/cli/start.ts"], plugins: [apart("program", "./program.js")] });
+await build({ ...shared, entryPoints: ["src/cli/start.ts"], plugins: [apart("program", "./program.mjs")] });
 await buildHook();
+// The entry is CommonJS, so that a hook does not wait for Node's loader of ES modules.
 await build({
   ...shared,
+  format: "cjs",
+  outExtension: {},
   banner: {},
   entryPoints: ["src/cli/main.ts"],
-  plugins: [apart("start", "./start.js"), hookFromCache],
+  plugins: [apart("start", "./start.mjs"), hookFromCache],
 });
+writeFileSync("dist/cli/package.json", '{ "type": "commonjs" }\n');
 await build({ ...shared, entryPoints: ["src/cli/program.ts"], splitting: true });
 const licenceOf = (name) => readdirSync(`node_modules/${name}`).find((file) => /^licen[cs]e/i.test(file));
 for (const name of [...bundled, ...BUNDLED_IN_HOOK])

@@ -1,6 +1,6 @@
 import { count } from "../base/text.ts";
 import type { Place } from "../model/place.ts";
-import { nameRule, type Policy, type Rule } from "../policy/rules.ts";
+import type { Policy, Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
 import type { BlindSpot, Dialect } from "./dialect.ts";
 import type { Gap } from "./integration.ts";
@@ -10,13 +10,7 @@ export interface UnaskedRules {
   message: string;
 }
 
-const NAMED_RULES = 4;
-const SEE_DOCTOR = "`acp-fx doctor` says which rules hold, and the mend.";
-
-export function listRules(rules: readonly Rule[]): string {
-  const named = rules.slice(0, NAMED_RULES).map((rule) => `${nameRule(rule)} (line ${rule.line})`);
-  return named.join(", ") + (rules.length > NAMED_RULES ? ` and ${rules.length - NAMED_RULES} more` : "");
-}
+const SEE_DOCTOR = "`acp-fx doctor` has the details, and the mend.";
 
 /** `"*": "ask"` is left out: it is in nearly every policy, and promises nothing about any one call. */
 const promises = (rule: Rule): boolean =>
@@ -38,20 +32,21 @@ export function gapsOfBlindSpots(agentName: string, spots: readonly BlindSpot[])
   }));
 }
 
+function findUnasked(policy: Policy, place: Place, spots: readonly BlindSpot[]): { rules: Rule[]; clause: string } {
+  const affected = spots
+    .flatMap(({ categories }) => categories)
+    .filter((category) => promisesIn(policy, place, [category]).length > 0);
+  const rules = promisesIn(policy, place, affected);
+  return {
+    rules,
+    clause: `does not ask about ${affected.join(", ")} calls, so it can get past ${count(rules.length, "rule")}`,
+  };
+}
+
 /** At most one line. `doctor` has the rest. */
-export function findUnaskedRules(
-  policy: Policy,
-  place: Place,
-  dialect: Dialect,
-  spots: readonly BlindSpot[] = dialect.blindSpots,
-): UnaskedRules[] {
-  const rules = promisesIn(
-    policy,
-    place,
-    spots.flatMap(({ categories }) => categories),
-  );
-  const message = `On its own, ${dialect.name} does not ask about some calls that ${count(rules.length, "rule covers", "rules cover")}. ${SEE_DOCTOR}`;
-  return rules.length > 0 ? [{ rules, message }] : [];
+export function findUnaskedRules(policy: Policy, place: Place, { name, blindSpots }: Dialect): UnaskedRules[] {
+  const { rules, clause } = findUnasked(policy, place, blindSpots);
+  return rules.length > 0 ? [{ rules, message: `By default ${name} ${clause}. ${SEE_DOCTOR}` }] : [];
 }
 
 /** For a live proxy, which can also see the agent's own settings. */
@@ -62,10 +57,11 @@ export function describeBlindSpots(
   home: string,
 ): string | undefined {
   const settings = dialect.checkSettings?.(home, place);
-  const [unasked] = policy ? findUnaskedRules(policy, place, dialect, settings?.blindSpots) : [];
-  const hasOwnRules = (settings?.warnings.length ?? 0) > 0;
-  return (
-    unasked?.message ??
-    (hasOwnRules ? `${dialect.name}'s own settings may let calls run with no request. ${SEE_DOCTOR}` : undefined)
-  );
+  const unasked = policy && findUnasked(policy, place, settings?.blindSpots ?? dialect.blindSpots);
+  const clauses = [
+    unasked?.rules.length ? unasked.clause : [],
+    settings?.allowsSome ? "runs what its own settings allow with no request" : [],
+    settings?.fault ? "has settings that could not be checked" : [],
+  ].flat();
+  return clauses.length > 0 ? `${dialect.name} ${clauses.join(", and ")}. ${SEE_DOCTOR}` : undefined;
 }

@@ -9,6 +9,15 @@ export interface BlindSpot {
   mend: string;
 }
 
+/** What an agent's own settings change about that. */
+export interface OwnSettings {
+  blindSpots: readonly BlindSpot[];
+  /** They let some calls run with no request. */
+  allowsSome?: boolean;
+  /** Why they could not be read. */
+  fault?: string;
+}
+
 export interface Launch {
   argv: string[];
   environment: NodeJS.ProcessEnv;
@@ -61,8 +70,7 @@ export interface Dialect {
   /** For a call that was announced with no arguments: those that its result gives away. */
   argumentsInResult?(update: JsonObject, toolCall: ToolCall): JsonObject | undefined;
   blindSpots: readonly BlindSpot[];
-  /** Reads the agent's own settings: the blind spots that remain, and what else the person should know. */
-  checkSettings?(home: string, place: Place): { blindSpots: readonly BlindSpot[]; warnings: string[] };
+  checkSettings?(home: string, place: Place): OwnSettings;
   /** For a session in which it ran tools and asked about none: the likely cause, and the mend in a few words. */
   noRequests?: { why: string; mend: string };
 

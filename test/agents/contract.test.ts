@@ -159,7 +159,7 @@ describe.each(INTEGRATIONS.filter(({ hook }) => hook))("the hook of $dialect.nam
     const names = (call) =>
       call.operations
         .slice(0, 1)
-        .map((one) => `${categoryOf(one)} ${one.script ?? basename(one.path ?? "")}`)
+        .map((one) => `${categoryOf(one)} ${one.script ?? one.url ?? basename(one.path ?? "")}`)
         .join();
     const pairs = waiting.flatMap((payload) => {
       const { call } = readInput(payload);

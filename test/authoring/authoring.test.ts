@@ -68,7 +68,7 @@ describe("lint", () => {
     });
     expect(cli(["policy", "lint", TEAM, "--agent", "opencode"])).toMatchObject({
       status: 0,
-      stdout: expect.stringContaining("opencode.json"),
+      stdout: expect.stringContaining("OpenCode does not ask"),
     });
   });
 });

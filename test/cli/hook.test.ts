@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { loadPolicyFiles } from "../../src/policy/load.ts";
 import { commandPayload, preToolUse } from "../support/hooks.ts";
 import { cli, fileWith, folderWith, jsonLines, read } from "../support/index.ts";
 
@@ -91,6 +92,13 @@ describe("rules for paths start at the workspace, wherever the shell stands", ()
     expect(hook("codex", writing(plain), { flags: ["--workspace", plain] }).decision).toBe("deny");
     expect(hook("codex", writing(plain)).decision).toBe("");
   });
+});
+
+test("the policy's hash is the one that the proxy logs", () => {
+  const policy = fileWith(`// é\n${JSON.stringify({ permission: RULES })}`);
+  expect(hook("codex", commandPayload("codex", "make"), { policy }).logged()[0].policyHash).toBe(
+    loadPolicyFiles([policy]).hash,
+  );
 });
 
 test("an ask is left to a proxy that has the same policy, and a deny is not", () => {

@@ -90,10 +90,10 @@ describe("rules that fx will not ask about are named at the start", () => {
     return proxy;
   };
 
-  test("on stderr and in the editor, with the setting that mends it", async () => {
+  test("on stderr and in the editor, in one line that points to doctor", async () => {
     const proxy = await startedWith({});
     for (const text of [proxy.stderr(), proxy.notices()])
-      expect(text).toMatch(/does not ask about read.*\*\.env.*~\/.fx\/settings.json[\s\S]*web_fetch/);
+      expect(text).toMatch(/does not ask about read, web_fetch calls.*acp-fx doctor/);
   });
 
   test("not once that setting is made, but then fx's own allow rules are", async () => {
@@ -101,7 +101,7 @@ describe("rules that fx will not ask about are named at the start", () => {
       await startedWith({ ".fx/settings.json": { permission: { "*": "ask", bash: { "git *": "allow" } } } })
     ).stderr();
     expect(stderr).not.toContain("about read");
-    expect(stderr).toContain('allows without asking: bash "git *"');
+    expect(stderr).toContain("runs what its own settings allow");
   });
 
   test.each([
@@ -111,7 +111,7 @@ describe("rules that fx will not ask about are named at the start", () => {
   ])("fx's settings %j are reported as unreadable: %s", async (settings, isReported) => {
     const stderr = (await startedWith({ ".fx/settings.json": settings })).stderr();
     expect(stderr).toContain("about read");
-    expect(stderr.includes("own rules could not be checked")).toBe(isReported);
+    expect(stderr.includes("settings that could not be checked")).toBe(isReported);
   });
 
   test("--keep-mode with fx's default mode is ungoverned", async () => {

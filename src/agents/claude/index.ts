@@ -27,7 +27,7 @@ export const claude: Dialect = {
   blindSpots: [
     {
       categories: READ_CATEGORIES,
-      mend: 'add "Read" and "Bash" to permissions.ask in its settings.json, since it also runs read-only commands unasked',
+      mend: "start it behind the proxy, or run `acp-fx install claude`",
     },
   ],
   withoutLabels(update) {

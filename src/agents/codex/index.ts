@@ -30,7 +30,7 @@ export const codex: Dialect = {
   blindSpots: [
     {
       categories: ["bash", ...READ_CATEGORIES],
-      mend: "it asks only for commands that leave its sandbox, so keep that sandbox read-only",
+      mend: "start it behind the proxy, or run `acp-fx install codex`",
     },
   ],
   callsOnly: {

@@ -105,7 +105,9 @@ export const installer: Installer = {
     const file = settingsFile(machine);
     const install = "run `acp-fx install fx`";
     const current = rulesIn(readSettings(file).permission);
-    const gaps = gapsOfBlindSpots("fx", checkSettings(machine.home, place).blindSpots);
+    const { blindSpots, fault } = checkSettings(machine.home, place);
+    if (fault) throw new InputError(fault);
+    const gaps = gapsOfBlindSpots("fx", blindSpots);
     const allowing = [...new Set(current.flatMap(({ key, verdict }) => (verdict === "allow" ? key : [])))];
     if (allowing.length > 0)
       gaps.push({

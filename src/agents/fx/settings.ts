@@ -9,10 +9,12 @@ import { loadPolicyFiles } from "../../policy/load.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
 import { isExplicit, type Policy } from "../../policy/rules.ts";
 import { rulesInForce } from "../../policy/selection.ts";
-import { listRules } from "../blind-spots.ts";
-import { type BlindSpot, READ_CATEGORIES } from "../dialect.ts";
+import { type OwnSettings, READ_CATEGORIES } from "../dialect.ts";
 
-const READS = { categories: READ_CATEGORIES, mend: 'put {"permission": {"*": "ask"}} in ~/.fx/settings.json' };
+const READS = {
+  categories: READ_CATEGORIES,
+  mend: 'run `acp-fx install fx`, or put {"permission": {"*": "ask"}} in ~/.fx/settings.json',
+};
 const FETCHES = { categories: ["web_fetch"], mend: "no setting is known to make it ask" };
 export const BLIND_SPOTS = [READS, FETCHES];
 
@@ -22,18 +24,17 @@ function holdsRules(file: string): boolean {
   return membersOf(root).some(({ key }) => key === "workspaces" || key === "exact" || likelyName(key, ["permission"]));
 }
 
-export function checkSettings(home: string, place: Place): { blindSpots: BlindSpot[]; warnings: string[] } {
+export function checkSettings(home: string, place: Place): OwnSettings {
   const file = join(home, ".fx", "settings.json");
   let own: Policy;
   try {
-    if (!existsSync(file) || !holdsRules(file)) return { blindSpots: BLIND_SPOTS, warnings: [] };
+    if (!existsSync(file) || !holdsRules(file)) return { blindSpots: BLIND_SPOTS };
     own = loadPolicyFiles([file]);
   } catch (error) {
-    return { blindSpots: BLIND_SPOTS, warnings: [`fx's own rules could not be checked: ${describeError(error)}`] };
+    return { blindSpots: BLIND_SPOTS, fault: describeError(error) };
   }
   const catchAll = rulesInForce(own, place, "read").findLast((rule) => !isExplicit(rule));
   const asksAboutReads = (catchAll?.verdict ?? "allow") !== "allow";
-  const allows = rulesInForce(own, place).filter((rule) => rule.verdict === "allow");
-  const warning = `fx runs what ~/.fx/settings.json allows without asking: ${listRules(allows)}. To mend: move those rules to a --policy file.`;
-  return { blindSpots: asksAboutReads ? [FETCHES] : BLIND_SPOTS, warnings: allows.length > 0 ? [warning] : [] };
+  const allowsSome = rulesInForce(own, place).some((rule) => rule.verdict === "allow");
+  return { blindSpots: asksAboutReads ? [FETCHES] : BLIND_SPOTS, allowsSome };
 }

@@ -16,7 +16,8 @@ function argumentsOf(tool: string, input: JsonObject): JsonObject {
 function toolCallOf(name: string, input: JsonObject, mcp: JsonObject): ToolCall {
   if (mcp.server_name !== undefined) return { name, title: name, rawInput: input, _meta: { "gemini-cli": { mcp } } };
   const title = (name === "run_shell_command" && asString(input.command)) || name;
-  return { name, title, rawInput: argumentsOf(name, input) };
+  const kind = name === "glob" || name === "list_directory" ? "search" : undefined;
+  return { name, kind, title, rawInput: argumentsOf(name, input) };
 }
 
 export const hook: Hook = {

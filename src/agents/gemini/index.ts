@@ -12,7 +12,7 @@ export const gemini: Dialect = {
   blindSpots: [
     {
       categories: READ_CATEGORIES,
-      mend: 'give its read tools and its shell the decision "ask_user" in ~/.gemini/policies, since it also runs read-only commands unasked',
+      mend: "start it behind the proxy, or run `acp-fx install gemini`",
     },
   ],
   callsOnly: {

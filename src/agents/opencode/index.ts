@@ -24,7 +24,7 @@ export const opencode: Dialect = {
   blindSpots: [
     {
       categories: ["bash", "edit", "web_fetch", ...READ_CATEGORIES],
-      mend: 'put {"permission": "ask"} in opencode.json',
+      mend: "start it behind the proxy, or run `acp-fx install opencode`",
     },
   ],
   callsOnly: { text: (text) => NEVER_RAN.exec(text)?.[0] },
