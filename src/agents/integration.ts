@@ -33,6 +33,8 @@ export interface Hook {
   write(reply: HookReply, payload: JsonObject): string;
   /** Whether a hook can have the agent ask the person. */
   hasPrompt: boolean;
+  /** Set where the agent changes an MCP tool's name before a hook sees it. It must leave wildcards alone. */
+  spellMcpName?(name: string): string;
   /** The folder in which the agent was started, if it tells. */
   findWorkspace(payload: JsonObject, environment: NodeJS.ProcessEnv): string | undefined;
 }

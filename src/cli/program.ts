@@ -176,7 +176,7 @@ function addReadingCommands(program: Command): void {
     .option("--full", "do not shorten output and diffs")
     .option("--frames", "print raw frames; each filter below implies it")
     .addOption(
-      new Option("--from <side>", "only frames from this side").choices(["client", "agent", "proxy", "stderr"]),
+      new Option("--from <side>", "only frames from this side").choices(["client", "agent", "proxy", "stderr", "hook"]),
     )
     .option("--method <text>", "only frames whose method holds this text")
     .option("--grep <text>", "only frames that hold this text")

@@ -5,7 +5,7 @@ import type { Operation } from "../model/call.ts";
 import { absolute } from "../model/place.ts";
 import type { Plan } from "../plan/plan.ts";
 
-/** An agent's hook and its request can give one path in two categories, so a path goes by whether it is changed. */
+/** An agent's hook and its request can put one path in two categories, and spell one tool in two ways. */
 function targetOf(operation: Operation, { context }: Plan): string | undefined {
   switch (operation.type) {
     case "command":
@@ -15,7 +15,7 @@ function targetOf(operation: Operation, { context }: Plan): string | undefined {
     case "path":
       return `${operation.effect === "look" || operation.effect === "read" ? "reads" : "changes"} ${absolute(operation.path.trim(), context)}`;
     case "named":
-      return `uses ${operation.category}`;
+      return `uses ${operation.category.replace(/\W/g, "_")}`;
     default:
       return undefined;
   }

@@ -3,8 +3,9 @@
 import type { Response } from "../acp/messages.ts";
 import { readAnswer } from "../acp/permission.ts";
 import { readHookInput } from "../agents/hook-call.ts";
-import type { HookCall } from "../agents/integration.ts";
+import type { Hook, HookCall } from "../agents/integration.ts";
 import { integrationOf } from "../agents/integrations.ts";
+import { policyFor } from "../agents/respelt-policy.ts";
 import { setBounded } from "../base/bounded.ts";
 import { decodeText } from "../base/bytes.ts";
 import { describeError } from "../base/errors.ts";
@@ -71,7 +72,18 @@ function entryOf(id: number, { sessionId, toolCallId, ...rest }: CallRecord): Au
 export function createHookCalls(needs: Needs): HookCalls {
   const { authority, peers, planner, reportedCalls, prepared, audit, carryOut } = needs;
   const pending = new Map<string, Pending>();
+  const authorities = new Map<Hook, Authority>();
   const checks = new Set<Promise<void>>();
+
+  /** Kept, because a policy's tables are compiled once for each object. */
+  function authorityFor(hook: Hook): Authority {
+    const known = authorities.get(hook) ?? {
+      ...authority,
+      policy: authority.policy && policyFor(hook, authority.policy),
+    };
+    authorities.set(hook, known);
+    return known;
+  }
 
   function follow(call: Pending, conclusion: Conclusion): Effect[] {
     const { id, session, toolCall, reported } = call;
@@ -107,7 +119,7 @@ export function createHookCalls(needs: Needs): HookCalls {
     return [];
   }
 
-  function examine(id: number, waiting: HookCall): Effect[] {
+  function examine(id: number, hook: Hook, waiting: HookCall): Effect[] {
     const startedAt = performance.now();
     const session = needs.sessionFor(waiting.sessionId);
     if (!session) throw new Error("it belongs to no session that the editor has opened");
@@ -118,7 +130,7 @@ export function createHookCalls(needs: Needs): HookCalls {
       return [reply(id, "pass")];
 
     const identity = { sessionId: session.id, toolCallId: waiting.toolCallId || `acp-fx-call-${id}` };
-    const decided = decide(authority, {
+    const decided = decide(authorityFor(hook), {
       identity,
       plan,
       grants: session.grants,
@@ -144,7 +156,7 @@ export function createHookCalls(needs: Needs): HookCalls {
       const hook = integrationOf(agent)?.hook;
       if (!hook) throw new Error(`acp-fx knows no hook of ${agent}`);
       const { waiting } = readHookInput(hook, decodeText(raw));
-      return waiting ? examine(id, waiting) : [reply(id, "pass")];
+      return waiting ? examine(id, hook, waiting) : [reply(id, "pass")];
     } catch (error) {
       const message = `${PREFIXES.blocked} acp-fx could not judge a call: ${describeError(error)}`;
       return [warn(message), reply(id, "block", message)];

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Hook, HookCall } from "../agents/integration.ts";
+import { policyFor } from "../agents/respelt-policy.ts";
 import type { JsonObject } from "../base/json.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
 import { createAuditLog } from "../decision/audit-log.ts";
@@ -37,7 +38,7 @@ export function judgeInTerminal(
   say: (message: string) => void,
 ): HookReply {
   const startedAt = performance.now();
-  const policy = loadPolicyFiles(flags.policy);
+  const policy = policyFor(hook, loadPolicyFiles(flags.policy));
   const auditFile = flags.audit ?? defaultAuditLog();
   // The shell may stand anywhere, and rules for paths start at the workspace.
   const workspace = resolve(

@@ -60,6 +60,11 @@ test("an ask for one tool by name is no catch-all", () => {
   expect(hook("codex", preToolUse("mcp__db__drop", {})).decision).toBe("deny");
 });
 
+test("a rule for a server with a hyphen meets the name that Codex gives it", () => {
+  const policy = fileWith({ permission: { "mcp_my-db_*": "deny" } });
+  expect(hook("codex", preToolUse("mcp__my_db__drop", {}), { policy }).decision).toBe("deny");
+});
+
 test("Codex's patches are read, also inside a command", () => {
   const patch = "*** Begin Patch\n*** Update File: a.txt\n*** Move to: infra/a.txt\n*** End Patch\n";
   for (const payload of [

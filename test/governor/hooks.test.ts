@@ -74,6 +74,12 @@ describe("a call that a hook reports", () => {
     expect(session.events("decision")).toMatchObject([{ by: "person", subject: "git tag v1" }]);
   });
 
+  test("a rule for a server with a hyphen meets the name that Codex gives it", () => {
+    const session = open("codex", { policy: policyOf({ "mcp_my-db_*": "deny" }) });
+    session.report(preToolUse("mcp__my_db__drop", {}));
+    expect(session.outcomes()).toEqual(["block"]);
+  });
+
   test('"always" is remembered for that command alone', () => {
     const session = open("codex");
     session.report(bash("make"));

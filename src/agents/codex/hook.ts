@@ -49,6 +49,7 @@ function findWorkspace({ transcript_path: transcript }: JsonObject): string | un
 export const hook: Hook = {
   hasPrompt: false,
   findWorkspace,
+  spellMcpName: (name) => name.replace(/[^\w*?]/g, "_"),
   read(payload) {
     const event = readToolEvent(payload, PRE_TOOL_EVENTS);
     return event && { ...event, ...readTool(event.tool, event.input) };
