@@ -1,12 +1,20 @@
 // The hook starts before every call of an agent. Finding packages and compiling took most of its time, so it is one
 // CommonJS file, with V8's compiled code beside it. Another version of Node refuses that code, and compiles anew.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
 
-export const BUNDLED_IN_HOOK = ["jsonc-parser", "unbash", "@noble/hashes"];
+/** The packages that the source loads on first use, where a bundler does not see them. Only installers read TOML. */
+const LAZY = readdirSync("src", { recursive: true })
+  .filter((file) => file.endsWith(".ts"))
+  .flatMap((file) => [
+    ...readFileSync(join("src", file), "utf8").matchAll(/lazyPackage<.*>\("(?!node:|smol-toml)(.*)"\)/g),
+  ])
+  .map(([, name]) => name);
+
+export const BUNDLED_IN_HOOK = [...new Set(LAZY), "@noble/hashes"];
 
 const replacing = (filter, contents) => ({
   name: String(filter),
@@ -22,8 +30,7 @@ function createHash(algorithm) {
   return { update: (text) => hash.update(Buffer.from(text)), digest: (form) => Buffer.from(hash.digest()).toString(form) };
 }
 const BUNDLED = {
-  "jsonc-parser": () => require("jsonc-parser"),
-  unbash: () => require("unbash"),
+  ${[...new Set(LAZY)].map((name) => `"${name}": () => require("${name}"),`).join("")}
   "node:crypto": () => ({ createHash }),
 };
 export const lazyPackage = (name) => {
