@@ -64,7 +64,7 @@ const LINES = {
     );
   },
   async hook() {
-    const command = "cd src && git status --short | head -5; git reset --hard HEAD~1";
+    const command = "git reset --hard HEAD~1";
     const payload = {
       hook_event_name: "PreToolUse",
       session_id: "s",

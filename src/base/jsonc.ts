@@ -56,6 +56,8 @@ const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
 
 /** The parser itself counts, because after a stray bracket it can be deeper than the brackets say. */
 function checkDepth(text: string, refuse: () => never): void {
+  // Most files have too few brackets to be worth a pass.
+  if (text.split(/[[{]/, MAX_JSON_DEPTH + 1).length <= MAX_JSON_DEPTH) return;
   let depth = 0;
   const enter = (): void => {
     if (++depth > MAX_JSON_DEPTH) refuse();

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { liveContext } from "../../src/live/disk.ts";
 import { loadPolicyFiles } from "../../src/policy/load.ts";
 import { commandPayload, preToolUse } from "../support/hooks.ts";
-import { cli, fileWith, folderWith, jsonLines, read } from "../support/index.ts";
+import { cli, fileWith, folderWith, jsonLines, judgementOf, read, repo } from "../support/index.ts";
 
 const RULES = {
   "*": "ask",
@@ -99,11 +100,20 @@ describe("rules for paths start at the workspace, wherever the shell stands", ()
   });
 });
 
-test("the policy's hash is the one that the proxy logs", () => {
-  const policy = fileWith(`// é\n${JSON.stringify({ permission: RULES })}`);
-  expect(hook("codex", commandPayload("codex", "make"), { policy }).logged()[0].policyHash).toBe(
-    loadPolicyFiles([policy]).hash,
+test("the hook's own bundle judges as the library does", () => {
+  const [policy, cwd] = [repo("assets/starter/rules.json"), folderWith({ ".env": "", "a.txt": "" })];
+  const commands = `git -C . push; git log -3; sed -n 1p .env; sed -i s/a/b/ a.txt; awk '{print}' a.txt; find . -delete
+    grep -r x .; rg x; npx npm publish; docker image push x; kubectl get pods; sudo ls; cat .e{n,x}v; tar cf a.tar .env
+    uv run git push; rm -r -f build; xargs cat; gh pr list`.split(/; |\n +/);
+  const logged = commands.map(
+    (command) => hook("claude", commandPayload("claude", command, cwd), { policy }).logged()[0],
   );
+  const rules = loadPolicyFiles([policy]);
+  const judged = commands.map((command) => judgementOf(rules, command, "bash", liveContext(cwd, [])));
+  expect(logged.map(({ verdict, rule }) => [verdict, rule?.line])).toEqual(
+    judged.map(({ verdict, rule }) => [verdict, rule?.line]),
+  );
+  expect(new Set(judged.map(({ verdict }) => verdict)).size).toBe(3);
 });
 
 test("an ask is left to a proxy that has the same policy, and a deny is not", () => {

@@ -89,7 +89,5 @@ export function testBehindTheProxy(name: keyof typeof AGENTS) {
     expect
       .soft(replay.decisions.map(({ toolCallId, verdict, replayed }) => ({ toolCallId, verdict, ...replayed })))
       .toEqual(logged.map(({ toolCallId, verdict, answer, by }) => ({ toolCallId, verdict, answer, by })));
-    if (process.env.KEEP)
-      (await import("node:fs")).cpSync(world.home, `${process.env.KEEP}/${name}-${isLax}`, { recursive: true });
   });
 }
