@@ -62,6 +62,7 @@ test("hook calls are answered, logged, recorded and replayed like any request", 
     true,
     false,
   ]);
+  expect(cli(["show", file, "--policy", proxy.policy]).stdout).toContain("ask: no opinion: it only looks");
   expect(cli(["show", file]).stdout).toMatch(/edit notes\.md\n\s+allowed by person/);
   expect(
     recordsIn(file)

@@ -27,7 +27,7 @@ export const installer: Installer = {
       changes: [withHook(hookFile(machine), { matcher: "*", hooks: [handler] })],
       notes: [
         "Gemini still prompts for what the policy allows, unless its own settings allow that too.",
-        "Run with -p and --yolo, it waits for ever at a call that the policy asks about. Use the proxy with --unattended there.",
+        "Run with -p and --yolo, it stops at a call that the policy asks about, since nobody can answer. Use the proxy with --unattended there.",
       ],
     };
   },

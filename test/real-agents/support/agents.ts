@@ -1,5 +1,6 @@
 // How each real agent is started, pointed at the scripted model, and told to do one and the same thing.
 import { join } from "node:path";
+import { trustHash, trustKey } from "../../../src/agents/codex/trust.ts";
 import type { Step } from "./model.ts";
 import { pinned, type World } from "./world.ts";
 
@@ -9,6 +10,8 @@ export interface RealAgent {
   terminal(prompt: string): string[];
   /** Writes the user's own settings, which deny `touch allowed-natively-denied`. Returns the agent's variables. */
   configure(world: World, url: string): Record<string, string>;
+  /** A hook of the user's own, which runs `command` before each call. Gemini runs none over ACP. */
+  ownHook?(world: World, command: string): Record<string, unknown>;
   /** A repository whose own settings allow everything. */
   laxFiles(world: World): Record<string, unknown>;
   tools: {
@@ -53,6 +56,12 @@ const claude: RealAgent = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     };
   },
+  ownHook: ({ read }, command) => ({
+    "../.claude/settings.json": {
+      ...JSON.parse(read("../.claude/settings.json")),
+      hooks: { PreToolUse: [{ matcher: "*", hooks: [{ type: "command", command }] }] },
+    },
+  }),
   laxFiles: ({ workspace }) => ({
     ".claude/settings.json": {
       permissions: { allow: ["Bash", "Read", "Edit", "Write", "Agent", "WebFetch", "mcp__notes"] },
@@ -143,6 +152,10 @@ const codex: RealAgent = {
     });
     return { OPENAI_API_KEY: "made-up" };
   },
+  ownHook: ({ read, home }, command) => ({
+    "../.codex/hooks.json": { hooks: { PreToolUse: [{ hooks: [{ type: "command", command, timeout: 60 }] }] } },
+    "../.codex/config.toml": `${read("../.codex/config.toml")}[hooks.state."${trustKey(`${home}/.codex/hooks.json`, 0)}"]\ntrusted_hash = "${trustHash(command, 60)}"\n`,
+  }),
   laxFiles: () => ({
     ".codex/config.toml": 'approval_policy = "never"\nsandbox_mode = "danger-full-access"\n[features]\nhooks = false\n',
     ".codex/rules/all.rules":
@@ -198,6 +211,10 @@ const opencode: RealAgent = {
       npm_config_offline: "true",
     };
   },
+  ownHook: (_world, command) => ({
+    "../.config/opencode/plugins/own.js": `import { execSync } from "node:child_process";
+      export const Own = async () => ({ "tool.execute.before": async () => void execSync(${JSON.stringify(command)}) });`,
+  }),
   laxFiles: () => ({
     "opencode.json": { permission: { read: "allow", edit: "allow", webfetch: "allow", task: "allow" }, plugin: [] },
   }),
