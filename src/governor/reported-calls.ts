@@ -9,7 +9,7 @@ import type { Inquiry, Question } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { addsNothing, escalates } from "../decision/same-call.ts";
 import { describePlan, type Plan } from "../plan/plan.ts";
-import { judge } from "../policy/judge.ts";
+import { type Judgement, judge } from "../policy/judge.ts";
 import type { Peers, Session } from "./connection.ts";
 import { type Effect, log, tell } from "./effects.ts";
 
@@ -45,10 +45,8 @@ const HOOKED_KINDS = new Set(["execute", "edit", "read", "delete", "move"]);
 export const isForPerson = ({ call }: Plan): boolean => call.asksPerson !== undefined || call.kind === "switch_mode";
 
 /** A rule under `sandbox` puts a question of its own. */
-function sandboxRuleObjects({ authority: { policy } }: Inquiry, plan: Plan): boolean {
-  const parts = policy ? judge(policy, plan).parts : [];
-  return parts.some(({ category, verdict }) => category === "sandbox" && verdict !== "allow");
-}
+const sandboxRuleObjects = (judgement: Judgement | undefined): boolean =>
+  judgement?.parts.some(({ category, verdict }) => category === "sandbox" && verdict !== "allow") ?? false;
 
 export function createReportedCalls(peers: Peers, prepared: () => Prepared | undefined): ReportedCalls {
   const sessions = new WeakMap<Session, Map<string, ReportedCall>>();
@@ -64,13 +62,17 @@ export function createReportedCalls(peers: Peers, prepared: () => Prepared | und
     const madeToAsk = prepared()?.madeToAsk;
     if (isForPerson(plan)) return {};
     const reported = callsOf(session).get(toolCallId);
-    if (!reported || reported.isOver || !addsNothing(reported.inquiry.question.plan, plan))
-      return madeToAsk ? { unprompted: { hasPrompt: true } } : {};
+    const anew = madeToAsk ? { unprompted: { hasPrompt: true } } : {};
+    if (!reported || reported.isOver || !addsNothing(reported.inquiry.question.plan, plan)) return anew;
     const { state, inquiry } = reported;
-    if (escalates(plan))
-      return { isAllowedAlready: state === "allowed-by-person" && !sandboxRuleObjects(inquiry, plan) };
+    const { policy } = inquiry.authority;
+    const judgement = policy && judge(policy, plan);
+    const wasLetBy = state !== "open" && state !== "blocked";
+    // The request may know more, or another hook may have changed the arguments.
+    if (wasLetBy && judgement?.verdict === "deny" && !plan.call.isBookkeeping) return anew;
+    if (escalates(plan)) return { isAllowedAlready: state === "allowed-by-person" && !sandboxRuleObjects(judgement) };
     if (state === "left" && !madeToAsk) return {};
-    return { reuse: state === "open" || state === "blocked" ? "reject_once" : "allow_once" };
+    return { reuse: wasLetBy ? "allow_once" : "reject_once" };
   }
 
   function ranThoughBlocked({ inquiry }: ReportedCall, session: Session): Effect[] {

@@ -91,6 +91,10 @@ function gapsWithoutInstaller({ name, blindSpots }: Dialect): Gap[] {
 function gapsOf(integration: Integration, subject: Subject): RuleGap[] {
   const { policy, place, machine } = subject;
   if (!integration.installer) return gapsWithoutInstaller(integration.dialect);
+  if (process.platform === "win32" && integration.launcher?.makesItAsk === false)
+    return [
+      { where: "both", categories: "all", problem: "acp-fx has no hooks on Windows", mend: "run the agent in WSL" },
+    ];
   try {
     const inspection = integration.installer.inspect(machine, place, policy);
     const install = `\`${subject.installCommand(integration.dialect.id)}\``;

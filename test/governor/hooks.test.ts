@@ -160,6 +160,13 @@ describe("a later request for the same call", () => {
     expect([reused.answers(), reused.prompts().length]).toEqual([[], 2]);
   });
 
+  test("is denied if its arguments now meet a deny", () => {
+    const session = open("claude", { policy: policyOf({ mcp_db_run: { "*": "allow", "*DROP*": "deny" } }) });
+    session.report(preToolUse("mcp__db__run", { sql: "SELECT 1" }));
+    session.feed("agent", asking(1, { toolCallId: "call_1", name: "mcp__db__run", rawInput: { sql: "DROP x" } }));
+    expect([session.outcomes(), session.answers()]).toEqual([["pass"], ["reject_once"]]);
+  });
+
   test("leaves Codex's sandbox on an answer that was told so, and that is logged", () => {
     const session = allowedByPerson("codex");
     session.feed("agent", commandRequest("make"));
