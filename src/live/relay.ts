@@ -58,7 +58,12 @@ export async function relay(
       if (!isFeeding) flush();
     },
     event(event) {
-      if (event.event === "paths" || event.event === "oversight" || event.event === "hook" || event.event === "hook-end") {
+      if (
+        event.event === "paths" ||
+        event.event === "oversight" ||
+        event.event === "hook" ||
+        event.event === "hook-end"
+      ) {
         const { event: type, ...fields } = event;
         journal?.add({ type, t: now(), ...fields } as SessionRecord);
       }
