@@ -53,3 +53,18 @@ export function allowAtOnce(child) {
     );
   });
 }
+
+export const time = (args, talk) => async () => (await runNode(args, talk)).ms;
+
+const fixed = (value) => value.toFixed(value < 10 ? 2 : 0);
+
+/** Prints one row of the table. With `most`, ours may take that many times the baseline; with `least`, it is that much faster. */
+export function report(work, ours, baseline, unit, { most, least, holds = true }) {
+  const ratio = most ? ours / baseline : baseline / ours;
+  const isMet = holds && (most ? ratio <= most : ratio >= least);
+  const target = most ? `at most ${most}×` : `at least ${least}× faster`;
+  console.log(
+    `| ${work} | ${fixed(ours)} ${unit} | ${fixed(baseline)} ${unit} | ${ratio.toFixed(2)}× | ${target}${isMet ? "" : ": MISSED"} |`,
+  );
+  if (!isMet) process.exitCode = 1;
+}

@@ -31,6 +31,8 @@ export type Happening =
   /** The agent has said at last what such a call was. */
   | ({ type: "named"; toolCallId: string; subject: string } & LateVerdict)
   | { type: "mode"; sessionId: string; mode?: string }
+  /** What the session has cost so far, by the agent's own account. */
+  | { type: "cost"; sessionId: string; amount: number; currency: string }
   /** Anything else that a reader of the session should see. */
   | { type: "note"; sessionId: string; text: string };
 
