@@ -119,6 +119,8 @@ export function createDecoder(): Decoder {
         return askedByHook(record);
       case "decision":
         return [{ type: "decided", record }];
+      case "event":
+        return [{ ...record.event }];
       case "gap":
         return [note("", `records are missing here: ${record.reason}`)];
       case "exit":

@@ -4,6 +4,7 @@ import { type Frame, SIDES, type Side } from "../acp/frames.ts";
 import { type ByteString, fromBuffer, toBuffer } from "../base/bytes.ts";
 import { asArray, asObject, asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
 import { ANSWERS, DECIDERS, type DecisionRecord } from "../model/decision.ts";
+import type { Happening } from "../model/event.ts";
 import { HOOK_OUTCOMES, type HookOutcome, type HookReport, type Oversight } from "../model/hook.ts";
 import type { PathFlavour } from "../model/place.ts";
 import { VERDICTS } from "../model/verdict.ts";
@@ -42,6 +43,8 @@ export type SessionRecord =
   | ({ type: "oversight"; t: number } & Oversight)
   | ({ type: "hook"; t: number } & HookReport)
   | { type: "hook-end"; t: number; id: number; outcome: HookOutcome; reason?: string }
+  /** What an agent's own transcript says, where there were no frames. */
+  | { type: "event"; t: number; event: Happening }
   | { type: "gap"; t: number; reason: string }
   | { type: "exit"; t: number; code?: number; signal?: string };
 

@@ -1,0 +1,42 @@
+import { Argument, type Command, Option } from "commander";
+import { INTEGRATIONS } from "../../agents/integrations.ts";
+import { collect } from "../proxy-flags.ts";
+import { formatFlag, policyFlag, run } from "./flags.ts";
+
+export function addAgentCommands(program: Command): void {
+  const agent = (): Argument =>
+    new Argument("<agent>", INTEGRATIONS.flatMap(({ dialect, installer }) => (installer ? dialect.id : [])).join(", "));
+  const dryRunFlag = (): Option => new Option("--dry-run", "only show the changes");
+  program
+    .command("doctor")
+    .description("say, for each agent on this machine, which rules hold, which cannot, and the mend")
+    .addOption(policyFlag().makeOptionMandatory())
+    .option("--agent <name>", "only this one, even if it is not found; repeatable", collect)
+    .option("--workspace <dir>", "the project whose settings count (default: here)")
+    .addOption(formatFlag())
+    .action(run(async () => (await import("../commands/doctor.ts")).doctor));
+  program
+    .command("install")
+    .description("govern an agent in a terminal: put the hook, or else the rules, in its settings")
+    .addArgument(agent())
+    .addOption(policyFlag().makeOptionMandatory())
+    .option("--shadow", "have the hook log verdicts, and change nothing")
+    .option("--audit <file>", "the hook's audit log (default: the one that governing writes)")
+    .addOption(dryRunFlag())
+    .action(run(async () => (await import("../commands/install.ts")).install));
+  program
+    .command("uninstall")
+    .description("take out what `install` put in")
+    .addArgument(agent())
+    .addOption(dryRunFlag())
+    .action(run(async () => (await import("../commands/install.ts")).uninstall));
+  // Only for the help: the hook itself is started before this is loaded.
+  program
+    .command("hook")
+    .description("judge one call for an agent's hook: its JSON on stdin, the reply on stdout")
+    .argument("<agent>", INTEGRATIONS.flatMap(({ dialect, hook }) => (hook ? dialect.id : [])).join(", "))
+    .addOption(policyFlag())
+    .option("--shadow", "log the verdict, and change nothing")
+    .option("--audit <file>", "the audit log (default: the one that governing writes)")
+    .option("--workspace <dir>", "where rules for paths start (default: where the agent was started)");
+}

@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import { collect } from "../proxy-flags.ts";
+import { formatFlag, noMaskFlag, run } from "./flags.ts";
+
+export function addFileCommands(program: Command): void {
+  program
+    .command("import")
+    .description("make a recording from a capture, or an acpx, Zed, acp-devtools or JetBrains log")
+    .argument("<file>", "the log; its format is told by its content")
+    .requiredOption("-o, --output <file>", "the new recording")
+    .option("--workspace <dir>", "where paths resolve (default: the session's cwd)")
+    .option("--home <dir>", "what ~ means (default: guessed from the workspace)")
+    .addOption(noMaskFlag())
+    .action(run(async () => (await import("../commands/import.ts")).importCommand));
+  program
+    .command("export")
+    .description("print a recording's frames as JSON lines")
+    .argument("<recording>", "a session file")
+    .option("--with-proxy", "include the frames that the proxy itself sent")
+    .action(run(async () => (await import("../commands/export.ts")).exportCommand));
+  program
+    .command("mask")
+    .description("copy a recording with its secrets masked")
+    .argument("<recording>", "a session file")
+    .requiredOption("-o, --output <file>", "the new recording")
+    .option("--pattern <regex>", "also mask this, or its first group; repeatable", collect)
+    .option("--calls-only", "drop prompts, file contents and output")
+    .action(run(async () => (await import("../commands/mask.ts")).mask));
+  program
+    .command("prune")
+    .description("remove old recordings")
+    .argument("[recording...]", "files or folders (default: where `record` puts them)")
+    .requiredOption("--older-than <age>", "time since the last write: 12h, 30d, 8w…")
+    .option("--dry-run", "only list them")
+    .addOption(formatFlag())
+    .action(run(async () => (await import("../commands/prune.ts")).prune));
+}

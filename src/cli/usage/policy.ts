@@ -1,0 +1,43 @@
+import { Argument, type Command } from "commander";
+import { collect } from "../proxy-flags.ts";
+import { formatFlag, numberFrom, policyFlag, run } from "./flags.ts";
+
+export function addPolicyCommands(policy: Command): void {
+  policy
+    .command("init")
+    .description("write a starter policy and a scenario that tests it")
+    .argument("[target]", "a .json file, or a folder for rules.json (default: here)")
+    .action(run(async () => (await import("../commands/policy-init.ts")).init));
+  policy
+    .command("lint")
+    .description("find dead, misspelt and risky rules; exit 1 on a dead one")
+    .argument("<file...>", "policies, each checked alone")
+    .option("--base <file>", "check each as a layer over this one; repeatable", collect)
+    .option("--agent <name>", "whose habits to check against; repeatable (default: fx)", collect)
+    .addOption(formatFlag())
+    .action(run(async () => (await import("../commands/policy-lint.ts")).lint));
+  policy
+    .command("suggest")
+    .description("print a policy drafted from what people answered")
+    .argument("[recording...]", "files or folders (default: where `record` puts them)")
+    .addOption(policyFlag("suggest only what these rules leave open"))
+    .option("--min <answers>", "the evidence that a rule needs", numberFrom(1, 1e6), 1)
+    .option("-o, --output <file>", "write to a new file")
+    .addOption(formatFlag())
+    .action(run(async () => (await import("../commands/policy-suggest.ts")).suggest));
+  policy
+    .command("remember")
+    .description("keep an exact rule for one call, and print its id; nothing is run")
+    .addArgument(new Argument("<action>", "the verdict").choices(["allow", "deny"]))
+    .argument("<tool>", "a category or a tool: bash, write_file, mcp_tickets_close…")
+    .argument("<arguments-json>", `as in '{"command": "npm install"}'`)
+    .requiredOption("--policy <file>", "the file to change")
+    .option("--cwd <dir>", "where the command runs (default: the workspace)")
+    .action(run(async () => (await import("../commands/policy-exact.ts")).remember));
+  policy
+    .command("revoke")
+    .description("remove an exact rule")
+    .argument("<id>", "as `remember` printed it")
+    .requiredOption("--policy <file>", "the file to change")
+    .action(run(async () => (await import("../commands/policy-exact.ts")).revoke));
+}
