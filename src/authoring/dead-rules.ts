@@ -1,10 +1,11 @@
 // A rule is dead if it is never the last match in its category, and deleting it changes no table.
 import type { Place } from "../model/place.ts";
 import { isStricter } from "../model/verdict.ts";
+import { type Budget, spend } from "../pattern/budget.ts";
 import { indexByStart } from "../pattern/index-by-start.ts";
 import { pathsIn } from "../pattern/paths.ts";
 import { compile, overlap, type Pattern } from "../pattern/pattern.ts";
-import { anyBetween, type Budget, spend } from "../pattern/search.ts";
+import { anyBetween } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
 import { NO_OBJECTION } from "../policy/rows.ts";
 import { type Policy, type Rule, replaceRule, rulesOf } from "../policy/rules.ts";

@@ -5,7 +5,7 @@ import { words } from "../base/text.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { normalisePlace, type Place } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
-import { type Budget, OutOfBudget } from "../pattern/search.ts";
+import { type Budget, OutOfBudget } from "../pattern/budget.ts";
 import { planCall } from "../plan/plan.ts";
 import { recordOf } from "../plan/programs/catalogue.ts";
 import { HARMLESS_VARIABLES } from "../plan/shell/names.ts";

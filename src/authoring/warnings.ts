@@ -93,7 +93,9 @@ export function* warningsAbout(policy: Policy, rules: readonly Rule[], place: Pl
       );
     }
     if (rule.verdict !== "allow") continue;
-    const command = opened.find((candidate) => candidate.rule === rule)?.command;
+    // `npm *` is one word short of `npm exec`. That `git *` holds `git bisect run` would only be noise.
+    const isNear = (line: string): boolean => words(line).length <= Math.max(2, words(rule.pattern).length);
+    const command = opened.find((candidate) => candidate.rule === rule && isNear(candidate.command))?.command;
     if (command)
       yield warning(
         "runs-anything",

@@ -5,7 +5,7 @@ import { categoryNamed } from "../model/categories.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { Plan } from "../plan/plan.ts";
 import { evaluate } from "../policy/evaluate.ts";
-import type { JudgedPart, Judgement } from "../policy/judge.ts";
+import { budgetFor, type JudgedPart, type Judgement } from "../policy/judge.ts";
 import { isExplicit, type Policy, type Rule } from "../policy/rules.ts";
 import { compileTables } from "../policy/tables.ts";
 
@@ -45,7 +45,8 @@ const insists = ({ verdict, doubt, rule }: JudgedPart): boolean =>
 export function onlyLooks(plan: Plan, judgement?: Judgement): boolean {
   const allowed = new Set(judgement?.parts.flatMap(({ verdict, part }) => (verdict === "allow" && part) || []));
   const looks = compileTables(LOOKS, plan.context);
-  return plan.parts.every((part) => allowed.has(part) || evaluate(part.check, looks).verdict === "allow");
+  const budget = budgetFor(LOOKS, plan);
+  return plan.parts.every((part) => allowed.has(part) || evaluate(part.check, looks, budget).verdict === "allow");
 }
 
 /** Why acp-fx has no opinion on the call, if it has none. */

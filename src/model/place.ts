@@ -43,7 +43,8 @@ export function absolute(path: string, place: Place, base?: string): string {
 }
 
 export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
+  const endsAtName = path.length === folder.length || path[folder.length] === "/" || folder === "/";
+  return endsAtName && path.startsWith(folder);
 }
 
 /** What rules are matched against: relative to the workspace inside it, absolute outside. */

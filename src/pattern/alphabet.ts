@@ -65,9 +65,12 @@ export function tokenMatches(token: number, character: number): boolean {
 }
 
 export function tokensMeet(a: number, b: number): boolean {
-  const [first, second] = [wildcardOf(a), wildcardOf(b)];
+  const first = wildcardOf(a);
+  const second = wildcardOf(b);
   if (!first || !second) return first ? tokenMatches(a, b) : tokenMatches(b, a);
   if (first.isExcept && second.isExcept) return true;
-  const [listed, other] = first.isExcept ? [second, a] : [first, b];
-  return [...listed.characters].some((character) => tokenMatches(other, character));
+  const listed = first.isExcept ? second : first;
+  const other = first.isExcept ? a : b;
+  for (const character of listed.characters) if (tokenMatches(other, character)) return true;
+  return false;
 }

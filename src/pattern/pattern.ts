@@ -1,4 +1,5 @@
-import { BETWEEN_FORMS, ONE, plain, STAR, tokenMatches, tokensMeet, wildcardOf } from "./alphabet.ts";
+import { BETWEEN_FORMS, ONE, plain, STAR, tokensMeet, wildcardOf } from "./alphabet.ts";
+import { type Budget, spend } from "./budget.ts";
 
 /** A pattern as it is put together: a text matches if any of these strings does. */
 export type Shape = readonly string[];
@@ -22,6 +23,7 @@ export interface Pattern {
 
 export const OPTIONAL_FOLDERS = /(?<=^|[/ ])\*\*\//;
 
+const POSITIONS_A_STEP = 4;
 const STAR_TOKEN = STAR.charCodeAt(0);
 
 export const hasWildcard = (written: string): boolean => /[*?]/.test(written);
@@ -102,12 +104,12 @@ function enter(tokens: Tokens, positions: number[], position: number): number[] 
 
 export const startPositions = (tokens: Tokens): number[] => enter(tokens, [], 0);
 
-/** Every position in the pattern that can be reached by reading one more character. No backtracking. */
+/** Every position in the pattern that can be reached by reading one more character, or any that a wildcard matches. No backtracking. */
 export function step(tokens: Tokens, positions: readonly number[], character: number): number[] {
   const next: number[] = [];
   for (const position of positions) {
     const token = tokens[position];
-    if (token !== undefined && tokenMatches(token, character))
+    if (token !== undefined && tokensMeet(token, character))
       enter(tokens, next, repeats(token) ? position : position + 1);
   }
   return next;
@@ -142,30 +144,42 @@ function formMatches({ tokens, runs, isSimple }: Form, text: string): boolean {
   return accepts(tokens, positions);
 }
 
+export const couldStart = ({ forms }: Pattern, start: string): boolean =>
+  forms.some(({ runs: [own = ""] }) => own.startsWith(start) || start.startsWith(own));
+
 export function matches({ forms }: Pattern, text: string): boolean {
+  if (forms === ANYTHING.forms) return true;
   for (const form of forms) if (formMatches(form, text)) return true;
   return false;
 }
 
+/** Every position that can be reached by reading any number of the characters that a star matches. */
+function stepOverStar(tokens: Tokens, positions: readonly number[], star: number): number[] {
+  const next: number[] = [];
+  for (let position of positions) {
+    if (position <= (next.at(-1) ?? -1)) continue;
+    next.push(position);
+    for (let token = tokens[position]; token !== undefined; token = tokens[position]) {
+      if (!repeats(token) && !tokensMeet(star, token)) break;
+      next.push(++position);
+    }
+  }
+  return next;
+}
+
 /** Walks one form token by token, keeping the positions that the other can have reached meanwhile. */
-function formsOverlap(a: Form, b: Form): boolean {
+function formsOverlap(a: Form, b: Form, budget?: Budget): boolean {
   const [startA = "", startB = ""] = [a.runs[0], b.runs[0]];
   if (!startA.startsWith(startB) && !startB.startsWith(startA)) return false;
   let positions = startPositions(b.tokens);
   for (const token of a.tokens) {
-    const next = new Set<number>(repeats(token) ? positions : []);
-    // A set is walked as it grows, so a star goes on to every position that it can reach.
-    for (const position of repeats(token) ? next : positions) {
-      const other = b.tokens[position];
-      if (other === undefined || !tokensMeet(token, other)) continue;
-      for (const reached of enter(b.tokens, [], repeats(other) ? position : position + 1)) next.add(reached);
-    }
-    positions = [...next];
+    if (budget) spend(budget, positions.length / POSITIONS_A_STEP);
+    positions = (repeats(token) ? stepOverStar : step)(b.tokens, positions, token);
     if (positions.length === 0) return false;
   }
-  return positions.includes(b.tokens.length);
+  return accepts(b.tokens, positions);
 }
 
 /** Whether some text matches both. */
-export const overlap = (a: Pattern, b: Pattern): boolean =>
-  a.forms.some((first) => b.forms.some((second) => formsOverlap(first, second)));
+export const overlap = (a: Pattern, b: Pattern, budget?: Budget): boolean =>
+  a.forms.some((first) => b.forms.some((second) => formsOverlap(first, second, budget)));

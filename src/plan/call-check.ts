@@ -57,20 +57,31 @@ export function planParts(parts: readonly Part[], call: Call, site: Site, cwd: s
   const remembered = lazy({ name: "exact allows" }, () => [lookup("exact allows", identity())]);
   const { title, tool } = call;
   const hasOwnName = tool !== undefined && !tool.startsWith("mcp_") && !categoryNamed(tool);
-  const planned: PlannedPart[] = [
-    { ...whole, check: lazy({ name: "exact denies" }, () => [lookup("exact denies", identity())]) },
-    ...parts.map((part) => ({
-      category: "category" in part ? part.category : "bash",
-      subject: part.subject,
-      check: strictest([...checksOf(part, call, site), ...part.doubts.slice(0, 1).map(doubt)]),
-      source: part,
-    })),
-    ...fallbackFor(parts).map((check) => ({ ...whole, check, isFallback: true })),
-    { category: "title", subject: title, check: lookup("titles", plain(title)) },
-    ...(hasOwnName
-      ? [{ category: "tool", subject: tool, check: lookup("tool names", toolText(tool, whole.subject)) }]
-      : []),
+  const planned = (
+    category: string,
+    subject: string,
+    check: Check,
+    source?: Part,
+    isFallback = false,
+  ): PlannedPart => ({
+    category,
+    subject,
+    check: liftAsk(check, remembered),
+    source,
+    isFallback,
+  });
+  const own = parts.map((part) => {
+    const [why] = part.doubts;
+    const checks = checksOf(part, call, site);
+    if (why !== undefined) checks.push(doubt(why));
+    return planned("category" in part ? part.category : "bash", part.subject, strictest(checks), part);
+  });
+  const exactDenies = lazy({ name: "exact denies" }, () => [lookup("exact denies", identity())]);
+  return [
+    planned(whole.category, whole.subject, exactDenies),
+    ...own,
+    ...fallbackFor(parts).map((check) => planned(whole.category, whole.subject, check, undefined, true)),
+    planned("title", title, lookup("titles", plain(title))),
+    ...(hasOwnName ? [planned("tool", tool, lookup("tool names", toolText(tool, whole.subject)))] : []),
   ];
-  for (const part of planned) part.check = liftAsk(part.check, remembered);
-  return planned;
 }

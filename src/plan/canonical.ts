@@ -4,7 +4,14 @@
 import { DIVIDER, EDGE, PLAIN_STAR, plain, STAR, VALUE, WRITTEN } from "../pattern/alphabet.ts";
 import { hasWildcard, type Shape, sequence, withWildcards } from "../pattern/pattern.ts";
 import type { Spelling } from "./parts.ts";
-import { currentRecord, everyReading, readInvocation, readWith, UNKNOWN_PROGRAM } from "./programs/invocation.ts";
+import {
+  currentRecord,
+  everyReading,
+  handsOnOptions,
+  readInvocation,
+  readWith,
+  UNKNOWN_PROGRAM,
+} from "./programs/invocation.ts";
 import { optionsOf } from "./programs/options.ts";
 import type { GivenOption, Invocation } from "./programs/record.ts";
 import { templateShape } from "./shell/spellings.ts";
@@ -33,10 +40,7 @@ function impliedBy(invocation: Invocation): Option[] {
 /** Words that are not the program's own options, such as a script's, may be someone's, and so are sorted out too. */
 function restOf(invocation: Invocation): Arranged[] {
   const { operands, beforeDashes } = invocation;
-  const { runs, syntax } = currentRecord(invocation);
-  const mayHoldOptions =
-    (runs || syntax === "posix" || syntax === "text") && operands.some(({ text }) => text.startsWith("-"));
-  if (!mayHoldOptions) return [{ operands, options: beforeDashes === undefined ? [] : [{ name: "--" }] }];
+  if (!handsOnOptions(invocation)) return [{ operands, options: beforeDashes === undefined ? [] : [{ name: "--" }] }];
   return everyReading((guess) => readWith(UNKNOWN_PROGRAM, operands, guess)).map((rest) => ({
     operands: rest.operands,
     options: rest.options.flatMap(allNames),

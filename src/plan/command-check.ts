@@ -15,6 +15,7 @@ import type { Site } from "./context.ts";
 import type { CommandPart, LinePart, Spelling } from "./parts.ts";
 import { lookUpPath, protectionOf } from "./path-check.ts";
 import { everyReading, readInvocation } from "./programs/invocation.ts";
+import type { Invocation } from "./programs/record.ts";
 import { spaceOperators } from "./shell/operators.ts";
 import { sealedText, templateShape } from "./shell/spellings.ts";
 
@@ -61,10 +62,16 @@ function ownChecks(part: CommandPart): Check[] {
 
 const isComputed = ({ prefix, words }: Spelling): boolean =>
   prefix.some((word) => word.computed) || words.some((word) => word.computed);
-const readingsOf = ({ words }: Spelling) => everyReading((guess) => readInvocation(words, guess));
+const readingsOf = ({ words, readings }: Spelling): Invocation[] =>
+  readings ?? everyReading((guess) => readInvocation(words, guess));
+
+function distinct(spellings: Spelling[]): Spelling[] {
+  const seen = new Set<string>();
+  return spellings.filter(({ text }) => !seen.has(text) && seen.add(text));
+}
 
 function spellingChecks(part: CommandPart): Check[] {
-  const spellings = [...new Map([part.main, ...part.others].map((spelling) => [spelling.text, spelling])).values()];
+  const spellings = distinct([part.main, ...part.others]);
   const [explicit, canonical] = [tableFor(part, "bash explicit"), tableFor(part, "bash spellings")];
   const checks = [
     ...spellings.slice(1).map(({ text }) => ask(explicit, plain(text), `read as \`${text}\`, `)),

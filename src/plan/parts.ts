@@ -1,6 +1,7 @@
 // What a call is split into. Parts depend on the call and its place, never on a policy.
 import type { PathEffect, Tree } from "../model/call.ts";
 import type { Location } from "./context.ts";
+import type { Invocation } from "./programs/record.ts";
 import type { Directories } from "./shell/directory.ts";
 import type { Word } from "./shell/words.ts";
 
@@ -17,6 +18,8 @@ export interface Spelling {
   prefix: Word[];
   words: Word[];
   text: string;
+  /** How its program might read it, where that has been worked out already. */
+  readings?: Invocation[];
 }
 
 export interface CommandPart extends PartBase {

@@ -16,7 +16,7 @@ import {
 import type { Location, Site } from "./context.ts";
 import { MAX_DISK_ENTRIES } from "./disk.ts";
 import type { PathPart, Unseen } from "./parts.ts";
-import { changesProtected } from "./protected.ts";
+import { changesProtected, namesProtected } from "./protected.ts";
 
 /** One way to see a path: as written, in any letter case, or from another root. */
 interface View {
@@ -183,13 +183,20 @@ function tablesFor({ category, tool, effect, explicitOnly }: PathPart): TableNam
   return [tableOf(category, tool), ...keys.map((key): TableName => `${key} denies`)];
 }
 
+/** `find . -name "*.pyc" -delete` takes only some of what is beneath its folder. */
+function protectionBeneath(location: Location, { effect, beneath }: PathPart, site: Site): Check[] {
+  const include = beneath && "tree" in beneath ? beneath.tree.include : undefined;
+  const takesSome = (beneath && "found" in beneath) || (include && !namesProtected(include, site.protectedPaths));
+  return protectionOf(location, takesSome && effect !== "read" ? "write" : effect, true, site);
+}
+
 export function pathChecks(part: PathPart, kind: string, site: Site): Check[] {
   const { effect, beneath, unseen = [], locations } = part;
   return [
     ...locations.flatMap((location) => [
       ...lookUpPath(tablesFor(part), location, site, part.explicitOnly ? undefined : (part.kind ?? kind)),
       ...(beneath && "tree" in beneath ? [beneathCheck(location, effect, beneath.tree, site)] : []),
-      ...protectionOf(location, effect, true, site),
+      ...protectionBeneath(location, part, site),
     ]),
     ...(beneath && "found" in beneath ? foundChecks(beneath.found, part, site) : []),
     ...unseen.map((one) => unseenCheck(one, part, site)),

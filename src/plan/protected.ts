@@ -1,7 +1,10 @@
 // Files that govern or witness a session. An allow in an agent's own settings, or a hook, can end its requests.
+import { posix } from "node:path";
 import { words } from "../base/text.ts";
 import type { PathEffect } from "../model/call.ts";
 import { absolute, isWithin, type Place } from "../model/place.ts";
+import { plain } from "../pattern/alphabet.ts";
+import { compile, matches, withWildcards } from "../pattern/pattern.ts";
 
 /** Each counts in the home folder, in the workspace and in its other roots. */
 const SETTINGS = words(`.acp .fx
@@ -32,4 +35,10 @@ export function changesProtected(
   const path = written.toLowerCase();
   const reachesBeneath = effect !== "write" || (isSure && HOLDS_SETTINGS.test(path));
   return paths.some((one) => isWithin(path, one) || (reachesBeneath && isWithin(one, path)));
+}
+
+/** Whether one of these globs for a file's name matches a protected path's. */
+export function namesProtected(globs: readonly string[], paths: readonly string[]): boolean {
+  const pattern = compile(globs.map((glob) => withWildcards(plain(glob.toLowerCase()))));
+  return paths.some((path) => matches(pattern, plain(posix.basename(path))));
 }

@@ -3,11 +3,13 @@ import { describeError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { describeCall } from "../model/call.ts";
 import type { Verdict } from "../model/verdict.ts";
+import type { Budget } from "../pattern/budget.ts";
 import type { PlannedPart } from "../plan/call-check.ts";
 import { lookupsIn } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type Evaluation, evaluate, rankOf, type Tables } from "./evaluate.ts";
 import { citeRule, isExplicit, type Policy, type Rule } from "./rules.ts";
+import { lookUpRow } from "./table.ts";
 import { compileTables } from "./tables.ts";
 
 export interface JudgedPart extends Evaluation {
@@ -34,12 +36,13 @@ function reasonFor(part: PlannedPart, evaluation: Evaluation, tables: Tables): s
   if (!rule) return doubt ?? `${lookup?.readAs ?? ""}no rule matches; add one under "${part.category}" to decide it`;
   // That a computed argument could match a rule is no news if the part matches it as it stands.
   const [own] = doubt === undefined ? [] : lookupsIn(part.check);
-  if (doubt !== undefined && !(own && rule.verdict === "ask" && evaluate(own, tables).rule === rule)) return doubt;
+  if (doubt !== undefined && !(own && rule.verdict === "ask" && lookUpRow(tables(own.table), own.text).rule === rule))
+    return doubt;
   return `${lookup?.readAs ?? ""}${RULE_SAYS[verdict]} ${citeRule(rule)}`;
 }
 
-function judgePart(part: PlannedPart, tables: Tables): JudgedPart[] {
-  const evaluation = evaluate(part.check, tables);
+function judgePart(part: PlannedPart, tables: Tables, budget: Budget): JudgedPart[] {
+  const evaluation = evaluate(part.check, tables, budget);
   if (evaluation.verdict === "allow" && !evaluation.rule) return [];
   const { category, subject } = part;
   const { verdict, rule, doubt, lookup } = evaluation;
@@ -59,8 +62,16 @@ function summarise(decisive: JudgedPart, parts: JudgedPart[]): string {
   return byReason.slice(0, NAMED_PARTS).map(named).join("; ") + (others > 0 ? `; and ${others} more` : "");
 }
 
-export function judgeWith(tables: Tables, plan: Plan): Judgement {
-  const judged = plan.parts.flatMap((part) => judgePart(part, tables));
+/** For all the worst cases of one call. A step takes about a microsecond. */
+export function budgetFor({ layers }: Policy, { parts }: Plan): Budget {
+  const rules = layers.reduce((sum, layer) => sum + layer.rules.length, 0);
+  return { steps: 20_000 + 50 * rules + 10 * parts.length };
+}
+
+function judgeParts(policy: Policy, plan: Plan): Judgement {
+  const tables = compileTables(policy, plan.context);
+  const budget = budgetFor(policy, plan);
+  const judged = plan.parts.flatMap((part) => judgePart(part, tables, budget));
   const decisive = judged.reduce((best, part) => (rankOf(part) > rankOf(best) ? part : best));
   // A line of free commands repeats the rule that names one of them, and an operand's allow allows nothing.
   const isNoise = ({ part, rule, verdict }: JudgedPart): boolean =>
@@ -74,7 +85,7 @@ export function judgeWith(tables: Tables, plan: Plan): Judgement {
 /** The verdict of the call's strictest part. It never throws: what cannot be judged is not allowed. */
 export function judge(policy: Policy, plan: Plan): Judgement {
   try {
-    return judgeWith(compileTables(policy, plan.context), plan);
+    return judgeParts(policy, plan);
   } catch (error) {
     const doubt = `acp-fx could not judge this call (${describeError(error)})`;
     return {

@@ -6,7 +6,7 @@ import { climbs, pathShape } from "../pattern/paths.ts";
 import { ANYTHING, compile, glob, matches, type Pattern, type Shape, sequence } from "../pattern/pattern.ts";
 import type { Variant } from "../plan/check.ts";
 import { commandShape } from "./command-patterns.ts";
-import { isExplicit, READ_ONLY, type Rule } from "./rules.ts";
+import { isExplicit, isExplicitDeny, READ_ONLY, type Rule } from "./rules.ts";
 import { keyShape, mayDecide, reaching } from "./selection.ts";
 import type { Row } from "./table.ts";
 
@@ -84,10 +84,12 @@ export function categoryRows(source: Source, category: string, tool?: string): R
   return withKindRule([NO_RULE, ...rows], category, source);
 }
 
-/** The same rows, of which only some may object. The others still hide the rows before them. */
+/** The same rows, of which only some may object. The others still hide the rows before them, unless they deny. */
 export function objecting(rows: readonly Row[], mayObject: (rule: Rule) => boolean): Row[] {
-  const silenced = rows.map(
-    (row): Row => (row.rule && mayObject(row.rule) ? row : { ...row, verdict: "allow", rule: undefined }),
-  );
+  const silenced = rows.flatMap((row): Row[] => {
+    const { rule } = row;
+    if (rule && mayObject(rule)) return [row];
+    return rule && isExplicitDeny(rule) ? [] : [{ ...row, verdict: "allow", rule: undefined }];
+  });
   return [NO_OBJECTION, ...silenced];
 }

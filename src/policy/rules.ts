@@ -42,6 +42,7 @@ export const READ_ONLY = "@readonly";
 export const RESERVED_KEYS = new Set(["kind", "title", "exact"]);
 
 export const isExplicit = (rule: Rule): boolean => rule.pattern !== "*" && rule.key !== "kind";
+export const isExplicitDeny = (rule: Rule): boolean => rule.verdict === "deny" && isExplicit(rule);
 export const rulesOf = (policy: Policy): Rule[] => policy.layers.flatMap((layer) => layer.rules);
 
 export function referTo({ key, pattern, file, line, reason }: Rule): RuleReference {

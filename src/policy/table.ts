@@ -1,7 +1,9 @@
 // A table is a total function from text to verdict. It is all that the engine, and the proof, know of a policy.
+import { setBounded } from "../base/bounded.ts";
 import { isStricter, type Verdict } from "../model/verdict.ts";
-import { matches, overlap, type Pattern } from "../pattern/pattern.ts";
-import { anyBetween, type Budget, spend } from "../pattern/search.ts";
+import type { Budget } from "../pattern/budget.ts";
+import { couldStart, matches, overlap, type Pattern } from "../pattern/pattern.ts";
+import { anyBetween } from "../pattern/search.ts";
 import type { Rule } from "./rules.ts";
 
 export interface Row {
@@ -31,14 +33,26 @@ export interface Table {
   isSilent: boolean;
 }
 
-export function lastMatch({ rows }: List, text: string): Row {
-  return rows.findLast(({ pattern }) => matches(pattern, text)) as Row;
+const START_LENGTH = 6;
+const REMEMBERED_STARTS = 1000;
+const byStart = new WeakMap<Table, Map<string, Row[][]>>();
+
+/** Each list's rows that could match a text with this start. Most rules name another program. */
+function rowsStarting(table: Table, start: string): Row[][] {
+  const known = byStart.get(table) ?? new Map<string, Row[][]>();
+  let lists = known.get(start);
+  if (!lists) {
+    lists = table.lists.map(({ rows }) => rows.filter(({ pattern }) => couldStart(pattern, start)));
+    setBounded(known, start, lists, REMEMBERED_STARTS);
+    byStart.set(table, known);
+  }
+  return lists;
 }
 
-export function lookUpRow({ lists }: Table, text: string): Row {
+export function lookUpRow(table: Table, text: string): Row {
   let best: Row | undefined;
-  for (const list of lists) {
-    const row = lastMatch(list, text);
+  for (const rows of rowsStarting(table, text.slice(0, START_LENGTH))) {
+    const row = rows.findLast(({ pattern }) => matches(pattern, text)) as Row;
     if (!best || best.verdict === "allow" || isStricter(row.verdict, best.verdict)) best = row;
   }
   return best as Row;
@@ -51,13 +65,11 @@ export function* rowsDeciding(
   isWanted: (row: Row) => boolean,
   budget: Budget,
 ): Generator<Row> {
-  const size = texts.key.length;
   for (const { rows } of table.lists) {
     for (const [index, row] of rows.entries()) {
-      if (!isWanted(row) || !overlap(texts, row.pattern)) continue;
-      spend(budget, size);
+      if (!isWanted(row) || !overlap(texts, row.pattern, budget)) continue;
       const later = rows.slice(index + 1).flatMap(({ pattern }) => (overlap(pattern, row.pattern) ? pattern : []));
-      const mustNot = [...later.filter((pattern) => overlap(texts, pattern)), ...table.never];
+      const mustNot = [...later.filter((pattern) => overlap(texts, pattern, budget)), ...table.never];
       if (mustNot.length === 0 || anyBetween([texts, row.pattern], mustNot, budget)) yield row;
     }
   }

@@ -9,7 +9,7 @@ import { bashRows, innerProgramRows, operatorRows, riskyOptionRows, spellingList
 import type { Tables } from "./evaluate.ts";
 import { exactRows } from "./exact.ts";
 import { categoryRows, NO_RULE, objecting, pathRow, type Source, subjectRow, toolRow, withKindRule } from "./rows.ts";
-import { isExplicit, type Policy, READ_ONLY, RESERVED_KEYS, type Rule } from "./rules.ts";
+import { isExplicit, isExplicitDeny, type Policy, READ_ONLY, RESERVED_KEYS, type Rule } from "./rules.ts";
 import { holdsIn, reaching } from "./selection.ts";
 import type { List, Row, Table } from "./table.ts";
 
@@ -55,7 +55,6 @@ const verdicts = (texts: TableSpec["texts"], category: string, tool?: string): T
   table(texts, (source) => categoryRows(source, category, tool), category);
 
 const isDeny = ({ verdict }: Rule): boolean => verdict === "deny";
-const isExplicitDeny = (rule: Rule): boolean => isDeny(rule) && isExplicit(rule);
 const underKey = ({ rules }: Source, key: string): Rule[] => rules.filter((rule) => rule.key === key);
 const pathRows = (rules: Rule[], source: Source): Row[] => rules.map((rule) => pathRow(rule, source));
 const toolRules = ({ rules }: Source): Rule[] =>

@@ -1,9 +1,10 @@
 // Finds every region of text for which one table is looser than another. With none, no check on it can be looser.
 import { diffArrays } from "diff";
 import { isStricter } from "../model/verdict.ts";
+import { type Budget, spend } from "../pattern/budget.ts";
 import { indexByStart } from "../pattern/index-by-start.ts";
 import { ANYTHING, overlap, type Pattern } from "../pattern/pattern.ts";
-import { anyBetween, type Budget, spend } from "../pattern/search.ts";
+import { anyBetween } from "../pattern/search.ts";
 import { NO_OBJECTION } from "../policy/rows.ts";
 import type { List, Row, Table } from "../policy/table.ts";
 

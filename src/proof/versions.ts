@@ -2,8 +2,9 @@
 // only through its kind. So a few versions of each table stand for every call, anywhere.
 import { KINDS } from "../model/categories.ts";
 import { absolute, NEUTRAL_PLACE, normalisePlace, type Place } from "../model/place.ts";
+import type { Budget } from "../pattern/budget.ts";
 import { compile, glob } from "../pattern/pattern.ts";
-import { type Budget, FRESH, oneOfEachKind } from "../pattern/search.ts";
+import { FRESH, oneOfEachKind } from "../pattern/search.ts";
 import type { TableChoice, TableName } from "../plan/check.ts";
 import type { Rule } from "../policy/rules.ts";
 import { holdsIn } from "../policy/selection.ts";

@@ -1,6 +1,6 @@
 import { PLAIN_STAR } from "../pattern/alphabet.ts";
+import { OutOfBudget } from "../pattern/budget.ts";
 import { compile } from "../pattern/pattern.ts";
-import { OutOfBudget } from "../pattern/search.ts";
 import { type Lookup, lookupsIn } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Policy, Rule } from "../policy/rules.ts";

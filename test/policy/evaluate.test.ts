@@ -12,7 +12,7 @@ const tables = ({ name }) => ({
   isSilent: name === "allow",
 });
 const IN_ORDER = [lookup("allow", ""), lookup("ask", ""), doubt("why"), lookup("deny", "")];
-const rank = (check) => rankOf(evaluate(check, tables));
+const rank = (check) => rankOf(evaluate(check, tables, { steps: 1000 }));
 
 test("each kind of leaf gives its table's verdict", () => {
   expect(IN_ORDER.map(rank)).toEqual([0, 1, 2, 3]);

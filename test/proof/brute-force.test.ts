@@ -86,7 +86,7 @@ function expectEveryLooserLookupFound(before, after, plans) {
   for (const { context, parts } of climbs ? [] : plans) {
     const [old, now] = [compileTables(before, context), compileTables(after, context)];
     for (const leaf of new Set(parts.flatMap(({ check }) => leavesOf(check)))) {
-      if (!isStricter(evaluate(leaf, old).verdict, evaluate(leaf, now).verdict)) continue;
+      if (!isStricter(evaluate(leaf, old, budget).verdict, evaluate(leaf, now, budget).verdict)) continue;
       const isExact = leaf.type === "lookup" && now(leaf.table).lists.length === 1;
       const holds = ({ name, must, mustNot }) =>
         name === leaf.table.name &&

@@ -7,7 +7,7 @@ import type { Access, FileUse, GivenOption, Inspection, Invocation, ProgramRecor
 
 export { couldBeOption };
 
-export interface Effects extends Omit<Inspection, "does"> {
+export interface Effects extends Pick<Inspection, "prints"> {
   files: FileUse[];
   unknown: Word[];
   /** Why it does more than look, to follow "it". Absent if it only looks. */
@@ -82,5 +82,5 @@ export function effectsOf(invocation: Invocation): Effects {
     ...(inspected.unknown ?? roles.flatMap(([word, role]) => (role === "unknown" ? [word] : []))),
     ...invocation.options.flatMap(({ owner, values }) => (owner && record.operands !== undefined ? [] : values)),
   ];
-  return { ...inspected, files, unknown, does: whatItDoes(invocation, inspected, files) };
+  return { files, unknown, prints: inspected.prints, does: whatItDoes(invocation, inspected, files) };
 }

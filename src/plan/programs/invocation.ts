@@ -1,5 +1,4 @@
 // Reads a command's words as its program would: subcommands, options and operands.
-import { lookUp } from "../../base/json.ts";
 import { words as split } from "../../base/text.ts";
 import { literalWord, type Word } from "../shell/words.ts";
 import { type Named, programName, recordOf, subcommandOf } from "./catalogue.ts";
@@ -18,10 +17,18 @@ interface Parser {
 }
 
 const MAX_GUESSES = 6;
+export const MAX_READINGS = MAX_GUESSES + 2;
 
 export const UNKNOWN_PROGRAM: ProgramRecord = { syntax: "words" };
 
 export const currentRecord = ({ records }: Invocation): ProgramRecord => records.at(-1) ?? UNKNOWN_PROGRAM;
+
+/** Whether its operands hold options that are not its own, such as a script's. */
+export function handsOnOptions(invocation: Invocation): boolean {
+  const { runs, syntax } = currentRecord(invocation);
+  const stopsReading = runs !== undefined || syntax === "posix" || syntax === "text";
+  return stopsReading && invocation.operands.some(({ text }) => text.startsWith("-"));
+}
 
 /** The records whose options hold here, the nearest first. */
 const lenders = ({ records }: Invocation): ProgramRecord[] =>
@@ -38,12 +45,25 @@ function findSpec(invocation: Invocation, name: string): OptionSpec | undefined 
   return undefined;
 }
 
+function findShorthand(invocation: Invocation, name: string): string | undefined {
+  const owner = lenders(invocation).find(({ shorthands }) => shorthands && Object.hasOwn(shorthands, name));
+  return owner?.shorthands?.[name];
+}
+
 /** The one long option that starts so. */
 function completeSpec(invocation: Invocation, start: string): OptionSpec | undefined {
-  if (!/^--./.test(start) || /words|cobra/.test(syntaxOf(invocation) ?? "")) return undefined;
-  const all = lenders(invocation).flatMap((record) => [...optionsOf(record)]);
-  const [only, other] = new Set(all.filter(([name]) => name.startsWith(start)).map(([, spec]) => spec));
-  return other ? undefined : only;
+  const syntax = syntaxOf(invocation);
+  if (!/^--./.test(start) || syntax === "words" || syntax === "cobra") return undefined;
+  let found: OptionSpec | undefined;
+  for (const record of lenders(invocation)) {
+    const options = optionsOf(record);
+    for (const name of options.keys()) {
+      if (!name.startsWith(start)) continue;
+      if (found && found !== options.get(name)) return undefined;
+      found = options.get(name);
+    }
+  }
+  return found;
 }
 
 /** The part of a word from an offset on. Option names are literal, so the offset holds in each of its texts. */
@@ -65,7 +85,7 @@ function takeCommand(rest: Word[]): Word[] {
 
 function addOption(parser: Parser, word: Word, name: string, attached?: Word, endsWord = true): void {
   const { invocation, rest } = parser;
-  const shorthand = lenders(invocation).flatMap(({ shorthands = {} }) => lookUp(shorthands, name) ?? [])[0];
+  const shorthand = findShorthand(invocation, name);
   if (shorthand) {
     for (const part of split(shorthand)) addOption(parser, word, part, undefined, false);
     return;
@@ -175,6 +195,7 @@ export function everyReading(readBy: (guess: Guess) => Invocation): [Invocation,
     unsure = count + 1;
     return false;
   });
+  if (unsure === 0) return [first];
   const each = Array.from({ length: Math.min(unsure, MAX_GUESSES) }, (_, index) => readBy((count) => count === index));
   // Taking a value can bring more unknown options into view.
   const hasSeveral = unsure > 1 || (each[0]?.unsure.length ?? 0) > first.unsure.length;

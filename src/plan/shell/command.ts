@@ -1,11 +1,12 @@
 // Turns one simple command into its parts: itself, its files, and whatever it runs.
-import { spend } from "../../pattern/search.ts";
+import { spend } from "../../pattern/budget.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
 import { recordOf } from "../programs/catalogue.ts";
 import { type Effects, effectsOf } from "../programs/effects.ts";
-import { currentRecord, everyReading, readInvocation } from "../programs/invocation.ts";
+import { currentRecord, everyReading, handsOnOptions, MAX_READINGS, readInvocation } from "../programs/invocation.ts";
 import { specOf } from "../programs/options.ts";
 import type { FileUse, Invocation } from "../programs/record.ts";
+import { COSTS } from "./budget.ts";
 import { builtinHazards, isFree } from "./builtins.ts";
 import { anywhere, type Directories, type Directory, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
 import { expandWords } from "./expansion.ts";
@@ -43,11 +44,16 @@ interface Form {
   readings: [Invocation, ...Invocation[]];
 }
 
-const INNER_PART_COST = 300;
 const MAX_EXPANDED_SPELLINGS = 16;
 
 const variableOf = (assignment: Word): string => assignment.text.split(/\+?=/, 1)[0] ?? "";
 const runnerOf = ([program]: readonly Word[]) => recordOf(program?.text ?? "")?.record.runs;
+
+/** Words that a program hands on are read once more, in each way, for each of its own readings. */
+function costOfReading({ words, readings }: Form): number {
+  const times = readings.length * (handsOnOptions(readings[0]) ? MAX_READINGS : 1);
+  return times * words.length * COSTS.word;
+}
 
 export function addCommandPart(
   walk: Walk,
@@ -70,8 +76,7 @@ export function addCommandPart(
     isInRunner: scope.runs !== undefined,
   };
   walk.parts.push(part);
-  // Inner commands can multiply, where the line's own are bounded by its length.
-  if (scope.outer) spend(walk.budget, INNER_PART_COST);
+  spend(walk.budget, COSTS.command);
   return part;
 }
 
@@ -87,7 +92,7 @@ function formOf(written: Word[]): Form {
 function unwrap(written: Word[], { budget }: Walk): Form[] {
   const forms = [formOf(written)];
   for (let form = forms[0]; form && runnerOf(form.words)?.as === "harmless" && forms.length <= SHELL_LIMITS.depth; ) {
-    spend(budget, form.words.length);
+    spend(budget, costOfReading(form));
     const [inner, other] = innerOf(form.words, form.readings[0], {});
     form = inner?.type === "command" && !other ? formOf(inner.words) : undefined;
     if (form) forms.push(form);
@@ -137,15 +142,10 @@ function moveShell(
   return inThisShell ? { success: to, any: either(from, to) } : stay(unsure(either(from, to)));
 }
 
-function printedBy(
-  effects: Effects[],
-  invocation: Invocation,
-  input: Written["input"],
-  inners: Inner[],
-): FileUse[] | undefined {
+function printedBy(effects: Effects[], invocation: Invocation, input: Written["input"]): FileUse[] | undefined {
   const { keepsLines } = currentRecord(invocation);
   const [only, other] = effects;
-  if (!only || other || inners.length > 0) return undefined;
+  if (!only || other) return undefined;
   const keeps = keepsLines !== undefined && invocation.given(keepsLines).length === invocation.options.length;
   return keeps && !only.does && only.files.length === 0 ? input?.paths : only.prints;
 }
@@ -160,16 +160,14 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   const keptPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
   const others = forms.flatMap((one) => {
     const spellings = respell(prefix, one.words, one.readings);
-    spend(
-      walk.budget,
-      spellings.reduce((sum, { text }) => sum + text.length, 0),
-    );
+    for (const { text } of spellings) spend(walk.budget, text.length + costOfReading(one));
     return spellings;
   });
   if (keptPrefix.length < prefix.length) others.push(spell(keptPrefix, words));
   if (timed) others.push(spell([], [literalWord("time"), ...prefix, ...written]));
 
   const part = addCommandPart(walk, keptPrefix, words, others, scope);
+  if (part.main.words === words) part.main.readings = form.readings;
   for (const hazard of programHazards(words)) heed(walk, part, hazard, scope);
   if (scope.depth + forms.length - 1 > SHELL_LIMITS.depth || forms.length > SHELL_LIMITS.depth) {
     walk.line.doubts.push(TOO_DEEP);
@@ -214,22 +212,20 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
       unknown: unknown.filter((word) => !handedOn.has(word)),
       writesAsRedirect: currentRecord(expanded).writesAsRedirect,
     };
-    addFiles(walk, part, uses, { ...scope, directory });
+    addFiles(walk, part, uses, directory === scope.directory ? scope : { ...scope, directory });
   }
 
   const inThisShell = forms.slice(0, -1).every((one) => runnerOf(one.words)?.sameShell);
   if (SOURCING.has(program)) walk.variables.known.clear();
   if (DIRECTORY_CHANGERS.has(program) || (SOURCING.has(program) && inners.length === 0))
     return moveShell(walk, expansions, inThisShell, scope);
+  const { directory } = scope;
+  if (inners.length === 0) return { success: directory, any: directory, prints: printedBy(effects, invocation, input) };
+
   const changes = walk.directoryChanges;
   const sharesShell = inThisShell && (runnerOf(words)?.sameShell === true || SOURCING.has(program));
-  const innerScope = {
-    ...scope,
-    outer: part,
-    directory: workingDirectory(invocation, scope.directory, walk).directory,
-  };
+  const innerScope = { ...scope, outer: part, directory: workingDirectory(invocation, directory, walk).directory };
   const ends = inners.map((inner) => readInner(walk, inner, { stdin, input, sharesShell }, innerScope));
-  const prints = printedBy(effects, invocation, input, inners);
-  if (walk.directoryChanges === changes) return { ...stay(scope.directory), prints };
-  return (sharesShell && ends.at(-1)) || stay(unsure(scope.directory));
+  if (walk.directoryChanges === changes) return stay(directory);
+  return (sharesShell && ends.at(-1)) || stay(unsure(directory));
 }

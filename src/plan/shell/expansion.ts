@@ -3,8 +3,10 @@ import type * as Braces from "brace-expansion";
 import { lazyPackage } from "../../base/lazy.ts";
 import { anchor, isRelative } from "../../model/place.ts";
 import { ONE, plain, STAR } from "../../pattern/alphabet.ts";
+import { spend } from "../../pattern/budget.ts";
 import type { Site } from "../context.ts";
 import { filesMatching } from "../glob-walk.ts";
+import { allowForMatches, COSTS, type LineBudget } from "./budget.ts";
 import { HOLE, literalWord, type Piece, type Word } from "./words.ts";
 
 const braces = lazyPackage<typeof Braces>("brace-expansion");
@@ -24,6 +26,7 @@ export interface Surroundings {
   directories?: readonly string[];
   /** Absent where globs cannot be followed. */
   site?: Site;
+  budget: LineBudget;
 }
 
 const hasWildcard = (value: Value): boolean => value.includes(STAR) || value.includes(ONE);
@@ -51,23 +54,26 @@ function choicesFor(piece: Piece, next: Piece | undefined, values: ReadonlyMap<s
 }
 
 /** A word with its braces and variables filled in. Nothing, if part of it stays unknown. */
-export function valuesOfWord(
+function valuesOfWord(
   { pieces, text, computed }: Word,
   values: ReadonlyMap<string, Value>,
+  budget: LineBudget,
 ): Value[] | undefined {
+  spend(budget, COSTS.word);
   if (!pieces) return computed ? undefined : [plain(text)];
   let starts = [""];
   for (const [index, piece] of pieces.entries()) {
     const ends = choicesFor(piece, pieces[index + 1], values);
     if (!ends || starts.length * ends.length > MAX_BRACE_NAMES) return undefined;
     starts = starts.flatMap((start) => ends.map((end) => start + end));
+    spend(budget, starts.length * (COSTS.word + (starts[0]?.length ?? 0)));
   }
   const isQuoted = pieces.some((piece) => piece.type === "text" || (piece.type === "variable" && piece.isQuoted));
   return starts.filter((value) => value !== "" || isQuoted);
 }
 
 /** The names that a glob matches, as values. Nothing, if there is no disk to say; `too many` past a limit. */
-export function matchesOf(value: Value, { directories, site }: Surroundings): Value[] | "too many" | undefined {
+export function matchesOf(value: Value, { directories, site, budget }: Surroundings): Value[] | "too many" | undefined {
   if (!hasWildcard(value)) return [value];
   if (!site) return "too many";
   const glob = value.startsWith("~/")
@@ -80,7 +86,9 @@ export function matchesOf(value: Value, { directories, site }: Surroundings): Va
   const found = access && bases?.map((base) => filesMatching(glob, base, access));
   if (!found || found.includes("unknown")) return undefined;
   const paths = found.flat();
-  return found.includes("too many") || paths.length > MAX_MATCHES ? "too many" : [...new Set(paths)].map(plain);
+  if (found.includes("too many") || paths.length > MAX_MATCHES) return "too many";
+  allowForMatches(budget, paths.length);
+  return [...new Set(paths)].map(plain);
 }
 
 function wordsOfValue(value: Value, written: Word, surroundings: Surroundings): Word[] {
@@ -110,10 +118,12 @@ export function combinationsFor(words: readonly Word[], { valuesOf }: Surroundin
 /** Each list of words that the command could be given. Those in `kept`, and those that stay unknown, are as they were. */
 export function expandWords(words: Word[], surroundings: Surroundings, kept?: ReadonlySet<Word>): Word[][] {
   if (!words.some(({ computed }) => computed)) return [words];
-  return combinationsFor(words, surroundings).map((values) =>
+  const combinations = combinationsFor(words, surroundings);
+  spend(surroundings.budget, combinations.length * words.length * COSTS.word);
+  return combinations.map((values) =>
     words.flatMap((word) => {
       if (word.standsFor) return { ...word, template: `./${HOLE}`, splits: false };
-      const filled = word.pieces && !kept?.has(word) ? valuesOfWord(word, values) : undefined;
+      const filled = word.pieces && !kept?.has(word) ? valuesOfWord(word, values, surroundings.budget) : undefined;
       return filled?.flatMap((value) => wordsOfValue(value, word, surroundings)) ?? word;
     }),
   );
@@ -122,7 +132,7 @@ export function expandWords(words: Word[], surroundings: Surroundings, kept?: Re
 /** Every value that an assignment or a `for` list can give its variable. */
 export function valuesAssigned(words: readonly Word[], surroundings: Surroundings): Value[] | undefined {
   const filled = combinationsFor(words, surroundings).flatMap((values) =>
-    words.flatMap((word) => valuesOfWord(word, values) ?? [undefined]),
+    words.flatMap((word) => valuesOfWord(word, values, surroundings.budget) ?? [undefined]),
   );
   const found = filled.flatMap((value) => {
     const matched = value === undefined ? "too many" : matchesOf(value, surroundings);

@@ -1,22 +1,27 @@
 // The files that a command reads and writes: its redirects, its operands, and the arguments that might be paths.
 import { absolute, isRelative } from "../../model/place.ts";
-import { spend } from "../../pattern/search.ts";
+import { spend } from "../../pattern/budget.ts";
 import { type Location, locate } from "../context.ts";
 import { MAX_PATH_LENGTH, operandParts } from "../file-parts.ts";
 import type { CommandPart, PathPart } from "../parts.ts";
 import type { Effects } from "../programs/effects.ts";
 import type { FileUse } from "../programs/record.ts";
+import { COSTS } from "./budget.ts";
 import { candidatesOf, UNSURE_DIRECTORY } from "./directory.ts";
 import { expandWords, MAX_BRACE_NAMES } from "./expansion.ts";
 import { FREE_TARGETS } from "./names.ts";
 import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
 import type { Word } from "./words.ts";
 
-/** Each path costs a look at the disk and at every rule, which is worth about this many characters. */
-const PATH_COST = 60;
+/** A relative path is looked up from each directory that the shell could be in. */
+function spendOnPath({ budget }: Walk, path: string, { directory }: Scope, times = 1): void {
+  const places = candidatesOf(directory)?.length ?? 1;
+  spend(budget, times * places * (COSTS.path + path.length + directory.path.length));
+}
 
-function addOperand(walk: Walk, use: FileUse, { directory }: Scope): PathPart[] {
-  spend(walk.budget, (1 + (use.receives?.length ?? 0)) * (PATH_COST + use.word.path.length + directory.path.length));
+function addOperand(walk: Walk, use: FileUse, scope: Scope): PathPart[] {
+  const { directory } = scope;
+  spendOnPath(walk, use.word.path, scope, (use.word.standsFor?.length ?? 1) + (use.receives?.length ?? 0));
   const parts = operandParts(use, { likeliest: directory.path, all: candidatesOf(directory) }, walk.site);
   for (const part of parts) walk.parts.push(part);
   return parts;
@@ -30,7 +35,7 @@ function addKnownTarget(walk: Walk, effect: "read" | "write", target: Word, scop
   const dependsOnDirectory = isRelative(target.path, site);
   const isKnown = !target.computed && !target.matchesNothing && (directory.sure || !dependsOnDirectory);
   if (isKnown && FREE_TARGETS.has(absolute(target.path, site, directory.path))) return [];
-  spend(walk.budget, target.path.length + directory.path.length);
+  spendOnPath(walk, target.path, scope);
   const locations = locate(target.path, site, directory.path);
   const part: PathPart = {
     type: "path",
@@ -61,10 +66,10 @@ function pathsIn({ path, isGlob, matchesNothing }: Word): string[] {
   return paths.filter((one) => one !== "" && one.length <= MAX_PATH_LENGTH && !/\s/.test(one));
 }
 
-function locateUnknown(walk: Walk, words: readonly Word[], { directory }: Scope): Location[] {
+function locateUnknown(walk: Walk, words: readonly Word[], scope: Scope): Location[] {
   const paths = [...new Set(words.flatMap(pathsIn))];
-  spend(walk.budget, paths.length * (PATH_COST + directory.path.length));
-  const bases = candidatesOf(directory) ?? [directory.path];
+  for (const path of paths) spendOnPath(walk, path, scope);
+  const bases = candidatesOf(scope.directory) ?? [scope.directory.path];
   return paths.flatMap((path) => bases.flatMap((base) => locate(path, walk.site, base)));
 }
 
@@ -87,7 +92,7 @@ export function addFiles(
   }
   const hasTooManyNames = ({ pieces = [] }: Word): boolean =>
     pieces.some(({ type }) => type === "braces") && pieces.every(({ type }) => type !== "variable" && type !== "other");
-  if (unknown.some(hasTooManyNames))
+  if (unknown.some(hasTooManyNames) || files.some(({ word }) => hasTooManyNames(word)))
     heed(
       walk,
       part,

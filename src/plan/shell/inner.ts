@@ -83,6 +83,7 @@ function withoutVersion(inner: Inner): Inner {
 }
 
 function innerOfRecord(invocation: Invocation, { commands, scripts = [] }: Inspection, input?: FileUse[]): Inner[] {
+  if (!currentRecord(invocation).runs && !commands && scripts.length === 0) return [];
   const runner = currentRecord(invocation).runs ?? { as: "runner", after: Number.POSITIVE_INFINITY };
   if (invocation.given(runner.inert ?? "").length > 0) return [];
   const found = [

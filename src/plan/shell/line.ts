@@ -1,10 +1,11 @@
 // Walks a shell line, following its directory and its variables, and collects every part that it could run.
 import { shorten } from "../../base/text.ts";
 import type { Operation } from "../../model/call.ts";
-import { OutOfBudget, spend } from "../../pattern/search.ts";
+import { OutOfBudget, spend } from "../../pattern/budget.ts";
 import type { Site } from "../context.ts";
 import type { LinePart, Part } from "../parts.ts";
 import { recordOf } from "../programs/catalogue.ts";
+import { budgetForLine, COSTS } from "./budget.ts";
 import { addCommandPart, type Ran, readCommand, type Written } from "./command.ts";
 import {
   anywhere,
@@ -40,9 +41,6 @@ import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
 type Pipeline = Extract<ShellNode, { type: "pipeline" }>;
 type Chain = Extract<ShellNode, { type: "chain" }>;
 
-/** Enough for any plain line within the size limit. Parsing a character costs several times what joining one does. */
-const WORK_BUDGET = 24 * SHELL_LIMITS.bytes;
-const PARSE_COST = 5;
 const MAX_PIPELINE_SPAN = 4;
 
 /** Names whose usual meaning this engine relies on. */
@@ -202,7 +200,7 @@ function walkChain(walk: Walk, node: Chain, scope: Scope): Directories {
 }
 
 function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
-  spend(walk.budget, 1);
+  spend(walk.budget, COSTS.node);
   switch (node.type) {
     case "command":
       return walkCommand(walk, node, scope);
@@ -235,7 +233,7 @@ function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
 }
 
 function readScript(walk: Walk, text: string, scope: Scope): Directories {
-  spend(walk.budget, PARSE_COST * text.length);
+  spend(walk.budget, COSTS.parsedCharacter * text.length);
   const { nodes, problem } = parseScript(text, scope.depth);
   if (problem && (!scope.runs || problem === TOO_DEEP)) markUnparsed(walk.line, problem);
   walk.texts.push(() => [text]);
@@ -272,7 +270,7 @@ export function partsOfLine(
     relativeTargets: [],
     directoryChanges: 0,
     lastly: [],
-    budget: { steps: WORK_BUDGET },
+    budget: budgetForLine(script),
     readScript: (text, scope) => readScript(walk, text, scope),
   };
   if (Buffer.byteLength(script) > SHELL_LIMITS.bytes)
@@ -284,7 +282,7 @@ export function partsOfLine(
     for (const check of walk.lastly) check();
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
-    markUnparsed(line, "its nested commands are over the limit of the work spent on one line; split it");
+    markUnparsed(line, "it is over the limit of the work spent on a line of its size; split it");
   }
   return [...walk.parts, line];
 }

@@ -12,7 +12,7 @@ const MAX_PREFIXES_APART = 8;
 const SEALED = 0xf0000;
 
 export function spell(prefix: Word[], words: Word[]): Spelling {
-  return { prefix, words, text: joinWords(prefix.length > 0 ? [...prefix, ...words] : words) };
+  return { prefix, words, text: joinWords(prefix.length > 0 ? [...prefix, ...words] : words), readings: undefined };
 }
 
 /** As `spell`, but a space inside a prefix or the program cannot pass for the end of it: `DEBUG="1 npm test" rm x`. */
@@ -39,7 +39,7 @@ export function sealedText({ prefix, words, text }: Spelling): string {
 
 /** The options that come before the first subcommand or operand, for a program that has such a place for them. */
 export function leadingOptions(words: readonly Word[], { options, records: [program] }: Invocation): GivenOption[] {
-  if (!program?.subcommands && !program?.neutralOptions) return [];
+  if (!words[1]?.text.startsWith("-") || (!program?.subcommands && !program?.neutralOptions)) return [];
   const written = new Set(options.flatMap((option) => option.written));
   const end = words.findIndex((word, index) => index > 0 && !written.has(word));
   const leading = new Set(words.slice(1, end === -1 ? 1 : end));
@@ -78,6 +78,7 @@ export function equivalentOf(
       !option.written.some(({ splits }) => splits)
     );
   };
+  if (!invocation.options.some(isPowerless)) return undefined;
   // In a cluster such as `-rf`, an option cannot move without the others.
   const shared = new Set(invocation.options.filter((option) => !isPowerless(option)).flatMap(({ written }) => written));
   const movable = invocation.options.filter(

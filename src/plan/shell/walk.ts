@@ -1,9 +1,9 @@
 // What a walk over a line has found so far. Only the walk itself changes it: the rest report hazards.
 import { shorten } from "../../base/text.ts";
 import { plain } from "../../pattern/alphabet.ts";
-import type { Budget } from "../../pattern/search.ts";
 import type { Site } from "../context.ts";
 import type { CommandPart, LinePart, Part, PathPart } from "../parts.ts";
+import type { LineBudget } from "./budget.ts";
 import { candidatesOf, type Directories, type Directory } from "./directory.ts";
 import type { Surroundings } from "./expansion.ts";
 import type { Hazard } from "./hazards.ts";
@@ -33,13 +33,12 @@ export interface Walk {
   directoryChanges: number;
   /** Checks that need the whole line: a variable may be set after the loop that reads it. */
   lastly: (() => void)[];
-  /** In characters. Wrappers repeat their inner words, so a short line can be a lot of work. */
-  budget: Budget;
+  budget: LineBudget;
   /** Walks shell text found within the line. */
   readScript(text: string, scope: Scope): Directories;
 }
 
-export function surroundingsOf({ variables, site, unusual }: Walk, { directory, runs }: Scope): Surroundings {
+export function surroundingsOf({ variables, site, unusual, budget }: Walk, { directory, runs }: Scope): Surroundings {
   const directories = candidatesOf(directory);
   const fromEnvironment = (name: string): readonly string[] | undefined =>
     variables.set.has(name) || runs === "elsewhere"
@@ -53,6 +52,7 @@ export function surroundingsOf({ variables, site, unusual }: Walk, { directory, 
     valuesOf: (name) =>
       variables.set.has("IFS") ? undefined : (variables.known.get(name) ?? fromEnvironment(name)?.map(plain)),
     directories,
+    budget,
     site: unusual ? undefined : runs === "elsewhere" ? { ...site, access: undefined } : site,
   };
 }

@@ -76,7 +76,11 @@ function inspectForeach({ operands }: Invocation): Inspection {
   return operands.length === 1 ? running([], [joined(operands)]) : running(operands);
 }
 
-const readsPaths = ({ operands }: Invocation): Inspection => ({ files: uses("read", pathsOf(operands)) });
+/** It changes no file, but it puts one into the history, so a deny of edits has a say too. */
+const storesPaths = ({ operands }: Invocation): Inspection => ({
+  files: uses("read", pathsOf(operands)),
+  unknown: pathsOf(operands),
+});
 const named = (does: string, options = ""): ProgramRecord => ({ options, operands: "text...", does });
 
 const FILTERS = `--setup= --env-filter= --tree-filter= --index-filter= --parent-filter= --msg-filter= --commit-filter=
@@ -91,7 +95,7 @@ export const CHANGES: Records = {
         --sparse --chmod= --pathspec-file-nul`,
     ),
     fileOptions: { read: PATHSPEC_FILE },
-    inspect: readsPaths,
+    inspect: storesPaths,
   },
   commit: {
     ...named(
@@ -103,7 +107,7 @@ export const CHANGES: Records = {
         -u|--untracked-files? --pathspec-file-nul --allow-empty --allow-empty-message`,
     ),
     fileOptions: { read: `-F|--file= -t|--template= ${PATHSPEC_FILE}` },
-    inspect: readsPaths,
+    inspect: storesPaths,
   },
   reset: {
     options: `-q|--quiet --refresh --no-refresh --mixed --soft --hard --merge --keep --recurse-submodules? -p|--patch

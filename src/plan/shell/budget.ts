@@ -1,0 +1,27 @@
+// Wrappers repeat their inner words, loops are walked twice and braces multiply, so a short line can be a lot of work.
+// The work on a line is therefore bounded by its size. It is counted, not timed, so that a replay stops at the same place.
+import type { Budget } from "../../pattern/budget.ts";
+
+/** In steps, each worth about as much as joining one character. They cover the judging of what is found, too. */
+export const COSTS = { parsedCharacter: 3, node: 10, word: 10, command: 250, path: 150 };
+
+const FOR_ANY_LINE = 120_000;
+const FOR_EACH_CHARACTER = 40;
+const FOR_EACH_MATCH = 1000;
+const MOST_STEPS = 5_000_000;
+
+export interface LineBudget extends Budget {
+  /** What can still be added for the files that its globs match. */
+  reserve: number;
+}
+
+export function budgetForLine(script: string): LineBudget {
+  const steps = Math.min(MOST_STEPS, FOR_ANY_LINE + FOR_EACH_CHARACTER * script.length);
+  return { steps, reserve: MOST_STEPS - steps };
+}
+
+export function allowForMatches(budget: LineBudget, count: number): void {
+  const steps = Math.min(budget.reserve, FOR_EACH_MATCH * count);
+  budget.reserve -= steps;
+  budget.steps += steps;
+}
