@@ -67,9 +67,10 @@ export function lineOf({ commands, argument, argumentCount, joint, commandCount,
 function millisecondsFor(policy, bash, worthRepeating) {
   let least = Number.POSITIVE_INFINITY;
   for (let run = 0; run < 3 && least > worthRepeating; run++) {
-    const startedAt = performance.now();
+    const [startedAt, usage] = [performance.now(), process.cpuUsage()];
     decide(policy, { bash });
-    least = Math.min(least, performance.now() - startedAt);
+    const { user, system } = process.cpuUsage(usage);
+    least = Math.min(least, performance.now() - startedAt, (user + system) / 1000);
   }
   return least;
 }

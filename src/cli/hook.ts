@@ -11,7 +11,7 @@ import { judgeInTerminal, type TerminalFlags } from "../live/terminal-hook.ts";
 const BLOCKS = 2;
 const USAGE = "Write `acp-fx hook AGENT --policy FILE [--shadow] [--audit FILE] [--workspace DIR]`.";
 
-type HookFlags = TerminalFlags & { agent?: string; socket?: string };
+type HookFlags = TerminalFlags & { socket?: string };
 
 /** Node's streams take longer to load than the call takes to judge. A pipe may be set not to wait. */
 function retrying<T>(operation: () => T): T {
@@ -72,7 +72,7 @@ async function answer(args: readonly string[]): Promise<void> {
   if (!waiting) return;
   const reply =
     flags.socket === undefined
-      ? judgeInTerminal(hook, payload, waiting, flags, say)
+      ? judgeInTerminal(hook, payload, waiting, { ...flags, agent: dialect.id }, say)
       : await askProxy(flags.socket, payload);
   const text = hook.write(reply, payload);
   if (text !== "") write(1, `${text}\n`);

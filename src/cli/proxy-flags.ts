@@ -15,6 +15,9 @@ export function addGovernFlags(command: Command): Command {
   return command
     .option("--policy <file>", "govern by these rules; repeat it to layer files", collect)
     .option("--gateway", "govern by the Agentic Control Plane; with --policy, the stricter wins")
+    .option("--reviewer <url>", "let a model at this OpenAI-compatible API allow what no rule decided")
+    .option("--reviewer-model <name>", "that model; its key goes in ACP_FX_REVIEWER_KEY")
+    .option("--reviewer-timeout <seconds>", "how long to wait for it, each of two tries (default: 15)")
     .option("--unattended", "reject what would go to the person")
     .option("--shadow", "log verdicts, but leave every answer to the person")
     .option("--audit <file>", "the audit log (default: ~/.local/state/acp-fx/audit.jsonl)")
@@ -54,6 +57,6 @@ export function readProxyCommand(args: string[]): ProxyCommand | undefined {
   if (Object.values(flags).flat().some(isFlag)) return undefined;
   const [empty] = Object.entries(flags).find(([, value]) => [value].flat().includes("")) ?? [];
   if (empty === "agent") return undefined;
-  if (empty) throw new InputError(`--${empty} is given an empty path. Name a file.`);
+  if (empty && !empty.startsWith("reviewer")) throw new InputError(`--${empty} is given an empty path. Name a file.`);
   return { records, agent: args.slice(separator + 1), flags };
 }

@@ -1,6 +1,7 @@
 import type { DecisionRecord } from "../model/decision.ts";
 import type { LateVerdict } from "../model/verdict.ts";
 import type { CallIdentity } from "./gateway/gateway.ts";
+import type { Circumstances } from "./inquiry.ts";
 
 export interface UnaskedCall extends CallIdentity, LateVerdict {
   kind: string;
@@ -12,7 +13,7 @@ export interface UnaskedCall extends CallIdentity, LateVerdict {
 }
 
 export type AuditEntry =
-  | ({ event: "decision" } & DecisionRecord)
+  | ({ event: "decision" } & DecisionRecord & Circumstances)
   | ({ event: "unasked" | "unasked-command" } & UnaskedCall)
   | {
       event: "mode";

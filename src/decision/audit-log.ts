@@ -1,11 +1,25 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
-import { dirname } from "node:path";
+import { hostname } from "node:os";
+import { basename, dirname } from "node:path";
 import { describeError } from "../base/errors.ts";
+import type { Place } from "../model/place.ts";
 import { stricterOf } from "../model/verdict.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
 import type { AuditEntry } from "./audit-entry.ts";
 
 export const AUDIT_VERSION = 1;
+
+/** Who wrote an entry, and where. A team's logs are read together. */
+export interface Origin extends Pick<Place, "workspace" | "home"> {
+  agent?: string;
+  user: string;
+  host: string;
+}
+
+export function originOf({ workspace, home }: Pick<Place, "workspace" | "home">, agent?: string): Origin {
+  const { USER, USERNAME } = process.env;
+  return { agent, workspace, home, user: USER ?? USERNAME ?? basename(home), host: hostname() };
+}
 
 /** Logs are filtered by verdict, so where there is no policy, the gateway's stands in. */
 function withVerdict(entry: AuditEntry): object {
@@ -26,6 +40,7 @@ function endsMidLine(descriptor: number): boolean {
  */
 export function createAuditLog(
   file: string,
+  origin: Readonly<Origin>,
   masker: Masker | undefined,
   onFailure: (reason: string) => void,
 ): (entry: AuditEntry) => boolean {
@@ -44,7 +59,9 @@ export function createAuditLog(
 
   return (entry) => {
     try {
-      const line = { v: AUDIT_VERSION, at: new Date().toISOString(), ...withVerdict(entry) };
+      // A session may have a workspace of its own.
+      const workspace = "workspace" in entry ? entry.workspace : origin.workspace;
+      const line = { v: AUDIT_VERSION, at: new Date().toISOString(), ...withVerdict(entry), ...origin, workspace };
       const text = JSON.stringify(line);
       append(`${masker?.mayHoldSecret(text) ? JSON.stringify(maskData(line, masker)) : text}\n`);
       state = "sound";

@@ -75,6 +75,23 @@ export function* queryAudit(file: string, filter: AuditFilter, unreadable: numbe
     throw new InputError(`${file}:${unreadable[0]}: not an audit log. Check the path.`);
 }
 
+/** Each log is in order of time, and so is the result. */
+export function* mergeByTime(logs: Iterator<JsonObject>[]): Generator<JsonObject> {
+  // The next entry of each log, the earliest last.
+  const heads: { at: string; entry: JsonObject; log: Iterator<JsonObject> }[] = [];
+  function advance(log: Iterator<JsonObject>): void {
+    const { done, value: entry } = log.next();
+    if (done) return;
+    const at = String(entry.at);
+    heads.splice(heads.findLastIndex((head) => head.at > at) + 1, 0, { at, entry, log });
+  }
+  logs.forEach(advance);
+  for (let head = heads.pop(); head; head = heads.pop()) {
+    yield head.entry;
+    advance(head.log);
+  }
+}
+
 export function addToSummary(summary: AuditSummary, entry: JsonObject): void {
   const add = (counts: Record<string, number>, key: unknown): void => {
     if (typeof key === "string") counts[key] = (Object.hasOwn(counts, key) ? (counts[key] ?? 0) : 0) + 1;

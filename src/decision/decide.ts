@@ -1,4 +1,4 @@
-// The table of answers: from what the policy, the gateway and the grants say, to allow, reject or ask the person.
+// The table of answers: from what the policy, the gateway, the grants and the reviewer say, to allow, reject or ask the person.
 
 import { shorten } from "../base/text.ts";
 import type { Decider } from "../model/decision.ts";
@@ -7,6 +7,7 @@ import { combine } from "./combine.ts";
 import { isGranted } from "./grants.ts";
 import { type Authority, type CallRecord, type Inquiry, openInquiry, type Question, recordOf } from "./inquiry.ts";
 import { PREFIXES } from "./prefixes.ts";
+import { isForReviewer, type Reviewer } from "./reviewer/reviewer.ts";
 import { onlyLooks } from "./unprompted.ts";
 
 export interface Notice {
@@ -20,7 +21,7 @@ type Action =
 
 export type Conclusion = Action & { by: Decider; reason: string; notices: Notice[]; inquiry: Inquiry };
 
-/** The gateway has the call. Once withdrawn, it comes to no conclusion, and nothing is logged. */
+/** The gateway or the reviewer has the call. Once withdrawn, it comes to no conclusion, and nothing is logged. */
 export interface Wait {
   type: "wait";
   inquiry: Inquiry;
@@ -69,8 +70,15 @@ function isHarmless({ question: { plan, unprompted }, judgement, noOpinion }: In
   return unprompted !== undefined && isUnopposed && (plan.call.isBookkeeping || onlyLooks(plan));
 }
 
+/** Who has said yes to a call that the rules only ask about. */
+function approvalOf({ question, review }: Inquiry): { by: Decider; reason: string } | undefined {
+  if (question.isAllowedAlready) return BY_EARLIER_ANSWER;
+  if (isGranted(question.grants, question.plan)) return BY_GRANT;
+  return review?.decision === "allow" ? { by: "reviewer", reason: review.reason } : undefined;
+}
+
 function conclude(inquiry: Inquiry): Conclusion {
-  const { authority, question, judgement, check, noOpinion } = inquiry;
+  const { authority, question, judgement, check, review, noOpinion } = inquiry;
   const local = judgement && noOpinion ? { ...judgement, verdict: "allow" as const, reason: noOpinion } : judgement;
   const { verdict, by, reason } = combine(question.plan.call, local, check);
   const outagePrefix = `${check?.keyRejected ? `${PREFIXES.keyRejected} ` : ""}${PREFIXES.ungoverned}:`;
@@ -92,6 +100,8 @@ function conclude(inquiry: Inquiry): Conclusion {
   if (authority.shadow) {
     const prefix = by === "outage" ? outagePrefix : PREFIXES.plain;
     notices.push({ text: `${prefix} shadow: ${verdict} for ${subjectOf(inquiry)}: ${reason}`, to: "log" });
+    if (review)
+      notices.push({ text: `${prefix} shadow: the reviewer says ${review.decision}: ${review.reason}`, to: "log" });
   }
   if (!enforces(authority)) return ask(reason);
   if (verdict === "deny") return reject(reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
@@ -107,12 +117,12 @@ function conclude(inquiry: Inquiry): Conclusion {
   }
 
   let obstacle: string | undefined;
-  if (verdict === "allow" || question.isAllowedAlready || isGranted(question.grants, question.plan)) {
-    const grounds = verdict === "allow" ? { by, reason } : question.isAllowedAlready ? BY_EARLIER_ANSWER : BY_GRANT;
+  const grounds = verdict === "allow" ? { by, reason } : approvalOf(inquiry);
+  if (grounds) {
     const attempt = tryAllow(inquiry, grounds.by, grounds.reason);
     if ("record" in attempt) return { type: "allow", record: attempt.record, ...grounds, notices, inquiry };
     obstacle = attempt.obstacle;
-  }
+  } else if (review) obstacle = `the reviewer did not allow it: ${review.reason}`;
   if (authority.unattended) return reject(PREFIXES.approval, `nobody is here to ask (${obstacle ?? reason})`);
   if (question.unprompted?.hasPrompt === false)
     return reject(PREFIXES.approval, `this agent lets no hook ask the person (${obstacle ?? reason})`);
@@ -122,13 +132,27 @@ function conclude(inquiry: Inquiry): Conclusion {
   return ask(obstacle ?? reason);
 }
 
-/** An allow or a reject is in the audit log by the time it is returned. Only a gateway makes it wait. */
+const reviewerFor = (inquiry: Inquiry): Reviewer | undefined =>
+  inquiry.authority.reviewer && isForReviewer(inquiry) && !approvalOf(inquiry) ? inquiry.authority.reviewer : undefined;
+
+/** Fills in the inquiry as the answers come, so that one that is withdrawn still says how far it got. */
+async function consult(inquiry: Inquiry, signal: AbortSignal): Promise<Conclusion | undefined> {
+  const { authority, question } = inquiry;
+  if (authority.gateway) inquiry.check = await authority.gateway.checkTool(question.identity, question.plan, signal);
+  const reviewing = signal.aborted ? undefined : reviewerFor(inquiry)?.review(question, signal);
+  if (reviewing) {
+    inquiry.review = reviewing.begun;
+    inquiry.review = await reviewing.ended;
+  }
+  return signal.aborted ? undefined : conclude(inquiry);
+}
+
+/** An allow or a reject is in the audit log by the time it is returned. Only a gateway or a reviewer makes it wait. */
 export function decide(authority: Authority, question: Question): Conclusion | Wait {
   const inquiry = openInquiry(authority, question);
-  if (!authority.gateway || inquiry.judgement?.verdict === "deny") return conclude(inquiry);
+  const waits = inquiry.judgement?.verdict !== "deny" && (authority.gateway ?? reviewerFor(inquiry));
+  if (!waits) return conclude(inquiry);
   const withdrawal = new AbortController();
-  const conclusion = authority.gateway
-    .checkTool(question.identity, question.plan, withdrawal.signal)
-    .then((check) => (withdrawal.signal.aborted ? undefined : conclude({ ...inquiry, check })));
+  const conclusion = consult(inquiry, withdrawal.signal);
   return { type: "wait", inquiry, conclusion, withdraw: () => withdrawal.abort() };
 }

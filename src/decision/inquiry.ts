@@ -1,12 +1,14 @@
 // A call that wants an answer, what has been found out about it, and the record of how it ends.
 
-import type { Answer, Decider, DecisionRecord } from "../model/decision.ts";
+import type { Call } from "../model/call.ts";
+import type { Answer, Decider, DecisionRecord, Review } from "../model/decision.ts";
 import { describePlan, type Plan } from "../plan/plan.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
 import { type Policy, referTo } from "../policy/rules.ts";
 import { combine } from "./combine.ts";
 import type { CallIdentity, Gateway, ToolCheck } from "./gateway/gateway.ts";
 import { addGrant, type Grants } from "./grants.ts";
+import type { Reviewer } from "./reviewer/reviewer.ts";
 import { type Unprompted, whyNoOpinion } from "./unprompted.ts";
 
 /** Who has a say, and whether it binds. */
@@ -14,17 +16,27 @@ export interface Authority {
   policy?: Policy;
   policyHash?: string;
   gateway?: Gateway;
+  reviewer?: Reviewer;
   unattended?: boolean;
   shadow?: boolean;
 }
 
+/** What an audit log needs to be replayed without the recording. */
+export interface Circumstances {
+  workspace: string;
+  cwd: string;
+  call: Omit<Call, "input">;
+}
+
 /** The caller adds whatever its protocol calls the request. */
-export type CallRecord = Omit<DecisionRecord, "requestId">;
+export type CallRecord = Omit<DecisionRecord, "requestId"> & Circumstances;
 
 export interface Question {
   identity: CallIdentity;
   plan: Plan;
   grants: Grants;
+  /** What the person last asked the agent for. */
+  prompt?: string;
   /** Why the caller could not carry out an allow, if it could not. */
   cannotAllow?: string;
   /** The caller's only way to refuse is to cancel. */
@@ -44,6 +56,7 @@ export interface Inquiry {
   question: Question;
   judgement?: Judgement;
   check?: ToolCheck;
+  review?: Review;
   /** Set where the policy leaves an unprompted call to the agent: why it does. */
   noOpinion?: string;
   /** Why it stands as it does. */
@@ -61,8 +74,9 @@ export function openInquiry(authority: Authority, question: Question): Inquiry {
 }
 
 export function recordOf(inquiry: Inquiry, answer: Answer, by: Decider, reason = inquiry.reason): CallRecord {
-  const { authority, question, judgement, check } = inquiry;
+  const { authority, question, judgement, check, review } = inquiry;
   const { identity, plan, startedAt } = question;
+  const { input: _input, ...call } = plan.call;
   return {
     ...identity,
     title: plan.call.title,
@@ -77,6 +91,10 @@ export function recordOf(inquiry: Inquiry, answer: Answer, by: Decider, reason =
     latencyMs: Math.round((performance.now() - startedAt) * 1000) / 1000,
     policyHash: authority.policyHash,
     shadow: authority.shadow || undefined,
+    review,
+    workspace: plan.context.workspace,
+    cwd: plan.cwd,
+    call,
   };
 }
 

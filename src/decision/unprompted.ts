@@ -38,7 +38,8 @@ const LOOKS: Policy = {
 export const singlesOut = (rule: Rule): boolean =>
   isExplicit(rule) || (rule.key !== "*" && rule.key !== "kind" && !categoryNamed(rule.key));
 
-const insists = ({ verdict, doubt, rule }: JudgedPart): boolean =>
+/** Whether a rule that names it, or a doubt, stands against this part. */
+export const insists = ({ verdict, doubt, rule }: JudgedPart): boolean =>
   verdict !== "allow" && (doubt !== undefined || (rule !== undefined && singlesOut(rule)));
 
 /** Whether all that the policy's own rules do not allow is a look. */

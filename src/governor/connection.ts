@@ -16,6 +16,8 @@ export interface Session {
   roots?: string[];
   calls: CallTracker;
   grants: Grants;
+  /** The words of the latest prompt, without what was attached to it. */
+  prompt?: string;
   /** The agent is repeating its history, in which nothing runs. */
   replaying: boolean;
   /** A cancelled turn goes on until the agent has replied to its prompt. */
@@ -68,6 +70,7 @@ export function createConnection(): Connection {
   const openRequests = createOpenRequests<Pick<Request, "method" | "params">>(REMEMBERED);
   const peers = { dialect: dialectOf(undefined), agentName: "", protocolVersion: 1, clientShowsNotices: false };
   let latest: Pick<Session, "cwd" | "roots"> = {};
+  let latestPrompt: string | undefined;
 
   function session(id: unknown): Session {
     const key = asString(id) ?? "";
@@ -75,6 +78,7 @@ export function createConnection(): Connection {
     const found = sessions.get(key) ?? {
       id: key,
       ...latest,
+      prompt: latestPrompt,
       calls: createCallTracker(),
       grants: new Set(),
       replaying: false,
@@ -85,7 +89,12 @@ export function createConnection(): Connection {
 
   function noteRequest({ id, method, params }: Request): void {
     openRequests.open(id, { method, params: { ...params, prompt: undefined } });
-    if (method === "session/prompt") session(params.sessionId).turn = "running";
+    if (method === "session/prompt") {
+      latestPrompt = asArray(params.prompt)
+        .flatMap((block) => asString(asObject(block).text) ?? [])
+        .join("\n");
+      Object.assign(session(params.sessionId), { turn: "running", prompt: latestPrompt });
+    }
     if (method === "initialize") {
       peers.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
     }

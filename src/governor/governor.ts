@@ -44,7 +44,7 @@ export interface Governor {
   dropHook(id: number): void;
   /** Says something on stderr now, and in the editor as each session opens. */
   announce(message: string): void;
-  /** Whether it is waiting for the gateway. */
+  /** Whether it is waiting for the gateway or the reviewer. */
   isBusy(): boolean;
   settled(): Promise<void>;
   /** The size of the frames that wait for the gateway, so that the feeder can slow the agent down. */

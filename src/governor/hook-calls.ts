@@ -35,7 +35,7 @@ interface Pending {
   session: Session;
   toolCall: HookCall["toolCall"];
   reported: ReportedCall;
-  /** Set while the gateway has it. After that, the person does. */
+  /** Set while the gateway or the reviewer has it. After that, the person does. */
   wait?: Wait;
 }
 
@@ -109,7 +109,7 @@ export function createHookCalls(needs: Needs): HookCalls {
     return [...notices, entry, reply(id, "pass")];
   }
 
-  function awaitGateway(call: Pending, wait: Wait): Effect[] {
+  function awaitConclusion(call: Pending, wait: Wait): Effect[] {
     call.wait = wait;
     const done = wait.conclusion.then((conclusion) => {
       checks.delete(done);
@@ -134,6 +134,7 @@ export function createHookCalls(needs: Needs): HookCalls {
       identity,
       plan,
       grants: session.grants,
+      prompt: session.prompt,
       unprompted: { hasPrompt: true },
       startedAt,
       audit: audit && ((record) => audit(entryOf(id, record))),
@@ -146,7 +147,7 @@ export function createHookCalls(needs: Needs): HookCalls {
     return [
       ...paths,
       emit({ event: "request", requestId: questionKey(id), identity, plan, judgement }),
-      ...(decided.type === "wait" ? awaitGateway(call, decided) : follow(call, decided)),
+      ...(decided.type === "wait" ? awaitConclusion(call, decided) : follow(call, decided)),
     ];
   }
 

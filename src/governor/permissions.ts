@@ -1,8 +1,9 @@
 // Sees each permission request through to exactly one answer.
 //
-//   arrives ─→ with the gateway ─→ with the person ─→ ended
+//   arrives ─→ in consultation ─→ with the person ─→ ended
 //
-// It may skip either of the middle states, and a cancel or a reused id ends it from either.
+// In consultation, the gateway or the reviewer has it. It may skip either of the middle states, and a
+// cancel or a reused id ends it from either.
 
 import type { Id, Request, Response } from "../acp/messages.ts";
 import { createOpenRequests } from "../acp/pairing.ts";
@@ -32,7 +33,7 @@ import type { Ports } from "./ports.ts";
 import type { ReportedCalls } from "./reported-calls.ts";
 import type { ShellDirectories } from "./shell-directory.ts";
 
-type Pending = PermissionRequest & ({ state: "with-gateway"; wait: Wait } | { state: "with-person" });
+type Pending = PermissionRequest & ({ state: "in-consultation"; wait: Wait } | { state: "with-person" });
 
 export interface Permissions {
   onRequest(request: Request, session: Session): Reaction;
@@ -41,7 +42,7 @@ export interface Permissions {
   retire(id: Id): Effect[];
   /** Answers what the editor has not seen, and so cannot answer. */
   cancel(matches: (asked: PermissionRequest) => boolean): Effect[];
-  /** The gateway's checks that are under way. */
+  /** The consultations that are under way. */
   checks: ReadonlySet<Promise<void>>;
   close(): Effect[];
 }
@@ -71,7 +72,7 @@ export function createPermissions(needs: Needs): Permissions {
     { answer, byProxy, effects }: Ending,
   ): Effect[] {
     const was = pending.close(request.id);
-    if (was?.state === "with-gateway") was.wait.withdraw();
+    if (was?.state === "in-consultation") was.wait.withdraw();
     if (byProxy) answeredByProxy.open(request.id, true);
     tracked.refused = outcomeOf(answer) !== "allowed";
     return effects;
@@ -84,13 +85,13 @@ export function createPermissions(needs: Needs): Permissions {
     return pass(...noticesOf(asked, conclusion));
   }
 
-  function awaitGateway(asked: PermissionRequest, wait: Wait): Reaction {
+  function awaitConclusion(asked: PermissionRequest, wait: Wait): Reaction {
     const { request, session } = asked;
-    pending.open(request.id, { ...asked, state: "with-gateway", wait });
+    pending.open(request.id, { ...asked, state: "in-consultation", wait });
     const done = wait.conclusion.then((conclusion) => {
       checks.delete(done);
       if (!conclusion) return;
-      // The gateway is done with it, so there is no check left to withdraw.
+      // There is nothing left to withdraw.
       pending.open(request.id, { ...asked, state: "with-person" });
       const { passage, effects } = follow(asked, conclusion);
       if (passage === "pass") effects.push({ type: "show", session, text: request.text, requestId: request.id });
@@ -123,6 +124,7 @@ export function createPermissions(needs: Needs): Permissions {
       identity,
       plan,
       grants: session.grants,
+      prompt: session.prompt,
       cannotAllow: whyNotAllow(plan.call, options, modeOfOption),
       cannotReject: !optionOfKind(options, "reject_once"),
       startedAt,
@@ -135,7 +137,7 @@ export function createPermissions(needs: Needs): Permissions {
     const asked = { request, session, tracked, options, inquiry, modeOfOption };
     let reaction: Reaction;
     if (!decided) reaction = hold(...end(asked, endUnseen(asked)));
-    else if (decided.type === "wait") reaction = awaitGateway(asked, decided);
+    else if (decided.type === "wait") reaction = awaitConclusion(asked, decided);
     else reaction = follow(asked, decided);
     const seen = emit({ event: "request", requestId: request.id.key, identity, plan, judgement: inquiry.judgement });
     return { ...reaction, effects: [...paths, seen, ...reaction.effects] };
@@ -145,7 +147,7 @@ export function createPermissions(needs: Needs): Permissions {
     const asked = pending.find(response.id);
     // The agent must not hear a second answer, nor one to a request that the editor was never shown.
     if (!asked) return answeredByProxy.find(response.id) ? hold() : pass();
-    if (asked.state === "with-gateway") return hold();
+    if (asked.state === "in-consultation") return hold();
     const ending = endAsAnswered(asked, response, refusesBypass);
     return { passage: ending.byProxy ? "hold" : "pass", effects: end(asked, ending) };
   }
@@ -161,7 +163,7 @@ export function createPermissions(needs: Needs): Permissions {
     cancel: (matches) =>
       pending
         .all()
-        .filter((asked) => matches(asked) && (asked.state === "with-gateway" || withdraw(asked.request.id)))
+        .filter((asked) => matches(asked) && (asked.state === "in-consultation" || withdraw(asked.request.id)))
         .flatMap((asked) => end(asked, endUnseen(asked))),
     checks,
     close: () => pending.all().flatMap((asked) => end(asked, endUnanswered(asked))),

@@ -1,6 +1,9 @@
 import type { Dialect, Launch, LaunchFlags } from "../agents/dialect.ts";
 import { DIALECTS } from "../agents/dialects.ts";
 import { CREDENTIAL_VARIABLES } from "../decision/gateway/config.ts";
+import { REVIEWER_KEY_VARIABLE } from "../decision/reviewer/config.ts";
+
+const OUR_KEYS = [...CREDENTIAL_VARIABLES, REVIEWER_KEY_VARIABLE];
 
 export interface AgentLaunch extends Launch {
   /** What was changed, for stderr. */
@@ -12,9 +15,7 @@ export interface AgentLaunch extends Launch {
 }
 
 export function prepareLaunch(argv: string[], inherited: NodeJS.ProcessEnv, flags: LaunchFlags): AgentLaunch {
-  const environment = Object.fromEntries(
-    Object.entries(inherited).filter(([name]) => !CREDENTIAL_VARIABLES.includes(name)),
-  );
+  const environment = Object.fromEntries(Object.entries(inherited).filter(([name]) => !OUR_KEYS.includes(name)));
   const launch: AgentLaunch = { argv, environment, notes: [], notesByAgent: new Map(), ungoverned: new Map() };
   for (const dialect of DIALECTS) {
     const prepared = dialect.prepareLaunch?.(launch, flags);

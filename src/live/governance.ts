@@ -6,12 +6,16 @@ import { InputError } from "../base/errors.ts";
 import { createGateway, NO_CREDENTIAL } from "../decision/gateway/client.ts";
 import { readGatewayConfig } from "../decision/gateway/config.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
+import { createReviewer } from "../decision/reviewer/client.ts";
+import { readReviewerConfig } from "../decision/reviewer/config.ts";
+import type { Reviewer } from "../decision/reviewer/reviewer.ts";
 import type { Governor } from "../governor/governor.ts";
 import type { GovernorOptions } from "../governor/ports.ts";
 import { normalisePlace } from "../model/place.ts";
 import { type Context, locate } from "../plan/context.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
+import { createMasker, type Masker, maskData } from "../secrets/masker.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
 import { type LiveOversight, setUpOversight } from "./oversight.ts";
 import { watchFiles } from "./policy-watch.ts";
@@ -20,6 +24,8 @@ import type { ProxyFlags } from "./run.ts";
 export interface Governance {
   options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway" | "changedPolicyFile">;
   credential?: string;
+  /** `catchUp` shows the masker every frame so far, in which a secret may have been named. */
+  reviewerWith(masker: Masker | undefined, catchUp: () => void): Reviewer | undefined;
   /** Absent where the agent is to be left as it is. */
   oversight?: LiveOversight;
   /** One line that says what governs. */
@@ -34,11 +40,13 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   const changedPolicyFile = watchFiles(flags.policy ?? []);
   const policy = flags.policy && loadPolicyFiles(flags.policy);
   const config = flags.gateway ? readGatewayConfig(process.env, context.home, flags.unattended ?? false) : undefined;
+  const reviewer = flags.reviewer === undefined ? undefined : readReviewerConfig(flags, process.env);
   const place = normalisePlace(context);
   const sources = [
     policy ? `policy ${flags.policy?.join(" + ")} (sha256 ${policy.hash})` : [],
     config ? `the gateway at ${config.host}` : [],
   ].flat();
+  const reviewed = reviewer ? `, with ${reviewer.model} at ${reviewer.host} as reviewer` : "";
   const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
   const oversight =
     flags.shadow || flags.keepMode ? undefined : setUpOversight(launch, context.home, flags.agent, policy?.hash);
@@ -47,7 +55,16 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
     oversight,
     options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config), changedPolicyFile },
     credential: config?.credential,
-    summary: `governed by ${sources.join(" and ")}${manner}`,
+    reviewerWith(masker, catchUp) {
+      if (!reviewer) return undefined;
+      // `--no-mask` is for files on this machine.
+      const forModel = masker ?? createMasker({ environment: process.env });
+      return createReviewer(reviewer, (value) => {
+        catchUp();
+        return maskData(value, forModel);
+      });
+    },
+    summary: `governed by ${sources.join(" and ")}${reviewed}${manner}`,
     onStart(governor, say) {
       for (const { file, line, message } of policy?.layers.flatMap(({ warnings }) => warnings) ?? [])
         say(`acp-fx: warning: ${file}:${line}: ${message}`);

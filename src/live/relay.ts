@@ -68,7 +68,8 @@ export async function relay(
         journal?.add({ type, t: now(), ...fields } as SessionRecord);
       }
       if (event.event === "decision") {
-        const { event: type, ...decision } = event;
+        // The frames say where the call was made, and what it was.
+        const { event: type, workspace: _workspace, cwd: _cwd, call: _call, ...decision } = event;
         journal?.add({ type, t: now(), ...decision });
         // On the disk before the agent hears it.
         journal?.secure();

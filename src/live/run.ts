@@ -4,7 +4,8 @@ import { join, resolve } from "node:path";
 import { isFolder } from "../base/folders.ts";
 import { defaultAuditLog, defaultRecordingFolder } from "../base/own-files.ts";
 import { printable } from "../base/text.ts";
-import { createAuditLog } from "../decision/audit-log.ts";
+import { createAuditLog, originOf } from "../decision/audit-log.ts";
+import type { ReviewerFlags } from "../decision/reviewer/config.ts";
 import { createJournal } from "../recording/journal.ts";
 import { maskHeader } from "../recording/mask-records.ts";
 import type { Header } from "../recording/records.ts";
@@ -15,7 +16,7 @@ import { startAgent } from "./agent-process.ts";
 import { liveContext } from "./disk.ts";
 import { relay } from "./relay.ts";
 
-export interface ProxyFlags {
+export interface ProxyFlags extends ReviewerFlags {
   policy?: string[];
   gateway?: boolean;
   unattended?: boolean;
@@ -58,14 +59,16 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
     protectedPaths: [...(context.protectedPaths ?? [])],
     startedAt: new Date().toISOString(),
     masked: false,
+    reviewer: flags.reviewerModel,
   };
   const header = masker ? maskHeader(plainHeader, masker) : plainHeader;
   const writer = file === undefined ? undefined : createSessionWriter(file, header, onRecordingFailure);
   const journal = writer || masker ? createJournal(writer, masker, onRecordingFailure) : undefined;
+  const origin = originOf(context);
   const auditLog =
     auditFile === undefined
       ? undefined
-      : createAuditLog(auditFile, masker, (reason) =>
+      : createAuditLog(auditFile, origin, masker, (reason) =>
           say(
             `acp-fx: cannot write the audit log ${auditFile}: ${reason}. Nothing is allowed automatically until that is mended.`,
           ),
@@ -81,9 +84,10 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   for (const note of launch.notes) say(`acp-fx: ${note}`);
 
   const { unattended, shadow, keepMode } = flags;
+  const reviewer = governance?.reviewerWith(masker, () => journal?.flush());
   const status = await relay(
     agent,
-    { context, unattended, shadow, keepMode, ...governance?.options },
+    { context, unattended, shadow, keepMode, ...governance?.options, reviewer },
     {
       journal,
       say,
@@ -99,6 +103,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
         governance?.oversight?.onStart(started, feeding);
       },
       onEvent(event, running) {
+        if (event.event === "agent") origin.agent = event.dialect.id;
         if (event.event === "warning") say(event.message);
         const note = event.event === "agent" && launch.notesByAgent.get(event.dialect);
         if (note) say(`acp-fx: ${note}`);

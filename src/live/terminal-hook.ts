@@ -5,7 +5,7 @@ import type { Hook, HookCall } from "../agents/integration.ts";
 import { policyFor } from "../agents/respelt-policy.ts";
 import type { JsonObject } from "../base/json.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
-import { createAuditLog } from "../decision/audit-log.ts";
+import { createAuditLog, originOf } from "../decision/audit-log.ts";
 import { decide } from "../decision/decide.ts";
 import { type CallRecord, noteAnswer } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
@@ -16,6 +16,7 @@ import { createMasker } from "../secrets/masker.ts";
 import { liveContext } from "./disk.ts";
 
 export interface TerminalFlags {
+  agent?: string;
   policy: string[];
   shadow?: boolean;
   audit?: string;
@@ -48,7 +49,7 @@ export function judgeInTerminal(
 
   const masker = createMasker({ environment: process.env });
   for (const path of [workspace, plan.context.home]) masker.spare(path);
-  const auditLog = createAuditLog(auditFile, masker, (reason) =>
+  const auditLog = createAuditLog(auditFile, originOf(plan.context, flags.agent), masker, (reason) =>
     say(`cannot write the audit log ${auditFile}: ${reason}.`),
   );
   const audit = (record: CallRecord): boolean => auditLog({ event: "decision", requestId: '"hook"', ...record });

@@ -7,8 +7,21 @@ export const ANSWERS = [...OPTION_KINDS, "cancelled", "error", "unanswered"] as 
 export type Answer = (typeof ANSWERS)[number];
 export type Outcome = "allowed" | "rejected" | "cancelled" | "unanswered";
 
-export const DECIDERS = ["person", "policy", "gateway", "grant", "outage"] as const;
+export const DECIDERS = ["person", "policy", "gateway", "grant", "outage", "reviewer"] as const;
 export type Decider = (typeof DECIDERS)[number];
+
+/** What a reviewing model was shown of one call, and what came of it. */
+export interface Review {
+  model: string;
+  /** Empty if the call was not sent. */
+  shown: string;
+  /** Its own words, if it gave any. */
+  reply?: string;
+  decision: "allow" | "escalate";
+  reason: string;
+  ms: number;
+  tokens?: { input?: number; output?: number };
+}
 
 /** How one permission request was answered. */
 export interface DecisionRecord {
@@ -30,6 +43,7 @@ export interface DecisionRecord {
   latencyMs: number;
   policyHash?: string;
   shadow?: boolean;
+  review?: Review;
 }
 
 export function outcomeOf(answer: Answer): Outcome {

@@ -134,7 +134,9 @@ function fromCanonical(text: string): string[] {
 }
 
 function fromNaming(text: string): string[] {
-  const [line = "", word = ""] = text.split(DIVIDER);
+  const [shortest = "", word = ""] = text.split(DIVIDER);
+  // A star between two spaces is shortest when empty, but no command is written so.
+  const line = shortest.replaceAll("  ", " x ");
   return ["", word, "x", "x=x x", "{} +", `-exec ${word} {} +`].map((end) => `${line} ${end}`.trim());
 }
 

@@ -2,8 +2,17 @@
 
 import { type Frame, SIDES, type Side } from "../acp/frames.ts";
 import { type ByteString, fromBuffer, toBuffer } from "../base/bytes.ts";
-import { asArray, asObject, asString, isObject, isOneOf, isStringList, type JsonObject } from "../base/json.ts";
-import { ANSWERS, DECIDERS, type DecisionRecord } from "../model/decision.ts";
+import {
+  asArray,
+  asNumber,
+  asObject,
+  asString,
+  isObject,
+  isOneOf,
+  isStringList,
+  type JsonObject,
+} from "../base/json.ts";
+import { ANSWERS, DECIDERS, type DecisionRecord, type Review } from "../model/decision.ts";
 import type { Happening } from "../model/event.ts";
 import { HOOK_OUTCOMES, type HookOutcome, type HookReport, type Oversight } from "../model/hook.ts";
 import type { PathFlavour } from "../model/place.ts";
@@ -28,6 +37,8 @@ export interface Header {
   workspace?: string;
   /** Set for a log from the editor's side of acp-fx: the only calls that are known to have run unasked. */
   reportedUnasked?: string[];
+  /** The model that reviewed calls, if one did. */
+  reviewer?: string;
 }
 
 /** `held` means that the other side did not get the frame as it came; what it got, if anything, is a `sent` record. */
@@ -71,6 +82,20 @@ export function toHeader(body: JsonObject): Header {
     masked: body.masked === true,
     workspace: asString(body.workspace),
     reportedUnasked: isStringList(body.reportedUnasked) ? body.reportedUnasked : undefined,
+    reviewer: asString(body.reviewer),
+  };
+}
+
+function toReview({ model, shown, reply, decision, reason, ms, tokens }: JsonObject): Review {
+  const { input, output } = asObject(tokens);
+  return {
+    model: asString(model) ?? "",
+    shown: asString(shown) ?? "",
+    reply: asString(reply),
+    decision: decision === "allow" ? "allow" : "escalate",
+    reason: asString(reason) ?? "",
+    ms: asNumber(ms) ?? 0,
+    tokens: isObject(tokens) ? { input: asNumber(input), output: asNumber(output) } : undefined,
   };
 }
 
@@ -103,6 +128,7 @@ function toDecisionRecord(body: JsonObject): DecisionRecord | undefined {
     latencyMs: typeof latencyMs === "number" ? latencyMs : 0,
     policyHash: asString(body.policyHash),
     shadow: body.shadow === true || undefined,
+    review: isObject(body.review) ? toReview(body.review) : undefined,
   };
 }
 

@@ -11,6 +11,7 @@ import { createDecoder } from "../recording/events.ts";
 import type { Recording } from "../recording/reader.ts";
 import type { SessionRecord } from "../recording/records.ts";
 import type { Rejudging, ReplayEvent } from "./events.ts";
+import { recordedReviewer } from "./recorded-reviewer.ts";
 
 function translate(event: GovernorEvent): Happening | Rejudging | undefined {
   switch (event.event) {
@@ -34,11 +35,13 @@ function translate(event: GovernorEvent): Happening | Rejudging | undefined {
 
 /** Streamed text that the governor passes unparsed gives no event. */
 export async function playRecording(
-  { header, records }: Recording,
+  recording: Recording,
   { policy, gateway, unattended }: Authority,
   onEvent: (event: ReplayEvent) => void,
   onRecord?: (record: SessionRecord) => void,
 ): Promise<void> {
+  const { header } = recording;
+  const reviews = header.reviewer === undefined ? undefined : recordedReviewer(header.reviewer, recording.records);
   const decode = createDecoder();
   const recorded = recordedDisk();
   let current: SessionRecord | undefined;
@@ -58,7 +61,7 @@ export async function playRecording(
     disk: recorded.disk,
   };
   const governor = createGovernor(
-    { context, fixedWorkspace: workspace !== undefined, policy, gateway, unattended },
+    { context, fixedWorkspace: workspace !== undefined, policy, gateway, unattended, reviewer: reviews?.reviewer },
     {
       frame(_frame, _held, messages) {
         if (messages) decodeCurrent(messages);
@@ -72,7 +75,7 @@ export async function playRecording(
     },
   );
 
-  for (const record of records) {
+  for (const record of reviews?.records ?? recording.records) {
     current = record;
     at++;
     onRecord?.(record);
@@ -87,7 +90,7 @@ export async function playRecording(
     else if (record.type === "hook-end" && record.outcome === "gone") governor.dropHook(record.id);
     else if (record.type === "paths") recorded.add(record);
     else decodeCurrent();
-    if (gateway && governor.isBusy()) await governor.settled();
+    if ((gateway || reviews) && governor.isBusy()) await governor.settled();
   }
   governor.close();
 }

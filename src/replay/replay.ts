@@ -152,8 +152,9 @@ export function createReplayBuilder(
         const decision = requests.get(requestId)?.call.decision;
         if (!decision) break;
         Object.assign(decision, { replayed: { answer, by }, gateway });
-        // acp-fx had no opinion, and the reason says why nobody was asked.
-        if (by === "policy" && answer === "allow_once" && decision.verdict === "ask") decision.reason = reason;
+        // acp-fx had no opinion, or the reviewer allowed it, and the reason says why nobody was asked.
+        if ((by === "policy" || by === "reviewer") && answer === "allow_once" && decision.verdict === "ask")
+          decision.reason = reason;
         if (!options.policy && gateway)
           Object.assign(decision, { verdict: gateway === "outage" ? "ask" : gateway, reason });
         break;

@@ -1,7 +1,9 @@
 import type { JsonObject } from "../base/json.ts";
 import { count, printable, shorten } from "../base/text.ts";
 import type { AuditSummary } from "../decision/audit-query.ts";
-import { paintVerdict, style } from "./terminal.ts";
+import type { TopCall, TopCalls } from "../decision/audit-top.ts";
+import { nameRule } from "../policy/rules.ts";
+import { type Cell, callText, dimCell, paintVerdict, style, table, verdictCell } from "./terminal.ts";
 
 const text = (value: unknown): string => printable(typeof value === "string" ? value : "");
 
@@ -29,12 +31,14 @@ function columnsOf(entry: JsonObject): [label: string, outcome: string, detail: 
 }
 
 /** The columns have fixed widths, so that a log of any size can be printed as it is read. */
-export function auditLine(entry: JsonObject): string {
+export function auditLine(entry: JsonObject, namesWriter: boolean): string {
   const [label, outcome, detail] = columnsOf(entry);
   const when = text(entry.at)
     .replace("T", " ")
     .replace(/\.\d+Z$/, "Z");
-  return `${style.dim(`${when}  ${text(entry.sessionId).slice(0, 13).padEnd(13)}`)}  ${paintVerdict(label, label.padEnd(7))}  ${outcome.padEnd(23)}  ${shorten(detail, 200)}\n`;
+  const writer = entry.user ? `${text(entry.user)}@${text(entry.host)}` : "-";
+  const who = namesWriter ? `${shorten(writer, 20).padEnd(20)}  ` : "";
+  return `${style.dim(`${when}  ${who}${text(entry.sessionId).slice(0, 13).padEnd(13)}`)}  ${paintVerdict(label, label.padEnd(7))}  ${outcome.padEnd(23)}  ${shorten(detail, 200)}\n`;
 }
 
 export function auditSummaryText({ decisions, verdicts, by, events }: AuditSummary): string {
@@ -50,4 +54,30 @@ export function auditSummaryText({ decisions, verdicts, by, events }: AuditSumma
     list(others) && `Other events: ${list(others)}.`,
   ];
   return `${sentences.filter(Boolean).join(" ")}\n`;
+}
+
+const LISTED_CALLS = 15;
+
+function topSection(title: string, calls: TopCall[], heads: string[], cells: (call: TopCall) => Cell[]): string {
+  if (calls.length === 0) return `${style.bold(title)}: none.\n\n`;
+  const rows = calls.slice(0, LISTED_CALLS).map((call) => {
+    const rule = call.rule ? nameRule({ key: call.rule.category, pattern: call.rule.pattern }) : "no rule";
+    return [String(call.count), ...cells(call), String(call.people), callText(call, 70), dimCell(rule)];
+  });
+  const lines = table([["times", ...heads, "people", "call", "rule"].map(dimCell), ...rows], "  ");
+  if (calls.length > rows.length) lines.push(`  and ${calls.length - rows.length} more, which --format json lists`);
+  return `${style.bold(title)}\n${lines.join("\n")}\n\n`;
+}
+
+export function topCallsText({ asks, overruled }: TopCalls): string {
+  return (
+    topSection("Calls that ask most", asks, ["allowed", "rejected"], (call) => [
+      `${call.allowed}`,
+      `${call.rejected}`,
+    ]) +
+    topSection("Verdicts that people overruled", overruled, ["verdict", "the person"], (call) => [
+      verdictCell(call.verdict),
+      call.allowed > 0 ? "allowed it" : "rejected it",
+    ])
+  );
 }

@@ -59,7 +59,7 @@ function requestLines({ calls }: Replay): string[] {
 
 function savings({ decisions, prompts }: ReplayReport): string {
   const rejected = decisions.filter(
-    ({ verdict, replayed }) => verdict === "ask" && replayed.by !== "person" && replayed.by !== "grant",
+    ({ verdict, replayed }) => verdict === "ask" && replayed.by !== "person" && replayed.answer !== "allow_once",
   );
   if (rejected.length > 0) {
     const allowedThen = rejected.filter(({ recorded }) => recorded === "allowed").length;

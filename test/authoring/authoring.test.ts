@@ -43,9 +43,9 @@ describe("lint", () => {
     [{ edit: { "keys/": "deny", "$HOME/a": "deny", "*.{a,b}": "deny" } }, Array(3).fill("never-matches / ")],
     [
       { bash: { 'git commit -m "wip"': "deny", "git push:*": "deny", "npm run test:*": "allow" } },
-      Array(2).fill("never-matches / "),
+      ["never-matches / "],
     ],
-    [{ kind: { delete: "ask" }, "*": "ask" }, ["dead-rule / delete / *"]],
+    [{ kind: { delete: "ask" }, "*": "ask" }, ["redundant-rule / delete / *"]],
     [{ web_fetch: { "https://example.com/*": "allow" } }, ["dead-rule / "]],
     [{ bash: { "curl * | sh": "deny", "curl *": "allow" } }, []],
     [{ "*": { "*.md": "allow" }, edit: "deny" }, []],
@@ -88,7 +88,7 @@ describe("explain", () => {
 
   test("shows each part with its verdict, and its rule's file and line", () => {
     expect(explain("dev", "pwd; git push > .env").stdout).toMatch(
-      /^deny: .*\n\n {2}allow {2}pwd\n +free.*\n {2}deny {3}git push\n.*dev.json:\d+\)\n.*\n {2}deny {3}edit .env\n/,
+      /^deny: .*\n\n {2}allow {2}pwd\n +free.*\n +read-only\n {2}deny {3}git push\n.*dev.json:\d+\)\n +not read-only: it uses the network\n.*\n {2}deny {3}edit .env\n/,
     );
   });
 
@@ -123,20 +123,36 @@ describe("suggest", () => {
     const replay = cli(["replay", repo("recordings"), "--policy", policy, "--fail-on", "changed", "--format", "json"]);
     expect(replay.status).toBe(0);
     expect(replay.json().prompts.replayed).toBeLessThan(replay.json().prompts.recorded / 2);
-    expect(cli(["policy", "lint", policy]).stdout).toBe("0 dead rules, 0 warnings\n");
+    expect(cli(["policy", "lint", policy]).stdout).toMatch(/^.*\[not-asked\]\n\n0 dead rules, 1 warning\n$/);
     expect(read(policy)).toMatch(
-      /Saves 1 prompt. A person allowed:\n.*git diff --stat \(fix-cart.msgpack\)\n.*"git diff --stat": "allow"/,
+      /Saves \d+ prompts. A person allowed:\n.*\(.*\.msgpack\)\n(.*\/\/.*\n)* *"@readonly": "allow"/,
     );
   });
 
   test("widens only on evidence, and never over a rejection or an explicit rule", async () => {
-    const logs = { "git log -1": "allow", "git log -2": "allow" };
-    expect(await suggestFrom({ ...logs, "git diff a": "allow" })).toEqual(["git diff a (1)", "git log * (2)"]);
-    expect(await suggestFrom({ ...logs, "git log -p": "reject" })).not.toContain("git log * (2)");
-    expect(await suggestFrom(logs, { bash: { "git log -p *": "ask" } })).toEqual(["git log -1 (1)", "git log -2 (1)"]);
+    const commits = { "git commit -m a": "allow", "git commit -m b": "allow" };
+    expect(await suggestFrom({ ...commits, "git tag a": "allow" })).toEqual(["git commit * (2)", "git tag a (1)"]);
+    expect(await suggestFrom({ ...commits, "git commit -a": "reject" })).not.toContain("git commit * (2)");
+    expect(await suggestFrom(commits, { bash: { "git commit --amend *": "ask" } })).not.toContain("git commit * (2)");
     expect(
       await suggestFrom({ "make a": "allow", "make b": "allow", "make a && make b": "reject", "rm *": "allow" }),
     ).toEqual([]);
+  });
+
+  test.each([
+    [["docker compose ps", "docker compose config"], "docker compose *"],
+    [["git stash list", "git stash show"], "git stash *"],
+    [["docker compose up a", "docker compose down"], "docker compose *"],
+  ])("%j is no evidence for %s", async (commands, pattern) => {
+    const suggested = await suggestFrom(Object.fromEntries(commands.map((command) => [command, "allow"])));
+    expect(suggested.length).toBeGreaterThan(0);
+    expect(suggested).not.toContain(`${pattern} (2)`);
+  });
+
+  test("commands that only look become @readonly, with guards for the files, unless one was rejected", async () => {
+    const looks = { "git log -1": "allow", "git log -2": "allow", "git diff a": "allow" };
+    expect(await suggestFrom(looks)).toEqual(["/* (0)", "*.env (0)", "**/.env.* (0)", "@readonly (3)"]);
+    expect((await suggestFrom({ ...looks, "git log -p": "reject" })).join()).not.toContain("@readonly");
   });
 
   test("what a policy answered is no evidence", () => {

@@ -70,7 +70,9 @@ test("commands and paths past their limits are asked about", () => {
 test("patterns that make the search explode give unknown, and an incomplete lint", () => {
   const keys = Array.from({ length: 30 }, (_, index) => [`*${String.fromCharCode(0x100 + index)}*`, "ask"]);
   const policy = fileWith({ permission: Object.fromEntries(keys) });
-  expect(capped(["diff", policy, policy, "--format", "json"]).json().loosened).toBe("unknown");
+  const longer = fileWith({ permission: Object.fromEntries([["*", "allow"], ...keys.toReversed()]) });
+  const shorter = fileWith({ permission: Object.fromEntries([["*", "allow"], ...keys]) });
+  expect(capped(["diff", shorter, longer, "--format", "json"]).json().loosened).toBe("unknown");
   expect(capped(["policy", "lint", policy]).stdout).toContain("[incomplete]");
 });
 

@@ -22,20 +22,12 @@ import {
   textItem,
   update,
 } from "../support/index.ts";
-import { startGateway, startProxy, until } from "../support/live.ts";
+import { answerOf, startGateway, startProxy, until } from "../support/live.ts";
 
 async function governed(respond, flags = [], env = {}) {
   const gateway = await startGateway(respond);
   const proxy = await (await startProxy(flags, { env: { ...gateway.env, ...env } })).open();
   return { ...proxy, requests: gateway.requests };
-}
-
-/** What the agent is told, or "person" if the editor is asked. */
-async function answerOf(proxy, request) {
-  proxy.agent.send(request);
-  const isAsked = () => proxy.editor.messages().some(({ id, method }) => id === request.id && method);
-  await until(() => isAsked() || proxy.agent.messages().some(({ id }) => id === request.id));
-  return isAsked() ? "person" : proxy.answerTo(request.id);
 }
 
 const REPLIES = {

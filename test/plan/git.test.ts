@@ -1,11 +1,13 @@
 // How git's record reads a line.
 import { expect, test } from "vitest";
+import { currentRecord } from "../../src/plan/programs/invocation.ts";
 import { effectsOfLine, filesOf, invocationOf } from "../support/programs.ts";
 
-const optionsIn = (line) => [
-  ...invocationOf(line).options.map(({ names }) => names.at(-1)),
-  ...(effectsOfLine(line).implies ?? []),
-];
+function optionsIn(line) {
+  const invocation = invocationOf(line);
+  const { implies = [] } = currentRecord(invocation).inspect?.(invocation) ?? {};
+  return [...invocation.options.map(({ names }) => names.at(-1)), ...implies];
+}
 
 test.each([
   ["git push -uf origin topic", "--set-upstream --force"],
@@ -78,7 +80,7 @@ test.each([
   ["git grep --untracked --no-exclude-standard word", { skipsIgnored: false }],
   ["git grep word -- '*.ts'", { skipsIgnored: true, include: ["*.ts"] }],
 ])("%s searches %j", (line, tree) => {
-  expect(effectsOfLine(line).files.map((file) => file.tree)).toEqual([tree]);
+  expect(effectsOfLine(line).files.map((file) => file.tree)).toEqual([{ ...tree, excludeFolders: [".git"] }]);
 });
 
 test("a lone operand of checkout might be any file", () => {

@@ -19,15 +19,14 @@ import { policyText } from "../support/large-policy.js";
 
 const COMMAND_PATTERNS =
   `*,git *,git push *,git push,git log *,git push -f *,git * --force,git -c *,git -C * push,npm i *,a *,a ?,
-a b *,a -f *,* b,*a*,true,cd *,sudo *,sudo a *,X=* a *,/bin/a *,nice *,a * | b,find * -delete,find *,rm -rf *`.split(
-    /,\n?/,
-  );
+a b *,a -f *,* b,*a*,true,cd *,sudo *,sudo a *,X=* a *,/bin/a *,nice *,a * | b,find * -delete,find *,rm -rf *,
+@readonly,cat *`.split(/,\n?/);
 const PATH_PATTERNS = "* a a/* a/** a/b/** A/* *b **/b ? /* /t/* ~/* ~/b/* /home/dev/shop/a/* ../t/*".split(" ");
 
 const action = fc.constantFrom("allow", "ask", "deny");
 const rulesOn = (keys, patterns) => fc.tuple(fc.constantFrom(...keys), fc.constantFrom(...patterns), action);
 const commandRule = rulesOn(["bash", "bash", "bash", "*"], COMMAND_PATTERNS);
-const pathRule = rulesOn(["edit", "edit", "read", "read", "delete_file", "*_file", "grep", "*"], PATH_PATTERNS);
+const pathRule = rulesOn(["edit", "edit", "read", "read", "list", "delete_file", "*_file", "grep", "*"], PATH_PATTERNS);
 const otherRule = fc.oneof(
   rulesOn(["kind"], ["execute", "edit", "delete", "*e*"]),
   rulesOn(["mcp_*", "mcp_a", "sandbox", "s*", "write_file", "bash", "deploy", "*"], ["*"]),
@@ -126,7 +125,16 @@ test("the calls reach every table, so that a fault in comparing any one is caugh
   const exact = (action) => [{ id: "x", action, tool: "bash", arguments: { command: "a" } }];
   const paths = { "a/b/**": "deny", "*b": "deny" };
   const bash = { "git push -f *": "deny", "a * | b": "deny", "a b *": "deny", "cat *": "deny" };
-  const strict = { "*": "deny", bash, read: paths, edit: paths, "*_file": paths, sandbox: "deny", deploy: "deny" };
+  const strict = {
+    "*": "deny",
+    bash,
+    read: paths,
+    list: paths,
+    edit: paths,
+    "*_file": paths,
+    sandbox: "deny",
+    deploy: "deny",
+  };
   const loose = { "*": "allow", sandbox: "allow", bash: { "sudo a *": "allow", "find * -delete": "allow" } };
   const pair = [
     { permission: { ...strict, title: { t: "ask" } }, exact: exact("deny") },

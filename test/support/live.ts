@@ -119,3 +119,11 @@ export async function startGateway(respond) {
     env: { ACP_GOVERN_BASE: `http://127.0.0.1:${server.address().port}`, ACP_BEARER_TOKEN: "gsk_made_up_key_123" },
   };
 }
+
+/** What the agent is told, or "person" if the editor is asked. */
+export async function answerOf(proxy, request) {
+  proxy.agent.send(request);
+  const isAsked = () => proxy.editor.messages().some(({ id, method }) => id === request.id && method);
+  await until(() => isAsked() || proxy.agent.messages().some(({ id }) => id === request.id));
+  return isAsked() ? "person" : proxy.answerTo(request.id);
+}

@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
+import { expandFolders } from "../../base/folders.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { defaultAuditLog } from "../../base/own-files.ts";
 import { count } from "../../base/text.ts";
-import { type AuditSummary, addToSummary, queryAudit } from "../../decision/audit-query.ts";
-import { auditLine, auditSummaryText } from "../../report/audit.ts";
+import { type AuditSummary, addToSummary, mergeByTime, queryAudit } from "../../decision/audit-query.ts";
+import { createTopCalls } from "../../decision/audit-top.ts";
+import { auditLine, auditSummaryText, topCallsText } from "../../report/audit.ts";
 import { jsonReport } from "../../report/json.ts";
 import { readTime } from "../ages.ts";
 import { EXIT, print, printEach, say } from "../io.ts";
@@ -16,34 +19,50 @@ interface Flags {
   verdict?: string;
   session?: string;
   summary?: boolean;
+  top?: boolean;
   format: "text" | "json";
 }
 
-export async function audit(given: string | undefined, flags: Flags): Promise<number> {
-  const file = given ?? flags.audit ?? defaultAuditLog();
-  if (file === defaultAuditLog() && !existsSync(file))
-    throw new InputError(`${file}: no audit log yet. One is written as soon as acp-fx governs a session.`);
+/** Rotated logs too, such as `audit.jsonl.1`. */
+const LOG_NAME = /\.(jsonl|ndjson)([.-]\d[\d-]*)?$/;
+
+function findLogs(given: string[]): string[] {
+  if (given.length === 0 && !existsSync(defaultAuditLog()))
+    throw new InputError(`${defaultAuditLog()}: no audit log yet. One is written as soon as acp-fx governs a session.`);
+  const files = expandFolders(given.length > 0 ? given : [defaultAuditLog()], (file) => LOG_NAME.test(file));
+  if (files.length === 0) throw new InputError(`${given.join(", ")}: no audit logs here. Their names end in .jsonl.`);
+  return [...new Map(files.map((file) => [resolve(file), file])).values()];
+}
+
+export async function audit(given: string[], flags: Flags): Promise<number> {
+  const logs = findLogs(given.length > 0 ? given : [flags.audit ?? []].flat()).map((file) => ({
+    file,
+    unreadable: [] as number[],
+  }));
   const [since, until] = (["since", "until"] as const).map((flag) =>
     flags[flag] === undefined ? undefined : readTime(flags[flag], `--${flag}`),
   );
-  const unreadable: number[] = [];
+  const filter = { since, until, verdict: flags.verdict, session: flags.session };
   const summary: AuditSummary = { decisions: 0, verdicts: { allow: 0, ask: 0, deny: 0 }, by: {}, events: {} };
+  const top = flags.top ? createTopCalls() : undefined;
   const isJson = flags.format === "json";
   let shown = 0;
   const toText = (entry: JsonObject): string => {
     addToSummary(summary, entry);
-    if (flags.summary) return "";
+    top?.add(entry);
+    if (flags.summary || top) return "";
     shown++;
-    return isJson ? `${shown === 1 ? '{"entries": [\n' : ","}${jsonReport(entry, 0)}` : auditLine(entry);
+    return isJson
+      ? `${shown === 1 ? '{"entries": [\n' : ","}${jsonReport(entry, 0)}`
+      : auditLine(entry, logs.length > 1);
   };
-  await printEach(
-    queryAudit(file, { since, until, verdict: flags.verdict, session: flags.session }, unreadable),
-    toText,
-  );
-  if (isJson) await print(`${shown === 0 ? '{"entries": [' : ""}], "summary": ${jsonReport(summary, 0)}}\n`);
-  else await print((shown > 0 ? "\n" : "") + auditSummaryText(summary));
+  await printEach(mergeByTime(logs.map(({ file, unreadable }) => queryAudit(file, filter, unreadable))), toText);
+  if (isJson) {
+    const topField = top ? `"top": ${jsonReport(top.result(), 0)}, ` : "";
+    await print(`${shown === 0 ? '{"entries": [' : ""}], ${topField}"summary": ${jsonReport(summary, 0)}}\n`);
+  } else await print((top ? topCallsText(top.result()) : shown > 0 ? "\n" : "") + auditSummaryText(summary));
 
-  if (unreadable.length > 0)
+  for (const { file, unreadable } of logs.filter((log) => log.unreadable.length > 0))
     say(
       `warning: ${file}:${unreadable[0]}: skipped ${count(unreadable.length, "incomplete entry", "incomplete entries")}, as a full disk or a kill leaves.`,
     );

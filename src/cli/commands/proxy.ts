@@ -10,6 +10,10 @@ function check(agent: string[], flags: ProxyFlags): void {
     (flag) => flags[flag] && !flags.policy && !flags.gateway,
   );
   if (idle) throw new InputError(`--${idle} needs something to govern by. Add --policy FILE or --gateway.`);
+  if (flags.reviewer === undefined && (flags.reviewerModel ?? flags.reviewerTimeout) !== undefined)
+    throw new InputError("there is no reviewer to use. Add --reviewer URL.");
+  if (flags.reviewer !== undefined && !flags.policy)
+    throw new InputError("--reviewer sees only what a policy leaves undecided. Add --policy FILE.");
 }
 
 function start(agent: string[], flags: ProxyFlags, recording?: { output?: string }): Promise<number> {

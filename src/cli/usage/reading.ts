@@ -27,14 +27,15 @@ export function addReadingCommands(program: Command): void {
     .action(run(async () => (await import("../commands/show.ts")).show));
   program
     .command("audit")
-    .description("filter and sum up the audit log")
-    .argument("[log]", "the file (default: the one that governing writes)")
+    .description("filter and sum up audit logs")
+    .argument("[logs...]", "files or folders (default: the one that governing writes)")
     .option("--audit <file>", "the same, as the proxy takes it")
     .option("--since <time>", "an age such as 7d, or a UTC date or time")
     .option("--until <time>", "likewise")
     .addOption(new Option("--verdict <verdict>", "only decisions with this verdict").choices(VERDICTS))
     .option("--session <id>", "only this session; the start of its id is enough")
     .option("--summary", "print only the totals")
+    .option("--top", "show the calls that ask most, and the verdicts that people overruled")
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/audit.ts")).audit));
   program

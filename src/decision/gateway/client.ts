@@ -1,11 +1,12 @@
 import { appendFileSync } from "node:fs";
 import { describeError } from "../../base/errors.ts";
 import { asObject, asString, isOneOf, type JsonObject } from "../../base/json.ts";
+import { packageVersion } from "../../base/own-files.ts";
 import { VERDICTS } from "../../model/verdict.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { post, type Reply } from "../http.ts";
 import type { GatewayConfig } from "./config.ts";
 import type { CallIdentity, Gateway, OutputCheck, ToolCheck } from "./gateway.ts";
-import { post, type Reply } from "./http.ts";
 import { type ToolUse, toolUsesOf } from "./tools.ts";
 
 export const NO_CREDENTIAL = "no gateway credential: set ACP_BEARER_TOKEN, or put the key alone in ~/.acp/credentials";
@@ -82,6 +83,7 @@ async function inGroups<T, R>(items: readonly T[], check: (item: T, index: numbe
 }
 
 export function createGateway(config: GatewayConfig, { logsLapses = true } = {}): Required<Gateway> {
+  const headers = { "X-GS-Client": `acp-fx/${packageVersion()}` };
   function bodyFor(
     { sessionId, toolCallId }: CallIdentity,
     { call, cwd }: Plan,
@@ -120,7 +122,9 @@ export function createGateway(config: GatewayConfig, { logsLapses = true } = {})
       capabilities: config.attended ? ["native_ask"] : undefined,
     });
     const attempt = (): Promise<Reply> =>
-      signal.aborted ? Promise.resolve({ failure: "was not asked" }) : post(config, "/govern/tool-use", body, signal);
+      signal.aborted
+        ? Promise.resolve({ failure: "was not asked" })
+        : post(config, { path: "/govern/tool-use", body, headers }, signal);
     const first = await attempt();
     return readToolReply("failure" in first ? await attempt() : first, config.host);
   }
@@ -149,7 +153,10 @@ export function createGateway(config: GatewayConfig, { logsLapses = true } = {})
         tool_output: piece,
         capabilities: ["output_rewrite"],
       });
-      return readOutputReply(await post(config, "/govern/tool-output", body), config.showsOutputNotices);
+      return readOutputReply(
+        await post(config, { path: "/govern/tool-output", body, headers }),
+        config.showsOutputNotices,
+      );
     });
     const notice = checks.find((check) => check.notice)?.notice;
     const block = checks.find(({ action }) => action === "block");

@@ -1,22 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
+import { baseOf, fitsHeader, isLoopback, readSafeUrl, type Server } from "../http.ts";
 
 export const CREDENTIAL_VARIABLES = ["ACP_BEARER_TOKEN", "ACP_API_KEY"];
 
 const DEFAULT_BASE = "https://govern.agenticcontrolplane.com";
 const DEFAULT_TIMEOUT_MS = 4000;
 const SERVICE_DOMAIN = /(^|\.)agenticcontrolplane\.com$/;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const TIERS = ["interactive", "subagent", "background", "api"];
 
-export interface GatewayConfig {
-  base: string;
+export interface GatewayConfig extends Server {
   host: string;
   /** It is neither the service nor this machine, and nobody has said that it is self-hosted. */
   isUnexpectedHost: boolean;
-  credential?: string;
-  timeoutMs: number;
   tier: string;
   attended: boolean;
   failsClosed: boolean;
@@ -34,18 +31,12 @@ function readSetting(home: string, name: string): string | undefined {
   }
 }
 
-/** The key goes wherever this points, so it must not travel in the clear. The value is never echoed: it may hold one. */
+/** The value is never echoed: it may hold a key. */
 function readBase(environment: Environment): URL {
   const name = ["ACP_GOVERN_BASE", "ACP_API_BASE"].find((variable) => environment[variable]?.trim());
   const text = name ? (environment[name] ?? "").trim() : DEFAULT_BASE;
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  const isLoopback = LOOPBACK.test(url?.hostname ?? "");
-  if (
-    !url ||
-    url.username ||
-    url.password ||
-    !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback))
-  ) {
+  const url = readSafeUrl(text);
+  if (!url) {
     throw new InputError(
       `${name} is not a usable gateway address. Give an https URL, or http on loopback, with no user name in it.`,
     );
@@ -71,12 +62,10 @@ export function readGatewayConfig(environment: Environment, home: string, unatte
     (mode) => mode === "open" || mode === "closed",
   );
   return {
-    base: url.origin + url.pathname.replace(/\/+$/, ""),
+    base: baseOf(url),
     host: url.host,
-    isUnexpectedHost:
-      !SERVICE_DOMAIN.test(url.hostname) && !LOOPBACK.test(url.hostname) && environment.ACP_SELF_HOST !== "1",
-    // Anything else cannot go in a header, and the error for it would quote the key.
-    credential: credential && /^[!-~]+$/.test(credential) ? credential : undefined,
+    isUnexpectedHost: !SERVICE_DOMAIN.test(url.hostname) && !isLoopback(url) && environment.ACP_SELF_HOST !== "1",
+    credential: credential && fitsHeader(credential) ? credential : undefined,
     timeoutMs: readTimeout(environment),
     tier: unattended ? "background" : (TIERS.find((tier) => tier === environment.ACP_AGENT_TIER) ?? "interactive"),
     attended: !unattended,
