@@ -1,9 +1,11 @@
-// The property tests, for longer and with a new seed: `npm run fuzz -- [scale] [seed]`.
+// The property tests, for longer and with a new seed, and then a search for slow lines: `npm run fuzz -- [scale] [seed]`.
 import { spawnSync } from "node:child_process";
 
 const [scale = "20", seed = String(Math.floor(Math.random() * 2 ** 31))] = process.argv.slice(2);
 console.log(`To repeat this run: npm run fuzz -- ${scale} ${seed}`);
-const folders = ["acp", "policy", "recording", "proof", "replay/replay"].map((folder) => `test/${folder}`);
+const folders = ["acp", "pattern", "plan", "policy", "recording", "proof", "replay/replay"].map(
+  (folder) => `test/${folder}`,
+);
 const { status } = spawnSync(
   process.execPath,
   ["node_modules/vitest/vitest.mjs", "run", "--testTimeout=0", ...folders],
@@ -12,4 +14,5 @@ const { status } = spawnSync(
     env: { ...process.env, FUZZ_SCALE: scale, FUZZ_SEED: seed },
   },
 );
-process.exitCode = status ?? 1;
+const slow = spawnSync(process.execPath, ["scripts/slow-lines.js", String(50 * scale), seed], { stdio: "inherit" });
+process.exitCode = status === 0 && slow.status === 0 ? 0 : 1;

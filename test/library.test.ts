@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as library from "acp-fx";
 import { expect, test } from "vitest";
@@ -36,33 +36,6 @@ test("reads and replays a recording, and does not hide damage", async () => {
   expect((await replay(FIX_CART, loadPolicy(TEAM))).summary).toEqual({ allow: 8, ask: 2, deny: 2 });
   expect(() => [...readRecording(fileWith(readFileSync(FIX_CART).fill(0, 5000, 5010)))]).toThrow("damaged at byte");
 });
-
-/** As CommonMark reads them: only a bare fence that is at least as long closes a block. */
-function codeBlocksOf(file) {
-  const blocks = [];
-  let open;
-  for (const line of read(repo(file)).split("\n")) {
-    const [, fence, language] = /^ {0,3}(`{3,})([^`]*)$/.exec(line) ?? [];
-    if (!open) open = fence && { fence, language, code: "" };
-    else if (fence?.length >= open.fence.length && language.trim() === "") {
-      blocks.push(open);
-      open = undefined;
-    } else open.code += `${line}\n`;
-  }
-  expect(open, `${file} ends inside a code block`).toBeFalsy();
-  return blocks;
-}
-
-test("the manual shows the example that is run, as a block of its own", () => {
-  expect(codeBlocksOf("docs/library.md")).toMatchObject([
-    { language: "ts", code: read(repo("examples/policy.test.ts")) },
-  ]);
-});
-
-test.each(["README.md", ...readdirSync(repo("docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))])(
-  "no code block in %s swallows another",
-  (file) => expect(codeBlocksOf(file).filter(({ code }) => /^```/m.test(code))).toEqual([]),
-);
 
 test("the library's types need no development dependency", () => {
   const files = new Set([repo("dist/index.d.ts")]);

@@ -42,7 +42,8 @@ export interface Lookup {
 export interface WorstCase {
   type: "worstCase";
   table: TableChoice;
-  texts: Shape;
+  /** Costly to write, and often not needed. */
+  texts(): Shape;
 }
 
 /** Each combination is monotone: a stricter input never gives a looser result. */
@@ -66,7 +67,7 @@ export const lookup = (name: TableName, text: string, readAs?: string, kind?: st
   readAs,
 });
 export const doubt = (why: string): Check => ({ type: "doubt", why });
-export const worstCase = (name: TableName, texts: Shape): Check => ({ type: "worstCase", table: { name }, texts });
+export const worstCase = (table: TableChoice, texts: () => Shape): Check => ({ type: "worstCase", table, texts });
 export const strictest = (checks: Check[]): Check => ({ type: "strictest", checks });
 export const loosest = (checks: Check[]): Check => ({ type: "loosest", checks });
 export const atMostAsk = (check: Check, why: (rule: string) => string): Check => ({ type: "atMostAsk", check, why });

@@ -1,3 +1,4 @@
+import { shorten } from "../base/text.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
 import { canonicalTemplates, canonicalTexts } from "./canonical.ts";
 import {
@@ -10,6 +11,7 @@ import {
   strictest,
   type TableChoice,
   type TableName,
+  worstCase,
 } from "./check.ts";
 import type { Site } from "./context.ts";
 import type { CommandPart, LinePart, Spelling } from "./parts.ts";
@@ -84,16 +86,10 @@ function spellingChecks(part: CommandPart): Check[] {
   const computed = spellings.filter(isComputed);
   if (computed.length === 0) return checks;
   const worst = strictest([
-    {
-      type: "worstCase",
-      table: explicit,
-      texts: computed.flatMap(({ prefix, words }) => templateShape([...prefix, ...words])),
-    },
-    {
-      type: "worstCase",
-      table: canonical,
-      texts: [...new Set(computed.flatMap((spelling) => canonicalTemplates(spelling, readingsOf(spelling))))],
-    },
+    worstCase(explicit, () => computed.flatMap(({ prefix, words }) => templateShape([...prefix, ...words]))),
+    worstCase(canonical, () => [
+      ...new Set(computed.flatMap((spelling) => canonicalTemplates(spelling, readingsOf(spelling)))),
+    ]),
   ]);
   return [
     ...checks,
@@ -142,6 +138,7 @@ export function lineChecks(line: LinePart): Check[] {
     lazy({ name: "bash operators" }, () =>
       line.texts().map((text) => lookup("bash operators", plain(spaceOperators(text)))),
     ),
+    ...line.skimmed.map((text) => lookup("bash explicit", plain(text), `read as \`${shorten(text, 100)}\`, `)),
     ...(line.unparsed ? [lookup("bash", "", "it cannot be read in full, and so is ")] : []),
   ];
 }

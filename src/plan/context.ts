@@ -62,7 +62,7 @@ export function siteOf(given: Context): Site {
     roots,
     protectedPaths,
     resolve,
-    access: disk && { disk, entriesLeft: MAX_DISK_ENTRIES },
+    access: disk && { disk, workspace, entriesLeft: MAX_DISK_ENTRIES },
   };
 }
 

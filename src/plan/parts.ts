@@ -76,6 +76,8 @@ export interface LinePart extends PartBase {
   texts: () => string[];
   /** The line did not parse, so the catch-all applies too. */
   unparsed: boolean;
+  /** If it was too much work to follow: each command as it is written, so that padding hides no plain deny. */
+  skimmed: string[];
   /** Where it leaves the shell. */
   end: Directories;
 }

@@ -12,6 +12,7 @@ import {
   type TableChoice,
   type TableName,
   type Variant,
+  worstCase,
 } from "./check.ts";
 import type { Location, Site } from "./context.ts";
 import { MAX_DISK_ENTRIES } from "./disk.ts";
@@ -101,9 +102,7 @@ export function lookUpPath(
 
 function worstIn(names: TableName[], views: View[], shapeIn: (view: View) => Shape): Check {
   return strictest(
-    views.flatMap((view) =>
-      names.map((name): Check => ({ type: "worstCase", table: { name, variant: view.variant }, texts: shapeIn(view) })),
-    ),
+    views.flatMap((view) => names.map((name) => worstCase({ name, variant: view.variant }, () => shapeIn(view)))),
   );
 }
 

@@ -13,6 +13,8 @@ const ignorePackage = lazyPackage<(options: { ignorecase: boolean; allowRelative
 /** A disk, and how many more of its entries this call may look at. */
 export interface DiskAccess {
   disk: Disk;
+  /** Outside a repository, ignore files are read from here down. */
+  workspace: string;
   entriesLeft: number;
 }
 
@@ -46,10 +48,14 @@ const opinionsOn = (path: string, files: readonly IgnoreFile[]) =>
   files.map(({ folder, rules }) => rules.test(path.slice(folder === "/" ? 1 : folder.length + 1)));
 
 /** A folder that is named is searched even if it is ignored. */
-function ignoreFilesAbove(start: string, disk: Disk, repository: string | undefined): IgnoreFile[] {
+function ignoreFilesAbove(
+  start: string,
+  { disk, workspace }: DiskAccess,
+  repository: string | undefined,
+): IgnoreFile[] {
   const above = foldersUp(start)
     .slice(1)
-    .filter((folder) => repository !== undefined && isWithin(folder, repository));
+    .filter((folder) => isWithin(folder, repository ?? workspace));
   const files = above.flatMap((folder) => ignoreFilesIn(folder, disk.list(folder), repository));
   return files.filter((file) => !opinionsOn(`${start}/`, [file])[0]?.ignored);
 }
@@ -61,7 +67,7 @@ export function filesBeneath(start: string, tree: Tree, access: DiskAccess, foll
   const [included, excluded, excludedFolder] = [anyOf(tree.include), anyOf(tree.exclude), anyOf(tree.excludeFolders)];
   const isWanted = (name: string): boolean => (!tree.include?.length || included(name)) && !excluded(name);
   const repository = tree.skipsIgnored ? disk.repositoryOf(start) : undefined;
-  const queue = new Map([[start, tree.skipsIgnored ? ignoreFilesAbove(start, disk, repository) : []]]);
+  const queue = new Map([[start, tree.skipsIgnored ? ignoreFilesAbove(start, access, repository) : []]]);
   const found: string[] = [];
 
   for (const [folder, inherited] of queue) {

@@ -6,8 +6,9 @@ import { seal } from "../plan/shell/spellings.ts";
 /** The star of a leading `VAR=*` stops at the end of its word. */
 const WORD_STAR = anyExcept(" ");
 const LEADING_ASSIGNMENTS = /^(?:[A-Za-z_]\w*\+?=\S*(?: |$))*/;
-const QUOTING = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
-const WORD = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^ ])+/gs;
+/** A quote that is never closed runs to the end: in `psql -c 'drop *`, the star stands for the closing one. */
+const QUOTING = /'([^']*)'?|"((?:[^"\\]|\\.)*)"?|\\(.)/gs;
+const WORD = /(?:'[^']*'?|"(?:[^"\\]|\\.)*"?|\\.|[^ ])+/gs;
 /** Substitutions nest as deep here as anyone writes them in a rule. */
 const EXPANSION = /[$<>]\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|`[^`]*`|\$\{[^}]*\}|\$(?:[A-Za-z_]\w*|[\d@#$!])/g;
 

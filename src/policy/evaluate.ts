@@ -31,8 +31,9 @@ function worstOf(table: Table, check: WorstCase, budget: Budget): Evaluation {
   if (table.isSilent) return NO_OBJECTION;
   if (budget.steps < 0) return TOO_MUCH;
   try {
-    for (const text of check.texts) spend(budget, text.length);
-    const texts = compile(check.texts);
+    const shape = check.texts();
+    for (const text of shape) spend(budget, text.length);
+    const texts = compile(shape);
     for (const verdict of ["deny", "ask"] as const)
       for (const { rule } of rowsDeciding(table, texts, (row) => row.verdict === verdict, budget))
         return { verdict, rule };

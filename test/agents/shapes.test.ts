@@ -3,7 +3,18 @@ import { dialectNamed, readCall } from "../../src/agents/dialects.ts";
 import { categoryOf } from "../../src/model/call.ts";
 import { loadPolicyFiles } from "../../src/policy/load.ts";
 import { governorWith, playFrames } from "../support/governor.ts";
-import { asking, capture, fixture, jsonLines, policyOf, read, textItem, update } from "../support/index.ts";
+import {
+  asking,
+  capture,
+  cli,
+  fixture,
+  jsonLines,
+  newFile,
+  policyOf,
+  read,
+  textItem,
+  update,
+} from "../support/index.ts";
 
 function play(name) {
   const policy = loadPolicyFiles([fixture("shapes", name, "policy.json")]);
@@ -27,6 +38,12 @@ test.each([
   ["opencode-mcp", "deny"],
   ["plan-approved-by-rule", "ask"],
   ["question-as-permission", "ask"],
+  ["additional-directory", "deny deny deny"],
+  ["agent-own-settings", "ask ask ask ask ask ask"],
+  ["claude-powershell", "deny deny deny"],
+  ["force-push-forms", "deny deny deny"],
+  ["fx-quoted-pattern", "deny"],
+  ["zsh-syntax", "ask ask"],
 ])("%s is judged %s", (name, verdicts) => {
   expect(
     play(name)
@@ -45,6 +62,16 @@ test.each([
 ])("in %s the agent hears %j, with no warning", (name, answers) => {
   const session = play(name);
   expect([session.answers(), session.warnings()]).toEqual([answers, ""]);
+});
+
+test.each([
+  ["windows-exe-case", 5],
+  ["windows-paths", 6],
+])("in %s, every spelling is denied", (name, calls) => {
+  const [policy, recording] = [fixture("shapes", name, "policy.json"), newFile()];
+  cli(["import", fixture("shapes", name, "capture.jsonl"), "-o", recording]);
+  const { decisions } = cli(["replay", recording, "--policy", policy, "--format", "json"]).json();
+  expect(decisions.map(({ verdict }) => verdict)).toEqual(Array(calls).fill("deny"));
 });
 
 test("a PowerShell command is marked as one", () => {

@@ -61,6 +61,19 @@ describe("lint", () => {
     expect(lint(permission)).toEqual(findings);
   });
 
+  const lintOf = (permission, base) =>
+    cli(["policy", "lint", fileWith({ permission }), ...(base ? ["--base", fileWith({ permission: base })] : [])]);
+
+  test.each([
+    [{ bash: { "kubectl -n * get *": "allow" } }, /allows `kubectl -n x exec .* get x`.*\[middle-star\]/],
+    [{ bash: { "@readonly": "allow" } }, /allows `cat ~\/.kube\/config`.*\[unguarded-reads\]/],
+    [{ "*": "ask", bash: { make: "allow" } }, /"git \*".*\[cancels-allows\]/, { bash: { "git *": "allow" } }],
+    [{ bash: { "pnpm lint": "allow", "pnpm lint *": "allow" } }, /\[redundant-rule\]/],
+    [{ bash: { "@readonly": "allow" }, read: { "/*": "ask" } }, /^(?!.*unguarded-reads)/s],
+  ])("%j says %s, and passes", (permission, said, base) => {
+    expect(lintOf(permission, base)).toMatchObject({ status: 0, stdout: expect.stringMatching(said) });
+  });
+
   test("only a dead rule fails the command", () => {
     expect(cli(["policy", "lint", fixture("cases/policies/order.json")])).toMatchObject({
       status: 1,
@@ -85,6 +98,18 @@ describe("explain", () => {
       "/home/dev",
       ...args,
     ]);
+
+  test("says what each command reads, writes and runs, and why it is not read-only", () => {
+    const { stdout } = explain("open", "cp a.txt b.txt; xargs rm; sed -i s/a/b/ c.txt; rg --novel x");
+    for (const said of [
+      /reads a.txt/,
+      /writes b.txt/,
+      /runs `?rm/,
+      /not read-only: .*--novel/,
+      /not read-only: it writes c.txt/,
+    ])
+      expect(stdout).toMatch(said);
+  });
 
   test("shows each part with its verdict, and its rule's file and line", () => {
     expect(explain("dev", "pwd; git push > .env").stdout).toMatch(

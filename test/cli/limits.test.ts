@@ -70,9 +70,8 @@ test("commands and paths past their limits are asked about", () => {
 test("patterns that make the search explode give unknown, and an incomplete lint", () => {
   const keys = Array.from({ length: 30 }, (_, index) => [`*${String.fromCharCode(0x100 + index)}*`, "ask"]);
   const policy = fileWith({ permission: Object.fromEntries(keys) });
-  const longer = fileWith({ permission: Object.fromEntries([["*", "allow"], ...keys.toReversed()]) });
-  const shorter = fileWith({ permission: Object.fromEntries([["*", "allow"], ...keys]) });
-  expect(capped(["diff", shorter, longer, "--format", "json"]).json().loosened).toBe("unknown");
+  const kinds = fileWith({ permission: { kind: Object.fromEntries(keys) } });
+  expect(capped(["diff", kinds, policy, "--format", "json"]).json().loosened).toBe("unknown");
   expect(capped(["policy", "lint", policy]).stdout).toContain("[incomplete]");
 });
 

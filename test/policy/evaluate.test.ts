@@ -17,7 +17,7 @@ const rank = (check) => rankOf(evaluate(check, tables, { steps: 1000 }));
 test("each kind of leaf gives its table's verdict", () => {
   expect(IN_ORDER.map(rank)).toEqual([0, 1, 2, 3]);
   const names = ["allow", "ask", "deny"];
-  expect(names.map((name) => rank(worstCase(name, ["a"])))).toEqual([0, 1, 3]);
+  expect(names.map((name) => rank(worstCase({ name }, () => ["a"])))).toEqual([0, 1, 3]);
   expect(names.map((name) => rank(lazy(name, () => [lookup(name, "")])))).toEqual([0, 1, 3]);
 });
 

@@ -64,6 +64,41 @@ describe("the file", () => {
   });
 });
 
+describe("what a file can say besides rules", () => {
+  test("a reason goes with the verdict and with the rule", () => {
+    const policy = policyOf({ bash: { "git push *": { verdict: "deny", reason: "open a pull request" } } });
+    expect(judgementOf(policy, "ls; /bin/git -C a push")).toMatchObject({
+      reason: expect.stringMatching(/: open a pull request$/),
+      rule: { reason: "open a pull request" },
+    });
+  });
+
+  test("fx's settings without rules ask about everything, with a warning", () => {
+    const policy = policyOf('{"permission_mode": "ask", "model": "m"}');
+    expect([verdictOf(policy, "ls"), policy.layers[0].warnings.map(({ code }) => code)]).toEqual(["ask", ["no-rules"]]);
+  });
+
+  test.each([
+    '{"permission": {"external_directory": "deny"}}',
+    '{"permission": {"webfetch": "deny"}}',
+    '{"permission": "ask", "permissions": {"deny": ["Bash(rm *)"]}}',
+    '{"permission": "ask", "agent": {"build": {"permission": {"bash": "deny"}}}}',
+  ])("another agent's key in %s points to policy import", (text) => {
+    expect(policyOf(text).layers[0].warnings).toMatchObject([{ message: expect.stringContaining("policy import") }]);
+  });
+});
+
+test.each([
+  ["env -S 'git push'", "deny"],
+  ["env -S '-u HOME git push'", "deny"],
+  ["env -S '-i A=1 git' push", "deny"],
+  ["env -S 'git\\_push'", "ask"],
+  ["env -S 'git ${X}'", "ask"],
+  ["env -S 'git status'", "allow"],
+])("%s is %s, since that text can hold env's own options and escapes", (line, verdict) => {
+  expect(verdictOf(policyOf({ "*": "allow", bash: { "git push *": "deny" } }), line)).toBe(verdict);
+});
+
 describe("keys", () => {
   test("reach a call by its category or its tool's name", () => {
     expect(verdictOf(policyOf({ run_command: { "ls *": "allow" } }), "ls")).toBe("allow");

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { casePolicy, judgementOf, policyOf, verdictOf } from "../support/index.ts";
+import { casePolicy, judgementOf, policyOf, STARTER, verdictOf } from "../support/index.ts";
 
 const check = (policy, rows) =>
   test.each(rows)("%s: %j", (verdict, line) => {
@@ -226,8 +226,8 @@ describe("limits", () => {
     ["substitutions 5,000 deep", nested(5000, "ls"), /100 deep|parse/],
     ["groups 20,000 deep", `${"( ".repeat(20_000)}ls${" )".repeat(20_000)}`, /100 deep|parse/],
     ["100,000 substitutions, never closed", "$(".repeat(100_000), /computed|deep|parse/],
-    ["200 wrappers", `${"sudo ".repeat(200)}ls`, /100 deep/],
-    ["200 harmless wrappers", `${"nice ".repeat(200)}ls`, /100 deep/],
+    ["200 wrappers", `${"sudo ".repeat(200)}ls`, /limit/],
+    ["200 harmless wrappers", `${"nice ".repeat(200)}ls`, /limit/],
     ["20,000 evals", `${"eval ".repeat(20_000)}ls`, /limit/],
     ["find within find", `${"find . -exec ".repeat(30)}ls`, /limit/],
 
@@ -237,9 +237,18 @@ describe("limits", () => {
     expect(verdictOf(open, `git push\n${line}`)).toBe("deny");
   });
 
+  test.each([
+    ["50,000 commands", `${"ls a;".repeat(50_000)}@`],
+    ["costly nesting", `${"find . -exec ".repeat(30)}ls; true && (echo "$(@)")`],
+  ])("%s uses up the work allowed, and hides no command that is denied as written", (_, line) => {
+    expect(judgementOf(open, line.replace("@", "ls")).reason).toContain("limit of the work");
+    expect(verdictOf(open, line.replace("@", "git push"))).toBe("deny");
+  });
+
   test("just inside the limits, a line is judged in full", () => {
-    expect(verdictOf(open, `${"ls a;".repeat(50_000)}git push`)).toBe("deny");
-    expect(verdictOf(open, nested(99, "ls"))).toBe("allow");
+    const script = Array.from({ length: 80 }, (_, index) => `grep -n word src/file${index}.ts`).join(" && ");
+    expect(verdictOf(STARTER, script)).toBe("allow");
+    expect(verdictOf(open, nested(60, "ls"))).toBe("allow");
     expect(verdictOf(open, nested(99, "git push"))).toBe("deny");
     expect(verdictOf(open, `echo ${"a ".repeat(120_000)}`)).toBe("allow");
   });

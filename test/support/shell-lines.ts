@@ -103,3 +103,12 @@ const PIECES = [
 
 /** Shell syntax thrown together, most of it broken. */
 export const shellSoup = fc.array(fc.constantFrom(...PIECES), { maxLength: 14 }).map((pieces) => pieces.join(""));
+
+const ZSH_PIECES = [
+  ..."*(e: :) x(+ =( ${( e) $~ $= &! &| >! <-> always end () ${x: ::= ${x[".split(" "),
+  ..."repeat 1 ,noglob ,nocorrect ,- ,for i (1) ,coproc ,{ , },function ,exec ,builtin ".split(","),
+];
+
+export const zshSoup = fc
+  .array(fc.constantFrom(...PIECES, ...ZSH_PIECES), { maxLength: 8 })
+  .map((pieces) => pieces.join(""));

@@ -5,8 +5,8 @@ import type { Budget } from "../../pattern/budget.ts";
 /** In steps, each worth about as much as joining one character. They cover the judging of what is found, too. */
 export const COSTS = { parsedCharacter: 3, node: 10, word: 10, command: 250, path: 150 };
 
-const FOR_ANY_LINE = 120_000;
-const FOR_EACH_CHARACTER = 40;
+const FOR_ANY_LINE = 50_000;
+const FOR_EACH_CHARACTER = 10;
 const FOR_EACH_MATCH = 1000;
 const MOST_STEPS = 5_000_000;
 

@@ -52,7 +52,8 @@ const runnerOf = ([program]: readonly Word[]) => recordOf(program?.text ?? "")?.
 /** Words that a program hands on are read once more, in each way, for each of its own readings. */
 function costOfReading({ words, readings }: Form): number {
   const times = readings.length * (handsOnOptions(readings[0]) ? MAX_READINGS : 1);
-  return times * words.length * COSTS.word;
+  // A cluster such as `-abc` is as much work as its options.
+  return times * (words.length + readings[0].options.length) * COSTS.word;
 }
 
 export function addCommandPart(

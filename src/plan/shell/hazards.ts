@@ -38,7 +38,7 @@ export function programHazards([program]: readonly Word[]): Hazard[] {
     // Joined into a subject, such a name would read as a prefix or as a program and its argument.
     ...doubtIf(/^[^/]*[=\s]|^$/.test(name), "the program's name is empty, or holds a space or an equals sign"),
     ...doubtIf(
-      ZSH_BUILTINS.has(name) || /^\{|^-$/.test(name),
+      ZSH_BUILTINS.has(name) || /^[{!]|^-$/.test(name),
       `to zsh, ${shorten(name, 40)} is syntax, and may run more`,
     ),
   ];

@@ -21,7 +21,7 @@ import { valuesAssigned } from "./expansion.ts";
 import { addTarget } from "./files.ts";
 import { subscriptHazards } from "./hazards.ts";
 import { wrapsOthers } from "./inner.ts";
-import { ALWAYS_FREE, DIRECTORY_CHANGERS, STEERING_VARIABLE, TESTS } from "./names.ts";
+import { ALWAYS_FREE, DIRECTORY_CHANGERS, STEERING_VARIABLE, TESTS, ZSH_PROGRAM_VARIABLES } from "./names.ts";
 import { readDeferred, readForeign } from "./nested.ts";
 import { secretExpandedIn } from "./read-only.ts";
 import { spell } from "./spellings.ts";
@@ -29,6 +29,7 @@ import {
   type Assignment,
   type Block,
   type Command,
+  commandsIn,
   type Redirect,
   SHELL_LIMITS,
   type ShellNode,
@@ -237,6 +238,7 @@ function readScript(walk: Walk, text: string, scope: Scope): Directories {
   const { nodes, problem } = parseScript(text, scope.depth);
   if (problem && (!scope.runs || problem === TOO_DEEP)) markUnparsed(walk.line, problem);
   walk.texts.push(() => [text]);
+  walk.topNodes ??= nodes;
   return walkAll(walk, nodes, scope);
 }
 
@@ -257,6 +259,7 @@ export function partsOfLine(
     subject: script,
     doubts: doubt ? [doubt] : [],
     unparsed: false,
+    skimmed: [],
     texts: allTexts,
     end: stay(anywhere(start)),
   };
@@ -280,9 +283,12 @@ export function partsOfLine(
     const [text, scope] = [script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), { directory: start, depth: 0 }];
     line.end = shell ? readForeign(walk, text, shell, scope) : walk.readScript(text, scope);
     for (const check of walk.lastly) check();
+    for (const name of ZSH_PROGRAM_VARIABLES.filter((one) => walk.variables.set.has(one)))
+      line.doubts.push(`it sets ${name}, which zsh runs as a program`);
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
     markUnparsed(line, "it is over the limit of the work spent on a line of its size; split it");
+    line.skimmed = [...new Set(commandsIn(walk.topNodes ?? []))];
   }
   return [...walk.parts, line];
 }

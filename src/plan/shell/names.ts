@@ -18,8 +18,12 @@ export const SHELL_RECORD: ProgramRecord = {
   options: `-a -b -c -e -f -h -i -l -m -n -p -r -s -t -u -v -x -B -C -E -H -P -T -o= -O= --login --noprofile --norc --posix
     --restricted --verbose --version --help`,
 };
-/** To zsh these run their arguments, or change how later text is read. To bash they are nothing. */
-export const ZSH_BUILTINS = setOf("emulate setopt unsetopt sched zargs zpty zmodload autoload foreach integer float");
+/** To zsh these run their arguments, set variables, or change how later text is read. To bash they are nothing. */
+export const ZSH_BUILTINS =
+  setOf(`emulate setopt unsetopt sched zargs zpty zmodload autoload foreach integer float chdir
+  disable functions getln print private vared zformat zle zparseopts zregexparse zstyle`);
+/** zsh runs the program that these name for a redirect with no command. */
+export const ZSH_PROGRAM_VARIABLES = ["NULLCMD", "READNULLCMD"];
 /** The names for `set -o` that mean the same to both shells, and change nothing that a rule cares about. */
 export const PLAIN_SHELL_OPTIONS = setOf(
   "errexit errtrace functrace noclobber nounset pipefail verbose xtrace monitor notify posix",

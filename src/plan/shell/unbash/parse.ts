@@ -15,7 +15,7 @@ const unbash = lazyPackage<typeof Unbash>("unbash");
 const MAX_OPEN = SHELL_LIMITS.depth + 20;
 /** A long sum is a deep tree too. */
 const MAX_NESTING = 10 * SHELL_LIMITS.depth;
-const MAX_REREAD = 4 * SHELL_LIMITS.bytes;
+const mostRereadOf = (source: string): number => 40_000 + 4 * source.length;
 
 interface Conversion {
   /** The text that positions refer to. */
@@ -24,7 +24,7 @@ interface Conversion {
   depth: number;
   nesting: { levels: number };
   problems: string[];
-  reread: { characters: number };
+  reread: { left: number };
 }
 
 function children(node: Unbash.SyntaxNode): Unbash.SyntaxNode[] {
@@ -136,8 +136,8 @@ function convertSubstitution(
   conversion: Conversion,
 ): ShellNode[] {
   // unbash reads a substitution's text again at each level of nesting.
-  conversion.reread.characters += node.text.length;
-  const script = conversion.reread.characters > MAX_REREAD ? undefined : node.script;
+  conversion.reread.left -= node.text.length;
+  const script = conversion.reread.left < 0 ? undefined : node.script;
   return script ? [block("subshell", convert(script, conversion))] : fail(conversion, TOO_DEEP);
 }
 
@@ -250,7 +250,13 @@ function beforeRunawayNesting(text: string): string {
 export function parseScript(text: string, depth: number): ParsedScript {
   const source = beforeRunawayNesting(text);
   const problems = source === text ? [] : [TOO_DEEP];
-  const conversion: Conversion = { source, depth, problems, nesting: { levels: 0 }, reread: { characters: 0 } };
+  const conversion: Conversion = {
+    source,
+    depth,
+    problems,
+    nesting: { levels: 0 },
+    reread: { left: mostRereadOf(source) },
+  };
   // A fault in the parser costs only its own statement: a denied command beside it is still seen.
   const guarded = <T>(read: () => T[]): T[] => {
     try {

@@ -10,6 +10,7 @@ function withoutTabs(document: Unbash.HereDoc, text: string): string {
 
 /** The text of `$(cat <<'EOF' … EOF)`, which is how agents quote a commit message. */
 export function catLiteral(part: Unbash.CommandExpansionPart): string | undefined {
+  if (!/^\$\(\s*cat\s*<</.test(part.text)) return undefined;
   const [statement, second] = part.script?.commands ?? [];
   const command = statement?.command;
   if (second || part.script?.errors?.length || statement?.background || command?.type !== "Command") return undefined;
@@ -17,7 +18,6 @@ export function catLiteral(part: Unbash.CommandExpansionPart): string | undefine
   if (command.name?.text !== "cat" || command.prefix.length > 0 || command.suffix.length !== 1) return undefined;
   if (document?.type !== "HereDoc" || !document.delimiter?.quoted || !document.closing || document.descriptor)
     return undefined;
-  if (!/^\$\(\s*cat\s*<</.test(part.text)) return undefined;
   const lines = withoutTabs(document, document.body.text).split("\n");
   return lines.slice(0, lines.findLastIndex(Boolean) + 1).join("\n");
 }
