@@ -21,7 +21,7 @@ export const SHELL_RECORD: ProgramRecord = {
 /** To zsh these run their arguments, set variables, or change how later text is read. To bash they are nothing. */
 export const ZSH_BUILTINS =
   setOf(`emulate setopt unsetopt sched zargs zpty zmodload autoload foreach integer float chdir
-  disable functions getln print private vared zformat zle zparseopts zregexparse zstyle`);
+  repeat coproc nocorrect disable functions getln print private vared zformat zle zparseopts zregexparse zstyle`);
 /** zsh runs the program that these name for a redirect with no command. */
 export const ZSH_PROGRAM_VARIABLES = ["NULLCMD", "READNULLCMD"];
 /** The names for `set -o` that mean the same to both shells, and change nothing that a rule cares about. */

@@ -4,7 +4,9 @@ import { shorten } from "../../../base/text.ts";
 import type { ShellNode } from "../tree.ts";
 
 /** `$=x` splits, `$~x` globs, and so on. To bash they are plain text. */
-const FLAGGED_VARIABLE = /(?<!\\)(\\\\)*\$[=~^+#]+[A-Za-z_@*{]/;
+const FLAGGED_VARIABLE = /(?<!\\)(\\\\)*\$([=~^]|[+#]+[A-Za-z_@*{])/;
+/** bash keeps it, and zsh drops it. */
+const LAST_BACKSLASH = /(?<!\\)(\\\\)*\\$/;
 
 /** `$x[y]` is a subscript, and so arithmetic. */
 function hasSubscript(parts: readonly Unbash.SyntaxNode[] = []): boolean {
@@ -32,15 +34,19 @@ function differs(node: Unbash.SyntaxNode): string | false {
       // `=git` is the path of git.
       return (
         (/^=[A-Za-z_./\\"'$]/.test(node.text) ||
+          LAST_BACKSLASH.test(node.text) ||
           (node.parts ? hasSubscript(node.parts) : FLAGGED_VARIABLE.test(node.text))) &&
         node.text
       );
+    // `x=()git` ends the assignment, and runs git.
+    case "Assignment":
+      return node.value.type === "Word" && node.value.text.startsWith("(") && node.text;
     case "ParameterExpansion":
       return /^\$\{[=~^+($"]|^\$\{\w+::=/.test(node.text) && node.text;
     case "Redirect": {
-      // `>! file` writes the file, and `<1-9>` is a glob.
+      // `>! file` writes the file, `>=(git)` runs git, and `<1-9>` is a glob.
       const target = node.target?.text ?? "";
-      return (target.startsWith("!") || (node.operator === "<" && /^\d*-\d*$/.test(target))) && node.operator + target;
+      return (/^[!=]/.test(target) || (node.operator === "<" && /^\d*-\d*$/.test(target))) && node.operator + target;
     }
     default:
       return false;
