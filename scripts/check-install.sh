@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# Packs the package from the checkout and from its git URL (so from HEAD), installs each elsewhere, and uses it.
+# Installs the package elsewhere, from a tarball and from its git URL (so from HEAD), and uses each copy.
 set -euo pipefail
 repo=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-for source in "$repo" "git+file://$repo"; do
+tarball=$scratch/$(cd "$scratch" && npm pack --silent "$repo" | tail -n 1)
+url=git+file://$repo
+
+for source in "$tarball" "$url"; do
   work=$(mktemp -d "$scratch/XXXX")
   cd "$work"
-  npm pack --silent "$source" >/dev/null
-  npm install --silent --global --prefix "$work/prefix" ./acp-fx-*.tgz
+  npm install --silent --global --install-links --prefix "$work/prefix" "$source"
   (
     export PATH="$work/prefix/bin:$PATH" HOME="$work" XDG_STATE_HOME="$work/state" ACP_GOVERN_BASE=http://127.0.0.1:9
     unset CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_CONFIG_HOME
@@ -24,6 +26,7 @@ for source in "$repo" "git+file://$repo"; do
     payload='{"hook_event_name":"PreToolUse","cwd":"/","tool_name":"Bash","tool_input":{"command":"git push"}}'
     acp-fx hook codex --policy rules.json <<<"$payload" | grep -q '"deny"'
     acp-fx show session.msgpack --html page.html 2>/dev/null
+    grep -q 'git push' page.html
   )
 
   # The library, with its types, from a user's own project.
@@ -37,3 +40,17 @@ for source in "$repo" "git+file://$repo"; do
   "$repo/node_modules/.bin/vitest" run --silent >vitest.log || { cat vitest.log; exit 1; }
   echo "installed and used: $source"
 done
+
+mkdir "$scratch/project"
+cd "$scratch/project"
+echo '{}' >package.json
+npm install --silent --save-dev "$url"
+node_modules/.bin/acp-fx policy init >/dev/null
+echo "installed into a project: $url"
+
+if npm install --global --prefix "$scratch/prefix" "$url" >refusal.txt 2>&1; then
+  "$scratch/prefix/bin/acp-fx" --version >/dev/null
+else
+  grep -q 'add --install-links' refusal.txt
+fi
+echo "without --install-links, an install works or names the mend"

@@ -8,6 +8,7 @@ import { argumentsFor, lineOf } from "../support/program-lines.ts";
 import { SCRIPTED } from "../support/program-scripts.ts";
 import { allRecords, effectsOfLine } from "../support/programs.ts";
 import { helpOf, isInstalled, newHome, runLines, sandboxFault } from "../support/sandbox.ts";
+import { skipBecause } from "../support/tools.ts";
 
 /** The only programs that are ever run. Nothing that manages packages, containers or a cloud belongs here. */
 const DEBIAN =
@@ -25,8 +26,7 @@ let shared;
 
 function needs(program, skip) {
   const reason = fault ?? (isInstalled(program) ? undefined : `${program} is not installed`);
-  if (reason && process.env.CI) throw new Error(reason);
-  if (reason) skip(reason);
+  if (reason) skipBecause(reason, skip);
 }
 
 /** Up to `amount` different lines that only look. */
