@@ -24,3 +24,15 @@ export function parsePage(text) {
 }
 
 export const pageOf = (file) => parsePage(read(repo(file)));
+
+/** The commands of a `console` block. `…` stands for any output, and a command exits with 0 unless `echo $?` follows. */
+export function stepsIn(code) {
+  return code
+    .split(/^\$ (?!echo \$\?)/m)
+    .slice(1)
+    .map((step) => {
+      const [, command, shown, status = "0"] = /^(.*)\n([\s\S]*?)(?:\$ echo \$\?\n(\d+)\n)?$/.exec(step);
+      const pieces = shown.split(/^…\n|…/m).map((piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+      return { command, printed: new RegExp(`^${pieces.join("[^]*")}$`), status: Number(status) };
+    });
+}
