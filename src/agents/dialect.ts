@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
+import type { CallResult } from "../model/event.ts";
 import type { Place } from "../model/place.ts";
 
 /** Calls that an agent runs without asking, so that no rule for them is ever consulted. */
@@ -79,6 +80,8 @@ export interface Dialect {
   prepareLaunch?(launch: Launch, flags: LaunchFlags): PreparedLaunch;
   /** The command that an update says has run. */
   commandThatRan?(update: JsonObject): string | undefined;
+  /** A call's result, if the update gives it in a form of this agent's own. `shown` is the text of its content. */
+  readResult?(update: JsonObject, shown: string): CallResult | undefined;
   /** The update without those fields of the agent's own that describe the call, and so are not its output. */
   withoutLabels?(update: JsonObject): JsonObject;
   /** What `mask --calls-only` keeps of a call's text content, its `_meta` and an edit's title. */

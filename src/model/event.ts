@@ -1,6 +1,6 @@
 // What happened in a session, in terms that belong to no protocol.
 
-import type { ToolCall } from "./call.ts";
+import type { Call, ToolCall } from "./call.ts";
 import type { Answer, DecisionRecord } from "./decision.ts";
 import type { LateVerdict } from "./verdict.ts";
 
@@ -14,14 +14,35 @@ export interface CallReport {
   fields: ToolCall;
 }
 
+/** What one report says has come of a call. */
+export interface CallResult {
+  /** Either the next piece, or all so far: agents differ. */
+  output: string;
+  /** `output` is known to be the next piece. */
+  isPiece?: boolean;
+  /** The agent left out the end of `output`. */
+  isShortened?: boolean;
+  /** What the tool gave back, where the agent shows something else. */
+  rawOutput?: string;
+  exitCode?: number;
+  /** The status is that of the agent's question, and does not say that anything ran. */
+  isOnlyAnswered?: boolean;
+}
+
+export interface PlanStep {
+  text: string;
+  status: string;
+}
+
 export type Happening =
   | { type: "prompt"; sessionId: string; content: Content[] }
   /** A piece of a streamed message. */
   | { type: "text"; sessionId: string; speaker: "user" | "agent" | "thought"; content: Content }
-  /** `output` is either the next piece, or all so far: agents differ. */
-  | ({ type: "proposed" | "updated"; status?: string; output: string } & CallReport)
-  /** `requestId` only ties a request to its answer, and may be used again later. */
-  | ({ type: "asked"; requestId: string } & CallReport)
+  | ({ type: "proposed" | "updated"; status?: string } & CallReport & CallResult)
+  /** Output of a terminal, which belongs to the call that names that terminal. */
+  | ({ type: "printed"; sessionId: string; terminalId: string } & CallResult)
+  /** `requestId` only ties a request to its answer, and may be used again later. `hookCall` is what a hook reported. */
+  | ({ type: "asked"; requestId: string; hookCall?: Call } & CallReport)
   /** As seen on its way to the agent. A request can get several, of which the first counts. */
   | { type: "answered"; requestId: string; answer: Answer; by: "person" | "policy" }
   /** What acp-fx noted about an answer at the time. It outranks `answered`. */
@@ -30,6 +51,14 @@ export type Happening =
   | ({ type: "ran"; toolCallId: string; kind: string; title: string; subject?: string } & LateVerdict)
   /** The agent has said at last what such a call was. */
   | ({ type: "named"; toolCallId: string; subject: string } & LateVerdict)
+  /** The editor opened a session in this folder. */
+  | { type: "opened"; sessionId: string; workspace: string }
+  /** The agent's whole plan as it now stands: a list of steps, or Markdown. */
+  | { type: "plan"; sessionId: string; steps: PlanStep[]; text: string }
+  /** acp-fx told the person that its rules were not holding. */
+  | { type: "alarm"; sessionId: string; text: string }
+  /** The recording ends while this session is in the middle of a turn. */
+  | { type: "unfinished"; sessionId: string }
   | { type: "mode"; sessionId: string; mode?: string }
   /** What the session has cost so far, by the agent's own account. */
   | { type: "cost"; sessionId: string; amount: number; currency: string }

@@ -9,63 +9,52 @@ import {
   type Response,
   updateOf,
 } from "../acp/messages.ts";
-import { createOpenRequests } from "../acp/pairing.ts";
+import { createOpenRequests, type OpenRequests } from "../acp/pairing.ts";
 import { type Option, optionsOf, readAnswer, toolCallOf } from "../acp/permission.ts";
-import { mergeFields } from "../acp/tracker.ts";
 import { readHookInput } from "../agents/hook-call.ts";
 import { integrationOf } from "../agents/integrations.ts";
 import { decodeText } from "../base/bytes.ts";
 import { describeError } from "../base/errors.ts";
-import { asArray, asObject, asString, cutToDepth, type JsonObject, lookUp } from "../base/json.ts";
-import { questionKey } from "../governor/hook-question.ts";
-import { shownText } from "../governor/output-text.ts";
-import type { CallReport, Content, Happening, SessionEvent } from "../model/event.ts";
+import { asArray, asNumber, asObject, asString, cutToDepth } from "../base/json.ts";
+import { QUESTION_OPTIONS, questionKey } from "../governor/hook-question.ts";
+import type { Happening, SessionEvent } from "../model/event.ts";
 import type { HookReport } from "../model/hook.ts";
+import { contentOf, decodeNotice, decodeUpdate, reportOf } from "./decode-update.ts";
 import type { SessionRecord } from "./records.ts";
 
 /** Takes records in order. `messages` spares parsing a frame that has been parsed already. */
 export type Decoder = (record: SessionRecord, at: number, messages?: readonly Message[]) => SessionEvent[];
 
-const SPEAKERS = { user_message_chunk: "user", agent_message_chunk: "agent", agent_thought_chunk: "thought" } as const;
+const OPENING_METHOD = /^session\/(new|load|resume|fork)$/;
+const TERMINAL_OUTPUT_METHOD = "terminal/output";
 
 const note = (sessionId: string, text: string): Happening => ({ type: "note", sessionId, text });
 
-function contentOf(block: unknown): Content {
-  const { text, uri, resource, type } = asObject(block);
-  return typeof text === "string"
-    ? { text }
-    : { attachment: asString(uri ?? asObject(resource).uri ?? type) ?? "content" };
+/** A request that the editor do something for the agent. */
+function describeRequest({ method, params }: Request): string {
+  const words = [method, params.path ?? params.command, ...asArray(params.args)];
+  return words.filter((word) => typeof word === "string").join(" ");
 }
 
-function reportOf(sessionId: string, toolCall: JsonObject): CallReport {
-  return { sessionId, toolCallId: asString(toolCall.toolCallId) ?? "", fields: mergeFields({}, toolCall) };
-}
-
-function decodeUpdate(sessionId: string, update: JsonObject): Happening | undefined {
-  const tag = asString(update.sessionUpdate);
-  const speaker = lookUp(SPEAKERS, tag);
-  if (speaker) return { type: "text", sessionId, speaker, content: contentOf(update.content) };
-  if (tag === "current_mode_update") return { type: "mode", sessionId, mode: asString(update.currentModeId) };
-  if (!tag?.startsWith("tool_call")) return undefined;
-  const type = tag === "tool_call" ? "proposed" : "updated";
-  return { type, ...reportOf(sessionId, update), status: asString(update.status), output: shownText(update) };
-}
-
-function askedByHook({ id, agent, raw }: HookReport): Happening[] {
-  try {
-    const hook = integrationOf(agent)?.hook;
-    const { waiting } = hook ? readHookInput(hook, decodeText(raw)) : {};
-    if (!waiting) return [];
-    const { sessionId, toolCallId, toolCall } = waiting;
-    return [{ type: "asked", requestId: questionKey(id), sessionId, toolCallId, fields: toolCall }];
-  } catch (error) {
-    return [note("", `a call was blocked: ${describeError(error)}`)];
-  }
-}
-
-export function createDecoder(): Decoder {
-  const prompts = createOpenRequests<string>();
+/** `prompts` holds the session of each turn that has not ended. */
+export function createDecoder(prompts: OpenRequests<string> = createOpenRequests()): Decoder {
+  const openings = createOpenRequests<{ sessionId: string; workspace: string }>();
   const permissionRequests = createOpenRequests<Option[]>();
+  const terminalReads = createOpenRequests<{ sessionId: string; terminalId: string }>();
+
+  function askedByHook({ id, agent, raw }: HookReport): Happening[] {
+    try {
+      const hook = integrationOf(agent)?.hook;
+      const { waiting } = hook ? readHookInput(hook, decodeText(raw)) : {};
+      if (!waiting) return [];
+      const { sessionId, toolCallId, toolCall, call } = waiting;
+      const requestId = questionKey(id);
+      permissionRequests.open({ key: requestId }, QUESTION_OPTIONS);
+      return [{ type: "asked", requestId, sessionId, toolCallId, fields: toolCall, hookCall: call }];
+    } catch (error) {
+      return [note("", `a call was blocked: ${describeError(error)}`)];
+    }
+  }
 
   function answerIn(response: Response, by: "person" | "policy"): Happening | undefined {
     // After the proxy's answer the editor may still give its own.
@@ -75,30 +64,46 @@ export function createDecoder(): Decoder {
     );
   }
 
-  function fromAgent(message: Request | Notification | Response): Happening | undefined {
-    if (message.type === "response") {
-      const sessionId = prompts.close(message.id) ?? "";
-      const stopReason = asString(asObject(message.result).stopReason);
-      if (message.error) return note(sessionId, `error: ${asString(asObject(message.error).message) ?? ""}`);
-      return stopReason && stopReason !== "end_turn" ? note(sessionId, `the turn ended: ${stopReason}`) : undefined;
-    }
+  function agentReply({ id, result, error }: Response): Happening | undefined {
+    const sessionId = prompts.close(id) ?? "";
+    const opening = openings.close(id);
+    if (error) return note(sessionId, `error: ${asString(asObject(error).message) ?? ""}`);
+    const { stopReason, sessionId: newSessionId } = asObject(result);
+    if (opening) return { type: "opened", ...opening, sessionId: asString(newSessionId) ?? opening.sessionId };
+    const endedEarly = typeof stopReason === "string" && stopReason !== "end_turn";
+    return endedEarly ? note(sessionId, `the turn ended: ${stopReason}`) : undefined;
+  }
+
+  function fromAgent(message: Request | Notification | Response): Happening | Happening[] | undefined {
+    if (message.type === "response") return agentReply(message);
     const { method, params } = message;
     const sessionId = asString(params.sessionId) ?? "";
     if (message.type === "notification") return decodeUpdate(sessionId, updateOf(message) ?? {});
-    if (method !== PERMISSION_METHOD)
-      return note(sessionId, `${method} ${asString(params.path ?? params.command) ?? ""}`);
+    if (method === TERMINAL_OUTPUT_METHOD)
+      terminalReads.open(message.id, { sessionId, terminalId: asString(params.terminalId) ?? "" });
+    if (method !== PERMISSION_METHOD) return note(sessionId, describeRequest(message));
     permissionRequests.open(message.id, optionsOf(params));
     return { type: "asked", requestId: message.id.key, ...reportOf(sessionId, toolCallOf(params)) };
   }
 
+  function clientReply(response: Response): Happening | undefined {
+    const terminal = terminalReads.close(response.id);
+    if (!terminal) return answerIn(response, "person");
+    const { output, truncated, exitStatus } = asObject(response.result);
+    const exitCode = asNumber(asObject(exitStatus).exitCode);
+    return { type: "printed", ...terminal, output: asString(output) ?? "", isShortened: truncated === true, exitCode };
+  }
+
   function fromClient(message: Request | Notification | Response, held = false): Happening | undefined {
-    if (message.type === "response") return answerIn(message, "person");
+    if (message.type === "response") return clientReply(message);
     const { method, params } = message;
     const sessionId = asString(params.sessionId) ?? "";
     if (message.type === "request" && method === "session/prompt") {
       prompts.open(message.id, sessionId);
       return { type: "prompt", sessionId, content: asArray(params.prompt).map(contentOf) };
     }
+    if (message.type === "request" && OPENING_METHOD.test(method) && typeof params.cwd === "string")
+      openings.open(message.id, { sessionId, workspace: params.cwd });
     if (method === "session/cancel") return note(sessionId, "the person cancelled");
     if (method !== "session/set_mode" && method !== "session/set_config_option") return undefined;
     const setting = `${asString(params.configId) ?? "mode"} ${JSON.stringify(cutToDepth(params.modeId ?? params.value))}`;
@@ -113,7 +118,7 @@ export function createDecoder(): Decoder {
           return (record.from === "agent" ? fromAgent(message) : fromClient(message, record.held)) ?? [];
         });
       case "sent":
-        if (record.to !== "agent") return [];
+        if (record.to === "client") return decodeNotice(record.raw);
         return parseFrame(record.raw).flatMap((sent) => (sent.type === "response" && answerIn(sent, "policy")) || []);
       case "hook":
         return askedByHook(record);
@@ -137,7 +142,13 @@ export function createDecoder(): Decoder {
 }
 
 export function* eventsOf(records: Iterable<SessionRecord>): Generator<SessionEvent> {
-  const decode = createDecoder();
-  let at = 0;
-  for (const record of records) yield* decode(record, at++);
+  const prompts = createOpenRequests<string>();
+  const decode = createDecoder(prompts);
+  let at = -1;
+  let t = 0;
+  for (const record of records) {
+    t = record.t;
+    yield* decode(record, ++at);
+  }
+  for (const sessionId of new Set(prompts.all())) yield { type: "unfinished", sessionId, at, t };
 }

@@ -4,6 +4,7 @@ import { argumentsOf } from "../../calls/tools.ts";
 import type { ToolCall } from "../../model/call.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
 import { NETWORK_NOTE } from "./command.ts";
+import { readResult } from "./output.ts";
 import { readCall } from "./tools.ts";
 
 /** A call is reported as in progress before the request for it, except for the old adapter's commands. */
@@ -33,6 +34,7 @@ export const codex: Dialect = {
       mend: "start it behind the proxy, or run `acp-fx install codex`",
     },
   ],
+  readResult,
   callsOnly: {
     text: (text) => NETWORK_NOTE.exec(text)?.[0],
     meta({ kind, terminal_exit, terminal_output_delta }) {

@@ -1,6 +1,7 @@
 import { asObject, asString } from "../../base/json.ts";
 import type { Dialect } from "../dialect.ts";
 import { NO_REQUESTS, prepareLaunch } from "./launch.ts";
+import { readResult } from "./output.ts";
 import { argumentsInResult, headOfResult, showsRun } from "./results.ts";
 import { BLIND_SPOTS, checkSettings } from "./settings.ts";
 import { readCall } from "./tools.ts";
@@ -21,6 +22,7 @@ export const fx: Dialect = {
   prepareLaunch,
   // It names the command only when that has finished.
   commandThatRan: (update) => asString(asObject(update.command_result).command),
+  readResult,
   withoutLabels(update) {
     const { kind: _kind, command: _command, cwd: _cwd, ...result } = asObject(update.command_result);
     return { ...update, command_result: result };

@@ -15,6 +15,9 @@ export const gemini: Dialect = {
       mend: "start it behind the proxy, or run `acp-fx install gemini`",
     },
   ],
+  // A command is announced as in progress, with a note where its output will be.
+  readResult: ({ sessionUpdate }, shown) =>
+    sessionUpdate === "tool_call" && DIRECTORY_NOTE.test(shown) ? { output: "" } : undefined,
   callsOnly: {
     text: (text) => DIRECTORY_NOTE.exec(text)?.[0],
     meta: ({ "gemini-cli": own }) => (own ? { "gemini-cli": { mcp: asObject(own).mcp } } : undefined),

@@ -7,7 +7,7 @@ import type { SessionRecord } from "../records.ts";
 
 const CODE_SPAN = /^\n\n`+ (.*) `+\n\n$/;
 
-function noticeIn({ sessionUpdate, title, content }: JsonObject): string | undefined {
+export function noticeIn({ sessionUpdate, title, content }: JsonObject): string | undefined {
   const text =
     sessionUpdate === "notice" ? asString(title) : CODE_SPAN.exec(asString(asObject(content).text) ?? "")?.[1];
   return text?.startsWith(`${PREFIXES.plain} `) ? text : undefined;

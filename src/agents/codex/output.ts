@@ -1,0 +1,21 @@
+import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
+import type { CallResult } from "../../model/event.ts";
+
+/** The new adapter's result of an MCP call. */
+function mcpText({ result, error }: JsonObject): string {
+  const texts = [...asArray(asObject(result).content).map((block) => asObject(block).text), asObject(error).message];
+  return texts.filter((text) => typeof text === "string").join("\n");
+}
+
+export function readResult({ rawOutput, _meta }: JsonObject, shown: string): CallResult | undefined {
+  const raw = asObject(rawOutput);
+  const { terminal_output_delta, terminal_exit } = asObject(_meta);
+  const exitCode = asNumber(raw.exit_code ?? asObject(terminal_exit).exit_code);
+  const piece = asString(asObject(terminal_output_delta).data);
+  if (piece !== undefined) return { output: piece, isPiece: true, exitCode };
+  if (typeof raw.aggregated_output === "string") return { output: raw.aggregated_output || shown, exitCode };
+  if (["accept", "decline", "cancel"].includes(asString(raw.action) ?? ""))
+    return { output: shown, isOnlyAnswered: true };
+  const text = shown === "" && "result" in raw && "error" in raw ? mcpText(raw) : "";
+  return text === "" ? undefined : { output: text };
+}

@@ -1,0 +1,28 @@
+// fx shows the editor the start of what it tells its model, wrapping included.
+import { asNumber, asObject, asString, type JsonObject, tryParseJson } from "../../base/json.ts";
+import type { CallResult } from "../../model/event.ts";
+
+const SHOWN_BYTES = 200;
+const FILE_START = /^<path>[^\n]*<\/path>\n<content>\n/;
+const FILE_END = /<\/content>\s*$/;
+const COMMAND_START = /^exit_code=-?\d+\n/;
+const STREAM_TAG = /^(<\/?std(out|err)>|\(no output\))$\n?/gm;
+const ERROR_START = '{"error":{"type":"tool_';
+/** The JSON of an error is usually cut before its end. */
+const ERROR_TEXT = /"(?:message|stdout|stderr)":"((?:[^"\\]|\\u\w{4}|\\[^u])*)/g;
+
+function errorText(json: string): string {
+  const texts = Array.from(json.matchAll(ERROR_TEXT), ([, escaped]) => asString(tryParseJson(`"${escaped}"`)));
+  return texts.filter(Boolean).join("\n") || json;
+}
+
+export function readResult({ command_result }: JsonObject, shown: string): CallResult | undefined {
+  const exitCode = asNumber(asObject(command_result).exit_code);
+  if (shown.startsWith(ERROR_START))
+    return { output: errorText(shown), exitCode, isShortened: exitCode !== undefined && !shown.endsWith("}") };
+  if (FILE_START.test(shown))
+    return { output: shown.replace(FILE_START, "").replace(FILE_END, ""), isShortened: !FILE_END.test(shown) };
+  if (command_result === undefined) return undefined;
+  const output = shown.replace(COMMAND_START, "").replace(STREAM_TAG, "");
+  return { output, exitCode, isShortened: Buffer.byteLength(shown) >= SHOWN_BYTES };
+}
