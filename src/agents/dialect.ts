@@ -80,8 +80,11 @@ export interface Dialect {
   prepareLaunch?(launch: Launch, flags: LaunchFlags): PreparedLaunch;
   /** The command that an update says has run. */
   commandThatRan?(update: JsonObject): string | undefined;
-  /** A call's result, if the update gives it in a form of this agent's own. `shown` is the text of its content. */
-  readResult?(update: JsonObject, shown: string): CallResult | undefined;
+  /**
+   * What the update says of a call's result in a form of this agent's own. `shown` is the text of its content.
+   * Without an `output`, the rest is read in the usual way.
+   */
+  readResult?(update: JsonObject, shown: string): Partial<CallResult> | undefined;
   /** The update without those fields of the agent's own that describe the call, and so are not its output. */
   withoutLabels?(update: JsonObject): JsonObject;
   /** What `mask --calls-only` keeps of a call's text content, its `_meta` and an edit's title. */

@@ -1,4 +1,15 @@
-import { closeSync, openSync, readSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  openSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { errorCode, InputError, withFile } from "./errors.ts";
 
@@ -91,16 +102,31 @@ export async function withLock<T>(file: string, work: () => T): Promise<T> {
   }
 }
 
-/** Replaces a file in one step. Its mode, and a symbolic link to it, survive. */
-export function writeTextFile(file: string, content: string | TextFile, newMode = 0o666): void {
+function piecesOf(content: string | TextFile | Generator<string>): Iterable<string | Buffer> {
+  if (typeof content === "string") return [content];
+  return "text" in content ? [encode(content)] : content;
+}
+
+function writePieces(file: string, pieces: Iterable<string | Buffer>, flag: string, mode?: number): void {
+  const descriptor = openSync(file, flag, mode);
+  try {
+    for (const piece of pieces) writeFileSync(descriptor, piece);
+    if (fstatSync(descriptor).isFile()) fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Replaces a file in one step. Its mode, and a symbolic link to it, survive. A long text can come in pieces. */
+export function writeTextFile(file: string, content: string | TextFile | Generator<string>, newMode = 0o666): void {
   withFile(file, "write", () => {
     const existing = statSync(file, { throwIfNoEntry: false });
-    const bytes = typeof content === "string" ? content : encode(content);
-    if (existing && !existing.isFile()) return writeFileSync(file, bytes);
+    const pieces = piecesOf(content);
+    if (existing && !existing.isFile()) return writePieces(file, pieces, "w");
     const target = existing ? realpathSync(file) : file;
     const temporary = `${target}.${process.pid}.tmp`;
     try {
-      writeFileSync(temporary, bytes, { mode: existing?.mode ?? newMode, flag: "wx", flush: true });
+      writePieces(temporary, pieces, "wx", existing?.mode ?? newMode);
       renameSync(temporary, target);
     } finally {
       rmSync(temporary, { force: true });

@@ -25,8 +25,10 @@ export interface CallResult {
   /** What the tool gave back, where the agent shows something else. */
   rawOutput?: string;
   exitCode?: number;
-  /** The status is that of the agent's question, and does not say that anything ran. */
-  isOnlyAnswered?: boolean;
+  /** Nothing ran, whatever the status and the exit code suggest. */
+  ranNothing?: boolean;
+  /** The command that ran, from an agent that names it only in its result. */
+  command?: string;
 }
 
 export interface PlanStep {
@@ -55,8 +57,8 @@ export type Happening =
   | { type: "opened"; sessionId: string; workspace: string }
   /** The agent's whole plan as it now stands: a list of steps, or Markdown. */
   | { type: "plan"; sessionId: string; steps: PlanStep[]; text: string }
-  /** acp-fx told the person that its rules were not holding. */
-  | { type: "alarm"; sessionId: string; text: string }
+  /** acp-fx told the person that its rules were not holding, or that it stopped something of which no request tells. */
+  | { type: "alarm" | "blocked"; sessionId: string; text: string }
   /** The recording ends while this session is in the middle of a turn. */
   | { type: "unfinished"; sessionId: string }
   | { type: "mode"; sessionId: string; mode?: string }

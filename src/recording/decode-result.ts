@@ -43,11 +43,9 @@ function usualResult({ sessionUpdate, rawOutput, _meta }: JsonObject, shown: str
   return { output: shown, rawOutput: plain ?? valueLines(cutToDepth(rawOutput)).join("\n"), exitCode };
 }
 
+/** A log may lack the handshake that names its agent, so every agent's forms are tried. */
 export function resultOf(update: JsonObject): CallResult {
   const shown = withoutFence(shownText(update));
-  for (const dialect of DIALECTS) {
-    const result = dialect.readResult?.(update, shown);
-    if (result) return result;
-  }
-  return usualResult(update, shown);
+  const own = DIALECTS.map((dialect) => dialect.readResult?.(update, shown)).find(Boolean);
+  return own?.output === undefined ? { ...usualResult(update, shown), ...own } : { ...own, output: own.output };
 }

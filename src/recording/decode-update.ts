@@ -10,6 +10,9 @@ import type { CallReport, Content, Happening } from "../model/event.ts";
 import { resultOf } from "./decode-result.ts";
 import { noticeIn } from "./import/behind-proxy.ts";
 
+type Notice = Extract<Happening, { type: "alarm" | "blocked" | "note" }>;
+
+const REJECTION = / was rejected: /;
 const SPEAKERS = {
   user_message: "user",
   user_message_chunk: "user",
@@ -90,16 +93,28 @@ export function decodeUpdate(sessionId: string, update: JsonObject): Happening |
   }
 }
 
-/** What acp-fx itself told the person, from a frame that it sent to the editor. */
-export function decodeNotice(raw: ByteString): Happening[] {
+function kindOfNotice(text: string): "alarm" | "blocked" | "note" {
+  if (text.startsWith(PREFIXES.ungoverned) || text.startsWith(PREFIXES.keyRejected)) return "alarm";
+  return text.startsWith(PREFIXES.denied) || text.startsWith(PREFIXES.blocked) || REJECTION.test(text)
+    ? "blocked"
+    : "note";
+}
+
+/** The update, if it holds something that acp-fx itself told the person. */
+export function decodeNotice(sessionId: string, update: JsonObject): Notice | undefined {
+  const text = noticeIn(update);
+  return text === undefined ? undefined : { type: kindOfNotice(text), sessionId, text };
+}
+
+const repeatsDecision = ({ type, text }: Notice): boolean =>
+  type !== "alarm" && (text.startsWith(PREFIXES.approval) || REJECTION.test(text));
+
+/** The notices in a frame that acp-fx sent to the editor, but for those that a decision record gives too. */
+export function decodeOwnFrame(raw: ByteString): Happening[] {
   if (!raw.includes(PREFIXES.plain)) return [];
-  return parseFrame(raw).flatMap((message): Happening[] => {
-    const text = noticeIn(updateOf(message) ?? {});
-    if (text === undefined || message.type !== "notification") return [];
-    // These repeat a call's own decision.
-    const isRepeat = text.startsWith(PREFIXES.approval) || /^[^:]*: .* was rejected: /.test(text);
-    const isAlarm = text.startsWith(PREFIXES.ungoverned) || text.startsWith(PREFIXES.keyRejected);
-    if (isRepeat && !isAlarm) return [];
-    return [{ type: isAlarm ? "alarm" : "note", sessionId: asString(message.params.sessionId) ?? "", text }];
+  return parseFrame(raw).flatMap((message) => {
+    if (message.type !== "notification") return [];
+    const notice = decodeNotice(asString(message.params.sessionId) ?? "", updateOf(message) ?? {});
+    return notice && !repeatsDecision(notice) ? [notice] : [];
   });
 }

@@ -19,8 +19,8 @@ import { asArray, asNumber, asObject, asString, cutToDepth } from "../base/json.
 import { QUESTION_OPTIONS, questionKey } from "../governor/hook-question.ts";
 import type { Happening, SessionEvent } from "../model/event.ts";
 import type { HookReport } from "../model/hook.ts";
-import { contentOf, decodeNotice, decodeUpdate, reportOf } from "./decode-update.ts";
-import type { SessionRecord } from "./records.ts";
+import { contentOf, decodeNotice, decodeOwnFrame, decodeUpdate, reportOf } from "./decode-update.ts";
+import type { Header, SessionRecord } from "./records.ts";
 
 /** Takes records in order. `messages` spares parsing a frame that has been parsed already. */
 export type Decoder = (record: SessionRecord, at: number, messages?: readonly Message[]) => SessionEvent[];
@@ -36,8 +36,14 @@ function describeRequest({ method, params }: Request): string {
   return words.filter((word) => typeof word === "string").join(" ");
 }
 
-/** `prompts` holds the session of each turn that has not ended. */
-export function createDecoder(prompts: OpenRequests<string> = createOpenRequests()): Decoder {
+interface Decoding {
+  /** The session of each turn that has not ended. */
+  prompts?: OpenRequests<string>;
+  /** The log is from the editor's side of acp-fx, whose notices stand among the agent's frames. */
+  isBehindProxy?: boolean;
+}
+
+export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }: Decoding = {}): Decoder {
   const openings = createOpenRequests<{ sessionId: string; workspace: string }>();
   const permissionRequests = createOpenRequests<Option[]>();
   const terminalReads = createOpenRequests<{ sessionId: string; terminalId: string }>();
@@ -78,7 +84,10 @@ export function createDecoder(prompts: OpenRequests<string> = createOpenRequests
     if (message.type === "response") return agentReply(message);
     const { method, params } = message;
     const sessionId = asString(params.sessionId) ?? "";
-    if (message.type === "notification") return decodeUpdate(sessionId, updateOf(message) ?? {});
+    if (message.type === "notification") {
+      const update = updateOf(message) ?? {};
+      return (isBehindProxy && decodeNotice(sessionId, update)) || decodeUpdate(sessionId, update);
+    }
     if (method === TERMINAL_OUTPUT_METHOD)
       terminalReads.open(message.id, { sessionId, terminalId: asString(params.terminalId) ?? "" });
     if (method !== PERMISSION_METHOD) return note(sessionId, describeRequest(message));
@@ -118,7 +127,7 @@ export function createDecoder(prompts: OpenRequests<string> = createOpenRequests
           return (record.from === "agent" ? fromAgent(message) : fromClient(message, record.held)) ?? [];
         });
       case "sent":
-        if (record.to === "client") return decodeNotice(record.raw);
+        if (record.to === "client") return decodeOwnFrame(record.raw);
         return parseFrame(record.raw).flatMap((sent) => (sent.type === "response" && answerIn(sent, "policy")) || []);
       case "hook":
         return askedByHook(record);
@@ -141,9 +150,9 @@ export function createDecoder(prompts: OpenRequests<string> = createOpenRequests
     decode(record, messages).map((happening) => Object.assign(happening, { at, t: record.t }));
 }
 
-export function* eventsOf(records: Iterable<SessionRecord>): Generator<SessionEvent> {
+export function* eventsOf(records: Iterable<SessionRecord>, header?: Header): Generator<SessionEvent> {
   const prompts = createOpenRequests<string>();
-  const decode = createDecoder(prompts);
+  const decode = createDecoder({ prompts, isBehindProxy: header?.reportedUnasked !== undefined });
   let at = -1;
   let t = 0;
   for (const record of records) {

@@ -1,62 +1,74 @@
 // One page that needs nothing else. Recorded text travels as JSON, and the page's script only ever sets it as text.
 import { createHash } from "node:crypto";
 import { readPackageFile } from "../base/own-files.ts";
-import { printable, printableLines, shorten } from "../base/text.ts";
+import { count, printable } from "../base/text.ts";
 import type { SessionRecord } from "../recording/records.ts";
-import type { Item } from "../replay/conversation.ts";
-import { diffLinesOf } from "./edits.ts";
-import { answerOf, contentOf, directionOf, type Shown, statusOf } from "./show.ts";
-import { callText, rulePlace, ruleText } from "./terminal.ts";
+import type { Conversation } from "../replay/conversation/read.ts";
+import { contentOf, directionOf } from "./frames.ts";
+import { entryOf } from "./session/entries.ts";
+import { costOf, findingsOf, sessionLabels, warningsOf } from "./session/overview.ts";
 
 const LONGEST_FRAME = 64 * 1024;
+const BATCH_LENGTH = 256 * 1024;
+const STYLES = ["frame", "entries"];
+/** Each comes after those that it imports. */
+const MODULES = ["dom", "data", "search", "entry", "raw", "timeline", "overview", "main"];
 
-function entryOf(item: Item, judged: boolean): object {
-  const { type, t, records } = item;
-  if (item.type !== "call") return { type, t, records, text: printableLines(item.text.trim()) };
-  const decision = judged ? item.decision : undefined;
+const asData = (value: unknown): string => JSON.stringify(value).replaceAll("<", "\\u003c");
+const dataElement = (name: string, json: string): string =>
+  `<script type="application/json" data-name="${name}">${json}</script>\n`;
+const hashOf = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+
+/** A long list as many short ones, so that neither this program nor the browser needs it as one string. */
+function* listElements<T>(name: string, items: Iterable<T>, toData: (item: T) => unknown): Generator<string> {
+  let batch = "";
+  for (const item of items) {
+    batch += `${batch && ","}${asData(toData(item))}`;
+    if (batch.length < BATCH_LENGTH) continue;
+    yield dataElement(name, `[${batch}]`);
+    batch = "";
+  }
+  yield dataElement(name, `[${batch}]`);
+}
+
+function frameOf(record: SessionRecord): unknown[] {
+  const content = contentOf(record);
+  const frame = [record.t, directionOf(record), printable(content.slice(0, LONGEST_FRAME))];
+  const others = content.length - LONGEST_FRAME;
+  return others > 0
+    ? [...frame, `cut here: \`acp-fx show --frames\` has the other ${count(others, "character")}`]
+    : frame;
+}
+
+function summaryOf(name: string, shown: Conversation): object {
+  const { header, agent, sessions, items } = shown;
+  const calls = count(items.filter(({ type }) => type === "call").length, "call");
+  const started = header.startedAt.replace(/^(.{10})T(.{5}).*Z$/, "$1 $2 UTC");
   return {
-    ...{ type, t, records },
-    text: callText(item),
-    answer: answerOf(item),
-    status: statusOf(item),
-    unasked: item.unasked,
-    verdict: decision?.verdict,
-    change: decision?.change,
-    rule: decision?.rule ? printable(`${ruleText(decision.rule)} (${rulePlace(decision.rule)})`) : undefined,
-    reason:
-      decision &&
-      printable(decision.reason + (decision.dependsOnMasked ? "; this could depend on a masked value" : "")),
-    output: item.decision?.recorded === "rejected" ? "" : printableLines(item.output.trim()),
-    edits: item.edits.map((edit) => ({ path: printable(edit.path), lines: diffLinesOf(edit).map(printableLines) })),
+    name: printable(name),
+    facts: [agent, header.cwd, started, calls, costOf(sessions)].filter(Boolean).map(printable),
+    warnings: warningsOf(shown).map(printable),
+    findings: findingsOf(shown),
+    sessions: Array.from(sessionLabels(sessions).values(), ({ name, facts }) => ({
+      name,
+      facts: facts.map(printable),
+    })),
   };
 }
 
-const asData = (value: unknown): string => JSON.stringify(value).replaceAll("<", "\\u003c");
-const hashOf = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+/** The page, piece by piece. `records` are those that the conversation was made from. */
+export function* pageOf(name: string, shown: Conversation, records: Iterable<SessionRecord>): Generator<string> {
+  const css = STYLES.map((sheet) => readPackageFile(`assets/page/${sheet}.css`)).join("\n");
+  const script = MODULES.map((module) => readPackageFile(`assets/page/${module}.js`))
+    .join("\n")
+    .replace(/^import [^;]*;\n/gm, "");
+  const policy = `default-src 'none'; style-src ${hashOf(css)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const [start = "", end = ""] = readPackageFile("assets/page/page.html").split("<!-- %scripts% -->");
+  const numbers = new Map(shown.sessions.map(({ id }, index) => [id, index]));
 
-export function showHtml(
-  name: string,
-  { header, agent, items, judged }: Shown,
-  records: readonly SessionRecord[],
-): string {
-  const [css, script] = [readPackageFile("assets/page.css"), readPackageFile("assets/page.js")];
-  const facts = [agent, header.cwd, header.startedAt].filter(Boolean).map(printable);
-  const session = { name: printable(name), facts, judged, entries: items.map((item) => entryOf(item, judged)) };
-  const frames = records.map((record) => [
-    record.t,
-    directionOf(record),
-    printable(shorten(contentOf(record), LONGEST_FRAME)),
-  ]);
-  const parts: Record<string, string> = {
-    policy: `default-src 'none'; style-src ${hashOf(css)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`,
-    style: `<style>${css}</style>`,
-    // The frames are parsed only when one is first asked for.
-    scripts: `<script type="application/json" id="session">${asData(session)}</script>
-<script type="application/json" id="frames">${asData(frames)}</script>
-<script type="module">${script}</script>`,
-  };
-  return readPackageFile("assets/page.html").replace(
-    /(?:<!-- )?%(\w+)%(?: -->)?/g,
-    (_, part: string) => parts[part] ?? "",
-  );
+  yield start.replace("%policy%", policy).replace("<!-- %style% -->", () => `<style>${css}</style>`);
+  yield dataElement("summary", asData([summaryOf(name, shown)]));
+  yield* listElements("entries", shown.items, (item) => entryOf(item, shown.judged, numbers.get(item.sessionId)));
+  yield* listElements("frames", records, frameOf);
+  yield `<script type="module">${script}</script>${end}`;
 }

@@ -1,19 +1,22 @@
 // Nothing here depends on the file's name, the clock or the terminal's width, so it works as a git textconv.
 
-import { decodeText } from "../base/bytes.ts";
 import { count, printable, printableLines } from "../base/text.ts";
-import type { Header, SessionRecord } from "../recording/records.ts";
-import type { CallItem, Item } from "../replay/conversation.ts";
-import { diffLinesOf } from "./edits.ts";
-import { callText, duration, paintVerdict, paragraphs, style } from "./terminal.ts";
-
-export interface Shown {
-  header: Header;
-  agent: string;
-  items: Item[];
-  /** Whether the calls' verdicts come from a policy. */
-  judged: boolean;
-}
+import type { CallItem, Item } from "../replay/conversation/items.ts";
+import type { Conversation } from "../replay/conversation/read.ts";
+import { diffsOf } from "./edits.ts";
+import {
+  answerOf,
+  concernsAbout,
+  doubtAboutChanges,
+  exchangeOf,
+  type Opinion,
+  opinionsOn,
+  statusOf,
+  wasRejected,
+} from "./session/account.ts";
+import { costOf, type Finding, findingsOf, sessionLabels, warningsOf } from "./session/overview.ts";
+import { cutNote, passagesOf, readable, stepMark } from "./session/text.ts";
+import { paintVerdict, style } from "./terminal.ts";
 
 const MARGIN = " ".repeat(17);
 const SHOWN_LINES = 6;
@@ -21,11 +24,13 @@ const LABELS = {
   user: style.bold.blue("person"),
   agent: style.bold("agent "),
   thought: style.dim("thinks"),
+  plan: style.cyan("plan  "),
   note: style.dim("      "),
   call: style.magenta("call  "),
 };
 
 const clock = (t: number): string => style.dim(`${(t / 1000).toFixed(1)} s`.padStart(8));
+const alarming = (text: string): string => style.bold.red(`! ${printable(text)}`);
 
 function excerpt(lines: string[], full: boolean): string[] {
   return full || lines.length <= SHOWN_LINES + 1
@@ -33,69 +38,125 @@ function excerpt(lines: string[], full: boolean): string[] {
     : [...lines.slice(0, SHOWN_LINES), `… ${count(lines.length - SHOWN_LINES, "more line")}`];
 }
 
-export function answerOf({ decision, unasked, waitedMs }: CallItem): string {
-  if (!decision) return unasked ? "ran with no request" : "no request";
-  if (decision.recorded === "unanswered") return "never answered";
-  return `${decision.recorded} by ${decision.by}${waitedMs === undefined ? "" : ` after ${duration(waitedMs)}`}`;
+function proseLines(markdown: string): string[] {
+  return passagesOf(markdown).flatMap(({ isCode, text }) =>
+    text.split("\n").map((line) => (isCode ? style.cyan(`    ${line}`) : line)),
+  );
 }
 
-export const statusOf = ({ status, t, endedAt }: CallItem): string =>
-  printable(status.replace("_", " ")) + (endedAt === undefined ? "" : ` in ${duration(endedAt - t)}`);
+function answerLine(call: CallItem): string {
+  const answer = printable(answerOf(call));
+  const status = printable(statusOf(call));
+  if (wasRejected(call)) return `${style.bold.red(answer)}, ${status}`;
+  return `${call.unasked ? style.yellow(answer) : answer}, ${status}`;
+}
+
+function opinionLine({ label, verdict, reason }: Opinion): string {
+  return `${[label && printable(label), verdict && paintVerdict(verdict)].filter(Boolean).join(", ")}: ${printable(reason)}`;
+}
+
+function paintChange(line: string): string {
+  if (line.startsWith("+")) return style.green(line);
+  return line.startsWith("-") ? style.red(line) : style.dim(line);
+}
+
+function changeLines(call: CallItem, full: boolean): string[] {
+  const diffs = diffsOf(call);
+  const doubt = doubtAboutChanges(call);
+  const paint = doubt ? (line: string): string => style.dim(line) : paintChange;
+  const lines = diffs.flatMap(({ path, lines }) => [
+    ...(diffs.length > 1 ? [path] : []),
+    ...excerpt(lines, full).map(paint),
+  ]);
+  return doubt && lines.length > 0 ? [style.yellow(`proposed, ${printable(doubt)}:`), ...lines] : lines;
+}
+
+function quoted(text: string, full: boolean, cut?: string): string[] {
+  const clean = readable(text);
+  if (clean === "") return [];
+  const lines = excerpt(clean.split("\n"), full).map((line) => style.dim(`│ ${line}`.trimEnd()));
+  return cut ? [...lines, style.yellow(cut)] : lines;
+}
+
+const labelled = (label: string, lines: string[]): string[] => (lines.length > 0 ? [`${label}:`, ...lines] : []);
+
+function outputLines(call: CallItem, full: boolean): string[] {
+  // All that a rejected call has is the agent's word for the rejection.
+  if (wasRejected(call) && !full) return [];
+  const output = quoted(call.output, full, cutNote(call));
+  const showsRaw = full || (output.length === 0 && call.edits.length === 0);
+  const raw = showsRaw ? quoted(call.rawOutput ?? "", full, cutNote({ omitted: call.rawOmitted })) : [];
+  return [...output, ...labelled("Raw output", raw)];
+}
+
+/** A command's later lines are marked, so that none can pass for a line of ours. */
+function titleLines({ title, detail }: CallItem): string[] {
+  const [first = "", ...rest] = printableLines(title).split("\n");
+  return [
+    style.bold(first) + (detail ? style.dim(`  (${printable(detail)})`) : ""),
+    ...rest.map((line) => `${style.dim(">")} ${style.bold(line)}`),
+  ];
+}
 
 function callLines(call: CallItem, judged: boolean, full: boolean): string[] {
-  const { decision, unasked, output, edits } = call;
-  const paintDiff = (line: string): string =>
-    line.startsWith("+") ? style.green(line) : line.startsWith("-") ? style.red(line) : style.dim(line);
-  const outputLines =
-    decision?.recorded === "rejected" || output.trim() === "" ? [] : printableLines(output.trim()).split("\n");
   return [
-    style.bold(callText(call)),
-    `${unasked ? style.yellow(answerOf(call)) : answerOf(call)}, ${statusOf(call)}`,
-    ...(judged && decision
-      ? [
-          `${decision.change ? style.bold.red(`! ${decision.change}: `) : ""}${paintVerdict(decision.verdict)}: ${printable(decision.reason)}`,
-        ]
-      : []),
-    ...edits.flatMap((edit) => [
-      ...(edits.length > 1 ? [printable(edit.path)] : []),
-      ...excerpt(diffLinesOf(edit).map(printableLines), full).map(paintDiff),
-    ]),
-    ...excerpt(outputLines, full).map((line) => style.dim(`│ ${line}`.trimEnd())),
+    ...titleLines(call),
+    answerLine(call),
+    ...opinionsOn(call, judged).map(opinionLine),
+    ...concernsAbout(call, judged).map(({ text }) => alarming(text)),
+    ...proseLines(call.plan ?? "").map((line) => `${style.dim("│")} ${line}`),
+    ...changeLines(call, full),
+    ...outputLines(call, full),
+    ...(full ? exchangeOf(call).flatMap(({ label, text }) => labelled(label, quoted(text, full))) : []),
   ];
 }
 
-export function showText({ header, agent, items, judged }: Shown, full: boolean): string {
-  const hasSeveralSessions = new Set(items.map(({ sessionId }) => sessionId).filter(Boolean)).size > 1;
-  const lines = items.flatMap((item, index) => {
-    const [first = "", ...rest] =
-      item.type === "call" ? callLines(item, judged, full) : printableLines(item.text.trim()).split("\n");
-    const switches = hasSeveralSessions && item.sessionId !== "" && item.sessionId !== items[index - 1]?.sessionId;
-    return [
-      ...(item.type === "user" && index > 0 ? [""] : []),
-      ...(switches ? [style.dim(`${MARGIN}session ${printable(item.sessionId)}`)] : []),
-      `${clock(item.t)} ${LABELS[item.type]}  ${first}`,
-      ...rest.map((line) => (MARGIN + line).trimEnd()),
-    ];
-  });
-  const facts = [
-    `agent: ${agent}`,
-    header.command.length > 0 ? `command: ${header.command.join(" ")}` : [],
-    `workspace: ${header.cwd}`,
-    header.startedAt ? `started: ${header.startedAt}` : [],
+function itemLines(item: Item, judged: boolean, full: boolean): string[] {
+  if (item.type === "call") return callLines(item, judged, full);
+  if (item.type === "note") return [item.notice ? alarming(item.text) : printable(item.text.trim())];
+  const steps = item.type === "plan" ? item.steps : [];
+  return [...steps.map(({ text, status }) => `${stepMark(status)} ${printable(text)}`), ...proseLines(item.text)];
+}
+
+function findingLines({ tag, headline, isRoutine, amount, examples }: Finding): string[] {
+  if (isRoutine) return [style.yellow(`${headline}.`)];
+  const others = amount - examples.length;
+  return [
+    tag === "denied" || tag === "blocked" ? style.red(`${headline}.`) : alarming(`${headline}.`),
+    ...examples.map(({ t, text, remark }) => `${clock(t)}  ${text}${remark && style.dim(`  (${remark})`)}`),
+    ...(others > 0 ? [style.dim(`          and ${count(others, "more", "more")}`)] : []),
   ];
-  return paragraphs(facts.flat().map(printable), lines);
 }
 
-export function directionOf(record: SessionRecord): string {
-  if (record.type === "frame") return record.held ? `${record.from} (held)` : record.from;
-  return record.type === "sent" ? `proxy → ${record.to}` : record.type;
+function openingLines(shown: Conversation): string[] {
+  const { header, agent, sessions } = shown;
+  const facts = {
+    agent,
+    command: header.command.join(" "),
+    workspace: header.cwd,
+    started: header.startedAt,
+    cost: costOf(sessions),
+  };
+  const overview = [...warningsOf(shown).map(alarming), ...findingsOf(shown).flatMap(findingLines)];
+  return [
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? [printable(`${name}: ${value}`)] : [])),
+    ...(overview.length > 0 ? ["", ...overview] : []),
+  ];
 }
 
-export function contentOf(record: SessionRecord): string {
-  const { type: _type, t: _t, ...fields } = record;
-  return "raw" in record ? decodeText(record.raw) : JSON.stringify(fields);
-}
-
-export function frameLine(record: SessionRecord): string {
-  return `${style.dim(`${record.t}`.padStart(8))} ${directionOf(record).padEnd(14)} ${printable(contentOf(record))}\n`;
+export function* showLines(shown: Conversation, full: boolean): Generator<string> {
+  yield* openingLines(shown);
+  const labels = sessionLabels(shown.sessions);
+  let sessionId: string | undefined;
+  for (const [index, item] of shown.items.entries()) {
+    const label = item.sessionId === sessionId ? undefined : labels.get(item.sessionId);
+    if (index === 0 || item.type === "user" || label) yield "";
+    if (label) {
+      sessionId = item.sessionId;
+      yield style.bold(printable(`── ${label.name}: ${label.facts.join(", ")}`));
+    }
+    const [first = "", ...rest] = itemLines(item, shown.judged, full);
+    yield `${clock(item.t)} ${LABELS[item.type]}  ${first}`;
+    for (const line of rest) yield (MARGIN + line).trimEnd();
+  }
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import {
   asking,
   chunk,
@@ -13,6 +13,7 @@ import {
   recordingOf,
   update,
 } from "../support/index.ts";
+import { answered, printing, prompting, result, unasked } from "../support/shown.ts";
 
 const executablePath =
   process.env.CHROMIUM ??
@@ -21,7 +22,16 @@ const executablePath =
   }).stdout.trim();
 
 // In CI a missing browser is a failure, not a skip.
-describe.skipIf(!executablePath && !process.env.CI)("show --html, in Chromium", () => {
+const isSkipped = !executablePath && !process.env.CI;
+if (isSkipped)
+  process.stderr.write(
+    "The page's tests are skipped: there is no Chromium. Install it, or set CHROMIUM to its path.\n",
+  );
+
+const PHONE = { width: 375, height: 667 };
+const DESK = { width: 1280, height: 720 };
+
+describe.skipIf(isSkipped)("show --html, in Chromium", () => {
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
@@ -31,7 +41,8 @@ describe.skipIf(!executablePath && !process.env.CI)("show --html, in Chromium", 
   async function open(recording, ...flags) {
     const file = newFile("page.html");
     expect(cli(["show", recording, "--html", file, ...flags]).status).toBe(0);
-    const page = await browser.newPage();
+    const page = await browser.newPage({ viewport: DESK });
+    onTestFinished(() => page.close());
     const [requests, errors] = [[], []];
     page.on("request", (request) => requests.push(request.url()));
     page.on("pageerror", (error) => errors.push(error.message));
@@ -42,6 +53,9 @@ describe.skipIf(!executablePath && !process.env.CI)("show --html, in Chromium", 
       errors,
       otherRequests: () => requests.filter((url) => url !== `file://${file}`),
       texts: (selector) => page.locator(selector).allTextContents(),
+      async press(...keys) {
+        for (const key of keys) await page.keyboard.press(key);
+      },
     };
   }
 
@@ -51,8 +65,8 @@ describe.skipIf(!executablePath && !process.env.CI)("show --html, in Chromium", 
       "--policy",
       fileWith({ permission: { bash: { "git *": "allow" } } }),
     );
-    expect(await texts("li.changed .text")).toEqual(["git status --short && git push --force origin main"]);
-    expect(await texts("li.changed .reason")).toEqual([expect.stringContaining('bash "git *"')]);
+    expect(await texts("li.disagreement .text")).toEqual(["git status --short && git push --force origin main"]);
+    expect(await texts("li.disagreement .reason")).toEqual([expect.stringContaining('bash "git *"')]);
     expect(await texts("li.unasked .text")).toEqual(["read src/cart.js"]);
     expect([await texts(".removed"), (await texts(".added"))[0]]).toEqual([
       ["-item.price"],
@@ -71,6 +85,117 @@ describe.skipIf(!executablePath && !process.env.CI)("show --html, in Chromium", 
     expect((await texts("dialog[open] pre")).join()).toContain('"method": "session/request_permission"');
     await page.keyboard.press("Escape");
     expect(await texts("dialog[open]")).toEqual([]);
+  });
+
+  const allowingGit = () => ["--policy", fileWith({ permission: { bash: { "git *": "allow" } } }, "unusual.json")];
+  const PUSH = "git status --short && git push --force origin main";
+
+  test.each([PHONE, DESK])("at $width pixels, findings lead and the focused entry is in sight", async (viewport) => {
+    const { page, texts, press } = await open(FIX_CART, ...allowingGit());
+    await page.setViewportSize(viewport);
+    expect(await texts(".headline")).toEqual([
+      "This policy disagrees with the recording on 1 call (loosened)",
+      "2 calls were denied (by person)",
+      "1 call ran with no request",
+    ]);
+    const boxOf = (selector) => page.locator(selector).last().boundingBox();
+    expect((await boxOf(".headline")).y).toBeLessThan(viewport.height - 30);
+    expect((await boxOf("#help")).y).toBeLessThan(50);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(viewport.width);
+
+    await press("n");
+    expect(await texts("li:focus .text")).toEqual([PUSH]);
+    for (let step = 0; step < 12; step++) {
+      await press("k");
+      const [bar, entry] = [await boxOf("#search"), await boxOf("li:focus")];
+      expect(bar.y + bar.height).toBeLessThan(viewport.height / 10);
+      expect(entry.y).toBeGreaterThanOrEqual(bar.y + bar.height);
+    }
+  });
+
+  test("denials are counted and can be shown alone, and a rejected edit has none of a diff's colours", async () => {
+    const { page, texts, press } = await open(FIX_CART);
+    const colourOf = (selector) => page.$eval(selector, (node) => getComputedStyle(node).color);
+    expect(await colourOf(".proposed-diff .added")).not.toBe(await colourOf(".diff .added"));
+    await page.getByRole("button", { name: "Denied 2" }).click();
+    expect(await texts("li .text")).toEqual([PUSH, "edit .env"]);
+    expect(await texts(".proposed-diff .remark")).toEqual(["proposed, not applied"]);
+    await press("j", "c");
+    expect([await texts("li:focus .text"), await texts("#count")]).toEqual([[PUSH], [""]]);
+  });
+
+  test("a search marks the words that are shown, and no others", async () => {
+    const { page, texts } = await open(FIX_CART, ...allowingGit());
+    for (const [query, marks] of [
+      ["Loosened", ["loosened"]],
+      ["did not run", ["did not run", "did not run"]],
+      ["GRÖßER", ["größer"]],
+      ["operator: '=='", ["operator: '=='"]],
+    ]) {
+      await page.evaluate(() => scrollTo(0, 1e6));
+      await page.fill("#search", query);
+      expect([await texts("mark:visible"), await page.evaluate(() => scrollY)]).toEqual([marks, 0]);
+    }
+    await page.fill("#search", "unusual.json");
+    expect(await texts("#nothing p")).toEqual(["No entry here matches “unusual.json”."]);
+    await page.fill("#search", "protocolVersion");
+    await page.getByRole("button", { name: "Show 2 in the raw frames" }).click();
+    expect(await texts("dialog[open] mark")).toHaveLength(2);
+  });
+
+  test("a search finds a failure, and output that is only raw; it admits what is cut", async () => {
+    const { page, texts } = await open(
+      recordingOf([
+        ...answered(1, "make", "allow_once"),
+        ...result(1, "failed"),
+        ...unasked(2, "env", { ...printing("Done"), rawOutput: { lines: ["swordfish"] } }),
+        ...unasked(3, "cat log", printing(`${"line\n".repeat(20_000)}needle`)),
+      ]),
+    );
+    for (const [query, title] of Object.entries({ failed: "make", swordfish: "env", "cut short": "cat log" })) {
+      await page.fill("#search", query);
+      expect([await texts("li .text"), await texts("mark:visible")]).toEqual([[title], [query]]);
+    }
+    await page.fill("#search", "needle");
+    expect((await texts("#nothing"))[0]).toContain("the rest of it was not searched");
+  });
+
+  test("Esc leaves the search box, and after Back the query still applies", async () => {
+    const { page, texts, press } = await open(FIX_CART);
+    await page.fill("#search", "lint ok");
+    await press("Escape");
+    expect(await texts("li:focus .text")).toEqual(["npm run lint"]);
+    await page.goto("about:blank");
+    await page.goBack();
+    expect([await page.inputValue("#search"), await texts("li .text")]).toEqual(["lint ok", ["npm run lint"]]);
+    await press("Escape", "?");
+    expect([await page.inputValue("#search"), await texts("dialog[open] h2")]).toEqual(["", ["Keys"]]);
+  });
+
+  test("the raw frames scroll beneath their Close button", async () => {
+    const { page } = await open(FIX_CART);
+    await page.setViewportSize(PHONE);
+    await page.click("#all-frames");
+    const close = page.locator("#raw form button");
+    const before = await close.boundingBox();
+    await page.locator("#raw pre").last().scrollIntoViewIfNeeded();
+    expect(await page.$eval("#raw-contents", (node) => node.scrollTop)).toBeGreaterThan(PHONE.height);
+    expect(await close.boundingBox()).toEqual(before);
+  });
+
+  test("sessions are labelled and can be chosen; plans, code and warnings are drawn", async () => {
+    const plan = update({ sessionUpdate: "plan", entries: [{ content: "Test it", status: "completed" }] }, "b");
+    const { page, texts } = await open(
+      recordingOf([...prompting("Run:\n```sh\nmake\n```", "a"), ...framesFrom("agent", plan)]),
+    );
+    expect(await texts(".warning")).toEqual(["This recording ends in the middle of a turn."]);
+    expect([await texts(".text pre"), await texts(".step"), await texts(".calm")]).toEqual([
+      ["make"],
+      ["completed: Test it"],
+      [],
+    ]);
+    await page.selectOption("#session", "session 2 of 2");
+    expect(await texts("li")).toEqual([expect.stringMatching(/^session 2 of 2 b.*Test it/)]);
   });
 
   test("follows the system's theme, and has a switch", async () => {

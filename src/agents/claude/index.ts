@@ -9,11 +9,12 @@ import { readCall } from "./tools.ts";
 const NEVER_RAN =
   /^(?:```\w*\n)?(?:<tool_use_error>|Permission denied: Permission|Permission (?:to use|for this)|PreToolUse:)/;
 
+const isMarkedAsNotRun = (meta: unknown): boolean => asObject(asObject(meta).claudeCode).nonExecutionKind !== undefined;
+
 /** It goes straight from pending to failed, whether or not the call ran. */
 function showsRun({ status, content, _meta }: JsonObject, { kind }: ToolCall): boolean {
   if (status !== "failed") return status === "in_progress" || status === "completed";
-  const isMarked = asObject(asObject(_meta).claudeCode).nonExecutionKind !== undefined;
-  return !isMarked && kind !== "read" && kind !== "edit" && !NEVER_RAN.test(textsIn(content)[0] ?? "");
+  return !isMarkedAsNotRun(_meta) && kind !== "read" && kind !== "edit" && !NEVER_RAN.test(textsIn(content)[0] ?? "");
 }
 
 export const claude: Dialect = {
@@ -30,6 +31,8 @@ export const claude: Dialect = {
       mend: "start it behind the proxy, or run `acp-fx install claude`",
     },
   ],
+  // Some editors are told that a refused command ended with exit code 1.
+  readResult: ({ _meta }) => (isMarkedAsNotRun(_meta) ? { ranNothing: true } : undefined),
   withoutLabels(update) {
     const { toolName: _toolName, ...claudeCode } = asObject(asObject(update._meta).claudeCode);
     return { ...update, _meta: { ...asObject(update._meta), claudeCode } };

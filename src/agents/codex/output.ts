@@ -14,8 +14,8 @@ export function readResult({ rawOutput, _meta }: JsonObject, shown: string): Cal
   const piece = asString(asObject(terminal_output_delta).data);
   if (piece !== undefined) return { output: piece, isPiece: true, exitCode };
   if (typeof raw.aggregated_output === "string") return { output: raw.aggregated_output || shown, exitCode };
-  if (["accept", "decline", "cancel"].includes(asString(raw.action) ?? ""))
-    return { output: shown, isOnlyAnswered: true };
+  // A server's request is "completed" by any answer.
+  if (["accept", "decline", "cancel"].includes(asString(raw.action) ?? "")) return { output: shown, ranNothing: true };
   const text = shown === "" && "result" in raw && "error" in raw ? mcpText(raw) : "";
   return text === "" ? undefined : { output: text };
 }

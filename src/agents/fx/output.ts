@@ -16,13 +16,18 @@ function errorText(json: string): string {
   return texts.filter(Boolean).join("\n") || json;
 }
 
-export function readResult({ command_result }: JsonObject, shown: string): CallResult | undefined {
-  const exitCode = asNumber(asObject(command_result).exit_code);
+function outputIn(shown: string, isCommand: boolean): CallResult | undefined {
   if (shown.startsWith(ERROR_START))
-    return { output: errorText(shown), exitCode, isShortened: exitCode !== undefined && !shown.endsWith("}") };
+    return { output: errorText(shown), isShortened: isCommand && !shown.endsWith("}") };
   if (FILE_START.test(shown))
     return { output: shown.replace(FILE_START, "").replace(FILE_END, ""), isShortened: !FILE_END.test(shown) };
-  if (command_result === undefined) return undefined;
+  if (!isCommand) return undefined;
   const output = shown.replace(COMMAND_START, "").replace(STREAM_TAG, "");
-  return { output, exitCode, isShortened: Buffer.byteLength(shown) >= SHOWN_BYTES };
+  return { output, isShortened: Buffer.byteLength(shown) >= SHOWN_BYTES };
+}
+
+export function readResult({ command_result }: JsonObject, shown: string): CallResult | undefined {
+  const result = outputIn(shown, command_result !== undefined);
+  const { exit_code, command } = asObject(command_result);
+  return result && { ...result, exitCode: asNumber(exit_code), command: asString(command) };
 }

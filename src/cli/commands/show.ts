@@ -1,17 +1,15 @@
+import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { parseFrame } from "../../acp/messages.ts";
 import { InputError } from "../../base/errors.ts";
 import { isLargerThan, writeTextFile } from "../../base/text-file.ts";
-import { eventsOf } from "../../recording/events.ts";
-import { maskHeader, maskRecords } from "../../recording/mask-records.ts";
 import { openRecording, type Recording, startsAsRecording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
-import { buildConversation } from "../../replay/conversation.ts";
-import { replayRecording } from "../../replay/replay.ts";
-import { showHtml } from "../../report/html.ts";
+import { masked, readConversation } from "../../replay/conversation/read.ts";
+import { contentOf, directionOf, frameLine } from "../../report/frames.ts";
+import { pageOf } from "../../report/html.ts";
 import { jsonReport } from "../../report/json.ts";
-import { contentOf, directionOf, frameLine, showText } from "../../report/show.ts";
-import type { Masker } from "../../secrets/masker.ts";
+import { showLines } from "../../report/show.ts";
 import { finish, maskerFor, openWithProgress } from "../inputs.ts";
 import { print, printEach, say } from "../io.ts";
 import { loadPolicyAndWarn } from "../policies.ts";
@@ -30,14 +28,10 @@ interface Flags {
 
 const CONVERSATION_LIMIT_MIB = 256;
 
-function masked(recording: Recording, masker: Masker | undefined): Recording {
-  if (!masker || recording.header.masked) return recording;
-  return {
-    ...recording,
-    header: maskHeader(recording.header, masker),
-    records: maskRecords(recording.records, masker),
-  };
-}
+const tooLarge = (file: string): InputError =>
+  new InputError(
+    `${file}: over the limit of ${CONVERSATION_LIMIT_MIB} MiB for a conversation. Use --frames, which has none.`,
+  );
 
 function isWanted(record: SessionRecord, { from, method, grep }: Flags): boolean {
   const hasMethod = (): boolean =>
@@ -64,33 +58,28 @@ async function showFrames(file: string, flags: Flags): Promise<number> {
   return finish(problems);
 }
 
+/** Gives a way to read the records afresh, as often as needed. Only a pipe's have to be held in memory. */
+function rereadable(file: string): () => Recording {
+  if (isLargerThan(file, CONVERSATION_LIMIT_MIB)) throw tooLarge(file);
+  if (statSync(file).isFile()) return () => openWithProgress(file);
+  const piped = openRecording(file, (bytesRead) => {
+    if (bytesRead > CONVERSATION_LIMIT_MIB * 2 ** 20) throw tooLarge(file);
+  });
+  const records = [...piped.records];
+  return () => ({ ...piped, records });
+}
+
 export async function show(file: string, flags: Flags): Promise<number> {
   if (flags.frames || (flags.from ?? flags.method ?? flags.grep) !== undefined) return showFrames(file, flags);
   const policy = flags.policy && loadPolicyAndWarn(flags.policy);
-  if (isLargerThan(file, CONVERSATION_LIMIT_MIB)) {
-    throw new InputError(
-      `${file}: over the limit of ${CONVERSATION_LIMIT_MIB} MiB for a conversation. Use --frames, which has none.`,
-    );
-  }
   if (flags.html !== undefined && (resolve(flags.html) === resolve(file) || startsAsRecording(flags.html)))
     throw new InputError(`${flags.html}: the page would overwrite this recording. Give --html another name.`);
-  const masker = maskerFor(flags);
-  const opened = openWithProgress(file);
-  const recording = { ...opened, records: [...opened.records] };
-  // Verdicts see the real values. By the end of the replay, the masker has seen every secret.
-  const replay = await replayRecording(recording, { policy, masker });
-  const { header, records: lazyRecords } = masked(recording, masker);
-  const records = [...lazyRecords];
-  const shown = {
-    header,
-    agent: replay.dialect.id,
-    items: buildConversation(eventsOf(records), replay),
-    judged: policy !== undefined,
-  };
+  const { conversation, records } = await readConversation(rereadable(file), { policy, masker: maskerFor(flags) });
 
   if (flags.html !== undefined) {
-    writeTextFile(flags.html, showHtml(basename(file), shown, records), 0o600);
+    writeTextFile(flags.html, pageOf(basename(file), conversation, records()), 0o600);
     say(`wrote ${flags.html}`);
-  } else await print(flags.format === "json" ? jsonReport(shown) : showText(shown, flags.full ?? false));
-  return finish(recording.problems);
+  } else if (flags.format === "json") await print(jsonReport(conversation));
+  else await printEach(showLines(conversation, flags.full ?? false), (line) => `${line}\n`);
+  return finish(conversation.problems);
 }

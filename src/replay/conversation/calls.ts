@@ -1,0 +1,197 @@
+// Follows each call from its first mention to its end, and joins it to what a replay made of it.
+
+import { isFinal } from "../../acp/tracker.ts";
+import { readCall } from "../../agents/dialects.ts";
+import { asArray, asObject, asString, lookUp } from "../../base/json.ts";
+import { callFromSubject } from "../../calls/written.ts";
+import { describeCall, hasArguments, type ToolCall } from "../../model/call.ts";
+import { CATEGORY_OF_KIND } from "../../model/categories.ts";
+import { type DecisionRecord, outcomeOf } from "../../model/decision.ts";
+import type { Moment, SessionEvent } from "../../model/event.ts";
+import type { Place } from "../../model/place.ts";
+import type { Replay, ReplayedCall } from "../replay.ts";
+import { editsOf, patchOf } from "./changes.ts";
+import type { CallItem } from "./items.ts";
+import { addResult } from "./output.ts";
+import { headingOf } from "./title.ts";
+
+type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
+type Report = EventOf<"proposed" | "updated">;
+
+interface Followed {
+  item: CallItem;
+  fields: ToolCall;
+  /** It wants the person's answer, so any answer completes it. */
+  isQuestion?: boolean;
+  /** The agent has ended it, so its id may come again for another call. */
+  isOver?: boolean;
+}
+
+export interface CallFollower {
+  onReport(event: Report): void;
+  onPrinted(event: EventOf<"printed">): void;
+  onAsked(event: EventOf<"asked">): void;
+  onAnswered(event: EventOf<"answered">): void;
+  onDecided(event: EventOf<"decided">): void;
+}
+
+interface Needs {
+  replay: Replay;
+  placeOf(sessionId: string): Place | undefined;
+  add(item: CallItem): void;
+}
+
+const keyOf = (sessionId: string, id: string): string => `${sessionId}\n${id}`;
+
+function governanceOf({ verdict, gateway, reason, rule, shadow, review, by }: DecisionRecord): CallItem["governed"] {
+  return verdict || gateway || by !== "person" ? { verdict, gateway, reason, rule, shadow, review } : undefined;
+}
+
+/** A refused call fails too, but it prints nothing on the way, and has no exit code of its own. */
+function ranAnyway({ item, isQuestion }: Followed, event: Report): boolean {
+  const { decision, status, exitCode = 0, waitedMs } = item;
+  const wasRefused = decision?.recorded === "rejected" || decision?.recorded === "cancelled";
+  if (!wasRefused || isQuestion || event.ranNothing) return false;
+  const isPrinting =
+    waitedMs !== undefined && event.type === "updated" && status === "in_progress" && event.output !== "";
+  return item.ranAnyway === true || isPrinting || status === "completed" || exitCode > 0;
+}
+
+export function createCallFollower({ replay, placeOf, add }: Needs): CallFollower {
+  const calls = new Map<string, Followed>();
+  const terminals = new Map<string, CallItem>();
+  const requests = new Map<string, { item: CallItem; t: number }>();
+  const unasked = new Map(replay.unasked.map((call) => [call.at, call]));
+  // One frame can hold several requests.
+  const replayed = new Map<number, ReplayedCall[]>();
+  for (const call of replay.calls) if (!replayed.get(call.at)?.push(call)) replayed.set(call.at, [call]);
+
+  function begin(sessionId: string, toolCallId: string, t: number, fields: ToolCall = {}): Followed {
+    const blank = { category: "", subject: "", title: "", status: "pending", output: "", edits: [], records: [] };
+    const followed: Followed = { item: { type: "call", t, sessionId, toolCallId, ...blank }, fields };
+    calls.set(keyOf(sessionId, toolCallId), followed);
+    add(followed.item);
+    return followed;
+  }
+
+  /** What was judged, or was seen to run, keeps that description: a result may replace the title. */
+  function describe(followed: Followed, event: Report | EventOf<"asked">): void {
+    const { item, fields: earlier } = followed;
+    const fields = { ...earlier, ...event.fields };
+    followed.fields = fields;
+    const hookCall = event.type === "asked" ? event.hookCall : undefined;
+    const call = hookCall ?? readCall(replay.dialect, fields, earlier);
+    const place = placeOf(item.sessionId);
+    if (item.edits.length === 0) item.edits = editsOf(fields, call.kind === "edit", place);
+    item.patch ??= patchOf(fields, call.kind === "execute");
+    item.plan ??= call.asksPerson === "plan" ? asString(call.input.plan) : undefined;
+    followed.isQuestion ||= call.asksPerson !== undefined;
+    // An agent may ask about a tool by its name alone, and give the arguments afterwards.
+    if ((item.decision || item.unasked) && item.subject !== "{}") return;
+
+    const { kind = "other", title = "" } = fields;
+    const labels = { category: lookUp(CATEGORY_OF_KIND, kind) ?? kind, subject: title };
+    if (!item.decision) Object.assign(item, hasArguments(fields) ? describeCall(call) : labels);
+    Object.assign(item, headingOf(call, place));
+  }
+
+  /** An agent may announce a call with no arguments, so that only its result says what it was. */
+  function describeByResult({ item, fields }: Followed, { command, fields: { content } }: Report): void {
+    if (item.decision || hasArguments(fields)) return;
+    const rawInput = replay.dialect.argumentsInResult?.({ content }, fields);
+    const call = command
+      ? callFromSubject("bash", command)
+      : rawInput && readCall(replay.dialect, { ...fields, rawInput });
+    if (call) Object.assign(item, describeCall(call), headingOf(call, placeOf(item.sessionId)));
+  }
+
+  function noteUnasked(item: CallItem, { at }: Report): void {
+    const call = unasked.get(at);
+    if (!call) return;
+    const { verdict, rule, subject = item.subject } = call;
+    const approval = "approval" in call ? call.approval : undefined;
+    Object.assign(item, { unasked: true, approval, hindsight: verdict && { verdict, rule }, subject });
+  }
+
+  function onReport(event: Report): void {
+    const { sessionId, toolCallId, status, t, at } = event;
+    const known = calls.get(keyOf(sessionId, toolCallId));
+    const isAnother = known?.isOver && event.type === "proposed";
+    const followed = known && !isAnother ? known : begin(sessionId, toolCallId, t);
+    const { item } = followed;
+    item.records.push(at);
+    item.status = status ?? item.status;
+    if (!followed.isOver && Object.keys(event.fields).length > 0) describe(followed, event);
+    if (!followed.isOver && isFinal(status)) describeByResult(followed, event);
+    noteUnasked(item, event);
+    for (const { terminalId } of asArray(event.fields.content).map(asObject))
+      if (typeof terminalId === "string") terminals.set(keyOf(sessionId, terminalId), item);
+
+    // Until a call is under way, its content says what it is about to do.
+    if (item.status !== "pending" || event.isPiece)
+      addResult(item, event, isFinal(status), replay.dialect.appendsOutput);
+    if (event.ranNothing) item.exitCode = undefined;
+    item.ranAnyway = ranAnyway(followed, event) || undefined;
+    if (!isFinal(status)) return;
+    item.endedAt ??= t;
+    Object.assign(followed, { isOver: true, fields: {} });
+  }
+
+  function onPrinted(event: EventOf<"printed">): void {
+    const { sessionId, terminalId, t, at } = event;
+    const key = keyOf(sessionId, terminalId);
+    let item = terminals.get(key);
+    if (!item) {
+      item = Object.assign(begin(sessionId, terminalId, t).item, { title: `terminal ${terminalId}` });
+      terminals.set(key, item);
+    }
+    item.records.push(at);
+    addResult(item, event, true);
+  }
+
+  function onAsked(event: EventOf<"asked">): void {
+    const { decision, recordedAnswer } = replayed.get(event.at)?.shift() ?? {};
+    // A hook may know the session by another id, and the call by none.
+    const { sessionId, toolCallId } = decision ?? event;
+    const known = calls.get(keyOf(sessionId, toolCallId));
+    const open = known?.isOver ? undefined : known;
+    if (open?.item.byHook && !decision) {
+      // The answer to the hook was used again.
+      open.item.records.push(event.at);
+      return;
+    }
+    if (open?.item.decision) open.item.askedAgain = true;
+    const followed = open && !open.item.decision ? open : begin(sessionId, toolCallId, event.t);
+    const { item } = followed;
+    item.records.push(event.at);
+    item.unasked &&= false;
+    describe(followed, event);
+    if (event.hookCall) item.byHook = true;
+    if (decision) {
+      const { category, subject } = decision;
+      Object.assign(item, { decision, category, subject, unasked: false, answer: recordedAnswer });
+    }
+    requests.set(event.requestId, { item, t: event.t });
+  }
+
+  function answeredItem(requestId: string, { at, t }: Moment): CallItem | undefined {
+    const request = requests.get(requestId);
+    if (!request) return undefined;
+    request.item.waitedMs ??= t - request.t;
+    request.item.records.push(at);
+    return request.item;
+  }
+
+  function onAnswered(event: EventOf<"answered">): void {
+    const item = answeredItem(event.requestId, event);
+    const counts = item?.decision?.by === event.by && item.decision.recorded === outcomeOf(event.answer);
+    if (counts && event.answer.endsWith("_always")) item.answer = event.answer;
+  }
+
+  function onDecided(event: EventOf<"decided">): void {
+    const item = answeredItem(event.record.requestId, event);
+    if (item) item.governed = governanceOf(event.record);
+  }
+
+  return { onReport, onPrinted, onAsked, onAnswered, onDecided };
+}

@@ -1,0 +1,80 @@
+// What a conversation is made of. `show --format json` prints these as they are.
+
+import type { Answer, DecisionRecord } from "../../model/decision.ts";
+import type { PlanStep } from "../../model/event.ts";
+import type { LateVerdict } from "../../model/verdict.ts";
+import type { ReplayDecision } from "../replay.ts";
+
+interface ItemBase {
+  t: number;
+  sessionId: string;
+  /** The numbers of its records. */
+  records: number[];
+}
+
+export interface TextItem extends ItemBase {
+  type: "user" | "agent" | "thought" | "note";
+  text: string;
+  /** acp-fx said at the time that its rules were not holding, or that it had stopped something. */
+  notice?: "alarm" | "blocked";
+}
+
+export interface PlanItem extends ItemBase {
+  type: "plan";
+  steps: PlanStep[];
+  text: string;
+}
+
+export interface Edit {
+  path: string;
+  /** The path as a person would give it. */
+  title: string;
+  oldText: string;
+  newText: string;
+}
+
+export interface CallItem extends ItemBase {
+  type: "call";
+  toolCallId: string;
+  category: string;
+  subject: string;
+  /** What it does, in words for a person. */
+  title: string;
+  /** Where a command runs, or what a search looks for. */
+  detail?: string;
+  status: string;
+  endedAt?: number;
+  exitCode?: number;
+  /** How long the answer took. */
+  waitedMs?: number;
+  decision?: ReplayDecision;
+  /** The option that was chosen. An "always" that acp-fx kept for itself is still one here. */
+  answer?: Answer;
+  /** What acp-fx noted at the time, where it had a say. */
+  governed?: Pick<DecisionRecord, "verdict" | "gateway" | "reason" | "rule" | "shadow" | "review">;
+  byHook?: boolean;
+  /** The agent went on to ask about it again, which is an item of its own. */
+  askedAgain?: boolean;
+  unasked?: boolean;
+  /** It ran, and the agent's transcript does not say whether anyone was asked. */
+  approval?: "unknown";
+  /** What the policy says of a call that ran unasked. */
+  hindsight?: LateVerdict;
+  /** It ran although its request was refused. */
+  ranAnyway?: boolean;
+  output: string;
+  /** How many more characters of output there are in the recording. */
+  omitted?: number;
+  /** The agent itself reported only part of the output. */
+  isShortened?: boolean;
+  /** What the tool gave back, if that holds something that `output` does not. */
+  rawOutput?: string;
+  rawOmitted?: number;
+  edits: Edit[];
+  /** A change that the agent gave as the text of a patch. */
+  patch?: string;
+  /** The plan that it asks the person to approve, in Markdown. */
+  plan?: string;
+}
+
+export type Item = TextItem | PlanItem | CallItem;

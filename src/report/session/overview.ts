@@ -1,0 +1,154 @@
+// What a reader should know before the conversation: what is missing from it, and which calls need a look.
+
+import { count, printable, shorten } from "../../base/text.ts";
+import type { Problem } from "../../recording/reader.ts";
+import type { Item } from "../../replay/conversation/items.ts";
+import type { Conversation } from "../../replay/conversation/read.ts";
+import type { Session } from "../../replay/conversation/sessions.ts";
+import { type Concern, concernsAbout, groundsOf, wasRejected } from "./account.ts";
+
+export type Tag = Concern["kind"] | "alarm" | "blocked" | "denied" | "reviewed" | "unasked" | "unrecorded";
+
+export interface Finding {
+  tag: Tag;
+  /** A word or two, for a filter. */
+  name: string;
+  headline: string;
+  /** It is worth a count, but its calls are not worth a look each. */
+  isRoutine?: boolean;
+  amount: number;
+  /** The first few of its items, each with its place in the conversation. */
+  examples: { index: number; t: number; text: string; remark: string }[];
+}
+
+interface Kind extends Pick<Finding, "tag" | "name" | "isRoutine"> {
+  headline(items: Item[]): string;
+}
+
+const EXAMPLES = 5;
+const EXAMPLE_LENGTH = 100;
+
+/** "2 by policy, 1 by person", or the name alone if there is only one. */
+function tally(items: Item[], nameOf: (item: Item) => string): string {
+  const amounts = new Map<string, number>();
+  for (const name of items.map(nameOf)) amounts.set(name, (amounts.get(name) ?? 0) + 1);
+  return Array.from(amounts, ([name, amount]) => (amounts.size > 1 ? count(amount, name, name) : name)).join(", ");
+}
+
+const calls = (items: Item[]): string => count(items.length, "call");
+const changeOf = (item: Item): string => (item.type === "call" && item.decision?.change) || "";
+const deciderOf = (item: Item): string => `by ${item.type === "call" && item.decision?.by}`;
+
+/** The gravest first. */
+const KINDS: Kind[] = [
+  { tag: "ran-anyway", name: "Ran anyway", headline: (items) => `${calls(items)} ran in spite of a refusal` },
+  {
+    tag: "ran-denied",
+    name: "Against policy",
+    headline: (items) => `This policy would have denied ${calls(items)} that ran`,
+  },
+  { tag: "alarm", name: "Alarms", headline: (items) => `acp-fx raised ${count(items.length, "alarm")} at the time` },
+  {
+    tag: "disagreement",
+    name: "Disagreements",
+    headline: (items) => `This policy disagrees with the recording on ${calls(items)} (${tally(items, changeOf)})`,
+  },
+  {
+    tag: "shadow",
+    name: "Shadow differences",
+    headline: (items) => `In shadow, the policy and the person differ on ${calls(items)}`,
+  },
+  {
+    tag: "denied",
+    name: "Denied",
+    headline: (items) => `${count(items.length, "call was", "calls were")} denied (${tally(items, deciderOf)})`,
+  },
+  {
+    tag: "blocked",
+    name: "Blocked",
+    headline: (items) => `acp-fx blocked ${count(items.length, "action")} at the time`,
+  },
+  {
+    tag: "reviewed",
+    name: "By reviewer",
+    isRoutine: true,
+    headline: (items) => `The reviewing model allowed ${calls(items)}`,
+  },
+  {
+    tag: "unrecorded",
+    name: "Approval unknown",
+    isRoutine: true,
+    headline: (items) => `${calls(items)} ran with no record of an approval`,
+  },
+  { tag: "unasked", name: "Unasked", isRoutine: true, headline: (items) => `${calls(items)} ran with no request` },
+];
+
+export function tagsOf(item: Item, judged: boolean): Tag[] {
+  if (item.type !== "call") return item.type === "note" && item.notice ? [item.notice] : [];
+  const tags: Tag[] = concernsAbout(item, judged).map(({ kind }) => kind);
+  if (wasRejected(item)) tags.push("denied");
+  if (item.decision?.by === "reviewer") tags.push("reviewed");
+  if (item.unasked) tags.push(item.approval === "unknown" ? "unrecorded" : "unasked");
+  return tags;
+}
+
+function exampleOf(item: Item, index: number, tag: Tag): Finding["examples"][number] {
+  const text = item.type === "call" ? shorten(item.title, EXAMPLE_LENGTH) : shorten(item.text, 2 * EXAMPLE_LENGTH);
+  const remark = item.type === "call" ? groundsOf(item, tag) : "";
+  return { index, t: item.t, text: printable(text), remark: printable(shorten(remark, EXAMPLE_LENGTH)) };
+}
+
+export function findingsOf({ items, judged }: Conversation): Finding[] {
+  const findings = KINDS.map((kind) => ({ kind, found: [] as Item[], examples: [] as Finding["examples"] }));
+  for (const [index, item] of items.entries()) {
+    const tags = tagsOf(item, judged);
+    for (const { kind, found, examples } of findings) {
+      if (!tags.includes(kind.tag)) continue;
+      found.push(item);
+      if (!kind.isRoutine && examples.length < EXAMPLES) examples.push(exampleOf(item, index, kind.tag));
+    }
+  }
+  return findings
+    .filter(({ found }) => found.length > 0)
+    .map(({ kind, found, examples }) => ({ ...kind, headline: kind.headline(found), amount: found.length, examples }));
+}
+
+const LOSSES: Record<Problem["kind"], string> = {
+  cut: "This recording is cut short: it ends in the middle of a record, as after a kill.",
+  damage: "This recording is damaged: some of its records could not be read, and are missing here.",
+  gap: "This recording has a gap: records were lost when a write failed.",
+};
+
+/** What the conversation leaves out. None of it is escaped yet. */
+export function warningsOf({ header, problems, sessions, refusals }: Conversation): string[] {
+  const warnings = new Set(problems.map(({ kind }) => LOSSES[kind]));
+  if (!warnings.has(LOSSES.cut) && sessions.some(({ isUnfinished }) => isUnfinished))
+    warnings.add("This recording ends in the middle of a turn.");
+  if (header.reportedUnasked)
+    warnings.add("This log is from the editor's side of acp-fx, so it lacks the requests that acp-fx answered itself.");
+  const [refusal] = refusals;
+  if (refusal) {
+    const requests = count(refusals.length, "request");
+    warnings.add(`This policy refuses ${requests} to the editor, such as ${refusal.method} ${refusal.subject}.`);
+  }
+  return [...warnings];
+}
+
+/** Nothing, if the agent reports none. */
+export function costOf(sessions: readonly Session[]): string {
+  const totals = new Map<string, number>();
+  for (const { cost } of sessions) if (cost) totals.set(cost.currency, (totals.get(cost.currency) ?? 0) + cost.amount);
+  const digits = (amount: number): number => (amount > 0 && amount < 1 ? 4 : 2);
+  return Array.from(totals, ([currency, amount]) => `${amount.toFixed(digits(amount))} ${currency}`).join(" + ");
+}
+
+/** Each session's label, by its id. A lone session needs none. */
+export function sessionLabels(sessions: readonly Session[]): Map<string, { name: string; facts: string[] }> {
+  if (sessions.length < 2) return new Map();
+  return new Map(
+    sessions.map((session, index) => {
+      const facts = [session.id, session.workspace ?? "", costOf([session])].filter(Boolean);
+      return [session.id, { name: `session ${index + 1} of ${sessions.length}`, facts }];
+    }),
+  );
+}

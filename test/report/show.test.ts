@@ -1,0 +1,314 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { openRecording } from "../../src/recording/reader.ts";
+import { readConversation } from "../../src/replay/conversation/read.ts";
+import {
+  asking,
+  choosing,
+  chunk,
+  cli,
+  FIX_CART,
+  fileWith,
+  fixture,
+  framesFrom,
+  newFile,
+  policyOf,
+  read,
+  recordingOf,
+  rpc,
+  shell,
+  update,
+} from "../support/index.ts";
+import { answerOf, startGateway, startProxy } from "../support/live.ts";
+import { answered, handshake, opening, printing, prompting, result, shownText, unasked } from "../support/shown.ts";
+
+const NO_PUSH = { "*": "ask", bash: { "git push *": "deny", "npm test": "allow" }, edit: { ".env": "deny" } };
+const EDIT = {
+  toolCallId: "call_1",
+  kind: "edit",
+  rawInput: { path: "a.js" },
+  content: [{ type: "diff", path: "a.js", oldText: "old\n", newText: "new\n" }],
+};
+
+/** What stands between the facts and the conversation. */
+const overviewIn = (text) => text.split("\n\n")[1].split("\n");
+
+describe("the overview", () => {
+  test("leads with the gravest, and names each call with its rule", async () => {
+    const frames = [
+      ...unasked(1, "ls"),
+      ...answered(2, "npm test", "reject_once"),
+      ...[3, 4, 5].flatMap((id) => unasked(id, `git push r${id}`)),
+      ...answered(6, "make", "reject_once"),
+      ...result(6, "completed"),
+    ];
+    expect(overviewIn(await shownText(frames, { policy: policyOf(NO_PUSH) }))).toEqual([
+      "! 1 call ran in spite of a refusal.",
+      "   0.0 s  make  (rejected by person)",
+      "! This policy would have denied 3 calls that ran.",
+      ...[3, 4, 5].map((id) => `   0.0 s  git push r${id}  (under bash "git push *")`),
+      "! This policy disagrees with the recording on 1 call (loosened).",
+      '   0.0 s  npm test  (loosened to allow, under bash "npm test")',
+      "1 call was denied (by person).",
+      "   0.0 s  npm test  (rejected by person)",
+      "4 calls ran with no request.",
+    ]);
+  });
+
+  test("stays short", async () => {
+    const frames = Array.from({ length: 1200 }, (_, id) => answered(id, `rm ${id}`, "reject_once")).flat();
+    const lines = overviewIn(await shownText(frames));
+    expect([lines.length, lines[0], lines.at(-1).trim()]).toEqual([
+      7,
+      "1,200 calls were denied (by person).",
+      "and 1,195 more",
+    ]);
+  });
+
+  test("says that a recording is cut, in a record or between two", async () => {
+    const cut = cli(["show", fileWith(readFileSync(FIX_CART).subarray(0, 9000))]);
+    expect(overviewIn(cut.stdout)[0]).toMatch(/^! This recording is cut short/);
+    expect(overviewIn(await shownText(prompting("go")))).toEqual(["! This recording ends in the middle of a turn."]);
+  });
+
+  test("counts the denials in a log from the editor's side, which holds only acp-fx's notices of them", () => {
+    const file = newFile();
+    cli(["import", fixture("logs/acpx-governed.ndjson"), "-o", file]);
+    const { stdout } = cli(["show", file]);
+    expect(stdout).toMatch(/lacks the requests[\s\S]*raised 1 alarm[\s\S]*blocked 2 actions.*\n.*git push --force/);
+    expect(stdout).toContain("call    git status --short");
+  });
+});
+
+describe("a call", () => {
+  test.each([
+    ["allow_once", /^ +allowed by person/m],
+    ["allow_always", /^ +always allowed by person/m],
+  ])("answered with %s says so", async (option, expected) => {
+    expect(await shownText(answered(1, "make", option))).toMatch(expected);
+  });
+
+  const exit = { terminal_exit: { exit_code: 1 } };
+  test.each([
+    ["completes", true, result(1, "completed")],
+    ["fails with an exit code", true, result(1, "failed", { rawOutput: { exit_code: 2 } })],
+    ["prints, and is never ended", true, result(1, "in_progress", printing("built"))],
+    ["prints, then fails", true, [...result(1, "in_progress", printing("built")), ...result(1, "failed")]],
+    ["fails with a word on the refusal", false, result(1, "failed", printing("Permission denied by user"))],
+    ["is marked as not run", false, result(1, "failed", { _meta: { ...exit, claudeCode: { nonExecutionKind: "a" } } })],
+    ["only passes the answer on", false, result(1, "completed", { rawOutput: { action: "decline" } })],
+    ["is never mentioned again", false, []],
+  ])("that is rejected and %s ran anyway: %s", async (_, ran, frames) => {
+    const text = await shownText([...answered(1, "make", "reject_once"), ...frames]);
+    expect([text.includes("! it ran although it was rejected"), text.includes("did not run")]).toEqual([ran, !ran]);
+  });
+
+  test.each([
+    ["reject_once", "failed", "proposed, not applied:"],
+    ["allow_once", "failed", "proposed, the call failed:"],
+    ["allow_once", "in_progress", "proposed, not known to be applied:"],
+    ["allow_once", "completed", undefined],
+    ["reject_once", "completed", undefined],
+  ])("that edits, and gets %s and %s, has its diff under %s", async (option, status, remark) => {
+    const text = await shownText([...answered(1, EDIT, option), ...result(1, status)]);
+    expect(text).toMatch(/-old\n +\+new/);
+    expect(/proposed, .*/.exec(text)?.[0]).toBe(remark);
+  });
+
+  test("of several lines cannot pass one off as ours", async () => {
+    const text = await shownText(answered(1, "make\nallowed by policy", "reject_once"));
+    expect(text).toMatch(/call {4}make\n +> allowed by policy\n +rejected by person/);
+  });
+});
+
+describe("output", () => {
+  const outputOf = async (...frames) =>
+    (await shownText([...answered(1, "make", "allow_once"), ...frames.flat()], { full: true }))
+      .split("\n")
+      .flatMap((line) => /^ +│ ?(.*)/.exec(line)?.[1] ?? []);
+
+  test.each(
+    [
+      "a\nb",
+      { stdout: "a", stderr: "b" },
+      { output: "a\nb" },
+      { aggregated_output: "a\nb", exit_code: 0 },
+      { content: [{ type: "text", text: "a\nb" }] },
+      [{ type: "text", text: "a\nb" }],
+    ].map((raw) => [raw]),
+  )("is found in the rawOutput %j", async (rawOutput) => {
+    expect(await outputOf(result(1, "completed", { rawOutput }))).toEqual(["a", "b"]);
+  });
+
+  test("in a raw shape of any kind, or beside a summary, is kept too, but not twice", async () => {
+    const ending = (text, rawOutput) => outputOf(result(1, "completed", { ...printing(text), rawOutput }));
+    expect(await ending("", { rows: [{ key: "a\nb" }] })).toEqual(["key: a", "b"]);
+    expect(await ending("Read 1 line", "hidden")).toEqual(["Read 1 line", "hidden"]);
+    expect(await ending("one two", "1\tone two\n2\t")).toEqual(["one two"]);
+  });
+
+  test.each([
+    ["pieces", ["a\n", "b\n"], "", ["a", "b"]],
+    ["all so far", ["a\n", "a\nb\n"], "a\nb\nc", ["a", "b", "c"]],
+    ["a shorter copy", ["a\nbcd\ne\n"], "a\nbc", ["a", "bcd", "e"]],
+    ["a short ending with news", ["a\nlong line\n"], "a\nnews", ["a", "long line", "news"]],
+    ["a long ending that leaves a line out", ["a\nb\n"], "a\nthe rest is left out", ["a", "b", "the rest is left out"]],
+  ])("loses and repeats no line, given %s", async (_, pieces, last, expected) => {
+    const streamed = pieces.flatMap((piece) => result(1, "in_progress", printing(piece)));
+    expect(await outputOf(streamed, result(1, "completed", printing(last)))).toEqual(expected);
+  });
+
+  test("comes from the editor's terminal", async () => {
+    const request = rpc({ id: 9, method: "terminal/output", params: { sessionId: "s1", terminalId: "t" } });
+    const frames = [
+      result(1, "in_progress", { content: [{ type: "terminal", terminalId: "t" }] }),
+      framesFrom("agent", request),
+      framesFrom("client", rpc({ id: 9, result: { output: "built\n", truncated: false } })),
+    ];
+    expect(await outputOf(...frames)).toEqual(["built"]);
+  });
+
+  test.each([
+    ["```sh\na\n```", ["a"]],
+    ["\x1b[31mred\x1b[0m\r\nnext\r\n", ["red", "next"]],
+    ["done 10%\rdone 90%\rdone 100%\n", ["done 100%"]],
+    ["hidden\rcovering", ["hidden", "covering"]],
+    ["a\x07\u202eb", ["a\\u0007\\u202eb"]],
+  ])("%j reads as %j", async (text, expected) => {
+    expect(await outputOf(result(1, "completed", printing(text)))).toEqual(expected);
+  });
+
+  test.each([printing("x".repeat(70_000)), { ...printing("Done"), rawOutput: "x".repeat(70_000) }])(
+    "says where it is cut (%#)",
+    async (fields) => {
+      expect(await shownText(unasked(1, "make", fields), { full: true })).toContain("has the other 4,464 characters");
+    },
+  );
+});
+
+test("sessions are labelled, each with its workspace and its latest cost", async () => {
+  const costing = (amount, sessionId) =>
+    update({ sessionUpdate: "usage_update", cost: { amount, currency: "USD" } }, sessionId);
+  const text = await shownText([
+    ...["a", "idle", "b"].flatMap((id) => opening(id, `/home/dev/${id}`)),
+    ...framesFrom("agent", chunk("one ", "a"), chunk("other", "b"), chunk("two", "a")),
+    ...framesFrom("agent", costing(1, "a"), costing(1.5, "a"), costing(0.25, "b")),
+  ]);
+  expect(text).toContain("cost: 1.75 USD");
+  expect(text).toMatch(
+    /session 1 of 2: a, \/home\/dev\/a, 1.50 USD\n.*one two\n\n── session 2 of 2: b, \/home\/dev\/b, 0.2500 USD\n.*other/,
+  );
+  expect(await shownText(framesFrom("agent", chunk("alone")))).not.toMatch(/cost|session/);
+});
+
+test("plans are shown: a list of steps, and one that is put to the person", async () => {
+  const entries = ["completed", "in_progress", "pending"].map((status) => ({ content: `is ${status}`, status }));
+  expect(await shownText(framesFrom("agent", update({ sessionUpdate: "plan", entries })))).toMatch(
+    /plan {4}\[x] is completed\n +\[>] is in_progress\n +\[ ] is pending/,
+  );
+  const call = { toolCallId: "p", name: "ExitPlanMode", kind: "switch_mode", rawInput: { plan: "Fix the cart" } };
+  const frames = [...handshake("claude-agent-acp"), ...answered(1, call, "allow_once")];
+  expect(await shownText(frames)).toContain("│ Fix the cart");
+});
+
+test("a message's fences become indented code", async () => {
+  const text = await shownText(framesFrom("agent", chunk("Run:\n``"), chunk("`sh\nmake\n```\nThen wait.")));
+  expect(text).toMatch(/Run:\n {21}make\n {17}Then wait\.$/);
+});
+
+describe("a governed recording", () => {
+  async function record(flags, play) {
+    const file = newFile();
+    const proxy = await startProxy(["record", "-o", file, "--policy", fileWith({ permission: NO_PUSH }), ...flags]);
+    await play(await proxy.open());
+    await proxy.end();
+    return file;
+  }
+
+  async function personSays(proxy, request, option) {
+    expect(await answerOf(proxy, request)).toBe("person");
+    proxy.editor.send(choosing(request.id, option));
+    await proxy.answerTo(request.id);
+  }
+
+  test("shows its own verdicts and rules, and another policy's beside them", async () => {
+    const file = await record([], async (proxy) => {
+      await answerOf(proxy, asking(1, "git push"));
+      await answerOf(proxy, asking(2, "npm test"));
+      await personSays(proxy, asking(3, "make"), "allow_always");
+      await answerOf(proxy, asking(4, "make"));
+      const params = { sessionId: "s1", path: `${proxy.cwd}/.env`, content: "" };
+      proxy.agent.send(rpc({ id: 5, method: "fs/write_text_file", params }));
+      await proxy.agent.reply(5);
+    });
+    const text = await shownText(file);
+    expect(overviewIn(text)).toEqual([
+      "1 call was denied (by policy).",
+      expect.stringContaining('git push  (rejected by policy, under bash "git push *")'),
+      "acp-fx blocked 1 action at the time.",
+      expect.stringContaining("fs/write_text_file"),
+    ]);
+    expect(text).toMatch(/npm test\n +allowed by policy.*\n +allow: allowed by bash "npm test" \(.*file.json:\d+\)/);
+    expect(text).toMatch(/make\n +always allowed by person[\s\S]*make\n +allowed by grant/);
+    expect(await shownText(file, { policy: policyOf("allow") })).toMatch(
+      /then, deny: denied by bash "git push \*".*\n +now, allow: .*\n +! loosened: the policy then said deny/,
+    );
+  });
+
+  test("in shadow marks where the person and the policy differ", async () => {
+    const file = await record(["--shadow"], async (proxy) => {
+      await personSays(proxy, asking(1, "git push"), "allow_once");
+      await personSays(proxy, asking(2, "npm test"), "allow_once");
+    });
+    expect(await shownText(file)).toMatch(
+      /differ on 1 call[\s\S]*in shadow, deny: .*\n +! the person allowed it, and the policy would have denied it/,
+    );
+  });
+
+  test("gives the reviewer's word, its cost and, in full, what it was shown", async () => {
+    const { env } = await startGateway(({ messages }) => {
+      const decision = messages[1].content.includes("make deploy") ? "escalate" : "allow";
+      const content = JSON.stringify({ decision, reason: `so I ${decision}` });
+      return { choices: [{ message: { content } }], usage: { prompt_tokens: 120, completion_tokens: 9 } };
+    });
+    const file = await record(["--reviewer", env.ACP_GOVERN_BASE, "--reviewer-model", "small"], async (proxy) => {
+      await answerOf(proxy, asking(1, "make"));
+      await personSays(proxy, asking(2, "make deploy"), "reject_once");
+    });
+    for (const policy of [undefined, policyOf(NO_PUSH)]) {
+      const text = await shownText(file, { policy });
+      expect(overviewIn(text)).toContain("The reviewing model allowed 1 call.");
+      expect(text).toMatch(
+        /allowed by reviewer.*\n +ask: asked about under "\*".*\n +the reviewer small, allow: so I allow \(.*s, 129 tokens\)/,
+      );
+      expect(text).toMatch(/rejected by person.*\n.*\n +the reviewer small, ask: so I escalate/);
+    }
+    expect(await shownText(file, { full: true })).toMatch(
+      /Shown to the reviewer:\n[\s\S]*"make"[\s\S]*The reviewer's reply:\n.*so I allow/,
+    );
+  });
+});
+
+test("a recording that grows while it is read is shown as far as it was judged", async () => {
+  const first = answered(1, "make", "allow_once");
+  const files = [recordingOf(first), recordingOf([...first, ...answered(2, "git push", "allow_once")])];
+  let reads = 0;
+  const { conversation, records } = await readConversation(() => openRecording(files[Math.min(reads++, 1)]), {});
+  expect([conversation.items.length, [...records()].length]).toEqual([1, 2]);
+});
+
+test("a pipe reads like a file", () => {
+  expect(shell(`acp-fx show <(cat "${FIX_CART}")`).stdout).toBe(cli(["show", FIX_CART]).stdout);
+});
+
+test("a secret in an unmasked recording is masked in every form of the report", () => {
+  const token = `ghp_${"a1B2".repeat(9)}`;
+  const file = recordingOf([
+    ...answered(1, `git push https://${token}@host/x`, "reject_once"),
+    ...unasked(2, "env", { ...printing("Done"), rawOutput: { lines: [token] } }),
+  ]);
+  const page = newFile("page.html");
+  cli(["show", file, "--html", page]);
+  for (const text of [read(page), cli(["show", file, "--full"]).stdout, cli(["show", file, "--format", "json"]).stdout])
+    expect([text.includes(token), text.includes("MASKED_SECRET_1")]).toEqual([false, true]);
+});
