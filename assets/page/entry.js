@@ -48,11 +48,17 @@ function opinionNode({ label, verdict, reason }) {
   );
 }
 
-function callParts({ text, detail, concerns, answer, status, hasFailed, opinions, plan, blocks }, pattern) {
+function outcomeNode({ answer, isAlways, status, hasFailed }) {
+  const answerNode = element("span", isAlways ? "answer always" : "answer", answer);
+  return element("p", "outcome", answerNode, ", ", element("span", hasFailed && "failed", status));
+}
+
+function callParts(call, pattern) {
+  const { text, detail, concerns, opinions, plan, blocks } = call;
   return [
     ...concerns.map((concern) => element("p", `concern ${concern.kind}`, concern.text)),
     element("div", "title", textNode(text, LONGEST_TITLE, pattern), detail && element("span", "detail", detail)),
-    element("p", "outcome", element("span", "answer", answer), ", ", element("span", hasFailed && "failed", status)),
+    outcomeNode(call),
     ...opinions.map(opinionNode),
     plan && element("div", "proposal", textNode(plan, LONGEST_TEXT, pattern)),
     ...blocks.map((block) => blockNode(block, pattern)),

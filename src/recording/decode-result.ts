@@ -30,6 +30,12 @@ function valueLines(value: unknown, label = ""): string[] {
   return value === null || value === undefined ? [] : [`${label}${value}`];
 }
 
+/** An MCP tool can give data beside its text. */
+function structuredLines(raw: unknown): string[] {
+  const { structuredContent } = asObject(asObject(raw).result ?? raw);
+  return structuredContent ? valueLines(cutToDepth(structuredContent)) : [];
+}
+
 function usualResult({ sessionUpdate, rawOutput, _meta }: JsonObject, shown: string): CallResult {
   const { terminal_output, terminal_exit } = asObject(_meta);
   const { exit_code, exitCode: camelCased, metadata } = asObject(rawOutput);
@@ -47,5 +53,9 @@ function usualResult({ sessionUpdate, rawOutput, _meta }: JsonObject, shown: str
 export function resultOf(update: JsonObject): CallResult {
   const shown = withoutFence(shownText(update));
   const own = DIALECTS.map((dialect) => dialect.readResult?.(update, shown)).find(Boolean);
-  return own?.output === undefined ? { ...usualResult(update, shown), ...own } : { ...own, output: own.output };
+  const result = own?.output === undefined ? { ...usualResult(update, shown), ...own } : { ...own, output: own.output };
+  const structured = structuredLines(update.rawOutput);
+  return structured.length > 0
+    ? { ...result, rawOutput: [result.rawOutput || [], structured].flat().join("\n") }
+    : result;
 }

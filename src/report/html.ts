@@ -46,7 +46,9 @@ function summaryOf(name: string, shown: Conversation): object {
   const started = header.startedAt.replace(/^(.{10})T(.{5}).*Z$/, "$1 $2 UTC");
   return {
     name: printable(name),
-    facts: [agent, header.cwd, started, calls, costOf(sessions)].filter(Boolean).map(printable),
+    facts: [agent === "unknown" ? "" : agent, header.cwd, started, calls, costOf(sessions)]
+      .filter(Boolean)
+      .map(printable),
     warnings: warningsOf(shown).map(printable),
     findings: findingsOf(shown),
     sessions: Array.from(sessionLabels(sessions).values(), ({ name, facts }) => ({

@@ -48,7 +48,7 @@ function answerLine(call: CallItem): string {
   const answer = printable(answerOf(call));
   const status = printable(statusOf(call));
   if (wasRejected(call)) return `${style.bold.red(answer)}, ${status}`;
-  return `${call.unasked ? style.yellow(answer) : answer}, ${status}`;
+  return `${call.unasked || call.answer === "allow_always" ? style.yellow(answer) : answer}, ${status}`;
 }
 
 function opinionLine({ label, verdict, reason }: Opinion): string {

@@ -3,7 +3,7 @@ import { answerOf, statusOf } from "../../src/report/session/account.ts";
 import { entryOf } from "../../src/report/session/entries.ts";
 import { findingsOf, warningsOf } from "../../src/report/session/overview.ts";
 import { readable } from "../../src/report/session/text.ts";
-import { CAPTURES, capture, fixture, recordingOf } from "../support/index.ts";
+import { CAPTURES, capture, fixture, jsonLines, read, recordingOf } from "../support/index.ts";
 import { conversationOf } from "../support/shown.ts";
 
 const callsIn = ({ items }) => items.filter(({ type }) => type === "call");
@@ -49,6 +49,16 @@ describe.each(CAPTURES)("%s", (name) => {
     expect(findingsOf(conversation).filter(({ tag }) => tag !== "denied" && tag !== "unasked")).toEqual([]);
     expect(warningsOf(conversation)).toEqual([]);
   });
+});
+
+test.each([
+  ["claude-unsandboxed", "npm test  (outside the sandbox)"],
+  ["codex2-network", "npm install  (also web_fetch https://bad.example)"],
+  ["fx-own-shell", "ls  (also run /home/dev/shop/tools/bash)"],
+  ["codex2-plan-mode", "approve the plan"],
+])("%s is headed %s", async (name, heading) => {
+  const frames = jsonLines(read(fixture("shapes", name, "capture.jsonl")));
+  expect(linesOf(callsIn(await conversationOf(recordingOf(frames)))[0])[0]).toBe(heading);
 });
 
 test("the captures hold printed text for that search to find", () => {

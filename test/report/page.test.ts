@@ -100,6 +100,7 @@ describe.skipIf(isSkipped)("show --html, in Chromium", () => {
     ]);
     const boxOf = (selector) => page.locator(selector).last().boundingBox();
     expect((await boxOf(".headline")).y).toBeLessThan(viewport.height - 30);
+    expect((await boxOf("#overview")).y).toBeLessThan(viewport.height / 3.5);
     expect((await boxOf("#help")).y).toBeLessThan(50);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(viewport.width);
 

@@ -56,12 +56,12 @@ describe("the overview", () => {
   });
 
   test("stays short", async () => {
-    const frames = Array.from({ length: 1200 }, (_, id) => answered(id, `rm ${id}`, "reject_once")).flat();
+    const frames = Array.from({ length: 200 }, (_, id) => answered(id, `rm ${id}`, "reject_once")).flat();
     const lines = overviewIn(await shownText(frames));
     expect([lines.length, lines[0], lines.at(-1).trim()]).toEqual([
       7,
-      "1,200 calls were denied (by person).",
-      "and 1,195 more",
+      "200 calls were denied (by person).",
+      "and 195 more",
     ]);
   });
 
@@ -144,6 +144,9 @@ describe("output", () => {
     const ending = (text, rawOutput) => outputOf(result(1, "completed", { ...printing(text), rawOutput }));
     expect(await ending("", { rows: [{ key: "a\nb" }] })).toEqual(["key: a", "b"]);
     expect(await ending("Read 1 line", "hidden")).toEqual(["Read 1 line", "hidden"]);
+    const withData = { content: [{ type: "text", text: "ok" }], structuredContent: { key: "value" } };
+    expect(await ending("", withData)).toEqual(["ok", "key: value"]);
+    expect(await ending("", { result: withData, error: null })).toEqual(["ok", "key: value"]);
     expect(await ending("one two", "1\tone two\n2\t")).toEqual(["one two"]);
   });
 

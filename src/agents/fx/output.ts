@@ -8,17 +8,20 @@ const FILE_END = /<\/content>\s*$/;
 const COMMAND_START = /^exit_code=-?\d+\n/;
 const STREAM_TAG = /^(<\/?std(out|err)>|\(no output\))$\n?/gm;
 const ERROR_START = '{"error":{"type":"tool_';
-/** The JSON of an error is usually cut before its end. */
-const ERROR_TEXT = /"(?:message|stdout|stderr)":"((?:[^"\\]|\\u\w{4}|\\[^u])*)/g;
+const MCP_START = '{"server":"';
+/** Such JSON is usually cut before its end, so it cannot be parsed. */
+const TEXT_VALUE = /"(?:message|stdout|stderr|text)":"((?:[^"\\]|\\u\w{4}|\\[^u])*)/g;
 
-function errorText(json: string): string {
-  const texts = Array.from(json.matchAll(ERROR_TEXT), ([, escaped]) => asString(tryParseJson(`"${escaped}"`)));
+function textsInJson(json: string): string {
+  const texts = Array.from(json.matchAll(TEXT_VALUE), ([, escaped]) => asString(tryParseJson(`"${escaped}"`)));
   return texts.filter(Boolean).join("\n") || json;
 }
 
 function outputIn(shown: string, isCommand: boolean): CallResult | undefined {
   if (shown.startsWith(ERROR_START))
-    return { output: errorText(shown), isShortened: isCommand && !shown.endsWith("}") };
+    return { output: textsInJson(shown), isShortened: isCommand && !shown.endsWith("}") };
+  if (shown.startsWith(MCP_START))
+    return { output: textsInJson(shown), isShortened: tryParseJson(shown) === undefined };
   if (FILE_START.test(shown))
     return { output: shown.replace(FILE_START, "").replace(FILE_END, ""), isShortened: !FILE_END.test(shown) };
   if (!isCommand) return undefined;

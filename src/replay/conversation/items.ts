@@ -40,7 +40,7 @@ export interface CallItem extends ItemBase {
   subject: string;
   /** What it does, in words for a person. */
   title: string;
-  /** Where a command runs, or what a search looks for. */
+  /** Where a command runs, what a search looks for, and what else the call asks for. */
   detail?: string;
   status: string;
   endedAt?: number;

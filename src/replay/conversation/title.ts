@@ -2,8 +2,13 @@
 
 import { asString } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
-import { type Call, describeCall, type Operation } from "../../model/call.ts";
+import { type Call, categoryOf, describeCall, type Operation } from "../../model/call.ts";
 import { absolute, type Place, subjectOfPath } from "../../model/place.ts";
+
+interface Heading {
+  title: string;
+  detail: string | undefined;
+}
 
 type PathOperation = Extract<Operation, { type: "path" }>;
 
@@ -36,27 +41,40 @@ function titleOf({ category, subject }: { category: string; subject: string }): 
   return subject === "{}" ? category : `${category} ${subject}`;
 }
 
-function detailOf({ cwd, input }: Call, category: string, place: Place | undefined): string | undefined {
+function whereOrWhat({ cwd, input }: Call, category: string, place: Place | undefined): string[] {
   const sought = SEARCHES.has(category) ? asString(input.pattern ?? input.query) : undefined;
-  if (sought) return `for ${sought}`;
+  if (sought) return [`for ${sought}`];
   const folder = cwd?.trim() ? nearPath(cwd, place) : ".";
-  return folder === "." ? undefined : `in ${folder}`;
+  return folder === "." ? [] : [`in ${folder}`];
 }
 
-export function headingOf(call: Call, place: Place | undefined): { title: string; detail?: string } {
+/** What the call asks for beside its main operation, such as a host that a command wants to reach. */
+function sideOf(operation: Operation, mainSubject: string, call: Call): string[] {
+  if (operation.type === "escalation" || operation.type === "unknown") return [];
+  const { category, subject } = describeCall({ ...call, operations: [operation] });
+  if (category === "sandbox" && subject === mainSubject) return ["outside the sandbox"];
+  return [`also ${operation.type === "command" ? "run" : category} ${subject}`];
+}
+
+export function headingOf(call: Call, place: Place | undefined): Heading {
+  if (call.asksPerson === "plan") return { title: "approve the plan", detail: undefined };
   const operations = call.operations.map((operation) =>
     operation.type === "path" ? { ...operation, path: nearPath(operation.path, place) } : operation,
   );
-  const described = describeCall({ ...call, operations });
+  const lead = operations.find((operation) => categoryOf(operation) !== "sandbox") ?? operations[0];
+  const isMain = (operation: Operation): boolean =>
+    operation === lead || (operation.type !== "command" && categoryOf(operation) === categoryOf(lead ?? operation));
   const paths = operations.filter((operation) => operation.type === "path");
-  const kinds = new Set(paths.map(({ category }) => category));
   const isMixedPatch =
-    described.category !== "bash" && kinds.size > 1 && [...kinds].every((kind) => CHANGE_VERBS.has(kind));
-  if (isMixedPatch) return { title: describeChanges(paths) };
+    lead?.type === "path" && !paths.every(isMain) && paths.every(({ category }) => CHANGE_VERBS.has(category));
+  if (isMixedPatch) return { title: describeChanges(paths), detail: undefined };
+
+  const main = describeCall({ ...call, operations: operations.filter(isMain) });
   const hasOnlyTitle = call.title !== "" && operations.every(({ type }) => type === "unknown");
-  const title = hasOnlyTitle ? call.title : titleOf(described);
+  const title = hasOnlyTitle ? call.title : titleOf(main);
+  const sides = operations.filter((one) => !isMain(one)).flatMap((one) => sideOf(one, main.subject, call));
   return {
     title: call.isBookkeeping ? shorten(title, LONGEST_BOOKKEEPING) : title,
-    detail: detailOf(call, described.category, place),
+    detail: [...whereOrWhat(call, main.category, place), ...sides].join("; ") || undefined,
   };
 }

@@ -92,6 +92,7 @@ function callEntry(call: CallItem, judged: boolean): object {
     detail: call.detail && printable(call.detail),
     concerns: concernsAbout(call, judged),
     answer: printable(answerOf(call)),
+    isAlways: call.answer?.endsWith("_always") || undefined,
     status: printable(statusOf(call)),
     hasFailed: (!wasRejected(call) && (call.status === "failed" || Boolean(call.exitCode))) || undefined,
     opinions: opinionsOn(call, judged).map(({ label, verdict, reason }) => ({
