@@ -1,5 +1,6 @@
 // A call's output may be in its content, in `_meta` or only in `rawOutput`, whose shape is up to the agent.
 
+import { textContent } from "../acp/messages.ts";
 import { DIALECTS } from "../agents/dialects.ts";
 import { asArray, asNumber, asObject, asString, cutToDepth, isObject, type JsonObject } from "../base/json.ts";
 import { shownText } from "../governor/output-text.ts";
@@ -59,3 +60,6 @@ export function resultOf(update: JsonObject): CallResult {
     ? { ...result, rawOutput: [result.rawOutput || [], structured].flat().join("\n") }
     : result;
 }
+
+/** A transcript holds what the agent told its model, in the same wrapping. */
+export const resultOfText = (text: string): CallResult => resultOf({ content: [textContent(text)] });

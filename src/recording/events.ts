@@ -19,6 +19,7 @@ import { asArray, asNumber, asObject, asString, cutToDepth } from "../base/json.
 import { QUESTION_OPTIONS, questionKey } from "../governor/hook-question.ts";
 import type { Happening, SessionEvent } from "../model/event.ts";
 import type { HookReport } from "../model/hook.ts";
+import { resultOfText } from "./decode-result.ts";
 import { contentOf, decodeNotice, decodeOwnFrame, decodeUpdate, reportOf } from "./decode-update.ts";
 import type { Header, SessionRecord } from "./records.ts";
 
@@ -133,8 +134,10 @@ export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }:
         return askedByHook(record);
       case "decision":
         return [{ type: "decided", record }];
-      case "event":
-        return [{ ...record.event }];
+      case "event": {
+        const { event } = record;
+        return [event.type === "updated" ? { ...event, ...resultOfText(event.output) } : { ...event }];
+      }
       case "gap":
         return [note("", `records are missing here: ${record.reason}`)];
       case "exit":

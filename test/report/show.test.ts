@@ -292,6 +292,26 @@ describe("a governed recording", () => {
   });
 });
 
+test.each([
+  ["Chunk ID: 5f\nWall time: 0.1 seconds\nProcess exited with code 2\nOriginal token count: 1\nOutput:\nbuilt\n", 2],
+  ["Exit code: 0\nWall time: 0.6 seconds\nOutput:\nbuilt\n", 0],
+  ["exit_code=1\n<stdout>\nbuilt\n</stdout>\n", 1],
+  ["<untrusted_context>\nOutput: built\nProcess Group PGID: 46\n</untrusted_context>", undefined],
+])("events from a transcript are shown, and %j loses its wrapping", async (output, exitCode) => {
+  const call = { sessionId: "s", toolCallId: "c" };
+  const events = [
+    { type: "prompt", sessionId: "s", content: [{ text: "Build it" }] },
+    { type: "proposed", ...call, fields: { kind: "execute", rawInput: { command: "make" } }, output: "" },
+    { type: "updated", ...call, fields: {}, status: "completed", output },
+    { type: "cost", sessionId: "s", amount: 2, currency: "USD" },
+  ];
+  const records = events.map((event, t) => ({ type: "event", t, event }));
+  const { conversation } = await readConversation(() => ({ ...openRecording(FIX_CART), records }), {});
+  const [prompt, { title, ...ran }] = conversation.items;
+  expect([prompt.text, title, ran.output.trim(), ran.exitCode]).toEqual(["Build it", "make", "built", exitCode]);
+  expect(conversation.sessions).toMatchObject([{ id: "s", cost: { amount: 2 } }]);
+});
+
 test("a recording that grows while it is read is shown as far as it was judged", async () => {
   const first = answered(1, "make", "allow_once");
   const files = [recordingOf(first), recordingOf([...first, ...answered(2, "git push", "allow_once")])];

@@ -1,6 +1,10 @@
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { CallResult } from "../../model/event.ts";
 
+/** What it tells its model before a tool's output. */
+const PREAMBLE =
+  /^(?:Chunk ID: \w+\n|Exit code: (-?\d+)\n)?Wall time: .*\n(?:Process exited with code (-?\d+)\n)?(?:Original token count: \d+\n)?Output:\n?/;
+
 /** The new adapter's result of an MCP call. */
 function mcpText({ result, error }: JsonObject): string {
   const texts = [...asArray(asObject(result).content).map((block) => asObject(block).text), asObject(error).message];
@@ -8,6 +12,8 @@ function mcpText({ result, error }: JsonObject): string {
 }
 
 export function readResult({ rawOutput, _meta }: JsonObject, shown: string): CallResult | undefined {
+  const [preamble, before, after = before] = PREAMBLE.exec(shown) ?? [];
+  if (preamble) return { output: shown.slice(preamble.length), exitCode: after ? Number(after) : undefined };
   const raw = asObject(rawOutput);
   const { terminal_output_delta, terminal_exit } = asObject(_meta);
   const exitCode = asNumber(raw.exit_code ?? asObject(terminal_exit).exit_code);

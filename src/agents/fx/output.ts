@@ -5,7 +5,7 @@ import type { CallResult } from "../../model/event.ts";
 const SHOWN_BYTES = 200;
 const FILE_START = /^<path>[^\n]*<\/path>\n<content>\n/;
 const FILE_END = /<\/content>\s*$/;
-const COMMAND_START = /^exit_code=-?\d+\n/;
+const COMMAND_START = /^exit_code=(-?\d+)\n/;
 const STREAM_TAG = /^(<\/?std(out|err)>|\(no output\))$\n?/gm;
 const ERROR_START = '{"error":{"type":"tool_';
 const MCP_START = '{"server":"';
@@ -24,13 +24,18 @@ function outputIn(shown: string, isCommand: boolean): CallResult | undefined {
     return { output: textsInJson(shown), isShortened: tryParseJson(shown) === undefined };
   if (FILE_START.test(shown))
     return { output: shown.replace(FILE_START, "").replace(FILE_END, ""), isShortened: !FILE_END.test(shown) };
-  if (!isCommand) return undefined;
+  const [, code] = COMMAND_START.exec(shown) ?? [];
+  if (!isCommand && !(code && shown.search(STREAM_TAG) >= 0)) return undefined;
   const output = shown.replace(COMMAND_START, "").replace(STREAM_TAG, "");
-  return { output, isShortened: Buffer.byteLength(shown) >= SHOWN_BYTES };
+  return {
+    output,
+    exitCode: code ? Number(code) : undefined,
+    isShortened: isCommand && Buffer.byteLength(shown) >= SHOWN_BYTES,
+  };
 }
 
 export function readResult({ command_result }: JsonObject, shown: string): CallResult | undefined {
   const result = outputIn(shown, command_result !== undefined);
   const { exit_code, command } = asObject(command_result);
-  return result && { ...result, exitCode: asNumber(exit_code), command: asString(command) };
+  return result && { ...result, exitCode: asNumber(exit_code) ?? result.exitCode, command: asString(command) };
 }

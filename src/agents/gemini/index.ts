@@ -1,5 +1,6 @@
 import { asObject } from "../../base/json.ts";
 import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import { readResult } from "./output.ts";
 import { DIRECTORY_NOTE } from "./titles.ts";
 import { readCall } from "./tools.ts";
 
@@ -15,9 +16,7 @@ export const gemini: Dialect = {
       mend: "start it behind the proxy, or run `acp-fx install gemini`",
     },
   ],
-  // A command is announced as in progress, with a note where its output will be.
-  readResult: ({ sessionUpdate }, shown) =>
-    sessionUpdate === "tool_call" && DIRECTORY_NOTE.test(shown) ? { output: "" } : undefined,
+  readResult,
   callsOnly: {
     text: (text) => DIRECTORY_NOTE.exec(text)?.[0],
     meta: ({ "gemini-cli": own }) => (own ? { "gemini-cli": { mcp: asObject(own).mcp } } : undefined),

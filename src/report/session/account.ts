@@ -42,7 +42,7 @@ function outcomeText({ decision, answer, governed }: CallItem): string {
 
 export function answerOf(call: CallItem): string {
   const { decision, unasked, waitedMs, byHook } = call;
-  if (call.approval === "unknown") return "ran, with no record of who approved it";
+  if (call.approval === "unknown") return "approval not recorded";
   if (!decision && !byHook) return unasked ? "ran with no request" : "no request";
   if (!decision) return "reported by a hook";
   const wait = waitedMs === undefined || decision.recorded === "unanswered" ? "" : ` after ${duration(waitedMs)}`;

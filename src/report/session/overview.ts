@@ -78,7 +78,7 @@ const KINDS: Kind[] = [
     tag: "unrecorded",
     name: "Approval unknown",
     isRoutine: true,
-    headline: (items) => `${calls(items)} ran with no record of an approval`,
+    headline: (items) => `${calls(items)} ran, and the transcript does not say whether anyone was asked`,
   },
   { tag: "unasked", name: "Unasked", isRoutine: true, headline: (items) => `${calls(items)} ran with no request` },
 ];
@@ -113,7 +113,7 @@ export function findingsOf({ items, judged }: Conversation): Finding[] {
     .map(({ kind, found, examples }) => ({ ...kind, headline: kind.headline(found), amount: found.length, examples }));
 }
 
-const LOSSES: Record<Problem["kind"], string> = {
+const LOSSES: Partial<Record<Problem["kind"], string>> = {
   cut: "This recording is cut short: it ends in the middle of a record, as after a kill.",
   damage: "This recording is damaged: some of its records could not be read, and are missing here.",
   gap: "This recording has a gap: records were lost when a write failed.",
@@ -121,8 +121,8 @@ const LOSSES: Record<Problem["kind"], string> = {
 
 /** What the conversation leaves out. None of it is escaped yet. */
 export function warningsOf({ header, problems, sessions, refusals }: Conversation): string[] {
-  const warnings = new Set(problems.map(({ kind }) => LOSSES[kind]));
-  if (!warnings.has(LOSSES.cut) && sessions.some(({ isUnfinished }) => isUnfinished))
+  const warnings = new Set(problems.map(({ kind, message }) => LOSSES[kind] ?? message));
+  if (!problems.some(({ kind }) => kind === "cut") && sessions.some(({ isUnfinished }) => isUnfinished))
     warnings.add("This recording ends in the middle of a turn.");
   if (header.reportedUnasked)
     warnings.add("This log is from the editor's side of acp-fx, so it lacks the requests that acp-fx answered itself.");
