@@ -3,6 +3,7 @@ import { asNumber, asObject, asString, type JsonObject, tryParseJson } from "../
 import type { CallResult } from "../../model/event.ts";
 
 const SHOWN_BYTES = 200;
+const LONGEST_JSON = 1024 * 1024;
 const FILE_START = /^<path>[^\n]*<\/path>\n<content>\n/;
 const FILE_END = /<\/content>\s*$/;
 const COMMAND_START = /^exit_code=(-?\d+)\n/;
@@ -13,6 +14,7 @@ const MCP_START = '{"server":"';
 const TEXT_VALUE = /"(?:message|stdout|stderr|text)":"((?:[^"\\]|\\u\w{4}|\\[^u])*)/g;
 
 function textsInJson(json: string): string {
+  if (json.length > LONGEST_JSON) return json;
   const texts = Array.from(json.matchAll(TEXT_VALUE), ([, escaped]) => asString(tryParseJson(`"${escaped}"`)));
   return texts.filter(Boolean).join("\n") || json;
 }

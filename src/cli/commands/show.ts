@@ -12,6 +12,7 @@ import { jsonReport } from "../../report/json.ts";
 import { showLines } from "../../report/show.ts";
 import { finish, maskerFor, openWithProgress } from "../inputs.ts";
 import { print, printEach, say } from "../io.ts";
+import { collectSooner } from "../memory.ts";
 import { loadPolicyAndWarn } from "../policies.ts";
 
 interface Flags {
@@ -74,6 +75,7 @@ export async function show(file: string, flags: Flags): Promise<number> {
   const policy = flags.policy && loadPolicyAndWarn(flags.policy);
   if (flags.html !== undefined && (resolve(flags.html) === resolve(file) || startsAsRecording(flags.html)))
     throw new InputError(`${flags.html}: the page would overwrite this recording. Give --html another name.`);
+  collectSooner();
   const { conversation, records } = await readConversation(rereadable(file), { policy, masker: maskerFor(flags) });
 
   if (flags.html !== undefined) {

@@ -9,7 +9,7 @@ export interface Passage {
   text: string;
 }
 
-const FENCE = /^\s*(`{3,}|~{3,})([^`]*)$/;
+const FENCE = /^\s*(`{3,}|~{3,}(?!~))([^`]*)$/;
 
 const lettersOf = (text: string): string => text.replace(/\P{L}/gu, "");
 
