@@ -72,7 +72,7 @@ test("patterns that make the search explode give unknown, and an incomplete lint
   const policy = fileWith({ permission: Object.fromEntries(keys) });
   const kinds = fileWith({ permission: { kind: Object.fromEntries(keys) } });
   expect(capped(["diff", kinds, policy, "--format", "json"]).json().loosened).toBe("unknown");
-  expect(capped(["policy", "lint", policy]).stdout).toContain("[incomplete]");
+  expect(capped(["policy", "lint", kinds]).stdout).toContain("[incomplete]");
 });
 
 test("long output and long tables are cut short", () => {
