@@ -35,17 +35,26 @@ function ignoreFilesIn(
   folder: string,
   listing: Listing | null | undefined,
   repository: string | undefined,
+  adapt = (text: string): string => text,
 ): IgnoreFile[] {
   const isInRepository = repository !== undefined && isWithin(folder, repository);
   const texts = [isInRepository ? listing?.gitignore : undefined, listing?.ignore].filter((text) => text !== undefined);
-  return texts.map((text) => ({
+  // Beneath a folder that a file ignores, the package passes over its exceptions, which rg still honours.
+  const withExceptions = texts.flatMap((text) => [
+    text,
+    ...(text.includes("!") ? [text.replace(/^[^!\n].*/gm, "")] : []),
+  ]);
+  return withExceptions.map((text) => ({
     folder,
-    rules: ignorePackage()({ ignorecase: false, allowRelativePaths: true }).add(text),
+    rules: ignorePackage()({ ignorecase: false, allowRelativePaths: true }).add(adapt(text)),
   }));
 }
 
 const opinionsOn = (path: string, files: readonly IgnoreFile[]) =>
   files.map(({ folder, rules }) => rules.test(path.slice(folder === "/" ? 1 : folder.length + 1)));
+
+/** Some versions of rg miss a pattern with a path in it, if its file lies above the folder that is searched. */
+const withoutPaths = (text: string): string => text.replace(/^(?!!|\*\*\/[^/\n]+\/?\r?$).*\/.*\S.*$/gm, "");
 
 /** A folder that is named is searched even if it is ignored. */
 function ignoreFilesAbove(
@@ -56,7 +65,7 @@ function ignoreFilesAbove(
   const above = foldersUp(start)
     .slice(1)
     .filter((folder) => isWithin(folder, repository ?? workspace));
-  const files = above.flatMap((folder) => ignoreFilesIn(folder, disk.list(folder), repository));
+  const files = above.flatMap((folder) => ignoreFilesIn(folder, disk.list(folder), repository, withoutPaths));
   return files.filter((file) => !opinionsOn(`${start}/`, [file])[0]?.ignored);
 }
 
