@@ -53,10 +53,13 @@ function ignoreFilesIn(
 const opinionsOn = (path: string, files: readonly IgnoreFile[]) =>
   files.map(({ folder, rules }) => rules.test(path.slice(folder === "/" ? 1 : folder.length + 1)));
 
+/** A folder can be searched although a file ignores it. To the package, that file then ignores all that is in it. */
+const bindingWithin = (folder: string, files: IgnoreFile[]): IgnoreFile[] =>
+  files.filter((file) => !opinionsOn(`${folder}/`, [file])[0]?.ignored);
+
 /** Some versions of rg miss a pattern with a path in it, if its file lies above the folder that is searched. */
 const withoutPaths = (text: string): string => text.replace(/^(?!!|\*\*\/[^/\n]+\/?\r?$).*\/.*\S.*$/gm, "");
 
-/** A folder that is named is searched even if it is ignored. */
 function ignoreFilesAbove(
   start: string,
   { disk, workspace }: DiskAccess,
@@ -66,7 +69,7 @@ function ignoreFilesAbove(
     .slice(1)
     .filter((folder) => isWithin(folder, repository ?? workspace));
   const files = above.flatMap((folder) => ignoreFilesIn(folder, disk.list(folder), repository, withoutPaths));
-  return files.filter((file) => !opinionsOn(`${start}/`, [file])[0]?.ignored);
+  return bindingWithin(start, files);
 }
 
 /** `follow` gives a link's target. A link that is followed is among the files, beside what it leads to. */
@@ -97,7 +100,8 @@ export function filesBeneath(start: string, tree: Tree, access: DiskAccess, foll
     };
     for (const name of listing.files) if (isWanted(name) && isSeen(name, "")) found.push(childOf(folder, name));
     for (const name of listing.folders)
-      if (!excludedFolder(name) && isSeen(name, "/")) queue.set(childOf(folder, name), ignores);
+      if (!excludedFolder(name) && isSeen(name, "/"))
+        queue.set(childOf(folder, name), bindingWithin(childOf(folder, name), ignores));
     for (const name of tree.followsLinks ? listing.links.filter((link) => isSeen(link, "")) : []) {
       const [link, target] = [childOf(folder, name), follow(childOf(folder, name))];
       const isFolder = disk.list(target) !== null;
