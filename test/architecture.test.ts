@@ -37,7 +37,11 @@ test("only the lists of dialects and of integrations import from an agent's fold
   const importers = imports
     .filter(({ file, target }) => ![undefined, agentOf(file)].includes(agentOf(join(dirname(file), target))))
     .map(({ file }) => file);
-  expect([...new Set(importers)]).toEqual([join("agents", "dialects.ts"), join("agents", "integrations.ts")]);
+  expect([...new Set(importers)]).toEqual([
+    join("agents", "dialects.ts"),
+    join("agents", "integrations.ts"),
+    join("agents", "transcript-readers.ts"),
+  ]);
 });
 
 test("deciding, and the model, know no protocol", () => {

@@ -37,7 +37,7 @@ function subcommandOf({ main: { prefix, words }, does }: CommandPart): string | 
 }
 
 /** The wider pattern that would stand for this part and others like it. */
-export function familyOf({ part, subject }: JudgedPart): string | undefined {
+export function familyOf({ part, subject }: Pick<JudgedPart, "part" | "subject">): string | undefined {
   const source = part?.source;
   if (source?.type === "path")
     return subject.startsWith("/") || posix.dirname(subject) === "." ? undefined : `${posix.dirname(subject)}/*`;

@@ -3,15 +3,11 @@ import { existsSync, statSync } from "node:fs";
 import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
 import { defaultRecordingFolder } from "../base/own-files.ts";
-import { printable } from "../base/text.ts";
 import { isLoss, isMeantAsRecording, openRecording, type Problem, type Recording } from "../recording/reader.ts";
 import type { SessionRecord } from "../recording/records.ts";
 import { createMasker, type Masker } from "../secrets/masker.ts";
 import { EXIT, say } from "./io.ts";
-
-const PROGRESS_AFTER_MS = 500;
-const PROGRESS_EVERY_MS = 100;
-const CLEAR_LINE = "\r\x1b[K";
+import { createProgress } from "./progress.ts";
 
 /** With no path, the default folder. It may be empty, or not there yet. */
 export function findRecordings(paths: readonly string[]): string[] {
@@ -27,24 +23,15 @@ export function requireRecordings(paths: readonly string[]): string[] {
   );
 }
 
-/** A long read shows how far it has come, on a terminal only. */
 export function openWithProgress(file: string, showsProgress = true): Recording {
   if (!showsProgress || !process.stderr.isTTY) return openRecording(file);
-  let dueAt = performance.now() + PROGRESS_AFTER_MS;
-  let isShown = false;
-  const recording = openRecording(file, (bytesRead) => {
-    if (performance.now() < dueAt) return;
-    dueAt = performance.now() + PROGRESS_EVERY_MS;
-    isShown = true;
-    process.stderr.write(
-      `${CLEAR_LINE}${printable(file).slice(-60)}: ${Math.min(100, Math.floor((100 * bytesRead) / statSync(file).size))}%`,
-    );
-  });
+  const progress = createProgress();
+  const recording = openRecording(file, (bytesRead) => progress.show(file, () => bytesRead / statSync(file).size));
   function* records(): Generator<SessionRecord> {
     try {
       yield* recording.records;
     } finally {
-      if (isShown) process.stderr.write(CLEAR_LINE);
+      progress.clear();
     }
   }
   return { ...recording, records: records() };

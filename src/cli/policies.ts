@@ -2,9 +2,6 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { flavourOf, type Place } from "../model/place.ts";
 import { type LoadedPolicy, loadPolicyFiles } from "../policy/load.ts";
-
-import { type Replay, type ReplayOptions, replayRecording } from "../replay/replay.ts";
-import { maskerFor, openWithProgress } from "./inputs.ts";
 import { say } from "./io.ts";
 
 export function loadPolicyAndWarn(files: readonly string[]): LoadedPolicy {
@@ -20,15 +17,4 @@ export const folderPath = (path: string): string =>
 
 export function placeFrom({ workspace = ".", home = homedir() }: { workspace?: string; home?: string }): Place {
   return { workspace: folderPath(workspace), home: folderPath(home), flavour: flavourOf(folderPath(workspace)) };
-}
-
-export async function replayFiles(
-  files: readonly string[],
-  options: ReplayOptions,
-  flags: { mask?: boolean },
-): Promise<Replay[]> {
-  const replays: Replay[] = [];
-  for (const file of files)
-    replays.push(await replayRecording(openWithProgress(file), { ...options, masker: maskerFor(flags) }));
-  return replays;
 }

@@ -1,6 +1,7 @@
 // A hook reports every call, and so does an agent that was made to ask about everything. The agent may not have meant
 // to ask, so where no rule speaks of such a call, acp-fx has no opinion on it, and no new prompt comes of it.
 
+import type { Call } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -37,6 +38,10 @@ const LOOKS: Policy = {
 /** `"mcp_db_drop": "ask"` has no pattern, and yet it singles out one tool. */
 export const singlesOut = (rule: Rule): boolean =>
   isExplicit(rule) || (rule.key !== "*" && rule.key !== "kind" && !categoryNamed(rule.key));
+
+/** Bookkeeping that no rule names gets no verdict once it has run. */
+export const isOwnBusiness = ({ isBookkeeping }: Call, { rule }: Judgement): boolean =>
+  isBookkeeping === true && (!rule || rule.key === "*");
 
 /** Whether a rule that names it, or a doubt, stands against this part. */
 export const insists = ({ verdict, doubt, rule }: JudgedPart): boolean =>

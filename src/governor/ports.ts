@@ -17,6 +17,8 @@ export type GovernorEvent =
   | AuditEntry
   | { event: "agent"; dialect: Dialect }
   | { event: "request"; requestId: string; identity: CallIdentity; plan: Plan; judgement?: Judgement }
+  /** The call that the next `unasked` or `unasked-command` entry is about. */
+  | { event: "hindsight"; plan: Plan; judgement?: Judgement }
   | ({ event: "paths" } & DiskFindings)
   | ({ event: "oversight" } & Oversight)
   | ({ event: "hook" } & HookReport)
@@ -42,6 +44,8 @@ export interface GovernorOptions extends Authority {
   /** Use `context.workspace` for every session. */
   fixedWorkspace?: boolean;
   keepMode?: boolean;
+  /** Plan the calls that ran unasked even with no policy to judge them. */
+  plansUnasked?: boolean;
   /** A policy file that no longer holds the rules in force, if there is one. */
   changedPolicyFile?(): string | undefined;
 }

@@ -10,17 +10,19 @@ import { doubtAbout } from "../decision/combine.ts";
 import { governs } from "../decision/decide.ts";
 import type { Authority } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
+import { isOwnBusiness } from "../decision/unprompted.ts";
 import { type Call, describeCall, hasArguments, type ToolCall } from "../model/call.ts";
 import type { LateVerdict } from "../model/verdict.ts";
 import { judge } from "../policy/judge.ts";
 import { referTo } from "../policy/rules.ts";
 import type { Peers, Session } from "./connection.ts";
-import { type Effect, log, tell } from "./effects.ts";
+import { type Effect, emit, log, tell } from "./effects.ts";
 import type { Planner } from "./planner.ts";
+import type { GovernorOptions } from "./ports.ts";
 import type { ShellDirectories } from "./shell-directory.ts";
 
 export interface Watch {
-  authority: Authority;
+  authority: Authority & Pick<GovernorOptions, "plansUnasked">;
   peers: Peers;
   planner: Planner;
   shells: ShellDirectories;
@@ -46,13 +48,17 @@ const labelsOf = ({ toolCallId = "", kind = "other", title = "" }: ToolCall, ses
   title,
 });
 
-function judgeLate(call: Call, session: Session, { authority: { policy }, planner }: Watch): Hindsight {
-  if (!policy) return NO_HINDSIGHT;
+function judgeLate(call: Call, session: Session, { authority, planner }: Watch): Hindsight {
+  const { policy, plansUnasked } = authority;
+  if (!policy && !plansUnasked) return NO_HINDSIGHT;
   // What ran with no request never left the sandbox.
   const operations = call.operations.filter(({ type }) => type !== "escalation");
   const { plan, effects } = planner.onDisk({ ...call, operations }, session);
-  const { verdict, rule, reason } = judge(policy, plan);
-  if (call.isBookkeeping && (!rule || rule.key === "*")) return NO_HINDSIGHT;
+  const judgement = policy && judge(policy, plan);
+  if (plansUnasked) effects.push(emit({ event: "hindsight", plan, judgement }));
+  if (!judgement) return { ...NO_HINDSIGHT, effects };
+  if (isOwnBusiness(call, judgement)) return NO_HINDSIGHT;
+  const { verdict, rule, reason } = judgement;
   const denial = verdict === "deny" ? `, and the policy denies it: ${reason}` : "";
   return { fields: { verdict, rule: rule && referTo(rule) }, denial, effects };
 }

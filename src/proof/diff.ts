@@ -1,12 +1,11 @@
 // What a policy change does, to every possible call and to the recorded ones.
 import { flavourOf, normalisePlace, type Place } from "../model/place.ts";
-import { judge } from "../policy/judge.ts";
 import type { Policy } from "../policy/rules.ts";
-import { type Change, changeBetween } from "../replay/changes.ts";
-import type { Replay } from "../replay/replay.ts";
+import type { Change } from "../replay/changes.ts";
 import { type Describe, type Difference, describeDifferences } from "./difference.ts";
 import type { Probe } from "./probes.ts";
 import { type Confirmed, type Proof, prove } from "./prove.ts";
+import type { RecordedChange, RecordedChanges } from "./recorded.ts";
 
 /** `no` is proved. */
 export type Conclusion = "yes" | "no" | "unknown";
@@ -20,7 +19,7 @@ export interface Witness extends Difference, Omit<Probe, "exact" | "place"> {
   arguments?: unknown;
 }
 
-export interface PolicyDiff {
+export interface PolicyDiff extends RecordedChanges {
   loosened: Conclusion;
   /** Whether any deny got weaker. */
   undenied: Conclusion;
@@ -31,13 +30,10 @@ export interface PolicyDiff {
   tightenings: Witness[];
   /** What might be loosened besides, and could be neither shown nor ruled out. */
   doubts: string[];
-  changes: (Difference & Change & { recording: string; toolCallId: string })[];
 }
 
 export interface DiffOptions {
-  /** Replayed with `keepCalls`. */
-  replays?: readonly Replay[];
-  mask?: (text: string) => string;
+  recorded?: RecordedChanges;
   steps?: number;
 }
 
@@ -78,37 +74,23 @@ function witnessesOf(
   return witnesses.filter((_, index) => firsts.get(causes[index] as string) === index);
 }
 
-function recordedChanges(
-  before: Policy,
-  after: Policy,
-  describe: Describe,
-  options: DiffOptions,
-): PolicyDiff["changes"] {
-  const { replays = [], mask = (text: string): string => text } = options;
-  const changes = replays
-    .flatMap(({ calls }) => calls)
-    .flatMap(({ plan, decision: { recording, toolCallId, category, subject } }) => {
-      const [old, now] = plan ? [judge(before, plan), judge(after, plan)] : [];
-      if (!old || !now || old.verdict === now.verdict) return [];
-      const difference = describe(old, now);
-      const change = changeBetween(old.verdict, now.verdict);
-      return [
-        { recording, toolCallId, category, subject, ...difference, because: mask(difference.because), ...change },
-      ];
-    });
-  const rank = ({ undenied, change }: Change): number => (undenied ? 0 : change === "loosened" ? 1 : 2);
-  return changes.sort((a, b) => rank(a) - rank(b));
-}
+const rank = ({ undenied, change }: Change): number => (undenied ? 0 : change === "loosened" ? 1 : 2);
+const gravestFirst = (changes: RecordedChange[] = []): RecordedChange[] =>
+  changes.toSorted((a, b) => rank(a) - rank(b));
 
 /** The policies may share a base: all but the last file of each. */
 export function diffPolicies(before: Policy, after: Policy, place: Place, options: DiffOptions = {}): PolicyDiff {
   const given = normalisePlace(place);
   const describe = describeDifferences(before, after);
-  const changes = recordedChanges(before, after, describe, options);
+  const [changes, unasked] = [gravestFirst(options.recorded?.changes), gravestFirst(options.recorded?.unasked)];
   const steps = options.steps ?? SEARCH_STEPS;
   const [loosening, tightening] = [prove(before, after, given, steps), prove(after, before, given, steps)];
   const conclude = ({ confirmed, doubts }: Proof, isRecorded: (change: Change) => unknown): Conclusion =>
-    confirmed.length > 0 || changes.some(isRecorded) ? "yes" : doubts.length > 0 ? "unknown" : "no";
+    confirmed.length > 0 || changes.some(isRecorded) || unasked.some(isRecorded)
+      ? "yes"
+      : doubts.length > 0
+        ? "unknown"
+        : "no";
   const undenying = {
     confirmed: loosening.confirmed.filter(({ stricter }) => stricter.verdict === "deny"),
     doubts: loosening.doubts.filter(({ from }) => from === "deny"),
@@ -121,5 +103,6 @@ export function diffPolicies(before: Policy, after: Policy, place: Place, option
     tightenings: witnessesOf(tightening.confirmed, given, ({ stricter, looser }) => describe(looser, stricter)),
     doubts: [...new Set(loosening.doubts.map(({ why }) => why))],
     changes,
+    unasked,
   };
 }

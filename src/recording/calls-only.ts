@@ -1,11 +1,14 @@
 // Strips a recording to what a policy test needs. Fields are kept by name, so that what is unknown is dropped.
 
 import { type Message, PERMISSION_METHOD, parseFrame, textContent, UPDATE_METHOD, withId } from "../acp/messages.ts";
+import { mergeFields } from "../acp/tracker.ts";
 import { DIALECTS } from "../agents/dialects.ts";
 import { decodeText, encodeText } from "../base/bytes.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import { holdsPatch, patchOutline } from "../calls/patch-text.ts";
+import type { Call, Operation } from "../model/call.ts";
+import type { Happening } from "../model/event.ts";
 import type { SessionRecord } from "./records.ts";
 
 const DROPPED = "(dropped)";
@@ -150,6 +153,24 @@ function strippedPayload(text: string): string {
   );
 }
 
+/** Of a transcript's events, only those about a call stay. */
+function strippedEvent(event: Happening): Happening[] {
+  if (!("fields" in event)) return [];
+  const fields = mergeFields({}, strippedToolCall(event.fields));
+  return [event.type === "asked" ? { ...event, fields } : { ...event, fields, output: "" }];
+}
+
+/** Bookkeeping and plans carry prompts in their subjects, and a patch may be inside a command. */
+function strippedCall(call: Call): Call {
+  const operations = call.operations.map((operation): Operation => {
+    if (operation.type === "command" && holdsPatch(operation.script))
+      return { ...operation, script: patchOutline(operation.script) };
+    if (operation.type !== "named" || !(call.isBookkeeping || call.asksPerson)) return operation;
+    return { ...operation, subject: DROPPED };
+  });
+  return { ...call, title: holdsPatch(call.title) ? patchOutline(call.title) : call.title, operations };
+}
+
 export function* keepCallsOnly(records: Iterable<SessionRecord>): Generator<SessionRecord> {
   let previous = "";
   for (const record of records) {
@@ -158,8 +179,12 @@ export function* keepCallsOnly(records: Iterable<SessionRecord>): Generator<Sess
       yield { ...record, raw: encodeText(strippedPayload(decodeText(record.raw))) };
       continue;
     }
+    if (record.type === "event") {
+      yield* strippedEvent(record.event).map((event) => ({ ...record, event }));
+      continue;
+    }
     if (!("raw" in record)) {
-      yield record;
+      yield record.type === "call" ? { ...record, call: strippedCall(record.call) } : record;
       continue;
     }
     const texts = parseFrame(record.raw).flatMap(strippedText);

@@ -6,9 +6,12 @@ import { decodeBody, decodePlainFrame, ENVELOPE_BYTES, MARK } from "./envelope.t
 import { FORMAT_NAME, FORMAT_VERSION, type Header, type SessionRecord, toHeader, toRecord } from "./records.ts";
 import { createScanner, type Scanner, type Stretch } from "./scanner.ts";
 
-/** Something missing from a recording. A `cut` tail is normal, since editors kill their agents; the rest is loss. */
+/** Something missing from a recording. A `cut` tail is normal, since editors kill their agents, and so are `skipped`
+ * rows, since agents add kinds of them to their transcripts. The rest is loss. */
 export interface Problem {
-  kind: "cut" | "damage" | "gap";
+  kind: "cut" | "damage" | "gap" | "skipped";
+  /** How many rows were skipped. */
+  rows?: number;
   offset: number;
   message: string;
 }
@@ -136,4 +139,4 @@ export function startsAsRecording(file: string): boolean {
   }
 }
 
-export const isLoss = (problem: Problem): boolean => problem.kind !== "cut";
+export const isLoss = (problem: Problem): boolean => problem.kind === "damage" || problem.kind === "gap";

@@ -15,10 +15,12 @@ import {
 import { ANSWERS, DECIDERS, type DecisionRecord, type Review } from "../model/decision.ts";
 import type { Happening } from "../model/event.ts";
 import { HOOK_OUTCOMES, type HookOutcome, type HookReport, type Oversight } from "../model/hook.ts";
+import type { PastCall } from "../model/past-call.ts";
 import type { PathFlavour } from "../model/place.ts";
 import { VERDICTS } from "../model/verdict.ts";
 import type { Listing } from "../plan/disk.ts";
 import type { DiskFindings } from "../plan/findings.ts";
+import { toHappening, toPastCall } from "./event-record.ts";
 
 export const FORMAT_NAME = "acp-fx session";
 export const FORMAT_VERSION = 1;
@@ -56,6 +58,8 @@ export type SessionRecord =
   | { type: "hook-end"; t: number; id: number; outcome: HookOutcome; reason?: string }
   /** What an agent's own transcript says, where there were no frames. */
   | { type: "event"; t: number; event: Happening }
+  /** The call that the event before it is about, and what became of it. */
+  | ({ type: "call"; t: number } & PastCall)
   | { type: "gap"; t: number; reason: string }
   | { type: "exit"; t: number; code?: number; signal?: string };
 
@@ -68,6 +72,8 @@ export function headerBody(header: Header): JsonObject {
 }
 
 export function recordBody(record: SessionRecord): JsonObject {
+  // MessagePack has no `undefined`, and these hold it at any depth.
+  if (record.type === "event" || record.type === "call") return JSON.parse(JSON.stringify(record));
   return withoutUndefined("raw" in record ? { ...record, raw: undefined, data: toBuffer(record.raw) } : record);
 }
 
@@ -99,7 +105,7 @@ function toReview({ model, shown, reply, decision, reason, ms, tokens }: JsonObj
   };
 }
 
-function toDecisionRecord(body: JsonObject): DecisionRecord | undefined {
+export function toDecisionRecord(body: JsonObject): DecisionRecord | undefined {
   const { answer, by, verdict, gateway, rule, latencyMs } = body;
   if (!isOneOf(ANSWERS, answer) || !isOneOf(DECIDERS, by)) return undefined;
   const text = (value: unknown): string => asString(value) ?? "";
@@ -189,6 +195,14 @@ export function toRecord(body: JsonObject): SessionRecord | "unknown" | undefine
     case "hook-end":
       if (typeof id !== "number" || !isOneOf(HOOK_OUTCOMES, body.outcome)) return undefined;
       return { type: "hook-end", t, id, outcome: body.outcome, reason: asString(body.reason) };
+    case "event": {
+      const event = toHappening(body.event);
+      return typeof event === "object" ? { type: "event", t, event } : event;
+    }
+    case "call": {
+      const past = toPastCall(body);
+      return past && { type: "call", t, ...past };
+    }
     case "gap":
       return { type: "gap", t, reason: asString(body.reason) ?? "" };
     case "exit":

@@ -1,5 +1,7 @@
-import type { Decider, Outcome } from "../model/decision.ts";
+import type { Outcome } from "../model/decision.ts";
+import type { Answerer } from "../model/past-call.ts";
 import { isStricter, type Verdict } from "../model/verdict.ts";
+import type { ReplayDecision } from "./results.ts";
 
 export const FAIL_ON = ["loosened", "tightened", "changed", "undenied"] as const;
 export type FailOn = (typeof FAIL_ON)[number];
@@ -20,13 +22,21 @@ export function changeBetween(before: Verdict, now: Verdict): Change {
 /** Against an answer, `ask` is no change: the person would be asked again. */
 export function changeSince(
   recorded: Outcome,
-  by: Decider,
+  by: Answerer,
   recordedVerdict: Verdict | undefined,
   now: Verdict,
 ): Change {
   if (recordedVerdict) return changeBetween(recordedVerdict, now);
   if (now === "ask" || by === "outage" || (recorded !== "allowed" && recorded !== "rejected")) return {};
   return changeBetween(recorded === "allowed" ? "allow" : "deny", now);
+}
+
+/** Notes on a decision how it goes against the record. A verdict of the time can be compared only with a policy's. */
+export function compareWithRecord(decision: ReplayDecision, hasPolicy: boolean): void {
+  const { recorded, by, recordedVerdict, verdict, shadow } = decision;
+  Object.assign(decision, changeSince(recorded, by, hasPolicy ? recordedVerdict : undefined, verdict));
+  const isOpposed = recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow";
+  if (shadow && isOpposed) decision.differs = true;
 }
 
 export function fails(failOn: FailOn, { change, undenied }: Change): boolean {

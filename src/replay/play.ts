@@ -2,9 +2,9 @@
 // person. What the governor sends goes nowhere: nothing runs, and no workspace is touched.
 
 import type { Message } from "../acp/messages.ts";
-import type { Authority } from "../decision/inquiry.ts";
+import { asObject } from "../base/json.ts";
 import { createGovernor } from "../governor/governor.ts";
-import type { GovernorEvent } from "../governor/ports.ts";
+import type { GovernorEvent, GovernorOptions } from "../governor/ports.ts";
 import type { Happening } from "../model/event.ts";
 import { recordedDisk } from "../plan/findings.ts";
 import { createDecoder } from "../recording/events.ts";
@@ -36,7 +36,7 @@ function translate(event: GovernorEvent): Happening | Rejudging | undefined {
 /** Streamed text that the governor passes unparsed gives no event. */
 export async function playRecording(
   recording: Recording,
-  { policy, gateway, unattended }: Authority,
+  { policy, gateway, unattended, plansUnasked }: Omit<GovernorOptions, "context">,
   onEvent: (event: ReplayEvent) => void,
   onRecord?: (record: SessionRecord) => void,
 ): Promise<void> {
@@ -46,6 +46,9 @@ export async function playRecording(
   const recorded = recordedDisk();
   let current: SessionRecord | undefined;
   let at = -1;
+  let planned: Rejudging | undefined;
+  /** The arguments of a transcript's latest call. */
+  let input: unknown;
 
   function decodeCurrent(messages?: readonly Message[]): void {
     if (current) for (const event of decode(current, at, messages)) onEvent(event);
@@ -61,16 +64,28 @@ export async function playRecording(
     disk: recorded.disk,
   };
   const governor = createGovernor(
-    { context, fixedWorkspace: workspace !== undefined, policy, gateway, unattended, reviewer: reviews?.reviewer },
+    {
+      context,
+      fixedWorkspace: workspace !== undefined,
+      policy,
+      gateway,
+      unattended,
+      plansUnasked,
+      reviewer: reviews?.reviewer,
+    },
     {
       frame(_frame, _held, messages) {
         if (messages) decodeCurrent(messages);
       },
       send() {},
       event(event) {
+        const call = planned;
+        planned = event.event === "hindsight" ? { type: "planned", ...event } : undefined;
         if (event.event === "unasked" && header.reportedUnasked?.includes(event.toolCallId) === false) return;
         const translated = translate(event);
-        if (translated) onEvent({ ...translated, at, t: current?.t ?? 0 });
+        if (!translated) return;
+        onEvent({ ...translated, at, t: current?.t ?? 0 });
+        if (call) onEvent({ ...call, at, t: current?.t ?? 0 });
       },
     },
   );
@@ -89,7 +104,15 @@ export async function playRecording(
     } else if (record.type === "oversight") governor.oversee(record);
     else if (record.type === "hook-end" && record.outcome === "gone") governor.dropHook(record.id);
     else if (record.type === "paths") recorded.add(record);
+    else if (record.type === "call")
+      onEvent({
+        type: "past",
+        past: { ...record, call: { ...record.call, input: asObject(input) } },
+        at: at - 1,
+        t: record.t,
+      });
     else decodeCurrent();
+    if (record.type === "event" && record.event.type === "proposed") input = record.event.fields.rawInput;
     if ((gateway || reviews) && governor.isBusy()) await governor.settled();
   }
   governor.close();

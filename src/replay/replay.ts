@@ -1,92 +1,43 @@
 // Sets what was answered in a session beside what a policy says now.
 
-import type { Dialect } from "../agents/dialect.ts";
-import { dialectOf } from "../agents/dialects.ts";
-import type { Gateway } from "../decision/gateway/gateway.ts";
-import { type Answer, type Decider, type Outcome, outcomeOf } from "../model/decision.ts";
-import type { LateVerdict, RuleReference, Verdict } from "../model/verdict.ts";
-import { describePlan, type Plan } from "../plan/plan.ts";
-import type { Judgement } from "../policy/judge.ts";
-import { type Policy, referTo } from "../policy/rules.ts";
+import { dialectNamed, dialectOf } from "../agents/dialects.ts";
+import { InputError } from "../base/errors.ts";
+import { type Answer, type Decider, outcomeOf } from "../model/decision.ts";
+import { describePlan } from "../plan/plan.ts";
+import { referTo } from "../policy/rules.ts";
 import { createJournal } from "../recording/journal.ts";
+import { createRecordMasker } from "../recording/mask-records.ts";
 import type { Problem, Recording } from "../recording/reader.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
-import { type Change, changeSince } from "./changes.ts";
+import { compareWithRecord } from "./changes.ts";
 import type { ReplayEvent } from "./events.ts";
 import { ruleHiddenByMask } from "./masked.ts";
+import { createPastJudge } from "./past.ts";
 import { playRecording } from "./play.ts";
+import {
+  emptyReplay,
+  type Replay,
+  type ReplayDecision,
+  type ReplayedCall,
+  type ReplayOptions,
+  type UnaskedCall,
+} from "./results.ts";
 
-export interface ReplayDecision extends Change {
-  recording: string;
-  sessionId: string;
-  toolCallId: string;
-  category: string;
-  subject: string;
-  /** What was answered then, and by whom. */
-  recorded: Outcome;
-  by: Decider;
-  /** What the policy of that time said, if the session was governed by one. */
-  recordedVerdict?: Verdict;
-  /** That policy only watched, so its verdict did not bind the answer. */
-  shadow?: boolean;
-  /** What this policy says. With a gateway and no policy, what the gateway says. */
-  verdict: Verdict;
-  rule: RuleReference | null;
-  reason: string;
-  gateway?: Verdict | "outage";
-  /** How it would be answered now. Where that is up to the person, their recorded answer stands in. */
-  replayed: { answer: Answer; by: Decider };
-  /** This rule might decide otherwise if it could see a masked value. */
-  dependsOnMasked?: RuleReference;
-}
+export type { Replay, ReplayDecision, ReplayedCall, ReplayOptions, UnaskedCall };
 
-export interface UnaskedCall extends LateVerdict {
-  recording: string;
-  toolCallId: string;
-  kind: string;
-  title: string;
-  subject?: string;
-}
-
-export interface ReplayedCall {
-  decision: ReplayDecision;
-  /** The number of the request's record, counting from 0. */
-  at: number;
-  recordedAnswer: Answer;
-  /** Kept only on request, since it holds the call's whole input. It is never masked. */
-  plan?: Plan;
-  judgement?: Judgement;
-}
-
-export interface Replay {
-  file: string;
-  dialect: Dialect;
-  calls: ReplayedCall[];
-  unasked: (UnaskedCall & { at: number })[];
-  /** `fs/*` and `terminal/create` requests that this policy would refuse. */
-  refusals: { recording: string; method: string; subject: string; reason: string }[];
-  problems: Problem[];
-}
-
-export interface ReplayOptions {
-  policy?: Policy;
-  gateway?: Gateway;
-  unattended?: boolean;
-  keepCalls?: boolean;
-  /** Masks the results of a recording that was made without masking. Verdicts still see the real values. */
-  masker?: Masker;
-}
+export const NO_FRAMES =
+  "--gateway needs the requests of a live recording. Replay transcripts and audit logs without it.";
 
 interface OpenRequest {
   call: ReplayedCall;
   isAnswered: boolean;
 }
 
-function startCall(
+function startCall<Digest>(
   { identity, plan, judgement, at }: Extract<ReplayEvent, { type: "judged" }>,
   recording: string,
-  { policy, keepCalls }: ReplayOptions,
-): ReplayedCall {
+  { policy, keepCalls, digest }: ReplayOptions<Digest>,
+): ReplayedCall<Digest> {
   const hidden = policy && ruleHiddenByMask(policy, plan);
   const decision: ReplayDecision = {
     recording,
@@ -100,7 +51,26 @@ function startCall(
     replayed: { answer: "unanswered", by: "person" },
     dependsOnMasked: hidden && referTo(hidden),
   };
-  return { decision, at, recordedAnswer: "unanswered", ...(keepCalls ? { plan, judgement } : {}) };
+  const call = {
+    decision,
+    at,
+    recordedAnswer: "unanswered" as const,
+    digest: digest?.({ plan, judgement, wasAsked: true }),
+  };
+  return keepCalls ? { ...call, plan, judgement } : call;
+}
+
+/** What comes of knowing what a call that ran unasked was. */
+function inHindsight<Digest>(
+  { plan, judgement }: Extract<ReplayEvent, { type: "planned" }>,
+  { policy, digest }: ReplayOptions<Digest>,
+): Partial<Replay<Digest>["unasked"][number]> {
+  const hidden = policy && ruleHiddenByMask(policy, plan);
+  return {
+    category: describePlan(plan).category,
+    dependsOnMasked: hidden && referTo(hidden),
+    digest: digest?.({ plan, judgement, wasAsked: false }),
+  };
 }
 
 function noteAnswer(open: OpenRequest, answer: Answer, by: Decider): void {
@@ -109,18 +79,21 @@ function noteAnswer(open: OpenRequest, answer: Answer, by: Decider): void {
   Object.assign(open.call.decision, { recorded: outcomeOf(answer), by });
 }
 
-function maskResults(replay: Replay, masker: Masker): Replay {
-  const calls = replay.calls.map((call) => ({ ...call, decision: maskData(call.decision, masker) }));
-  return { ...replay, calls, unasked: maskData(replay.unasked, masker), refusals: maskData(replay.refusals, masker) };
+/** In place, so that a long replay is never held twice. */
+function maskResults({ calls, unasked, refusals }: Replay, masker: Masker): void {
+  for (const call of calls) Object.assign(call, maskData({ decision: call.decision, digest: call.digest }, masker));
+  for (const call of [...unasked, ...refusals]) Object.assign(call, maskData(call, masker));
 }
 
 /** Builds a replay from events, wherever they come from. */
-export function createReplayBuilder(
+export function createReplayBuilder<Digest>(
   file: string,
   problems: Problem[],
-  options: ReplayOptions,
-): { add(event: ReplayEvent): void; finish(): Replay } {
-  const replay: Replay = { file, dialect: dialectOf(undefined), calls: [], unasked: [], refusals: [], problems };
+  options: ReplayOptions<Digest>,
+): { add(event: ReplayEvent): void; finish(): Replay<Digest> } {
+  const replay = emptyReplay<Digest>(file, dialectOf(undefined), problems);
+  const judgePast = createPastJudge(options);
+  let latestRun: Replay<Digest>["unasked"][number] | undefined;
   const requests = new Map<string, OpenRequest>();
 
   function add(event: ReplayEvent): void {
@@ -161,35 +134,50 @@ export function createReplayBuilder(
       }
       case "ran": {
         const { toolCallId, kind, title, subject, verdict, rule, at } = event;
-        replay.unasked.push({ recording: file, toolCallId, kind, title, subject, verdict, rule, at });
+        latestRun = { recording: file, toolCallId, kind, title, subject, verdict, rule, at };
+        replay.unasked.push(latestRun);
         break;
       }
       case "named": {
-        const call = replay.unasked.findLast(({ toolCallId }) => toolCallId === event.toolCallId);
-        if (call) Object.assign(call, { subject: event.subject, verdict: event.verdict, rule: event.rule });
+        latestRun = replay.unasked.findLast(({ toolCallId }) => toolCallId === event.toolCallId);
+        if (latestRun) Object.assign(latestRun, { subject: event.subject, verdict: event.verdict, rule: event.rule });
         break;
       }
+      case "planned":
+        if (latestRun) Object.assign(latestRun, inHindsight(event, options));
+        break;
+      case "past":
+        if (options.gateway) throw new InputError(`${file}: ${NO_FRAMES}`);
+        replay.dialect = dialectNamed(event.past.agent ?? "") ?? replay.dialect;
+        judgePast(event.past, replay, event.at);
+        break;
       case "refused":
         replay.refusals.push({ recording: file, method: event.method, subject: event.subject, reason: event.reason });
     }
   }
 
-  function finish(): Replay {
-    for (const { decision } of replay.calls) {
-      const { recorded, by, recordedVerdict, verdict } = decision;
-      Object.assign(decision, changeSince(recorded, by, options.policy && recordedVerdict, verdict));
-    }
+  function finish(): Replay<Digest> {
+    for (const { decision } of replay.calls) compareWithRecord(decision, options.policy !== undefined);
     return replay;
   }
 
   return { add, finish };
 }
 
-export async function replayRecording(recording: Recording, options: ReplayOptions): Promise<Replay> {
+export async function replayRecording<Digest>(
+  recording: Recording,
+  options: ReplayOptions<Digest>,
+): Promise<Replay<Digest>> {
   const builder = createReplayBuilder(recording.file, recording.problems, options);
   const masker = recording.header.masked ? undefined : options.masker;
   const learner = masker && createJournal(undefined, masker, () => {});
-  await playRecording(recording, options, builder.add, learner?.add);
+  const learnFrom = masker && createRecordMasker(masker);
+  const plansUnasked = Boolean(options.policy ?? options.digest);
+  await playRecording(recording, { ...options, plansUnasked }, builder.add, (record) =>
+    record.type === "event" ? learnFrom?.([record]) : learner?.add(record),
+  );
   learner?.flush();
-  return masker ? maskResults(builder.finish(), masker) : builder.finish();
+  const replay = builder.finish();
+  if (masker) maskResults(replay, masker);
+  return replay;
 }

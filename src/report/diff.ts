@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { count, printable } from "../base/text.ts";
 import type { PolicyDiff, Witness } from "../proof/diff.ts";
 import type { Difference } from "../proof/difference.ts";
+import type { RecordedChange, RecordedDiff } from "../proof/recorded.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { callText, paintVerdict, paragraphs, style } from "./terminal.ts";
 
@@ -33,19 +34,43 @@ function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [heading, ...lines.slice(0, MOST_LINES), ...rest] : [];
 }
 
-export function diffText(diff: PolicyDiff, recordedCalls: number | undefined): string {
+const UNASKED = "Calls that ran with no recorded request, and";
+
+/** The same change to the same call is listed once. */
+function alike(changes: RecordedChange[]): { first: RecordedChange; times: number }[] {
+  const groups = new Map<string, { first: RecordedChange; times: number }>();
+  for (const change of changes) {
+    const key = JSON.stringify([change.category, change.subject, change.old, change.new]);
+    const group = groups.get(key) ?? { first: change, times: 0 };
+    groups.set(key, group);
+    group.times++;
+  }
+  return [...groups.values()];
+}
+
+function nowDenied({ unasked }: PolicyDiff): string[] {
+  const denied = unasked.filter((change) => change.new === "deny").length;
+  return denied > 0 ? [`The new policy would have denied ${count(denied, "more call")} that ran.`] : [];
+}
+
+export function diffText(diff: PolicyDiff, totals?: RecordedDiff["totals"]): string {
   const line = (difference: Difference, detail: string): string =>
     `  \`${style.bold(callText(difference, 200))}\`${printable(detail)}: ${paintVerdict(difference.old)} → ${paintVerdict(difference.new)}, because ${printable(difference.because)}`;
   const examples = (witnesses: Witness[]): string[] =>
     witnesses.map((witness) => line(witness, circumstances(witness)));
-  const recordedHeading = `Recorded calls whose verdict changes: ${diff.changes.length} of ${recordedCalls}`;
+  const changed = (heading: string, changes: RecordedChange[], total: number): string[] => {
+    const lines = alike(changes).map(({ first, times }) =>
+      line(
+        first,
+        ` (${first.change}, ${times > 1 ? `${count(times, "time")}, first ` : ""}in ${basename(first.recording)})`,
+      ),
+    );
+    const whole = `${heading} whose verdict changes: ${changes.length} of ${total}`;
+    return lines.length > 0 ? section(whole, lines) : [whole];
+  };
   return paragraphs(
-    recordedCalls === undefined
-      ? []
-      : [
-          recordedHeading,
-          ...diff.changes.map((change) => line(change, ` (${change.change}, in ${basename(change.recording)})`)),
-        ],
+    totals ? changed("Recorded calls", diff.changes, totals.changes) : [],
+    totals?.unasked ? [...changed(UNASKED, diff.unasked, totals.unasked), ...nowDenied(diff)] : [],
     section("Loosened, with a call for each cause:", examples(diff.witnesses)),
     section(
       DOUBTS_HEADING,
@@ -56,7 +81,7 @@ export function diffText(diff: PolicyDiff, recordedCalls: number | undefined): s
   );
 }
 
-export function diffMarkdown(diff: PolicyDiff, recordedCalls: number | undefined): string {
+export function diffMarkdown(diff: PolicyDiff, totals?: RecordedDiff["totals"]): string {
   const cells = (difference: Difference, detail = ""): string[] => [
     code(callText(difference) + detail),
     `${difference.old} → **${difference.new}**`,
@@ -66,6 +91,14 @@ export function diffMarkdown(diff: PolicyDiff, recordedCalls: number | undefined
     markdownTable(
       [heading, "verdict", "because"],
       witnesses.map((witness) => cells(witness, circumstances(witness))),
+    );
+  const changed = (heading: string, changes: RecordedChange[]): string[] =>
+    markdownTable(
+      [heading, "verdict", "because", "recording"],
+      alike(changes).map(({ first, times }) => [
+        ...cells(first),
+        code(basename(first.recording)) + (times > 1 ? `, and ${count(times - 1, "more time")}` : ""),
+      ]),
     );
   return paragraphs(
     ["## acp-fx diff"],
@@ -77,12 +110,11 @@ export function diffMarkdown(diff: PolicyDiff, recordedCalls: number | undefined
       diff.doubts.map((doubt) => [code(doubt)]),
     ),
     examples("tightened call", diff.tightenings),
-    recordedCalls === undefined
-      ? []
-      : [`The verdict changes for ${diff.changes.length} of ${count(recordedCalls, "recorded call")}.`],
-    markdownTable(
-      ["recorded call", "verdict", "because", "recording"],
-      diff.changes.map((change) => [...cells(change), code(basename(change.recording))]),
-    ),
+    totals ? [`The verdict changes for ${diff.changes.length} of ${count(totals.changes, "recorded call")}.`] : [],
+    changed("recorded call", diff.changes),
+    totals?.unasked
+      ? [`${UNASKED} whose verdict changes: ${diff.unasked.length} of ${totals.unasked}.`, ...nowDenied(diff)]
+      : [],
+    changed("call that ran", diff.unasked),
   );
 }

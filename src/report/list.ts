@@ -2,27 +2,34 @@ import { shorten } from "../base/text.ts";
 import type { Listing } from "../replay/listing.ts";
 import { dimCell, duration, paragraphs, table } from "./terminal.ts";
 
+interface Column {
+  heading: string;
+  cell(listing: Listing): string | number | undefined;
+}
+
 const size = (bytes: number): string =>
   bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 
+function costText({ cost }: Listing): string | undefined {
+  return cost && `${cost.amount.toFixed(cost.amount > 0 && cost.amount < 0.01 ? 4 : 2)} ${shorten(cost.currency, 8)}`;
+}
+
+const COLUMNS: Column[] = [
+  { heading: "file", cell: ({ file }) => file },
+  { heading: "started (UTC)", cell: ({ startedAt }) => startedAt.slice(0, 16).replace("T", " ") || "-" },
+  { heading: "length", cell: ({ durationMs }) => duration(durationMs) },
+  { heading: "agent", cell: ({ agent }) => agent },
+  { heading: "requests", cell: ({ requests }) => requests },
+  { heading: "rejected", cell: ({ rejected }) => rejected },
+  { heading: "unasked", cell: ({ unasked, approvalUnknown = 0 }) => unasked - approvalUnknown },
+  { heading: "asked or not", cell: ({ approvalUnknown }) => approvalUnknown },
+  { heading: "cost", cell: costText },
+  { heading: "size", cell: ({ bytes }) => size(bytes) },
+  { heading: "first prompt", cell: ({ firstPrompt }) => shorten(firstPrompt, 50) },
+];
+
 export function listText(listings: readonly Listing[]): string {
-  const rows = listings.map(
-    ({ file, startedAt, durationMs, agent, requests, rejected, unasked, bytes, firstPrompt }) => [
-      file,
-      startedAt.slice(0, 16).replace("T", " ") || "-",
-      duration(durationMs),
-      agent,
-      ...[requests, rejected, unasked].map(String),
-      size(bytes),
-      shorten(firstPrompt, 50),
-    ],
-  );
-  return paragraphs(
-    table([
-      ["file", "started (UTC)", "length", "agent", "requests", "rejected", "unasked", "size", "first prompt"].map(
-        dimCell,
-      ),
-      ...rows,
-    ]),
-  );
+  const columns = COLUMNS.filter(({ cell }) => listings.some((listing) => cell(listing) !== undefined));
+  const rows = listings.map((listing) => columns.map(({ cell }) => String(cell(listing) ?? "-")));
+  return paragraphs(table([columns.map(({ heading }) => dimCell(heading)), ...rows]));
 }

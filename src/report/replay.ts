@@ -1,8 +1,11 @@
 import { basename } from "node:path";
 import { count, printable } from "../base/text.ts";
-import type { Replay, ReplayDecision } from "../replay/replay.ts";
-import { type ReplayReport, whyNoRequests } from "../replay/summary.ts";
+import type { RuleReference } from "../model/verdict.ts";
+import type { Totals } from "../replay/overview.ts";
+import type { Replay, ReplayDecision, ReplayedCall, UnaskedCall } from "../replay/results.ts";
+import { whyNoRequests } from "../replay/summary.ts";
 import { code, markdownTable, ruleCode } from "./markdown.ts";
+import { answeredText, differenceText, disagreements, ranDenied, savings } from "./replay-sentences.ts";
 import {
   type Cell,
   callText,
@@ -16,13 +19,17 @@ import {
 } from "./terminal.ts";
 
 const CALL_WIDTH = 56;
+/** A longer list is several tables, so that none has to be held whole. */
+const TABLE_ROWS = 1000;
+const MAY_DEPEND = "could depend on a masked value";
 
-const answeredText = ({ recorded, by }: ReplayDecision): string => (by === "person" ? recorded : `${recorded} (${by})`);
+const isMarked = ({ change, differs }: ReplayDecision): boolean => Boolean(change ?? differs);
+const ruleCells = (rule: RuleReference): Cell[] => [ruleText(rule), dimCell(`${basename(rule.file)}:${rule.line}`)];
 
 /** Without a rule, or where the rule's own action is not the verdict, only the reason says what decided. */
 function deciderCells({ rule, reason }: ReplayDecision): Cell[] {
   if (!rule) return [dimCell(reason.includes("no rule matches") ? "no rule" : "see below"), ""];
-  return [ruleText(rule), dimCell(`${basename(rule.file)}:${rule.line}`)];
+  return ruleCells(rule);
 }
 
 function remarksOn(decision: ReplayDecision): string[] {
@@ -31,6 +38,7 @@ function remarksOn(decision: ReplayDecision): string[] {
   const prefix = change ? `${change}, ${recordedVerdict ?? recorded} → ${verdict}: ` : "";
   return [
     ...(change || !isPlain || (rule?.reason && verdict !== "allow") ? [prefix + reason] : []),
+    ...(decision.differs ? [`in shadow, ${differenceText(decision)}`] : []),
     ...(gateway && rule ? [`the gateway: ${gateway}`] : []),
     ...(dependsOnMasked
       ? [`this could depend on a masked value, through ${ruleText(dependsOnMasked)} on line ${dependsOnMasked.line}`]
@@ -38,10 +46,10 @@ function remarksOn(decision: ReplayDecision): string[] {
   ];
 }
 
-function requestLines({ calls }: Replay): string[] {
+function requestLines(calls: readonly ReplayedCall[]): string[] {
   const decisions = calls.map(({ decision }) => decision);
   const rows = decisions.map((decision): Cell[] => [
-    { text: decision.change ? "!" : " ", paint: style.bold.red },
+    { text: isMarked(decision) ? "!" : " ", paint: style.bold.red },
     answeredText(decision),
     verdictCell(decision.verdict),
     callText(decision, CALL_WIDTH),
@@ -57,98 +65,102 @@ function requestLines({ calls }: Replay): string[] {
   ];
 }
 
-function savings({ decisions, prompts }: ReplayReport): string {
-  const rejected = decisions.filter(
-    ({ verdict, replayed }) => verdict === "ask" && replayed.by !== "person" && replayed.answer !== "allow_once",
+const verdictCounts = ({ verdicts }: Totals, paint = (_verdict: string, text: string): string => text): string =>
+  Object.entries(verdicts)
+    .map(([verdict, amount]) => paint(verdict, `${amount} ${verdict}`))
+    .join(", ");
+
+const againstRecord = (totals: Totals): string =>
+  disagreements(totals) || `No ${totals.ranDenied.unasked > 0 ? "request's " : ""}verdict goes against the recording.`;
+
+/** The calls that ran, by what is known of a request, each kind under its heading. Those that are denied come first. */
+function runsIn(replays: readonly Replay[]): [string, UnaskedCall[]][] {
+  const all = replays.flatMap(({ unasked }) => unasked);
+  all.sort((a, b) => Number(b.verdict === "deny") - Number(a.verdict === "deny"));
+  const kinds = [
+    ["with no request", all.filter(({ approval }) => !approval)],
+    ["with no record of whether anyone was asked", all.filter(({ approval }) => approval)],
+  ] as const;
+  return kinds.flatMap(([how, calls]) =>
+    calls.length > 0 ? [[`${count(calls.length, "call")} ran ${how}:`, calls]] : [],
   );
-  if (rejected.length > 0) {
-    const allowedThen = rejected.filter(({ recorded }) => recorded === "allowed").length;
-    return `Unattended, the ${count(rejected.length, "call")} that it asks about would be rejected; ${allowedThen} of them ran then.`;
-  }
-  const then = prompts.recorded === decisions.length ? "" : ` (${prompts.recorded} when recorded)`;
-  return `This policy saves ${decisions.length - prompts.replayed} of ${count(decisions.length, "prompt")}, and leaves ${prompts.replayed}${then}.`;
 }
 
-function disagreements({ decisions }: ReplayReport): string {
-  const [loosened, tightened] = ["loosened", "tightened"].map(
-    (kind) => decisions.filter(({ change }) => change === kind).length,
-  );
-  const inShadow = (recorded: string, verdict: string): number =>
-    decisions.filter((one) => one.shadow && one.recorded === recorded && one.verdict === verdict).length;
-  const [wouldStop, wouldPass] = [inShadow("allowed", "deny"), inShadow("rejected", "allow")];
-  const sentences = [
-    loosened || tightened ? `It disagrees with the recording: ${loosened} loosened, ${tightened} tightened.` : [],
-    wouldStop ? `Enforced, it would have stopped ${count(wouldStop, "call")} that the person allowed in shadow.` : [],
-    wouldPass ? `Enforced, it would have allowed ${count(wouldPass, "call")} that the person rejected in shadow.` : [],
+const runText = ({ category, kind, subject, title }: UnaskedCall, width?: number): string =>
+  callText({ category: category ?? (kind === "execute" ? "bash" : kind), subject: subject ?? title }, width);
+
+function runRow(call: UnaskedCall): Cell[] {
+  const { verdict, rule, toolCallId, dependsOnMasked } = call;
+  return [
+    verdict ? verdictCell(verdict) : dimCell("-"),
+    runText(call, 80),
+    ...(rule ? ruleCells(rule) : ["", ""]),
+    dimCell(toolCallId + (dependsOnMasked ? `; ${MAY_DEPEND}` : "")),
   ];
-  return sentences.flat().join(" ") || "No verdict goes against the recording.";
 }
 
-export function replayText(replays: readonly Replay[], report: ReplayReport): string {
-  const { summary, decisions, unasked, refusals } = report;
-  const sections = replays.map((replay) => [
-    `${style.bold(printable(replay.file))}${style.dim(`: ${count(replay.calls.length, "request")}`)}`,
-    ...(replay.calls.length > 0 ? requestLines(replay) : [`   ${whyNoRequests(replay)}`]),
-  ]);
-  const counts = Object.entries(summary).map(([verdict, amount]) => paintVerdict(verdict, `${amount} ${verdict}`));
+/** In pieces, each of whole lines. */
+export function* replayText(replays: readonly Replay[], totals: Totals): Generator<string> {
+  for (const [index, replay] of replays.entries()) {
+    const { file, calls } = replay;
+    yield `${index > 0 ? "\n" : ""}${style.bold(printable(file))}${style.dim(`: ${count(calls.length, "request")}`)}\n`;
+    if (calls.length === 0) yield `   ${whyNoRequests(replay)}\n`;
+    for (let start = 0; start < calls.length; start += TABLE_ROWS)
+      yield paragraphs(requestLines(calls.slice(start, start + TABLE_ROWS)));
+  }
   const origin = (recording: string): Cell[] => (replays.length > 1 ? [dimCell(basename(recording))] : []);
-  const unaskedRows = unasked.map(({ recording, kind, title, subject, toolCallId, verdict, rule }) => [
-    ...origin(recording),
-    kind,
-    callText({ category: "bash", subject: subject ?? title }, 80),
-    dimCell(toolCallId),
-    ...(verdict === "deny" ? [verdictCell(verdict), rule ? ruleText(rule) : ""] : []),
-  ]);
-  return paragraphs(
-    ...sections,
-    decisions.length > 0 ? [`${counts.join(", ")}. ${savings(report)}`, disagreements(report)] : [],
-    unasked.length > 0
-      ? [`${count(unasked.length, "call")} ran with no request, so no rule applied:`, ...table(unaskedRows, "   ")]
-      : [],
-    refusals.length > 0
-      ? [
-          "Requests to the editor that this policy refuses:",
-          ...table(
-            refusals.map(({ recording, method, reason }) => [...origin(recording), method, reason]),
-            "   ",
-          ),
-        ]
-      : [],
-  );
+  const refusals = replays.flatMap((replay) => replay.refusals);
+  const refusalRows = refusals.map(({ recording, method, reason }) => [...origin(recording), method, reason]);
+  const blocks = [
+    totals.requests > 0 ? [`${verdictCounts(totals, paintVerdict)}. ${savings(totals)}`, againstRecord(totals)] : [],
+    ...runsIn(replays).map(([heading, calls]) => [
+      heading,
+      ...table(
+        calls.map((call) => [...runRow(call), ...origin(call.recording)]),
+        "   ",
+      ),
+    ]),
+    totals.ranDenied.unasked > 0 ? [style.bold(ranDenied(totals))] : [],
+    refusals.length > 0 ? ["Requests to the editor that this policy refuses:", ...table(refusalRows, "   ")] : [],
+  ];
+  for (const lines of blocks) if (lines.length > 0) yield `\n${paragraphs(lines)}`;
 }
 
-export function replayMarkdown(replays: readonly Replay[], report: ReplayReport): string {
-  const { summary, decisions, unasked } = report;
-  const changedFirst = [...decisions].sort((a, b) => Number(Boolean(b.change)) - Number(Boolean(a.change)));
-  const rows = changedFirst.map((decision) => [
-    [decision.change ? `**${decision.change}**` : [], decision.dependsOnMasked ? "could depend on a masked value" : []]
-      .flat()
-      .join("; "),
-    answeredText(decision),
-    decision.verdict,
-    code(callText(decision)),
-    ruleCode(decision.rule),
-    code(basename(decision.recording)),
-  ]);
-  return paragraphs(
+export function* replayMarkdown(replays: readonly Replay[], totals: Totals): Generator<string> {
+  const decisions = replays.flatMap(({ calls }) => calls.map(({ decision }) => decision));
+  const rows = decisions
+    .sort((a, b) => Number(isMarked(b)) - Number(isMarked(a)))
+    .map((decision) => [
+      [
+        decision.change ? `**${decision.change}**` : [],
+        decision.differs ? "**differs from the person**" : [],
+        decision.dependsOnMasked ? MAY_DEPEND : [],
+      ]
+        .flat()
+        .join("; "),
+      answeredText(decision),
+      decision.verdict,
+      code(callText(decision)),
+      ruleCode(decision.rule),
+      code(basename(decision.recording)),
+    ]);
+  const runCells = (call: UnaskedCall): string[] => [
+    (call.verdict === "deny" ? "**deny**" : (call.verdict ?? "")) + (call.dependsOnMasked ? `; ${MAY_DEPEND}` : ""),
+    code(runText(call)),
+    ruleCode(call.rule ?? null),
+    code(basename(call.recording)),
+  ];
+  yield paragraphs(
     ["## acp-fx replay"],
-    decisions.length > 0
-      ? [
-          `${summary.allow} allow, ${summary.ask} ask, ${summary.deny} deny. ${savings(report)} ${disagreements(report)}`,
-        ]
-      : [],
+    decisions.length > 0 ? [`${verdictCounts(totals)}. ${savings(totals)} ${againstRecord(totals)}`] : [],
+    totals.ranDenied.unasked > 0 ? [`**${ranDenied(totals)}**`] : [],
     markdownTable(["change", "answered", "verdict", "call", "rule", "recording"], rows),
     replays
       .filter(({ calls }) => calls.length === 0)
       .map((replay) => `- ${code(replay.file)} holds no request. ${whyNoRequests(replay)}`),
-    unasked.length > 0 ? [`${count(unasked.length, "call")} ran with no request:`] : [],
-    markdownTable(
-      ["kind", "call", "recording"],
-      unasked.map(({ kind, title, subject, recording }) => [
-        code(kind),
-        code(subject ?? title),
-        code(basename(recording)),
-      ]),
-    ),
+    ...runsIn(replays).flatMap(([heading, calls]) => [
+      [heading],
+      markdownTable(["verdict", "call", "rule", "recording"], calls.map(runCells)),
+    ]),
   );
 }

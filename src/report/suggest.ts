@@ -15,26 +15,29 @@ function byCategory(suggestions: readonly Suggestion[]): [string, Suggestion[]][
 }
 
 function ruleLines({ pattern, action, saves, evidence }: Suggestion, isLast: boolean): string[] {
-  const calls = evidence
+  const calls = [...new Map(evidence.map((sighting) => [sighting.subject, sighting])).values()]
     .slice(0, SHOWN_EVIDENCE)
     .map(({ subject, recording }) => `//   ${printable(`${shorten(subject, 80)} (${basename(recording)})`)}`);
+  const unmarked = evidence.filter(({ approval }) => approval).length;
+  const answered = `A person ${action === "allow" ? "allowed" : "rejected"}`;
+  const ran = unmarked < saves ? `${answered} ${saves - unmarked}, and the rest ran` : "These ran";
   return [
     action === "ask"
       ? "// Keeps @readonly from showing these files unasked."
-      : `// Saves ${count(saves, "prompt")}. A person ${action === "allow" ? "allowed" : "rejected"}:`,
+      : `// Saves ${count(saves, "prompt")}. ${unmarked > 0 ? `${ran} with no record of who approved` : answered}:`,
     ...calls,
     `${quote(pattern)}: "${action}"${isLast ? "" : ","}`,
   ];
 }
 
-export function suggestText({ suggestions, prompts, saved }: Suggestions): string {
+export function suggestText({ suggestions, prompts, saved }: Suggestions, countsRuns = false): string {
   const categories = byCategory(suggestions).flatMap(([category, rules], index, all) => [
     `    ${quote(category)}: {`,
     ...rules.flatMap((rule) => ruleLines(rule, rule === rules.at(-1))).map((line) => `      ${line}`),
     index === all.length - 1 ? "    }" : "    },",
   ]);
   const heading = [
-    `// Drafted from what people answered. Together, these rules would have saved ${saved} of ${count(prompts, "prompt")}.`,
+    `// Drafted from what people answered${countsRuns ? ", and from what ran" : ""}. Together, these rules would have saved ${saved} of ${count(prompts, "prompt")}.`,
     "// Read each before you keep it. What no rule matches is asked about.",
   ];
   return [...heading, "{", '  "permission": {', ...categories, "  }", "}\n"].join("\n");

@@ -3,6 +3,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync 
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import { createEvidence } from "../../src/authoring/evidence.ts";
 import { lintPolicy } from "../../src/authoring/lint.ts";
 import { rememberRule, revokeRule } from "../../src/authoring/remember.ts";
 import { suggestRules } from "../../src/authoring/suggest.ts";
@@ -137,10 +138,10 @@ describe("suggest", () => {
       ...framesFrom("agent", asking(id, command)),
       ...framesFrom("client", choosing(id, `${choice}_once`)),
     ]);
-    const replay = await replayRecording(openRecording(recordingOf(frames)), { keepCalls: true });
-    return suggestRules([replay], base && policyOf(base)).suggestions.map(
-      ({ pattern, saves }) => `${pattern} (${saves})`,
-    );
+    const policy = base ? policyOf(base) : policyOf();
+    const evidence = createEvidence(policy);
+    evidence.add(await replayRecording(openRecording(recordingOf(frames)), { digest: evidence.digest }));
+    return suggestRules(evidence, policy).suggestions.map(({ pattern, saves }) => `${pattern} (${saves})`);
   }
 
   test("from the bundled recordings, it drafts a clean policy with fewer prompts and nothing loosened", () => {

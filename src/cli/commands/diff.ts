@@ -1,19 +1,21 @@
 import type { Policy } from "../../policy/rules.ts";
 import { type Conclusion, diffPolicies, type PolicyDiff } from "../../proof/diff.ts";
+import { compareRecorded } from "../../proof/recorded.ts";
 import type { FailOn } from "../../replay/changes.ts";
 import { diffMarkdown, diffText } from "../../report/diff.ts";
 import { jsonReport } from "../../report/json.ts";
-import { finish, maskerFor, requireRecordings } from "../inputs.ts";
+import { checkHistoryFlags } from "../history.ts";
+import { finish } from "../inputs.ts";
 import { EXIT, print, say } from "../io.ts";
-import { loadPolicyAndWarn, placeFrom, replayFiles } from "../policies.ts";
+import { loadPolicyAndWarn, placeFrom } from "../policies.ts";
+import { openSources, type SourceFlags } from "../sources.ts";
 
-interface Flags {
+interface Flags extends SourceFlags {
   base?: string[];
   failOn?: FailOn;
   format: "text" | "json" | "markdown";
   workspace?: string;
   home?: string;
-  mask?: boolean;
 }
 
 function conclusionsFor(failOn: FailOn, diff: PolicyDiff): Conclusion[] {
@@ -24,23 +26,29 @@ export async function diff(oldFile: string, newFile: string, paths: string[], fl
   const { layers: base } = loadPolicyAndWarn(flags.base ?? []);
   const overBase = (file: string): Policy => ({ layers: [...base, ...loadPolicyAndWarn([file]).layers] });
   const [before, after] = [overBase(oldFile), overBase(newFile)];
-  const replays = await replayFiles(paths.length > 0 ? requireRecordings(paths) : [], { keepCalls: true }, flags);
-  const result = diffPolicies(before, after, placeFrom(flags), { replays, mask: maskerFor(flags)?.text });
-  const recordedCalls = paths.length > 0 ? replays.flatMap(({ calls }) => calls).length : undefined;
+  const recorded = compareRecorded(before, after);
+  const hasCalls = paths.length > 0 || flags.history;
+  checkHistoryFlags(flags);
+  const { replays = [], problems = [] } = hasCalls ? openSources(paths, { digest: recorded.digest }, flags) : {};
+  let hasPastCalls = false;
+  for await (const replay of replays) {
+    recorded.add(replay);
+    hasPastCalls ||= replay.isPast === true;
+  }
+  const result = diffPolicies(before, after, placeFrom(flags), { recorded });
   await print(
     flags.format === "json"
       ? jsonReport(result)
-      : (flags.format === "markdown" ? diffMarkdown : diffText)(result, recordedCalls),
+      : (flags.format === "markdown" ? diffMarkdown : diffText)(result, hasCalls ? recorded.totals : undefined),
   );
 
-  const problems = replays.flatMap((replay) => replay.problems);
   if (!flags.failOn) {
     say("this was only a report. Add --fail-on loosened to make it a gate.");
     return finish(problems);
   }
   const conclusions = conclusionsFor(flags.failOn, result);
   const failure =
-    recordedCalls === 0
+    hasCalls && recorded.totals.changes === 0 && !hasPastCalls
       ? "the recordings hold no permission request"
       : conclusions.includes("yes")
         ? `something is ${flags.failOn}`

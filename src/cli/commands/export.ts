@@ -1,5 +1,5 @@
 import { count } from "../../base/text.ts";
-import { captureLine } from "../../recording/import/capture.ts";
+import { captureLine, transcriptLine } from "../../recording/import/capture.ts";
 import { finish, openWithProgress } from "../inputs.ts";
 import { printEach, say } from "../io.ts";
 
@@ -10,6 +10,7 @@ export async function exportCommand(file: string, { withProxy }: { withProxy?: b
   await printEach(records, (record) => {
     if (record.type === "sent" && !withProxy) leftOut++;
     if (record.type === "hook") hookCalls++;
+    if (record.type === "event" || record.type === "call") return `${transcriptLine(record)}\n`;
     return record.type === "frame" || (record.type === "sent" && withProxy) ? `${captureLine(record)}\n` : "";
   });
   if (leftOut > 0) say(`left out ${count(leftOut, "frame")} that the proxy itself sent; --with-proxy includes them.`);

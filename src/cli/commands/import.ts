@@ -1,6 +1,7 @@
 import { count } from "../../base/text.ts";
 import { importLog } from "../../recording/import/import.ts";
 import { writeRecording } from "../../recording/journal.ts";
+import type { SessionRecord } from "../../recording/records.ts";
 import { maskerFor } from "../inputs.ts";
 import { EXIT, say } from "../io.ts";
 import { folderPath } from "../policies.ts";
@@ -12,10 +13,17 @@ export function importCommand(
   const [workspace, home] = [flags.workspace, flags.home].map((path) => path && folderPath(path));
   const { format, header, records, lacks, notes } = importLog(file, { workspace, home });
   const masker = maskerFor(flags);
-  writeRecording(flags.output, header, () => records, masker);
-  const frames = records.filter(({ type }) => type === "frame").length;
+  const written = { frame: 0, call: 0 };
+  function* counted(): Generator<SessionRecord> {
+    for (const record of records) {
+      if (record.type === "frame" || record.type === "call") written[record.type]++;
+      yield record;
+    }
+  }
+  writeRecording(flags.output, header, (pass) => (pass === "write" ? counted() : records), masker);
+  const held = written.frame > 0 ? count(written.frame, "frame") : count(written.call, "call");
   say(
-    `wrote ${flags.output}: ${count(frames, "frame")} from this ${format}${masker ? `, ${count(masker.count(), "secret")} masked` : ""}`,
+    `wrote ${flags.output}: ${held} from this ${format}${masker ? `, ${count(masker.count(), "secret")} masked` : ""}`,
   );
   for (const note of notes) say(`warning: ${file}: ${note}`);
   say(`the log lacks ${lacks.join("; ")}`);

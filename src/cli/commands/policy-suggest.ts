@@ -1,25 +1,32 @@
 import { writeFileSync } from "node:fs";
+import { createEvidence } from "../../authoring/evidence.ts";
 import { suggestRules } from "../../authoring/suggest.ts";
 import { withFile } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import { jsonReport } from "../../report/json.ts";
 import { suggestJson, suggestText } from "../../report/suggest.ts";
-import { finish, requireRecordings } from "../inputs.ts";
+import type { HistoryFlags } from "../history.ts";
+import { finish } from "../inputs.ts";
 import { print, say } from "../io.ts";
-import { loadPolicyAndWarn, replayFiles } from "../policies.ts";
+import { loadPolicyAndWarn } from "../policies.ts";
+import { openSources } from "../sources.ts";
 
-interface Flags {
+interface Flags extends HistoryFlags {
   policy?: string[];
   min: number;
+  ran?: boolean;
   output?: string;
   format: "text" | "json";
 }
 
-export async function suggest(paths: string[], { policy, min, output, format }: Flags): Promise<number> {
-  const base = policy && loadPolicyAndWarn(policy);
-  const replays = await replayFiles(requireRecordings(paths), { keepCalls: true }, {});
-  const result = suggestRules(replays, base, min);
-  const text = format === "json" ? jsonReport(suggestJson(result)) : suggestText(result);
+export async function suggest(paths: string[], flags: Flags): Promise<number> {
+  const { policy, min, ran, output, format } = flags;
+  const base = policy ? loadPolicyAndWarn(policy) : { layers: [] };
+  const evidence = createEvidence(base, ran);
+  const { replays, problems } = openSources(paths, { digest: evidence.digest }, flags);
+  for await (const replay of replays) evidence.add(replay);
+  const result = suggestRules(evidence, base, min);
+  const text = format === "json" ? jsonReport(suggestJson(result)) : suggestText(result, ran);
   if (output === undefined) await print(text);
   else withFile(output, "write", () => writeFileSync(output, text, { flag: "wx" }));
   const layering = policy ? " Give it as a second --policy, or merge it into the first." : "";
@@ -28,5 +35,11 @@ export async function suggest(paths: string[], { policy, min, output, format }: 
       ? "no person answered a request in these recordings, so there is nothing to go on."
       : `drafted ${count(result.suggestions.length, "rule")}.${layering}`,
   );
-  return finish(replays.flatMap(({ problems }) => problems));
+  if (result.leftOut)
+    say(`left out the ${count(result.leftOut, "rarest rule")}. Run it again over this draft for more.`);
+  if (evidence.unmarked.calls > 0)
+    say(
+      `${count(evidence.unmarked.calls, "call")} ran with no record of who approved. Add --ran to draft from those too.`,
+    );
+  return finish(problems);
 }

@@ -5,8 +5,8 @@ import { formatFlag, noMaskFlag, run } from "./flags.ts";
 export function addFileCommands(program: Command): void {
   program
     .command("import")
-    .description("make a recording from a capture, or an acpx, Zed, acp-devtools or JetBrains log")
-    .argument("<file>", "the log; its format is told by its content")
+    .description("make a recording from an agent's transcript, a capture, or an editor's log")
+    .argument("<file>", "the transcript or log; its format is told by its content")
     .requiredOption("-o, --output <file>", "the new recording")
     .option("--workspace <dir>", "where paths resolve (default: the session's cwd)")
     .option("--home <dir>", "what ~ means (default: guessed from the workspace)")

@@ -1,5 +1,5 @@
 // What several commands' declarations share.
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { FAIL_ON } from "../../replay/changes.ts";
 import { collect } from "../proxy-flags.ts";
 
@@ -12,6 +12,14 @@ export const formatFlag = (...more: string[]): Option =>
 export const failOnFlag = (): Option =>
   new Option("--fail-on <change>", "exit 1 on such a change; undenied is a deny that got weaker").choices(FAIL_ON);
 export const noMaskFlag = (): Option => new Option("--no-mask", "leave secrets as they are");
+
+export function withHistoryFlags(command: Command): Command {
+  return command
+    .option("--history", "read the agents' own transcripts of this repository")
+    .option("--all", "with --history: of every folder")
+    .option("--agent <name>", "with --history: only this agent's; repeatable", collect)
+    .option("--since <time>", "an age such as 7d, or a UTC date or time");
+}
 
 export function numberFrom(least: number, most: number): (text: string) => number {
   return (text) => {

@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import { collect } from "../proxy-flags.ts";
-import { formatFlag, numberFrom, policyFlag, run } from "./flags.ts";
+import { formatFlag, numberFrom, policyFlag, run, withHistoryFlags } from "./flags.ts";
 
 export function addPolicyCommands(policy: Command): void {
   policy
@@ -16,12 +16,12 @@ export function addPolicyCommands(policy: Command): void {
     .option("--agent <name>", "whose habits to check against; repeatable (default: fx)", collect)
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/policy-lint.ts")).lint));
-  policy
-    .command("suggest")
+  withHistoryFlags(policy.command("suggest"))
     .description("print a policy drafted from what people answered")
-    .argument("[recording...]", "files or folders (default: where `record` puts them)")
+    .argument("[recording...]", "recordings, transcripts, audit logs, or folders (default: where `record` puts them)")
     .addOption(policyFlag("suggest only what these rules leave open"))
     .option("--min <answers>", "the evidence that a rule needs", numberFrom(1, 1e6), 1)
+    .option("--ran", "also count calls that ran, where a transcript does not say who approved")
     .option("-o, --output <file>", "write to a new file")
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/policy-suggest.ts")).suggest));

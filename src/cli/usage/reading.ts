@@ -1,12 +1,11 @@
 import { type Command, Option } from "commander";
 import { VERDICTS } from "../../model/verdict.ts";
-import { formatFlag, noMaskFlag, numberFrom, policyFlag, run } from "./flags.ts";
+import { formatFlag, noMaskFlag, numberFrom, policyFlag, run, withHistoryFlags } from "./flags.ts";
 
 export function addReadingCommands(program: Command): void {
-  program
-    .command("list")
+  withHistoryFlags(program.command("list"))
     .description("show recordings at a glance")
-    .argument("[recording...]", "files or folders (default: where `record` puts them)")
+    .argument("[recording...]", "recordings, transcripts, or folders (default: where `record` puts them)")
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/list.ts")).list));
   program

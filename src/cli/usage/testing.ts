@@ -1,15 +1,16 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { collect } from "../proxy-flags.ts";
-import { failOnFlag, formatFlag, noMaskFlag, numberFrom, policyFlag, run } from "./flags.ts";
+import { failOnFlag, formatFlag, noMaskFlag, numberFrom, policyFlag, run, withHistoryFlags } from "./flags.ts";
 
 export function addTestingCommands(program: Command): void {
-  program
-    .command("replay")
-    .description("judge every recorded request by a policy; nothing is run")
-    .argument("[recording...]", "files or folders (default: where `record` puts them)")
+  withHistoryFlags(program.command("replay"))
+    .description("judge every recorded call by a policy; nothing is run")
+    .argument("[recording...]", "recordings, transcripts, audit logs, or folders (default: where `record` puts them)")
     .addOption(policyFlag())
     .option("--gateway", "also send the requests to the gateway")
     .option("--unattended", "count `ask` as rejected")
+    .option("--summary", "sum the calls up, as it does for --history or over 500 calls")
+    .addOption(new Option("--full", "list every call").conflicts("summary"))
     .addOption(failOnFlag())
     .addOption(formatFlag("markdown"))
     .addOption(noMaskFlag())
@@ -24,12 +25,11 @@ export function addTestingCommands(program: Command): void {
     .option("--shard <i/n>", "run the i-th of n shares of the scenarios")
     .addOption(formatFlag("markdown", "junit"))
     .action(run(async () => (await import("../commands/test.ts")).test));
-  program
-    .command("diff")
+  withHistoryFlags(program.command("diff"))
     .description("show what a policy change loosens, or prove that it loosens nothing")
     .argument("<old>", "a policy file or a pipe")
     .argument("<new>", "a policy file or a pipe")
-    .argument("[recording...]", "also list these calls' changed verdicts")
+    .argument("[recording...]", "recordings, transcripts or audit logs: also list their calls' changed verdicts")
     .option("--base <file>", "layer both files over this one; repeatable", collect)
     .addOption(failOnFlag())
     .option("--workspace <dir>", "where paths resolve (default: here)")

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { SIDES } from "../../acp/frames.ts";
 import { type ByteString, encodeText, fromBuffer, toBuffer } from "../../base/bytes.ts";
 import { asObject, isOneOf } from "../../base/json.ts";
-import type { SessionRecord } from "../records.ts";
+import { type SessionRecord, toRecord } from "../records.ts";
 import { failAt, type Importer, jsonLines } from "./importer.ts";
 
 function contentOf(raw: ByteString): { line: string } | { base64: string } {
@@ -17,13 +17,20 @@ export function captureLine(record: Extract<SessionRecord, { type: "frame" | "se
   return JSON.stringify({ t: record.t, ...origin, ...contentOf(record.raw) });
 }
 
+/** What came of a transcript has no frame, and is written as the record that it is. */
+export function transcriptLine({ t, ...record }: Extract<SessionRecord, { type: "event" | "call" }>): string {
+  return JSON.stringify({ t, from: "transcript", record });
+}
+
 export const capture: Importer = {
   name: "wire capture",
   recognises: ({ firstObject }) =>
-    "from" in asObject(firstObject) && ["line", "base64"].some((key) => key in asObject(firstObject)),
+    "from" in asObject(firstObject) && ["line", "base64", "record"].some((key) => key in asObject(firstObject)),
   read: (log) =>
     jsonLines(log).map(({ number, value }): SessionRecord => {
-      const { t = 0, from, to, line, base64 } = asObject(value);
+      const { t = 0, from, to, line, base64, record } = asObject(value);
+      const own = from === "transcript" ? toRecord({ ...asObject(record), t }) : undefined;
+      if (typeof own === "object" && (own.type === "event" || own.type === "call")) return own;
       const raw =
         typeof line === "string"
           ? encodeText(line)

@@ -8,9 +8,12 @@ import type { Header, SessionRecord } from "../records.ts";
 import { reportedUnasked } from "./behind-proxy.ts";
 import { capture } from "./capture.ts";
 import { devtools } from "./devtools.ts";
-import { failAt, type Importer, type Log } from "./importer.ts";
+import { homeAbove } from "./home.ts";
+import { failAt, type Given, type Imported, type Importer, type Log } from "./importer.ts";
 import { jetbrains } from "./jetbrains.ts";
 import { acpxExport, jsonRpcLines } from "./json-rpc.ts";
+import { transcriptOfText, transcriptsAt } from "./transcript.ts";
+import { importTranscripts } from "./transcript-records.ts";
 import { zed } from "./zed.ts";
 
 const IMPORTERS: readonly Importer[] = [zed, acpxExport, devtools, capture, jsonRpcLines, jetbrains];
@@ -18,18 +21,15 @@ const LIMIT_MIB = 256;
 /** No session lasts as long as this, so a greater time is a date. */
 const EPOCH_THRESHOLD = 1e11;
 
-export interface Imported {
-  format: string;
-  header: Header;
-  records: SessionRecord[];
-  lacks: string[];
-  notes: string[];
-}
-
 function clientRequests(records: SessionRecord[]): Request[] {
   return records
     .flatMap((record) => (record.type === "frame" && record.from === "client" ? parseFrame(record.raw) : []))
     .filter((message) => message.type === "request");
+}
+
+function placed(record: SessionRecord, { workspace, home }: Given): SessionRecord {
+  if (record.type !== "call") return record;
+  return { ...record, place: { workspace: workspace ?? record.place.workspace, home: home ?? record.place.home } };
 }
 
 function chooseImporter(log: Log): Importer {
@@ -37,7 +37,7 @@ function chooseImporter(log: Log): Importer {
   const names = IMPORTERS.map(({ name }) => name).join(", ");
   return (
     IMPORTERS.find((importer) => importer.recognises(log)) ??
-    failAt(log, "", `not a whole log in a format that can be imported. Give one of: ${names}`)
+    failAt(log, "", `not a whole log in a format that can be imported. Give one of: ${names}, or an agent's transcript`)
   );
 }
 
@@ -49,14 +49,16 @@ function withoutFence(text: string): string {
   return inside.endsWith(fence[1]) ? inside.slice(0, -fence[1].length) : inside;
 }
 
-export function importText(pasted: string, file: string, given: { workspace?: string; home?: string } = {}): Imported {
+export function importText(pasted: string, file: string, given: Given = {}): Imported {
   const text = withoutFence(pasted);
+  const transcript = transcriptOfText(text, file);
+  if (transcript) return importTranscripts(transcript, [], given);
   const notes: string[] = [];
   const firstObject = tryParseJson(/^[ \t]*\{[^\n]*/m.exec(text)?.[0] ?? "");
   const log: Log = { file, text, json: tryParseJson(text), firstObject, note: (message) => notes.push(message) };
   const importer = chooseImporter(log);
   const read = importer.read(log);
-  if (!read.some((record) => record.type === "frame"))
+  if (!read.some(({ type }) => type === "frame" || type === "event"))
     failAt(log, "", `this ${importer.name} holds no frames. Copy the log again while the agent runs`);
   for (const [index, record] of read.entries()) {
     const isFrame = "raw" in record && record.type !== "stderr";
@@ -68,16 +70,20 @@ export function importText(pasted: string, file: string, given: { workspace?: st
 
   const firstTime = read[0]?.t ?? 0;
   const start = firstTime > EPOCH_THRESHOLD && firstTime < 1e15 ? firstTime : 0;
-  const records = read.map((record) => ({ ...record, t: Math.max(0, record.t - start) }));
+  const records = read.map((record) => placed({ ...record, t: Math.max(0, record.t - start) }, given));
+  // An exported transcript has no handshake, and each of its calls says where it was made.
+  const first = records.find((record) => record.type === "call");
   const requests = clientRequests(records);
-  const cwd = given.workspace ?? requests.map(({ params }) => asString(params.cwd)).find(Boolean);
-  const home =
-    given.home ?? /^(\/(?:home|Users)\/[^/]+|\/root|[A-Za-z]:[\\/]Users[\\/][^\\/]+)(?=[\\/]|$)/.exec(cwd ?? "")?.[1];
+  const cwd =
+    given.workspace ?? first?.place.workspace ?? requests.map(({ params }) => asString(params.cwd)).find(Boolean);
+  const home = given.home ?? first?.place.home ?? homeAbove(cwd ?? "");
   const unasked = reportedUnasked(records);
   const lacks = [
     ...importer.lacks,
     ...(unasked ? ["the requests that acp-fx answered before the editor saw them (`acp-fx record` keeps those)"] : []),
-    ...(requests.some(({ method }) => method === "initialize") ? [] : ["the handshake (so the agent is unknown)"]),
+    ...(first || requests.some(({ method }) => method === "initialize")
+      ? []
+      : ["the handshake (so the agent is unknown)"]),
     ...(cwd ? [] : [`the workspace (taken as ${process.cwd()}; set it with --workspace)`]),
     ...(given.home ? [] : [`the home folder (taken as ${home ?? homedir()}; set it with --home)`]),
     "how the disk resolved symbolic links",
@@ -96,6 +102,9 @@ export function importText(pasted: string, file: string, given: { workspace?: st
   return { format: importer.name, header, records, lacks, notes };
 }
 
-export function importLog(file: string, given: { workspace?: string; home?: string }): Imported {
+/** A transcript is streamed, so it may be of any size. */
+export function importLog(file: string, given: Given): Imported {
+  const [transcript, ...others] = transcriptsAt(file);
+  if (transcript) return importTranscripts(transcript, others, given);
   return importText(readTextFile(file, LIMIT_MIB).text, file, given);
 }

@@ -1,6 +1,21 @@
 import { InputError } from "../../base/errors.ts";
 import { tryParseJson } from "../../base/json.ts";
-import type { SessionRecord } from "../records.ts";
+import type { Header, SessionRecord } from "../records.ts";
+
+/** What the user says of where the session was. */
+export interface Given {
+  workspace?: string;
+  home?: string;
+}
+
+export interface Imported {
+  format: string;
+  header: Header;
+  /** They can be read more than once. */
+  records: Iterable<SessionRecord>;
+  lacks: string[];
+  notes: string[];
+}
 
 export interface Log {
   file: string;

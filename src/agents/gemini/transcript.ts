@@ -1,0 +1,138 @@
+// A header, then messages, each written again whenever it changes. Older versions wrote one document instead.
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setBounded } from "../../base/bounded.ts";
+import { withFile } from "../../base/errors.ts";
+import { asArray, asObject, asString, type JsonObject, tryParseJson } from "../../base/json.ts";
+import { words } from "../../base/text.ts";
+import type { Ending } from "../../model/past-call.ts";
+import { foldersUp } from "../../plan/disk.ts";
+import {
+  createOpenCalls,
+  ENDINGS,
+  type Entry,
+  filesBeneath,
+  readingBy,
+  type StartedCall,
+  said,
+  type TranscriptReader,
+  textOf,
+  timeOf,
+  UNKNOWN_ROW,
+  unfinished,
+} from "../transcript.ts";
+import { hook } from "./hook.ts";
+import { gemini } from "./index.ts";
+import { settingsFolder } from "./launch.ts";
+
+const MESSAGE_TYPES = words("user gemini info warning error");
+const FINAL_STATUSES = words("success error cancelled");
+const REMEMBERED = 10_000;
+
+const readByHook = readingBy(hook);
+
+const textIn = (file: string): string =>
+  existsSync(file) ? withFile(file, "read", () => readFileSync(file, "utf8")) : "";
+
+/** A transcript holds only a hash of its workspace. The path is beside it, or in the list of projects, or is here. */
+function workspaceOf(file: string, hash: unknown): string | undefined {
+  const project = /^(.*)[\\/]chats[\\/]/.exec(file)?.[1] ?? dirname(file);
+  const noted = textIn(join(project, ".project_root")).trim();
+  if (noted) return noted;
+  const { projects } = asObject(tryParseJson(textIn(join(project, "..", "..", "projects.json"))));
+  const listed = Object.entries(asObject(projects));
+  const candidates = [...listed.map(([path]) => path), ...foldersUp(process.cwd())];
+  return (
+    candidates.find((path) => createHash("sha256").update(path).digest("hex") === hash) ??
+    listed.find(([, name]) => join(project, "..", String(name)) === project)?.[0]
+  );
+}
+
+function endingOf(status: unknown, error: string): Ending {
+  if (/User denied execution|^Tool "[^"]*" was canceled by the user/.test(error)) return ENDINGS.rejected;
+  if (/^Tool execution (blocked|denied|for .* denied)/.test(error)) return ENDINGS.blocked;
+  return status === "cancelled" || /^(Tool "[^"]*" not found|params)/.test(error) ? ENDINGS.dropped : ENDINGS.ran;
+}
+
+function finish(started: StartedCall, status: unknown, result: unknown, time: number | undefined): Entry {
+  const { output, error } = asObject(asObject(asObject(result).functionResponse).response);
+  const failure = asString(error);
+  const ending = endingOf(status, failure ?? "");
+  return {
+    type: "call",
+    started,
+    ending,
+    output: asString(output) ?? failure ?? "",
+    isFailure: Boolean(failure),
+    time,
+  };
+}
+
+function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
+  const calls = createOpenCalls<StartedCall>();
+  const done = new Map<string, true>();
+  let hasStarted = false;
+  let isSubagent = false;
+
+  function isFirstSight(key: string): boolean {
+    if (done.has(key)) return false;
+    setBounded(done, key, true, REMEMBERED);
+    return true;
+  }
+
+  function* readCall(toolCall: JsonObject, stamp: string, time: number | undefined): Generator<Entry> {
+    const id = asString(toolCall.id) ?? "";
+    if (done.has(stamp + id)) return;
+    const name = asString(toolCall.name) ?? "";
+    const payload = { hook_event_name: "BeforeTool", cwd: ".", tool_name: name, tool_input: toolCall.args };
+    const started = { id, stamp, time, ...readByHook(name, payload) };
+    yield* calls
+      .open(started)
+      .filter((lost) => lost.stamp !== stamp)
+      .map(unfinished);
+    if (FINAL_STATUSES.includes(toolCall.status as string))
+      yield* close(id, toolCall.status, asArray(toolCall.result)[0], timeOf(toolCall.timestamp));
+  }
+
+  function close(id: unknown, status: unknown, result: unknown, time: number | undefined): Entry[] {
+    const started = calls.close(id);
+    return started && isFirstSight(started.stamp + started.id) ? [finish(started, status, result, time)] : [];
+  }
+
+  function* readMessage({ id, type, timestamp, content, toolCalls }: JsonObject): Generator<Entry> {
+    if (!MESSAGE_TYPES.includes(type as string)) return yield UNKNOWN_ROW;
+    const stamp = asString(id) ?? "";
+    const time = timeOf(timestamp);
+    const text = type === "user" || type === "gemini" ? textOf(content) : "";
+    if (text !== "" && isFirstSight(stamp)) yield* said(type === "user" && !isSubagent ? "user" : "agent", text, time);
+    for (const toolCall of asArray(toolCalls)) yield* readCall(asObject(toolCall), stamp, time);
+    // Over ACP a call stays `scheduled`, and only the next message says what became of it.
+    for (const part of asArray(content))
+      yield* close(asObject(asObject(part).functionResponse).id, undefined, part, time);
+  }
+
+  for (const row of rows) {
+    const isHeader = typeof row.sessionId === "string";
+    if (isHeader && !hasStarted) {
+      hasStarted = true;
+      isSubagent = row.kind === "subagent";
+      const workspace = workspaceOf(file, row.projectHash);
+      yield { type: "session", id: String(row.sessionId), workspace, time: timeOf(row.startTime) };
+    }
+    const isChange = "$set" in row || "$patch" in row || "$rewindTo" in row;
+    const messages = isHeader || isChange ? asArray(row.messages ?? asObject(row.$set).messages) : [row];
+    for (const message of messages) yield* readMessage(asObject(message));
+  }
+  yield* calls.rest().map(unfinished);
+}
+
+export const transcripts: TranscriptReader = {
+  dialect: gemini,
+  recognises: /^\s*\{[^{]*"projectHash"/,
+  idleRows: /^\{"\$(patch"|set":\{"lastUpdated":"[^"]*"\}\})/,
+  find: (machine) => filesBeneath(join(settingsFolder(machine), "tmp"), /\/chats\/.*\.jsonl?$/),
+  subagentsOf: (file, sessionId) =>
+    /^[\w-]+$/.test(sessionId) ? filesBeneath(join(dirname(file), sessionId), /\.jsonl?$/) : [],
+  read,
+};

@@ -1,0 +1,164 @@
+// What an agent's own transcript says, in terms that belong to no agent, and what the readers of them share.
+import { existsSync } from "node:fs";
+import { setBounded } from "../base/bounded.ts";
+import { InputError } from "../base/errors.ts";
+import { expandFolders } from "../base/folders.ts";
+import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../base/json.ts";
+import { buildCall } from "../calls/generic.ts";
+import type { Call, ToolCall } from "../model/call.ts";
+import type { Ending } from "../model/past-call.ts";
+import type { Dialect } from "./dialect.ts";
+import { readHookInput } from "./hook-call.ts";
+import type { Hook, Machine } from "./integration.ts";
+
+export interface ReadCall {
+  toolCall: ToolCall;
+  call: Call;
+}
+
+export interface StartedCall extends ReadCall {
+  id: string;
+  /** With the id, it is the same in every copy that resuming or forking a session makes, and in no other call. */
+  stamp: string;
+  time?: number;
+}
+
+export interface CallEntry {
+  type: "call";
+  started: StartedCall;
+  ending: Ending;
+  output: string;
+  isFailure?: boolean;
+  time?: number;
+}
+
+/** Times are since the epoch. `session` comes before any call. */
+export type Entry =
+  | { type: "session"; id: string; workspace?: string; time?: number }
+  | { type: "text"; speaker: "user" | "agent"; text: string; time?: number }
+  | CallEntry
+  /** So far, in US dollars. */
+  | { type: "cost"; amount: number }
+  | { type: "unknown row" };
+
+/** One session's rows. `file` names it, and is a path unless the session is in a database. */
+export interface Stored {
+  file: string;
+  bytes: number;
+  changedAt: number;
+  rows(onRead?: (bytes: number) => void): Iterable<JsonObject>;
+}
+
+export interface TranscriptReader {
+  dialect: Dialect;
+  /** Tried on the start of a file's text. */
+  recognises: RegExp;
+  /** Lines that are known to say nothing of use, and so need no parsing. */
+  idleRows?: RegExp;
+  /** Every transcript on this machine, subagents' included. */
+  find(machine: Machine): (string | Stored)[];
+  /** The sessions at a path that is no transcript itself: a folder, or a database. */
+  resolve?(path: string): (string | Stored)[];
+  /** The transcripts of the subagents that a session started. */
+  subagentsOf?(file: string, sessionId: string): string[];
+  read(rows: Iterable<JsonObject>, file: string): Generator<Entry, void>;
+}
+
+export const UNKNOWN_ROW: Entry = { type: "unknown row" };
+
+export const ENDINGS = {
+  ran: { type: "ran", approval: "unknown" },
+  ranUnasked: { type: "ran" },
+  allowedOnce: { type: "answered", answer: "allow_once", by: "person" },
+  allowedAlways: { type: "answered", answer: "allow_always", by: "person" },
+  rejected: { type: "answered", answer: "reject_once", by: "person" },
+  /** By the agent's own rules or hooks. */
+  blocked: { type: "answered", answer: "reject_once", by: "agent" },
+  /** Nobody is said to have refused it: it was invalid, or the turn was interrupted. */
+  dropped: { type: "answered", answer: "cancelled", by: "agent" },
+  unfinished: { type: "answered", answer: "unanswered", by: "agent" },
+} as const satisfies Record<string, Ending>;
+
+const MOST_OPEN_CALLS = 1000;
+const REMEMBERED_READINGS = 2000;
+const LONGEST_REMEMBERED = 1000;
+
+export function timeOf(value: unknown): number | undefined {
+  const time = typeof value === "string" ? Date.parse(value) : value;
+  return typeof time === "number" && time > 0 && time < 1e15 ? time : undefined;
+}
+
+/** Text, or the text among a list of blocks. */
+export const textOf = (content: unknown): string =>
+  asString(content) ??
+  asArray(content)
+    .flatMap((block) => asString(asObject(block).text) ?? [])
+    .join("\n");
+
+/** What an agent adds in the person's name starts with a tag, and is left out. */
+export function said(speaker: "user" | "agent", text: string, time: number | undefined): Entry[] {
+  const isInjected = speaker === "user" && /^\s*<[\w-]+>/.test(text);
+  return text === "" || isInjected ? [] : [{ type: "text", speaker, text, time }];
+}
+
+export const filesBeneath = (folder: string, name: RegExp): string[] =>
+  existsSync(folder) ? expandFolders([folder], (file) => name.test(file.replaceAll("\\", "/"))) : [];
+
+export function unreadableCall(name: string): ReadCall {
+  const toolCall = { name, kind: "other", title: name };
+  const why = "the transcript does not hold its arguments in a form that can be read";
+  return { toolCall, call: buildCall(toolCall, [{ type: "unknown", category: "other", why }]) };
+}
+
+/** Reads a call as the agent's hook would have been told of it. A history repeats itself, so readings are kept. */
+export function readingBy(hook: Hook): (name: string, payload: JsonObject) => ReadCall {
+  const readings = new Map<string, ReadCall>();
+  return (name, payload) => {
+    if (isTooDeep(payload)) return unreadableCall(name);
+    const text = JSON.stringify(payload);
+    const isShort = text.length <= LONGEST_REMEMBERED;
+    const known = isShort ? readings.get(text) : undefined;
+    if (known) return known;
+    try {
+      const { toolCall, call } = readHookInput(hook, text).waiting ?? unreadableCall(name);
+      if (isShort) setBounded(readings, text, { toolCall, call }, REMEMBERED_READINGS);
+      return { toolCall, call };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return unreadableCall(name);
+    }
+  };
+}
+
+export const unfinished = (started: StartedCall): CallEntry => ({
+  type: "call",
+  started,
+  ending: ENDINGS.unfinished,
+  output: "",
+});
+
+/** Calls that wait for their results. */
+export interface OpenCalls<T extends { id: string }> {
+  /** Gives back a call that this one pushes out, which will get no result now. */
+  open(call: T): T[];
+  close(id: unknown): T | undefined;
+  rest(): T[];
+}
+
+export function createOpenCalls<T extends { id: string }>(): OpenCalls<T> {
+  const calls = new Map<unknown, T>();
+  function close(id: unknown): T | undefined {
+    const call = calls.get(id);
+    calls.delete(id);
+    return call;
+  }
+  return {
+    open(call) {
+      const pushedOut = close(calls.size < MOST_OPEN_CALLS ? call.id : calls.keys().next().value);
+      calls.set(call.id, call);
+      return pushedOut ? [pushedOut] : [];
+    },
+    close,
+    rest: () => [...calls.values()],
+  };
+}

@@ -1,0 +1,28 @@
+// A long read shows how far it has come, on a terminal only.
+import { printable } from "../base/text.ts";
+
+export interface Progress {
+  show(label: string, share: () => number): void;
+  clear(): void;
+}
+
+const AFTER_MS = 500;
+const EVERY_MS = 100;
+const CLEAR_LINE = "\r\x1b[K";
+
+export function createProgress(): Progress {
+  let dueAt = performance.now() + AFTER_MS;
+  let isShown = false;
+  return {
+    show(label, share) {
+      if (!process.stderr.isTTY || performance.now() < dueAt) return;
+      dueAt = performance.now() + EVERY_MS;
+      isShown = true;
+      process.stderr.write(`${CLEAR_LINE}${printable(label).slice(-60)}: ${Math.min(100, Math.floor(100 * share()))}%`);
+    },
+    clear() {
+      if (isShown) process.stderr.write(CLEAR_LINE);
+      isShown = false;
+    },
+  };
+}

@@ -1,0 +1,126 @@
+// The calls in an audit log. An entry keeps less of a call than a recording does, and what it lost is never allowed.
+
+import { asString, isOneOf, type JsonObject, lookUp, tryParseJson } from "../base/json.ts";
+import { headOf } from "../base/json-rows.ts";
+import { withOperations } from "../calls/tools.ts";
+import { callFromSubject } from "../calls/written.ts";
+import { queryAudit } from "../decision/audit-query.ts";
+import { isQuestionKey } from "../governor/hook-question.ts";
+import { type Call, describeCall } from "../model/call.ts";
+import { CATEGORY_OF_KIND, categoryNamed, effectOf } from "../model/categories.ts";
+import type { DecisionRecord } from "../model/decision.ts";
+import type { PastCall } from "../model/past-call.ts";
+import { flavourOf, NEUTRAL_PLACE } from "../model/place.ts";
+import { planCall } from "../plan/plan.ts";
+import { judge } from "../policy/judge.ts";
+import type { Policy, Rule } from "../policy/rules.ts";
+import { toCall } from "../recording/event-record.ts";
+import { homeNamedIn } from "../recording/import/home.ts";
+import { toDecisionRecord } from "../recording/records.ts";
+
+const ALLOW_ALL: Rule = { key: "*", pattern: "*", verdict: "allow", file: "", line: 0 };
+const MOST_UNNAMED = 1000;
+
+export const isAuditLog = (file: string): boolean => /^\{"v": ?\d+, ?"at": ?"/m.test(headOf(file));
+
+const doubting = (call: Call, why: string): Call =>
+  withOperations(call, { type: "unknown", category: describeCall(call).category, why });
+
+/** A subject joins a call's paths or URLs with commas, and does not say what was done to each, or by which tool. */
+function callFromLabels(category: string, subject: string, title: string): Call {
+  const isList = effectOf(category) !== undefined || category === "web_fetch";
+  const pieces = isList ? subject.split(", ") : [subject];
+  const names = category === "edit" ? ["write_file", "edit_file"] : [category];
+  const operations = pieces.flatMap((piece) => names.flatMap((name) => callFromSubject(name, piece).operations));
+  const call = { ...callFromSubject(category, subject), title, operations };
+  if (pieces.length > 1) return doubting(call, "the log does not say what the call did to each thing that it names");
+  const hasArguments = categoryNamed(category) ? subject !== title : tryParseJson(subject) !== undefined;
+  return category === "bash" || hasArguments ? call : doubting(call, "the log does not hold this call's arguments");
+}
+
+/** A log that names no place has paths that are relative to the workspace, and commands as they were written. */
+function placed(call: Call, entry: JsonObject): Pick<PastCall, "call" | "place"> {
+  const workspace = asString(entry.workspace);
+  const named = workspace === undefined ? homeNamedIn(describeCall(call).subject) : undefined;
+  const home = asString(entry.home) ?? named ?? NEUTRAL_PLACE.home;
+  const place = { workspace: workspace ?? NEUTRAL_PLACE.workspace, home };
+  if (named) return { place, call: doubting(call, "the log does not say where the workspace was") };
+  const runs = call.operations.some(({ type }) => type === "command");
+  return { place, call: runs ? { ...call, cwd: asString(entry.cwd) ?? call.cwd } : call };
+}
+
+/**
+ * Whether the rule or the doubt that stopped the call then still reaches it. If not, it went by something that the
+ * log lacks: a symbolic link, a directory, the files that a glob matched.
+ */
+function createCauseCheck(): (record: DecisionRecord, past: Pick<PastCall, "call" | "place">) => boolean {
+  const probes = new Map<string, Policy>();
+  return ({ verdict, rule, reason, policyHash }, { call, place }) => {
+    if (verdict === "allow" || verdict === undefined || policyHash === undefined) return true;
+    if (rule ? rule.pattern === "*" : /no rule matches|^no opinion|^the person /.test(reason)) return true;
+    const key = JSON.stringify([rule?.category, rule?.pattern]);
+    const cause: Rule[] = rule ? [{ ...ALLOW_ALL, key: rule.category, pattern: rule.pattern, verdict: "deny" }] : [];
+    const probe = probes.get(key) ?? { layers: [{ file: "", warnings: [], rules: [ALLOW_ALL, ...cause] }] };
+    probes.set(key, probe);
+    return judge(probe, planCall(call, { ...place, flavour: flavourOf(place.workspace) })).verdict !== "allow";
+  };
+}
+
+function answered(
+  entry: JsonObject,
+  record: DecisionRecord,
+  keepsCause: ReturnType<typeof createCauseCheck>,
+): PastCall {
+  const { sessionId, toolCallId, requestId, title, kind, category, subject, answer, by, shadow, reason } = record;
+  const kept = placed(toCall(entry.call) ?? { ...callFromLabels(category, subject, title), kind }, entry);
+  const isByHook = requestId === '"hook"' || isQuestionKey(requestId);
+  const why = `the log lacks what decided this call then (${reason})`;
+  // Where there was no policy, the log has the gateway's verdict in its place.
+  const verdict = record.gateway && record.policyHash === undefined ? undefined : record.verdict;
+  return {
+    sessionId,
+    toolCallId,
+    agent: isByHook ? asString(entry.agent) : undefined,
+    place: kept.place,
+    call: keepsCause(record, kept) ? kept.call : doubting(kept.call, why),
+    ending: { type: "answered", answer, by, verdict, shadow },
+    isUnprompted: isByHook || reason.startsWith("no opinion"),
+  };
+}
+
+/** It has only a kind and perhaps a subject. With no category to go by, it gets no verdict. */
+function ran(entry: JsonObject): PastCall {
+  const kind = asString(entry.kind) ?? "other";
+  const title = asString(entry.title) ?? "";
+  const subject = asString(entry.subject);
+  const category = lookUp(CATEGORY_OF_KIND, kind);
+  const identity = { sessionId: asString(entry.sessionId) ?? "", toolCallId: asString(entry.toolCallId) ?? "" };
+  const call = toCall(entry.call) ?? (category && subject ? callFromLabels(category, subject, title) : undefined);
+  const unnamed: Call = { kind, title, input: {}, operations: [] };
+  return { ...identity, ...placed(call ? { ...call, kind } : unnamed, entry), ending: { type: "ran" } };
+}
+
+/** The numbers of lines that cannot be read go into `unreadable`. */
+export function* auditedCalls(file: string, since: number, unreadable: number[]): Generator<PastCall> {
+  const keepsCause = createCauseCheck();
+  // An agent may name a command only once it has run, in a second entry.
+  const unnamed = new Map<string, PastCall>();
+  for (const entry of queryAudit(file, Number.isFinite(since) ? { since } : {}, unreadable)) {
+    const record = entry.event === "decision" ? toDecisionRecord(entry) : undefined;
+    if (record) yield answered(entry, record, keepsCause);
+    if (!isOneOf(["unasked", "unasked-command"], entry.event) || entry.refused) continue;
+    const past = ran(entry);
+    const key = `${past.sessionId}\n${past.toolCallId}`;
+    const earlier = unnamed.get(key);
+    unnamed.delete(key);
+    if (entry.event === "unasked-command") {
+      if (earlier) yield past;
+      continue;
+    }
+    if (earlier) yield earlier;
+    if (past.call.kind === "execute" && entry.subject === undefined && unnamed.size < MOST_UNNAMED)
+      unnamed.set(key, past);
+    else yield past;
+  }
+  yield* unnamed.values();
+}

@@ -1,0 +1,247 @@
+// Sums up any number of replays in bounded room: what is denied, what prompts, and what goes against the record.
+
+import { shorten } from "../base/text.ts";
+import { outcomeOf } from "../model/decision.ts";
+import type { RuleReference, Verdict } from "../model/verdict.ts";
+import { holdsPlaceholder } from "../secrets/names.ts";
+import type { Replay, ReplayDecision, ReplayedCall } from "./results.ts";
+
+type Counts = Record<Verdict, number>;
+
+/** What one part of a call would prompt about. */
+export interface Topic {
+  name: string;
+  category: string;
+  /** The narrowest allow that would settle it. */
+  pattern?: string;
+  /** One that would settle all of this name. */
+  broad?: string;
+  /** Why no allow would. */
+  obstacle?: string;
+}
+
+export interface Denial {
+  rule: RuleReference | null;
+  calls: number;
+  /** How many of them ran, with or without a request. */
+  ran: number;
+  /** The most frequent. */
+  examples: { category: string; subject: string; calls: number }[];
+}
+
+export interface Prompting {
+  /** A program and its subcommand, or a category and a folder or a host. */
+  name: string;
+  calls: number;
+  /** An allow that would settle this part of `quiets` of the calls. A broad one takes any arguments. */
+  rule?: { category: string; pattern: string; quiets: number; isBroad?: true };
+  /** Why no allow is offered. */
+  obstacle?: string;
+}
+
+export interface Disagreement extends Pick<ReplayDecision, DisagreementKey> {
+  calls: number;
+}
+type DisagreementKey =
+  "category" | "subject" | "recorded" | "by" | "recordedVerdict" | "verdict" | "change" | "differs";
+
+/** Each list has the most frequent first. */
+export interface Overview {
+  totals: Totals;
+  denials: Denial[];
+  asks: Prompting[];
+  disagreements: Disagreement[];
+}
+
+export interface Totals {
+  files: number;
+  requests: number;
+  verdicts: Counts;
+  prompts: { recorded: number; replayed: number };
+  loosened: number;
+  tightened: number;
+  undenied: number;
+  /** In shadow: calls that the person allowed and the policy denies, and the other way round. */
+  wouldStop: number;
+  wouldPass: number;
+  /** Calls that are rejected for want of a person, and how many of those were allowed then. */
+  unattended: { rejected: number; ranThen: number };
+  outages: number;
+  unasked: number;
+  /** Those of `unasked` that somebody may have approved. */
+  approvalUnknown: number;
+  /** Of those of `unasked` that are known. */
+  unaskedVerdicts: Counts;
+  ranDenied: { asked: number; unasked: number };
+  wouldPrompt: { asked: number; unasked: number };
+  dependOnMasked: number;
+  refusals: number;
+}
+
+export interface Tally {
+  totals: Totals;
+  add(replay: Replay<Topic[]>): void;
+  overview(): Overview;
+}
+
+interface Counted {
+  calls: number;
+}
+
+interface DenialGroup extends Omit<Denial, "examples"> {
+  examples: Map<string, Denial["examples"][number]>;
+}
+
+interface TopicGroup extends Counted {
+  topic: Topic;
+  /** Calls that an allow could settle, and how many of them each pattern would. */
+  open: number;
+  patterns: Map<string, Counted & { pattern: string }>;
+  obstacle?: string;
+}
+
+const MOST_GROUPS = 10_000;
+const MOST_IN_GROUP = 100;
+const LISTED_EXAMPLES = 5;
+const LONGEST_SUBJECT = 300;
+
+const ranked = <T extends Counted>(groups: Map<string, T>): T[] =>
+  [...groups.values()].sort((a, b) => b.calls - a.calls);
+
+/** Counts a call in its group. Once there are too many groups, the rarer half is forgotten. */
+function countIn<T extends Counted>(groups: Map<string, T>, key: string, limit: number, start: () => T): T {
+  let group = groups.get(key);
+  if (!group) {
+    if (groups.size >= limit) {
+      const rare = new Set(ranked(groups).slice(limit / 2));
+      for (const [name, other] of groups) if (rare.has(other)) groups.delete(name);
+    }
+    group = start();
+    groups.set(key, group);
+  }
+  group.calls++;
+  return group;
+}
+
+function promptingOf({ topic, calls, open, patterns, obstacle }: TopicGroup): Prompting {
+  const { name, category, broad } = topic;
+  const [commonest] = ranked(patterns);
+  if (open * 2 < calls) return { name, calls, obstacle };
+  if (commonest && (commonest.calls * 2 > open || broad === undefined))
+    return { name, calls, rule: { category, pattern: commonest.pattern, quiets: commonest.calls } };
+  return {
+    name,
+    calls,
+    rule: broad === undefined ? undefined : { category, pattern: broad, quiets: open, isBroad: true },
+  };
+}
+
+export function createTally(): Tally {
+  const totals: Totals = {
+    files: 0,
+    requests: 0,
+    verdicts: { allow: 0, ask: 0, deny: 0 },
+    prompts: { recorded: 0, replayed: 0 },
+    loosened: 0,
+    tightened: 0,
+    undenied: 0,
+    wouldStop: 0,
+    wouldPass: 0,
+    unattended: { rejected: 0, ranThen: 0 },
+    outages: 0,
+    unasked: 0,
+    approvalUnknown: 0,
+    unaskedVerdicts: { allow: 0, ask: 0, deny: 0 },
+    ranDenied: { asked: 0, unasked: 0 },
+    wouldPrompt: { asked: 0, unasked: 0 },
+    dependOnMasked: 0,
+    refusals: 0,
+  };
+  const denials = new Map<string, DenialGroup>();
+  const asks = new Map<string, TopicGroup>();
+  const disagreements = new Map<string, Disagreement>();
+
+  function addDenial(rule: RuleReference | null, category: string, whole: string, ran: boolean): void {
+    const key = rule ? `${rule.file}:${rule.line} ${rule.category} ${rule.pattern}` : "";
+    const group = countIn(denials, key, MOST_GROUPS, () => ({ rule, calls: 0, ran: 0, examples: new Map() }));
+    if (ran) group.ran++;
+    const subject = shorten(whole, LONGEST_SUBJECT);
+    countIn(group.examples, `${category} ${subject}`, MOST_IN_GROUP, () => ({ category, subject, calls: 0 }));
+  }
+
+  function addPrompt(origin: "asked" | "unasked", topics: readonly Topic[] = []): void {
+    totals.wouldPrompt[origin]++;
+    for (const topic of topics) {
+      const { name, pattern, obstacle } = topic;
+      const group = countIn(
+        asks,
+        name,
+        MOST_GROUPS,
+        (): TopicGroup => ({ topic, calls: 0, open: 0, patterns: new Map() }),
+      );
+      group.obstacle ??= obstacle;
+      if (obstacle !== undefined) continue;
+      group.open++;
+      if (pattern !== undefined && !holdsPlaceholder(pattern))
+        countIn(group.patterns, pattern, MOST_IN_GROUP, () => ({ pattern, calls: 0 }));
+    }
+  }
+
+  function addDisagreement(decision: ReplayDecision): void {
+    const { category, recorded, by, recordedVerdict, verdict, change, undenied, differs } = decision;
+    if (change) totals[change]++;
+    if (undenied) totals.undenied++;
+    if (differs) totals[verdict === "deny" ? "wouldStop" : "wouldPass"]++;
+    const subject = shorten(decision.subject, LONGEST_SUBJECT);
+    const shared = { category, subject, recorded, by, recordedVerdict, verdict, change, differs };
+    countIn(disagreements, JSON.stringify(shared), MOST_GROUPS, () => ({ ...shared, calls: 0 }));
+  }
+
+  function addRequest({ decision, digest: topics }: ReplayedCall<Topic[]>): void {
+    const { verdict, recorded, by, replayed, gateway } = decision;
+    totals.requests++;
+    totals.verdicts[verdict]++;
+    if (by === "person") totals.prompts.recorded++;
+    if (replayed.by === "person") totals.prompts.replayed++;
+    if (gateway === "outage") totals.outages++;
+    const lacksPerson = verdict === "ask" && replayed.by !== "person" && outcomeOf(replayed.answer) !== "allowed";
+    if (lacksPerson) totals.unattended.rejected++;
+    if (lacksPerson && recorded === "allowed") totals.unattended.ranThen++;
+    if (lacksPerson || replayed.by === "person") addPrompt("asked", topics);
+    if (decision.dependsOnMasked) totals.dependOnMasked++;
+    if (verdict === "deny" && recorded === "allowed") totals.ranDenied.asked++;
+    if (verdict === "deny") addDenial(decision.rule, decision.category, decision.subject, recorded === "allowed");
+    if (decision.change || decision.differs) addDisagreement(decision);
+  }
+
+  function addUnasked(call: Replay<Topic[]>["unasked"][number]): void {
+    const { approval, verdict, rule, category, kind, subject, title, dependsOnMasked, digest: topics } = call;
+    totals.unasked++;
+    if (approval) totals.approvalUnknown++;
+    if (dependsOnMasked) totals.dependOnMasked++;
+    if (verdict) totals.unaskedVerdicts[verdict]++;
+    if (topics) addPrompt("unasked", topics);
+    if (verdict !== "deny") return;
+    totals.ranDenied.unasked++;
+    addDenial(rule ?? null, category ?? kind, subject ?? title, true);
+  }
+
+  return {
+    totals,
+    add(replay) {
+      if (!replay.continues) totals.files++;
+      totals.refusals += replay.refusals.length;
+      replay.calls.forEach(addRequest);
+      replay.unasked.forEach(addUnasked);
+    },
+    overview: () => ({
+      totals,
+      denials: ranked(denials).map((group) => ({
+        ...group,
+        examples: ranked(group.examples).slice(0, LISTED_EXAMPLES),
+      })),
+      asks: ranked(asks).map(promptingOf),
+      disagreements: ranked(disagreements),
+    }),
+  };
+}

@@ -1,0 +1,95 @@
+// A replay of any length on one screen: what is denied, what prompts most, and what goes against the record.
+import { basename } from "node:path";
+import { count, shorten } from "../base/text.ts";
+import { VERDICTS } from "../model/verdict.ts";
+import type { Denial, Disagreement, Overview, Prompting, Totals } from "../replay/overview.ts";
+import { code, markdownTable } from "./markdown.ts";
+import { answeredText, differenceText, disagreements, ranDenied } from "./replay-sentences.ts";
+import { callText, dimCell, paintVerdict, paragraphs, ruleText, style, table } from "./terminal.ts";
+
+interface Section {
+  heading: string;
+  columns: string[];
+  rows: string[][];
+  more: number;
+}
+
+const MOST_ROWS = 15;
+const CALL_WIDTH = 56;
+const WHY_WIDTH = 80;
+
+const figure = (amount: number): string => amount.toLocaleString("en-US");
+
+function denialRow({ rule, calls, ran, examples: [first, second] }: Denial): string[] {
+  const example = first ? callText(first, CALL_WIDTH) + (second ? ", and others" : "") : "";
+  const cited = rule ? [shorten(ruleText(rule), CALL_WIDTH), `${basename(rule.file)}:${rule.line}`] : ["no rule", ""];
+  return [figure(calls), figure(ran), ...cited, example];
+}
+
+function promptingRow({ name, calls, rule, obstacle }: Prompting): string[] {
+  if (!rule) return [figure(calls), name, obstacle ? `none: ${shorten(obstacle, WHY_WIDTH)}` : "none that is narrow"];
+  const { category, pattern, quiets, isBroad } = rule;
+  const remarks = [quiets < calls ? `${figure(quiets)} of them` : [], isBroad ? "broad" : []].flat();
+  const written = `${JSON.stringify(category)}: { ${JSON.stringify(pattern)}: "allow" }`;
+  return [figure(calls), name, written + (remarks.length > 0 ? ` (${remarks.join("; ")})` : "")];
+}
+
+function disagreementRow(one: Disagreement): string[] {
+  const { calls, change, recordedVerdict, verdict } = one;
+  const how = change ? `${change}, ${recordedVerdict ?? answeredText(one)} → ${verdict}` : differenceText(one);
+  return [figure(calls), callText(one, CALL_WIDTH), how];
+}
+
+function sectionOf<T>(heading: string, columns: string[], items: T[], toRow: (item: T) => string[]): Section[] {
+  const rows = items.slice(0, MOST_ROWS).map(toRow);
+  return rows.length > 0 ? [{ heading, columns, rows, more: items.length - rows.length }] : [];
+}
+
+const sectionsOf = ({ denials, asks, disagreements }: Overview): Section[] => [
+  ...sectionOf("Denied", ["calls", "ran", "rule", "", "most often"], denials, denialRow),
+  ...sectionOf("Would prompt most", ["calls", "about", "the rule that would quiet it"], asks, promptingRow),
+  ...sectionOf("Against what was answered", ["calls", "call", "how"], disagreements, disagreementRow),
+];
+
+function sentences(totals: Totals, paint: (verdict: string, text: string) => string): string[] {
+  const { files, requests, unasked, verdicts, unaskedVerdicts, approvalUnknown, wouldPrompt, unattended } = totals;
+  const calls = requests + unasked;
+  const amounts = VERDICTS.map((verdict) => verdicts[verdict] + unaskedVerdicts[verdict]);
+  const unjudged = amounts.reduce((rest, amount) => rest - amount, calls);
+  const counts = VERDICTS.map((verdict, index) => paint(verdict, `${figure(amounts[index] ?? 0)} ${verdict}`));
+  const looks = unaskedVerdicts.ask - wouldPrompt.unasked;
+  const prompts = wouldPrompt.asked + wouldPrompt.unasked;
+  const lines = [
+    `${count(calls, "call")} in ${count(files, "file")}: ${counts.join(", ")}${unjudged > 0 ? `, ${figure(unjudged)} with no verdict` : ""}.`,
+    ranDenied(totals),
+    `It would have ${unattended.rejected > 0 ? "needed a person" : "prompted"} for ${count(prompts, "call")}${looks > 0 ? `, and left ${count(looks, "other")} to the agent, such as looks inside the workspace` : ""}.`,
+    `At the time, ${count(totals.prompts.recorded, "call")} went to a person${approvalUnknown > 0 ? `, and ${count(approvalUnknown, "call")} ran with no record of whether anyone was asked` : ""}.`,
+    disagreements(totals),
+    totals.refusals > 0 ? `It refuses ${count(totals.refusals, "request")} to the editor.` : "",
+    totals.dependOnMasked > 0 ? `${count(totals.dependOnMasked, "verdict")} could depend on a masked value.` : "",
+  ];
+  return lines.filter(Boolean);
+}
+
+const moreText = (more: number): string => `And ${figure(more)} more; --summary --format json has them all.`;
+
+export function overviewText(overview: Overview): string {
+  const blocks = sectionsOf(overview).map(({ heading, columns, rows, more }) => [
+    style.bold(heading),
+    ...table([columns.map(dimCell), ...rows.map(([calls = "", ...rest]) => [calls.padStart(5), ...rest])], "  "),
+    ...(more > 0 ? [style.dim(`  ${moreText(more)}`)] : []),
+  ]);
+  return paragraphs(sentences(overview.totals, paintVerdict), ...blocks, [style.dim("--full lists every call.")]);
+}
+
+export function overviewMarkdown(overview: Overview): string {
+  const blocks = sectionsOf(overview).flatMap(({ heading, columns, rows, more }) => [
+    [`### ${heading}`],
+    markdownTable(
+      columns,
+      rows.map(([calls = "", ...rest]) => [calls, ...rest.map(code)]),
+    ),
+    more > 0 ? [moreText(more)] : [],
+  ]);
+  return paragraphs(["## acp-fx replay"], [sentences(overview.totals, (_, text) => text).join(" ")], ...blocks);
+}

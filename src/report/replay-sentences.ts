@@ -1,0 +1,32 @@
+// What a replay comes to, in the sentences that every form of its report shares.
+import { count } from "../base/text.ts";
+import type { Totals } from "../replay/overview.ts";
+import type { ReplayDecision } from "../replay/results.ts";
+
+export const answeredText = ({ recorded, by }: Pick<ReplayDecision, "recorded" | "by">): string =>
+  by === "person" ? recorded : `${recorded} (${by})`;
+
+export const differenceText = ({ recorded, verdict }: Pick<ReplayDecision, "recorded" | "verdict">): string =>
+  `the person ${recorded} it, and the policy ${verdict === "deny" ? "denies" : "allows"} it`;
+
+export function savings({ requests, prompts, unattended }: Totals): string {
+  if (unattended.rejected > 0)
+    return `Unattended, the ${count(unattended.rejected, "call")} that it asks about would be rejected; ${unattended.ranThen} of them ran then.`;
+  const then = prompts.recorded === requests ? "" : ` (${prompts.recorded} when recorded)`;
+  return `This policy saves ${requests - prompts.replayed} of ${count(requests, "prompt")}, and leaves ${prompts.replayed}${then}.`;
+}
+
+/** Empty if there is none. */
+export function disagreements({ loosened, tightened, wouldStop, wouldPass }: Totals): string {
+  const sentences = [
+    loosened || tightened ? `It disagrees with the recording: ${loosened} loosened, ${tightened} tightened.` : [],
+    wouldStop ? `Enforced, it would have stopped ${count(wouldStop, "call")} that the person allowed in shadow.` : [],
+    wouldPass ? `Enforced, it would have allowed ${count(wouldPass, "call")} that the person rejected in shadow.` : [],
+  ];
+  return sentences.flat().join(" ");
+}
+
+export function ranDenied({ ranDenied: { asked, unasked } }: Totals): string {
+  const amount = asked + unasked;
+  return `This policy would have denied ${amount === 0 ? "no call" : count(amount, "call")} that ran.`;
+}
