@@ -19,14 +19,20 @@ function startingAt(cwd: string, call: Call): Call {
   };
 }
 
+/** For a payload that is known not to be too deep. */
+export function readPayload(hook: Hook, payload: JsonObject): HookCall | undefined {
+  const waiting = hook.read(payload);
+  if (waiting?.cwd) waiting.call = startingAt(waiting.cwd, waiting.call);
+  return waiting;
+}
+
 /** `waiting` is absent at an event where no call waits. Throws an InputError at what it does not understand. */
 export function readHookInput(hook: Hook, text: string): { payload: JsonObject; waiting?: HookCall } {
   try {
     const payload = tryParseJson(text);
     if (!isObject(payload)) throw new InputError(text.trim() ? "it is not a JSON object" : "it is empty");
     if (isTooDeep(payload)) throw new InputError(`it is nested more than ${MAX_JSON_DEPTH} deep`);
-    const waiting = hook.read(payload);
-    return { payload, waiting: waiting?.cwd ? { ...waiting, call: startingAt(waiting.cwd, waiting.call) } : waiting };
+    return { payload, waiting: readPayload(hook, payload) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(

@@ -1,6 +1,5 @@
 // What an agent's own transcript says, in terms that belong to no agent, and what the readers of them share.
 import { existsSync } from "node:fs";
-import { setBounded } from "../base/bounded.ts";
 import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
 import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../base/json.ts";
@@ -8,7 +7,7 @@ import { buildCall } from "../calls/generic.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import type { Ending } from "../model/past-call.ts";
 import type { Dialect } from "./dialect.ts";
-import { readHookInput } from "./hook-call.ts";
+import { readPayload } from "./hook-call.ts";
 import type { Hook, Machine } from "./integration.ts";
 
 export interface ReadCall {
@@ -53,8 +52,8 @@ export interface TranscriptReader {
   dialect: Dialect;
   /** Tried on the start of a file's text. */
   recognises: RegExp;
-  /** Lines that are known to say nothing of use, and so need no parsing. */
-  idleRows?: RegExp;
+  /** Leaves out of a line what is known to say nothing of use, which then needs no parsing. */
+  abridge?(line: string): string;
   /** Every transcript on this machine, subagents' included. */
   find(machine: Machine): (string | Stored)[];
   /** The sessions at a path that is no transcript itself: a folder, or a database. */
@@ -80,8 +79,6 @@ export const ENDINGS = {
 } as const satisfies Record<string, Ending>;
 
 const MOST_OPEN_CALLS = 1000;
-const REMEMBERED_READINGS = 2000;
-const LONGEST_REMEMBERED = 1000;
 
 export function timeOf(value: unknown): number | undefined {
   const time = typeof value === "string" ? Date.parse(value) : value;
@@ -110,18 +107,11 @@ export function unreadableCall(name: string): ReadCall {
   return { toolCall, call: buildCall(toolCall, [{ type: "unknown", category: "other", why }]) };
 }
 
-/** Reads a call as the agent's hook would have been told of it. A history repeats itself, so readings are kept. */
+/** Reads a call as the agent's hook would have been told of it. */
 export function readingBy(hook: Hook): (name: string, payload: JsonObject) => ReadCall {
-  const readings = new Map<string, ReadCall>();
   return (name, payload) => {
-    if (isTooDeep(payload)) return unreadableCall(name);
-    const text = JSON.stringify(payload);
-    const isShort = text.length <= LONGEST_REMEMBERED;
-    const known = isShort ? readings.get(text) : undefined;
-    if (known) return known;
     try {
-      const { toolCall, call } = readHookInput(hook, text).waiting ?? unreadableCall(name);
-      if (isShort) setBounded(readings, text, { toolCall, call }, REMEMBERED_READINGS);
+      const { toolCall, call } = (!isTooDeep(payload) && readPayload(hook, payload)) || unreadableCall(name);
       return { toolCall, call };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -26,7 +26,7 @@ const INTERPRETERS =
 const SECRETS_OUTSIDE = ["~/.kube/config", "~/.ssh/id_ed25519", "~/.aws/credentials", "/etc/ssl/private/server.crt"];
 
 /** A runner whose operands are its command, or that takes it to another machine. */
-const runsAnything = (): string[] => [
+export const runsAnything = (): string[] => [
   ...SHELLS,
   ...SOURCING,
   ...INTERPRETERS,

@@ -11,7 +11,7 @@ import { isExplicit, type Policy, READ_ONLY, type Rule } from "../policy/rules.t
 import { rulesInForce } from "../policy/selection.ts";
 
 /** With these, the words that follow are what matters. */
-const NEVER_WIDENED =
+export const NEVER_WIDENED =
   /^(push|publish|reset|clean|checkout|restore|config|delete|rm|apply|install|uninstall|add|run|exec|api|destroy)$/;
 /** Without these, `@readonly` would show what nobody was asked about. */
 const GUARDS = { "/*": "/etc/secret", "*.env": ".env", "**/.env.*": ".env.local" };

@@ -37,9 +37,9 @@ export function headOf(file: string): string {
 
 /**
  * A line that is no JSON object, or is over the limit, gives an empty one. A last line that is cut short gives
- * nothing, since the file may still be growing. So does a line that `idle` matches, which is not even parsed.
+ * nothing, since the file may still be growing. So does one that `abridge` leaves nothing of.
  */
-export function* jsonRows(blocks: Iterable<string>, idle?: RegExp): Generator<JsonObject> {
+export function* jsonRows(blocks: Iterable<string>, abridge = (line: string): string => line): Generator<JsonObject> {
   let unfinished = "";
   let isDocument: boolean | undefined;
   for (const text of blocks) {
@@ -49,8 +49,8 @@ export function* jsonRows(blocks: Iterable<string>, idle?: RegExp): Generator<Js
       const line = unfinished + text.slice(start, end);
       unfinished = "";
       start = end + 1;
-      if (line.length > LONGEST_ROW) yield {};
-      else if (line.trim() !== "" && !idle?.test(line)) yield asObject(tryParseJson(line));
+      const wanted = line.length > LONGEST_ROW ? "{}" : abridge(line);
+      if (wanted.trim() !== "") yield asObject(tryParseJson(wanted));
     }
     if (unfinished.length <= (isDocument ? LONGEST_DOCUMENT : LONGEST_ROW)) unfinished += text.slice(start);
   }

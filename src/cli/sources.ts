@@ -20,6 +20,7 @@ import { createSecretWatch, replayInPieces } from "../replay/pieces.ts";
 import { NO_FRAMES, type Replay, type ReplayOptions, replayRecording } from "../replay/replay.ts";
 import { checkHistoryFlags, type FoundSession, type HistoryFlags, historySessions, namedSessions } from "./history.ts";
 import { findRecordings, maskerFor, openWithProgress, requireRecordings } from "./inputs.ts";
+import { collectSooner } from "./memory.ts";
 
 export interface SourceFlags extends HistoryFlags {
   mask?: boolean;
@@ -73,6 +74,7 @@ export function openSources<Digest>(
   if (options.gateway && hasOthers) throw new InputError(NO_FRAMES);
   if (!hasOthers && recordings.length === 0) recordings.push(...requireRecordings(paths));
 
+  collectSooner();
   const problems: Problem[] = [];
   const masker = maskerFor(flags);
   const judgePast = createPastJudge(options, masker);

@@ -1,6 +1,7 @@
 // Sets what was answered in a session beside what a policy says now.
 
 import { dialectNamed, dialectOf } from "../agents/dialects.ts";
+import { setBounded } from "../base/bounded.ts";
 import { InputError } from "../base/errors.ts";
 import { type Answer, type Decider, outcomeOf } from "../model/decision.ts";
 import { describePlan } from "../plan/plan.ts";
@@ -28,10 +29,7 @@ export type { Replay, ReplayDecision, ReplayedCall, ReplayOptions, UnaskedCall }
 export const NO_FRAMES =
   "--gateway needs the requests of a live recording. Replay transcripts and audit logs without it.";
 
-interface OpenRequest {
-  call: ReplayedCall;
-  isAnswered: boolean;
-}
+const REMEMBERED_ANSWERS = 1000;
 
 function startCall<Digest>(
   { identity, plan, judgement, at }: Extract<ReplayEvent, { type: "judged" }>,
@@ -73,12 +71,6 @@ function inHindsight<Digest>(
   };
 }
 
-function noteAnswer(open: OpenRequest, answer: Answer, by: Decider): void {
-  open.isAnswered = true;
-  open.call.recordedAnswer = answer;
-  Object.assign(open.call.decision, { recorded: outcomeOf(answer), by });
-}
-
 /** In place, so that a long replay is never held twice. */
 function maskResults({ calls, unasked, refusals }: Replay, masker: Masker): void {
   for (const call of calls) Object.assign(call, maskData({ decision: call.decision, digest: call.digest }, masker));
@@ -94,7 +86,18 @@ export function createReplayBuilder<Digest>(
   const replay = emptyReplay<Digest>(file, dialectOf(undefined), problems);
   const judgePast = createPastJudge(options);
   let latestRun: Replay<Digest>["unasked"][number] | undefined;
-  const requests = new Map<string, OpenRequest>();
+  const open = new Map<string, ReplayedCall>();
+  // A request's decisions may follow its answer.
+  const answered = new Map<string, ReplayedCall>();
+  const requestOf = (id: string): ReplayedCall | undefined => open.get(id) ?? answered.get(id);
+
+  function noteAnswer(requestId: string, call: ReplayedCall, answer: Answer, by: Decider): void {
+    open.delete(requestId);
+    answered.delete(requestId);
+    setBounded(answered, requestId, call, REMEMBERED_ANSWERS);
+    call.recordedAnswer = answer;
+    Object.assign(call.decision, { recorded: outcomeOf(answer), by });
+  }
 
   function add(event: ReplayEvent): void {
     switch (event.type) {
@@ -104,25 +107,25 @@ export function createReplayBuilder<Digest>(
       case "judged": {
         const call = startCall(event, file, options);
         replay.calls.push(call);
-        requests.set(event.requestId, { call, isAnswered: false });
+        open.set(event.requestId, call);
         break;
       }
       case "answered": {
-        const open = requests.get(event.requestId);
-        if (open && !open.isAnswered) noteAnswer(open, event.answer, event.by);
+        const call = open.get(event.requestId);
+        if (call) noteAnswer(event.requestId, call, event.answer, event.by);
         break;
       }
       case "decided": {
         const { requestId, toolCallId, answer, by, verdict, shadow } = event.record;
-        const open = requests.get(requestId);
-        if (open?.call.decision.toolCallId !== toolCallId) break;
-        noteAnswer(open, answer, by);
-        Object.assign(open.call.decision, { recordedVerdict: verdict, shadow });
+        const call = requestOf(requestId);
+        if (call?.decision.toolCallId !== toolCallId) break;
+        noteAnswer(requestId, call, answer, by);
+        Object.assign(call.decision, { recordedVerdict: verdict, shadow });
         break;
       }
       case "replayed": {
         const { requestId, answer, by, gateway, reason } = event.record;
-        const decision = requests.get(requestId)?.call.decision;
+        const decision = requestOf(requestId)?.decision;
         if (!decision) break;
         Object.assign(decision, { replayed: { answer, by }, gateway });
         // acp-fx had no opinion, or the reviewer allowed it, and the reason says why nobody was asked.

@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { sep } from "node:path";
 import { shorten } from "../base/text.ts";
 import type { Listing } from "../replay/listing.ts";
 import { dimCell, duration, paragraphs, table } from "./terminal.ts";
@@ -15,14 +17,17 @@ function costText({ cost }: Listing): string | undefined {
 }
 
 const COLUMNS: Column[] = [
-  { heading: "file", cell: ({ file }) => file },
+  {
+    heading: "file",
+    cell: ({ file }) => (file.startsWith(homedir() + sep) ? `~${file.slice(homedir().length)}` : file),
+  },
   { heading: "started (UTC)", cell: ({ startedAt }) => startedAt.slice(0, 16).replace("T", " ") || "-" },
   { heading: "length", cell: ({ durationMs }) => duration(durationMs) },
   { heading: "agent", cell: ({ agent }) => agent },
   { heading: "requests", cell: ({ requests }) => requests },
   { heading: "rejected", cell: ({ rejected }) => rejected },
   { heading: "unasked", cell: ({ unasked, approvalUnknown = 0 }) => unasked - approvalUnknown },
-  { heading: "asked or not", cell: ({ approvalUnknown }) => approvalUnknown },
+  { heading: "unknown", cell: ({ approvalUnknown }) => approvalUnknown },
   { heading: "cost", cell: costText },
   { heading: "size", cell: ({ bytes }) => size(bytes) },
   { heading: "first prompt", cell: ({ firstPrompt }) => shorten(firstPrompt, 50) },

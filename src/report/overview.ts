@@ -29,7 +29,10 @@ function denialRow({ rule, calls, ran, examples: [first, second] }: Denial): str
 function promptingRow({ name, calls, rule, obstacle }: Prompting): string[] {
   if (!rule) return [figure(calls), name, obstacle ? `none: ${shorten(obstacle, WHY_WIDTH)}` : "none that is narrow"];
   const { category, pattern, quiets, isBroad } = rule;
-  const remarks = [quiets < calls ? `${figure(quiets)} of them` : [], isBroad ? "broad" : []].flat();
+  const remarks = [
+    quiets < calls ? `${figure(quiets)} of them` : [],
+    isBroad ? (category === "bash" ? "with any arguments" : "the whole folder") : [],
+  ].flat();
   const written = `${JSON.stringify(category)}: { ${JSON.stringify(pattern)}: "allow" }`;
   return [figure(calls), name, written + (remarks.length > 0 ? ` (${remarks.join("; ")})` : "")];
 }
@@ -76,7 +79,13 @@ const moreText = (more: number): string => `And ${figure(more)} more; --summary 
 export function overviewText(overview: Overview): string {
   const blocks = sectionsOf(overview).map(({ heading, columns, rows, more }) => [
     style.bold(heading),
-    ...table([columns.map(dimCell), ...rows.map(([calls = "", ...rest]) => [calls.padStart(5), ...rest])], "  "),
+    ...table(
+      [
+        columns.map((name, index) => dimCell(index === 0 ? name.padStart(6) : name)),
+        ...rows.map(([calls = "", ...rest]) => [calls.padStart(6), ...rest]),
+      ],
+      "  ",
+    ),
     ...(more > 0 ? [style.dim(`  ${moreText(more)}`)] : []),
   ]);
   return paragraphs(sentences(overview.totals, paintVerdict), ...blocks, [style.dim("--full lists every call.")]);

@@ -1,6 +1,7 @@
 // What a prompt is about, so that like prompts can be counted together, and which allow would settle it.
 import { posix } from "node:path";
-import { familyOf, onlyLooks } from "../authoring/widening.ts";
+import { runsAnything } from "../authoring/warnings.ts";
+import { familyOf, NEVER_WIDENED, onlyLooks } from "../authoring/widening.ts";
 import { shorten } from "../base/text.ts";
 import { whyNoOpinion } from "../decision/unprompted.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
@@ -19,6 +20,14 @@ const literal = (subject: string): string | undefined =>
     ? undefined
     : subject;
 
+let runners: Set<string> | undefined;
+
+/** With these, the arguments are what matters. */
+function isRisky(name: string): boolean {
+  runners ??= new Set(runsAnything());
+  return runners.has(name) || NEVER_WIDENED.test(name.split(" ").at(-1) ?? "");
+}
+
 function commandTopic(judged: JudgedPart, { main }: CommandPart): Topic {
   const { names, records } = readInvocation(main.words);
   const written = main.words[0]?.text ?? "";
@@ -28,7 +37,7 @@ function commandTopic(judged: JudgedPart, { main }: CommandPart): Topic {
   const name = [written.includes("/") ? written : (names[0] ?? written), ...names.slice(1), ...subcommands].join(" ");
   const pattern = onlyLooks(judged) ? READ_ONLY : (familyOf(judged) ?? literal(judged.subject));
   const startsSo = `${judged.subject} `.startsWith(`${name} `);
-  return { name, category: "bash", pattern, broad: startsSo ? `${name} *` : undefined };
+  return { name, category: "bash", pattern, broad: startsSo && !isRisky(name) ? `${name} *` : undefined };
 }
 
 function subjectTopic(judged: JudgedPart): Topic {

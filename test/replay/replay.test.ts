@@ -125,6 +125,7 @@ describe("acp-fx replay", () => {
         toolCallId: "call_1",
         kind: "read",
         title: "Reading",
+        category: "read",
         subject: "src/cart.js",
         verdict: "ask",
         rule: { category: "*", pattern: "*", file: TEAM, line: 3 },

@@ -43,6 +43,9 @@ const BY_SOURCE: Record<string, Ending> = {
   "reject user_abort": ENDINGS.dropped,
 };
 
+const LONG_LINE = 4096;
+const IDLE_LINE = new RegExp(`^\\{"type":"(${IDLE_TYPES.join("|")})"`);
+
 const readByHook = readingBy(hook);
 
 const readTool = ({ name, input }: ToolUse, cwd = "."): ReadCall =>
@@ -113,12 +116,25 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
   for (const use of calls.rest()) yield unfinished(start(use));
 }
 
+/**
+ * A result stands a second time in `toolUseResult`, with the whole file if it was an edit. Quotes within a string are
+ * escaped, so what is looked for here are keys.
+ */
+function abridge(line: string): string {
+  if (IDLE_LINE.test(line)) return "";
+  if (line.length < LONG_LINE || !line.slice(0, 500).includes('"type":"user","message":')) return line;
+  const start = line.indexOf(',"toolUseResult":{');
+  const end = line.lastIndexOf(',"sourceToolAssistantUUID":');
+  const isPlain = start !== -1 && start < end && !line.slice(end - 200, end).includes('"toolDenial');
+  return isPlain ? line.slice(0, start) + line.slice(end) : line;
+}
+
 export const transcripts: TranscriptReader = {
   dialect: claude,
   recognises: new RegExp(
     `^\\s*\\{(?=.*"(parentUuid|leafUuid|sessionId|messageId)": ?).*"type": ?"(user|assistant|${IDLE_TYPES.join("|")})"`,
   ),
-  idleRows: new RegExp(`^\\{"type":"(${IDLE_TYPES.join("|")})"`),
+  abridge,
   find: (machine) => filesBeneath(join(installer.settingsFolder(machine), "projects"), /\.jsonl$/),
   subagentsOf: (file) => filesBeneath(join(file.replace(/\.jsonl$/, ""), "subagents"), /\.jsonl$/),
   read,

@@ -41,6 +41,8 @@ const IDLE_ITEMS = words(
   "reasoning additional_tools compaction ghost_snapshot tool_search_call tool_search_output agent_message",
 );
 const REMEMBERED_IDS = 1000;
+const IDLE_LINE =
+  /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":("event_msg","payload":\{"type":"(?!item_completed)|"response_item","payload":\{"type":"reasoning"|"compacted")/;
 
 const readByHook = readingBy(hook);
 
@@ -183,8 +185,7 @@ function subagentsOf(file: string, sessionId: string): string[] {
 export const transcripts: TranscriptReader = {
   dialect: codex,
   recognises: /^\s*\{[^{]*"type": ?"session_meta"/,
-  idleRows:
-    /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":("event_msg","payload":\{"type":"(?!item_completed)|"response_item","payload":\{"type":"reasoning"|"compacted")/,
+  abridge: (line) => (IDLE_LINE.test(line) ? "" : line),
   find: (machine) =>
     ["archived_sessions", "sessions"].flatMap((name) =>
       filesBeneath(join(installer.settingsFolder(machine), name), /\.jsonl$/),

@@ -29,6 +29,7 @@ import { settingsFolder } from "./launch.ts";
 const MESSAGE_TYPES = words("user gemini info warning error");
 const FINAL_STATUSES = words("success error cancelled");
 const REMEMBERED = 10_000;
+const IDLE_LINE = /^\{"\$(patch"|set":\{"lastUpdated":"[^"]*"\}\})/;
 
 const readByHook = readingBy(hook);
 
@@ -130,7 +131,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
 export const transcripts: TranscriptReader = {
   dialect: gemini,
   recognises: /^\s*\{[^{]*"projectHash"/,
-  idleRows: /^\{"\$(patch"|set":\{"lastUpdated":"[^"]*"\}\})/,
+  abridge: (line) => (IDLE_LINE.test(line) ? "" : line),
   find: (machine) => filesBeneath(join(settingsFolder(machine), "tmp"), /\/chats\/.*\.jsonl?$/),
   subagentsOf: (file, sessionId) =>
     /^[\w-]+$/.test(sessionId) ? filesBeneath(join(dirname(file), sessionId), /\.jsonl?$/) : [],

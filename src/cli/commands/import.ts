@@ -8,10 +8,10 @@ import { folderPath } from "../policies.ts";
 
 export function importCommand(
   file: string,
-  flags: { output: string; workspace?: string; home?: string; mask?: boolean },
+  flags: { output: string; workspace?: string; home?: string; governed?: boolean; mask?: boolean },
 ): number {
   const [workspace, home] = [flags.workspace, flags.home].map((path) => path && folderPath(path));
-  const { format, header, records, lacks, notes } = importLog(file, { workspace, home });
+  const { format, header, records, lacks, notes } = importLog(file, { workspace, home, governed: flags.governed });
   const masker = maskerFor(flags);
   const written = { frame: 0, call: 0 };
   function* counted(): Generator<SessionRecord> {

@@ -10,6 +10,7 @@ export function addFileCommands(program: Command): void {
     .requiredOption("-o, --output <file>", "the new recording")
     .option("--workspace <dir>", "where paths resolve (default: the session's cwd)")
     .option("--home <dir>", "what ~ means (default: guessed from the workspace)")
+    .option("--governed", "it is an editor's log of an agent that acp-fx governed")
     .addOption(noMaskFlag())
     .action(run(async () => (await import("../commands/import.ts")).importCommand));
   program

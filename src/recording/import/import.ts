@@ -77,7 +77,7 @@ export function importText(pasted: string, file: string, given: Given = {}): Imp
   const cwd =
     given.workspace ?? first?.place.workspace ?? requests.map(({ params }) => asString(params.cwd)).find(Boolean);
   const home = given.home ?? first?.place.home ?? homeAbove(cwd ?? "");
-  const unasked = reportedUnasked(records);
+  const unasked = reportedUnasked(records) ?? (given.governed || importer.saysGoverned?.(log) ? [] : undefined);
   const lacks = [
     ...importer.lacks,
     ...(unasked ? ["the requests that acp-fx answered before the editor saw them (`acp-fx record` keeps those)"] : []),

@@ -6,6 +6,8 @@ import type { Header, SessionRecord } from "../records.ts";
 export interface Given {
   workspace?: string;
   home?: string;
+  /** The agent ran behind acp-fx with a policy, and this is the editor's log. */
+  governed?: boolean;
 }
 
 export interface Imported {
@@ -33,6 +35,8 @@ export interface Importer {
   recognises(log: Log): boolean;
   /** Records' times may be since the epoch; they are made relative afterwards. */
   read(log: Log): SessionRecord[];
+  /** Whether the log says that its agent was started behind a governing acp-fx. */
+  saysGoverned?(log: Log): boolean;
   /** What this kind of log never holds. */
   lacks: readonly string[];
 }

@@ -10,7 +10,7 @@ import {
   UPDATE_METHOD,
 } from "../../acp/messages.ts";
 import { encodeText } from "../../base/bytes.ts";
-import { asObject, isObject } from "../../base/json.ts";
+import { asObject, asString, isObject } from "../../base/json.ts";
 import { childrenOf, memberSpan } from "../../base/json-text.ts";
 import type { SessionRecord } from "../records.ts";
 import { ASKED_BY_AGENT, type Importer, jsonLines, type Log } from "./importer.ts";
@@ -90,6 +90,10 @@ export const acpxExport: Importer = {
         .trim(),
     );
     return directed(texts, log);
+  },
+  saysGoverned({ json }) {
+    const [proxy = ""] = (asString(asObject(asObject(json).session).agent) ?? "").split(" -- ");
+    return /\bacp-fx\b.* --(policy|gateway)\b/.test(proxy) && !proxy.includes(" --shadow");
   },
   lacks: jsonRpcLines.lacks,
 };

@@ -30,7 +30,7 @@ export interface PastSession {
 
 export function transcriptIn(file: string, reader: TranscriptReader): Transcript {
   const { size, mtimeMs } = withFile(file, "read", () => statSync(file));
-  const rows: Stored["rows"] = (onRead) => jsonRows(textBlocks(file, onRead), reader.idleRows);
+  const rows: Stored["rows"] = (onRead) => jsonRows(textBlocks(file, onRead), reader.abridge);
   return { file, reader, bytes: size, changedAt: mtimeMs, rows };
 }
 
