@@ -58,6 +58,13 @@ function maskRun(run: Run, batch: SessionRecord[], masker: Masker): void {
   }
 }
 
+/** A transcript's event holds what a frame would, and so is masked as one. */
+function maskOwnRecord(record: SessionRecord, masker: Masker): SessionRecord {
+  if (record.type !== "event") return maskData(record, masker);
+  const masked = maskFrame(encodeText(JSON.stringify(record.event)), masker);
+  return { ...record, event: JSON.parse(decodeText(masked)) };
+}
+
 export function* maskRecords(records: Iterable<SessionRecord>, masker: Masker): Generator<SessionRecord> {
   const mask = createRecordMasker(masker);
   const batch: SessionRecord[] = [];
@@ -106,7 +113,7 @@ export function createRecordMasker(masker: Masker): (records: readonly SessionRe
       // A new turn or call starts new text, which must not be read as the rest of a value.
       if (record.type === "frame" && /"tool_call"|"stopReason"/.test(record.raw))
         runs.frame.length = runs.sent.length = 0;
-      if (!("raw" in record)) batch[place] = maskData(record, masker);
+      if (!("raw" in record)) batch[place] = maskOwnRecord(record, masker);
       else if (record.type === "stderr")
         batch[place] = { ...record, raw: maskPieces([record.raw], stderr, masker)[0] as ByteString };
       else batch[place] = { ...record, raw: maskFrame(record.raw, masker) };

@@ -9,7 +9,8 @@ import type { PastJudge } from "./past.ts";
 import { emptyReplay, type Replay } from "./results.ts";
 
 const PIECE_CALLS = 200;
-const SHOWS_SECRETS = /\b(print)?env\b|secret|credential|token|passw|\.(pem|key|tfvars|npmrc|netrc|pypirc)\b/i;
+const SHOWS_SECRETS =
+  /\b(print)?env\b|config|settings|secret|credential|token|passw|\.(pem|key|tfvars|npmrc|netrc|pypirc)\b/i;
 const LONGEST_LESSON = 4096;
 
 /** A piece is read whole before it is judged, so that the masker has seen what comes a little later too. */

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { runsAnything } from "../authoring/warnings.ts";
 import { familyOf, NEVER_WIDENED, onlyLooks } from "../authoring/widening.ts";
+import { setBounded } from "../base/bounded.ts";
 import { shorten } from "../base/text.ts";
 import { whyNoOpinion } from "../decision/unprompted.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
@@ -14,6 +15,7 @@ import type { PlannedCall } from "../replay/results.ts";
 
 const LONGEST_PATTERN = 100;
 const LONGEST_NAME = 60;
+const REMEMBERED_TOPICS = 2000;
 
 const literal = (subject: string): string | undefined =>
   subject === "" || subject.length > LONGEST_PATTERN || /\n/.test(subject) || hasWildcard(subject)
@@ -60,6 +62,15 @@ function subjectTopic(judged: JudgedPart): Topic {
   };
 }
 
+/** A long recording's topics are kept to its end, so those that are alike are one object. */
+const known = new Map<string, Topic>();
+
+function shared(topic: Topic): Topic {
+  const key = Object.values(topic).join("\0");
+  if (!known.has(key)) setBounded(known, key, topic, REMEMBERED_TOPICS);
+  return known.get(key) ?? topic;
+}
+
 function topicOf(judged: JudgedPart): Topic {
   const { rule, doubt } = judged;
   const topic = subjectTopic(judged);
@@ -72,6 +83,9 @@ function topicOf(judged: JudgedPart): Topic {
 export function topicsOf({ plan, judgement, wasAsked }: PlannedCall): Topic[] | undefined {
   if (judgement?.verdict !== "ask") return undefined;
   if (wasAsked !== true && whyNoOpinion(plan, judgement, { hasPrompt: true })) return undefined;
-  const topics = judgement.parts.filter((part) => part.verdict === "ask").map(topicOf);
+  const topics = judgement.parts
+    .filter((part) => part.verdict === "ask")
+    .map(topicOf)
+    .map(shared);
   return [...new Map(topics.map((topic) => [topic.name, topic])).values()];
 }

@@ -130,6 +130,13 @@ test("OpenCode's database reads as its export does, while it is being written to
     update part set data = json_set(data, '$.cost', 0.25) where id = (select min(id) from part where data ->> 'type' = 'step-finish')`);
   expect(subjectsIn(replayed([file]))).toContain("touch c");
   expect(cli(["list", file]).stdout).toContain("0.25 USD");
+  const [{ id }] = database.prepare("select id from session").all();
+  const add = database.prepare(`insert into session (id, parent_id, project_id, slug, directory, title, version,
+    time_created, time_updated) values (?, ?, '', '', '', '', '', 2e12, 2e12)`);
+  add.run("ses_child", id);
+  add.run("ses_stranger", null);
+  const listed = asJson(["list", `${file}#${id}`]).recordings.map((listing) => listing.file);
+  expect(listed).toEqual([`${file}#${id}`, `${file}#ses_child`]);
   expect(cli(["list", `${file}#ses_other`]).stderr).toContain("there is no such session");
 });
 

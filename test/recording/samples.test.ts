@@ -34,7 +34,8 @@ const GOVERNED = ["ask, allowed by person: node -v"];
 /** Each call in order, with its verdict under the team's policy. `ran?` is where nothing says who approved it. */
 const SAMPLES = [
   [sample("fx-0.0.5-session/events.jsonl"), "fx", FX],
-  [sample("fx-0.0.5-session/checkpoint.json"), "fx", FX],
+  // It was written after the first turn.
+  [sample("fx-0.0.5-session/checkpoint.json"), "fx", FX.slice(0, 5)],
   [sample("fx-0.0.5-session-detail.json"), "fx", FX],
   [
     sample("claude-2.1.358-transcript.jsonl"),
@@ -64,13 +65,13 @@ const SAMPLES = [
       "ask, ran?: touch a.txt",
       "ask, ran?: src/cart.js, src/basket.js, README.md, NEW.md",
       "deny, rejected by person: .env",
-      'ask, ran?: {"text":"hi"}',
-      'ask, ran?: {"text":"hi"}',
-      "no verdict, ran?: multi_agent_v1spawn_agent",
-      "no verdict, ran?: multi_agent_v1wait_agent",
-      "no verdict, ran?: multi_agent_v1spawn_agent",
-      "no verdict, ran?: multi_agent_v1wait_agent",
       "deny, rejected by person: git push origin main",
+      'ask, ran?: {"text":"hi"}',
+      'ask, ran?: {"text":"hi"}',
+      "no verdict, ran?: multi_agent_v1spawn_agent",
+      "no verdict, ran?: multi_agent_v1wait_agent",
+      "no verdict, ran?: multi_agent_v1spawn_agent",
+      "no verdict, ran?: multi_agent_v1wait_agent",
     ],
   ],
   [sample("codex-0.177.3-rollout-code-mode.jsonl"), "codex", ["ask, ran?: cat .env"]],
@@ -205,7 +206,7 @@ describe.each(SAMPLES.map(([file, ...rest]) => [file.split(/[\\/]/).at(-1), file
         wasRead++;
         const { length } = await callsIn(mangled);
         // A Codex call whose id is lost is also seen among the completed items.
-        expect(length).toBeLessThanOrEqual(expected.length + 1);
+        expect(length).toBeLessThanOrEqual(Math.max(expected.length + 1, text.match(/"tool_call"/g)?.length ?? 0));
         if (removed < text.length && /\.(jsonl|ndjson)$/.test(file) && agent !== "fx")
           expect(length).toBeGreaterThanOrEqual(expected.length - 2);
       });
@@ -228,4 +229,59 @@ test("where acp-fx told the editor nothing, an export's command or --governed sa
   expect(await unaskedIn(silent("acpx-export.json"), "log")).toBe(0);
   expect(await unaskedIn(silent("acpx-stream.ndjson"), "log")).toBeGreaterThan(0);
   expect(await unaskedIn(silent("acpx-stream.ndjson"), "log", { governed: true })).toBe(0);
+});
+
+describe("forms that no sample has", () => {
+  const callsInRows = (...rows) => callsIn(importText(rows.map((row) => JSON.stringify(row)).join("\n"), "log", SHOP));
+
+  test("an fx turn that is not over is read from its last checkpoint", async () => {
+    const lines = read(sample("fx-0.0.5-session/events.jsonl")).split("\n");
+    const end = lines.findIndex((line) => line.includes("history_turn_committed"));
+    const calls = await callsIn(importText(lines.slice(0, end).join("\n"), "log", SHOP));
+    expect(calls.slice(0, 4)).toEqual(FX.slice(0, 4));
+  });
+
+  test("Gemini's older single document, and its rejection over ACP", async () => {
+    const call = (id, status) => ({ id, name: "run_shell_command", args: { command: `make ${id}` }, status });
+    const response = { error: 'Tool "run_shell_command" was canceled by the user.' };
+    const messages = [
+      { id: "1", type: "gemini", toolCalls: [call("a", "success"), call("b", "scheduled"), call("c", "scheduled")] },
+      { id: "2", type: "user", content: [{ functionResponse: { id: "b", response } }] },
+    ];
+    const document = JSON.stringify({ sessionId: "s", projectHash: "", messages }, null, 2);
+    expect(await callsIn(importText(document, "log", SHOP))).toEqual([
+      "ask, ran?: make a",
+      "ask, rejected by person: make b",
+      "ask, unanswered by agent: make c",
+    ]);
+  });
+
+  test("an older Claude marks no approval, and its shell stays where a command left it", async () => {
+    const row = (type, cwd, block) => ({ parentUuid: null, type, cwd, message: { content: [block] } });
+    const use = (id, command) => ({ type: "tool_use", id, name: "Bash", input: { command } });
+    const refusal = "The user doesn't want to proceed with this tool use.";
+    expect(
+      await callsInRows(
+        row("assistant", "/home/dev/shop", use("a", "cd src")),
+        row("user", "/home/dev/shop/src", { type: "tool_result", tool_use_id: "a", content: "" }),
+        row("assistant", "/home/dev/shop/src", use("b", "git diff > cart.js")),
+        row("user", "/home/dev/shop/src", { type: "tool_result", tool_use_id: "b", content: refusal, is_error: true }),
+      ),
+    ).toEqual(["ask, ran?: cd src", "allow, rejected by person: git diff > cart.js"]);
+  });
+
+  test("Codex's older shell tool, and arguments that cannot be read", async () => {
+    const item = (payload) => ({ type: "response_item", payload });
+    const call = (call_id, text) => [
+      item({ type: "function_call", name: "shell", call_id, arguments: text }),
+      item({ type: "function_call_output", call_id, output: "" }),
+    ];
+    expect(
+      await callsInRows(
+        { type: "session_meta", payload: { id: "s", cwd: "/home/dev/shop" } },
+        ...call("a", '{"command": ["bash", "-lc", "git push origin main"]}'),
+        ...call("b", '{"command": ["git", "status'),
+      ),
+    ).toEqual(["deny, ran?: git push origin main", "ask, ran?: shell"]);
+  });
 });

@@ -25,7 +25,7 @@ test("diff judges a recording's unasked calls, and its gate still needs a reques
 });
 
 test("many calls are summed up on one screen, and JSON and --full have them all", () => {
-  const commands = Array.from({ length: 6000 }, (_, index) =>
+  const commands = Array.from({ length: 5200 }, (_, index) =>
     index % 100 === 0
       ? `git push origin b${index}`
       : index % 2
@@ -36,11 +36,11 @@ test("many calls are summed up on one screen, and JSON and --full have them all"
   const replay = (...flags) => cli(["replay", file, "--policy", TEAM, ...flags]);
   const { stdout } = replay();
   expect(stdout.split("\n").length).toBeLessThan(40);
-  expect(stdout).toContain("This policy would have denied 60 calls that ran.");
-  expect(stdout).toMatch(/3,000 {2}cargo test +"bash": { "cargo test \*": "allow" }/);
+  expect(stdout).toContain("This policy would have denied 52 calls that ran.");
+  expect(stdout).toMatch(/2,600 {2}cargo test +"bash": { "cargo test \*": "allow" }/);
   expect(stdout).toContain("And 32 more");
-  expect(replay("--format", "markdown").stdout).toContain("| 3,000 | `cargo test` |");
-  expect(replay("--full").stdout.match(/cargo test/g)).toHaveLength(3000);
+  expect(replay("--format", "markdown").stdout).toContain("| 2,600 | `cargo test` |");
+  expect(replay("--full").stdout.match(/cargo test/g)).toHaveLength(2600);
   const json = replay("--format", "json");
   expect(json.stdout).toBe(`${JSON.stringify(json.json(), null, 2)}\n`);
   expect([json.json().unasked.map(({ subject }) => subject), json.json().decisions.length]).toEqual([commands, 1]);

@@ -44,6 +44,7 @@ const BY_SOURCE: Record<string, Ending> = {
 };
 
 const LONG_LINE = 4096;
+const USER_LINE = /^\{[^{]*"type":"user","message":/;
 const IDLE_LINE = new RegExp(`^\\{"type":"(${IDLE_TYPES.join("|")})"`);
 
 const readByHook = readingBy(hook);
@@ -122,7 +123,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
  */
 function abridge(line: string): string {
   if (IDLE_LINE.test(line)) return "";
-  if (line.length < LONG_LINE || !line.slice(0, 500).includes('"type":"user","message":')) return line;
+  if (line.length < LONG_LINE || !USER_LINE.test(line)) return line;
   const start = line.indexOf(',"toolUseResult":{');
   const end = line.lastIndexOf(',"sourceToolAssistantUUID":');
   const isPlain = start !== -1 && start < end && !line.slice(end - 200, end).includes('"toolDenial');

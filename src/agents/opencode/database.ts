@@ -16,7 +16,7 @@ interface Database {
 const libsql = lazyPackage<new (address: string, options: { timeout: number }) => Database>("libsql");
 
 const SESSIONS = `
-  select id, directory, time_created, time_updated,
+  select id, parent_id, directory, time_created, time_updated,
     (select total(octet_length(data)) from part where session_id = session.id) as bytes
   from session order by time_created`;
 
@@ -31,7 +31,8 @@ function open(file: string): Database {
   return new (libsql())(`${pathToFileURL(file)}?${mode}`, { timeout: 2000 });
 }
 
-function sessionsIn(file: string): Stored[] {
+/** With an id, that session and its subagents'. */
+function sessionsIn(file: string, id?: string): Stored[] {
   let database: Database | undefined;
 
   function* select(sql: string, ...parameters: unknown[]): Generator<JsonObject> {
@@ -52,7 +53,11 @@ function sessionsIn(file: string): Stored[] {
       yield { messages: [{ info: { role, time: { created } }, parts: [asObject(tryParseJson(String(data)))] }] };
   }
 
-  return Array.from(select(SESSIONS), (session) => ({
+  // A session starts after its parent.
+  const family = new Set<unknown>([id]);
+  const isWanted = (session: JsonObject): unknown =>
+    id === undefined || ((session.id === id || family.has(session.parent_id)) && family.add(session.id));
+  return [...select(SESSIONS)].filter(isWanted).map((session) => ({
     file: `${file}#${session.id}`,
     bytes: Number(session.bytes),
     changedAt: Number(session.time_updated),
@@ -67,9 +72,9 @@ export function storedSessions({ home, environment }: Machine): Stored[] {
 
 /** A database stands for all its sessions, and `opencode.db#ID` for one. */
 export function sessionsAt(path: string): Stored[] {
-  const file = path.replace(/#ses_\w+$/, "");
+  const [file = path, id] = path.split(/#(?=ses_\w+$)/);
   if (!headOf(file).startsWith("SQLite format 3\0")) return [];
-  const sessions = sessionsIn(file).filter((session) => path === file || session.file === path);
+  const sessions = sessionsIn(file, id);
   if (sessions.length > 0) return sessions;
   throw new InputError(
     `${path}: there is no such session. \`acp-fx list --history --all\` shows those that there are.`,
