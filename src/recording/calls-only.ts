@@ -7,8 +7,8 @@ import { decodeText, encodeText } from "../base/bytes.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import { holdsPatch, patchOutline } from "../calls/patch-text.ts";
-import type { Call, Operation } from "../model/call.ts";
 import type { Happening } from "../model/event.ts";
+import { withoutProse } from "./event-record.ts";
 import type { SessionRecord } from "./records.ts";
 
 const DROPPED = "(dropped)";
@@ -157,18 +157,9 @@ function strippedPayload(text: string): string {
 function strippedEvent(event: Happening): Happening[] {
   if (!("fields" in event)) return [];
   const fields = mergeFields({}, strippedToolCall(event.fields));
+  // A subagent's prompt goes by that name.
+  if (asObject(fields.rawInput).message) fields.rawInput = { ...asObject(fields.rawInput), message: DROPPED };
   return [event.type === "asked" ? { ...event, fields } : { ...event, fields, output: "" }];
-}
-
-/** Bookkeeping and plans carry prompts in their subjects, and a patch may be inside a command. */
-function strippedCall(call: Call): Call {
-  const operations = call.operations.map((operation): Operation => {
-    if (operation.type === "command" && holdsPatch(operation.script))
-      return { ...operation, script: patchOutline(operation.script) };
-    if (operation.type !== "named" || !(call.isBookkeeping || call.asksPerson)) return operation;
-    return { ...operation, subject: DROPPED };
-  });
-  return { ...call, title: holdsPatch(call.title) ? patchOutline(call.title) : call.title, operations };
 }
 
 export function* keepCallsOnly(records: Iterable<SessionRecord>): Generator<SessionRecord> {
@@ -184,7 +175,7 @@ export function* keepCallsOnly(records: Iterable<SessionRecord>): Generator<Sess
       continue;
     }
     if (!("raw" in record)) {
-      yield record.type === "call" ? { ...record, call: strippedCall(record.call) } : record;
+      yield record.type === "call" ? { ...record, call: withoutProse(record.call, DROPPED) } : record;
       continue;
     }
     const texts = parseFrame(record.raw).flatMap(strippedText);

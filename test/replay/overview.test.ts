@@ -26,11 +26,7 @@ test("diff judges a recording's unasked calls, and its gate still needs a reques
 
 test("many calls are summed up on one screen, and JSON and --full have them all", () => {
   const commands = Array.from({ length: 5200 }, (_, index) =>
-    index % 100 === 0
-      ? `git push origin b${index}`
-      : index % 2
-        ? `cargo test t${index}`
-        : `tool${index % 90} x/${index}`,
+    index % 100 === 0 ? `git push origin b${index}` : index % 2 ? `cargo test t${index % 7}` : `tool${index % 90} x/y`,
   );
   const file = fileWith(claudeTranscript([...commands, { command: "make", source: "user_temporary" }]));
   const replay = (...flags) => cli(["replay", file, "--policy", TEAM, ...flags]);
