@@ -14,7 +14,7 @@ import {
   withSubagents,
 } from "../recording/import/transcript.ts";
 import { type Problem, startsAsRecording } from "../recording/reader.ts";
-import { auditedCalls, isAuditLog } from "../replay/audit.ts";
+import { auditedCalls, isAuditLog, type Skipped } from "../replay/audit.ts";
 import { createPastJudge } from "../replay/past.ts";
 import { createSecretWatch, replayInPieces } from "../replay/pieces.ts";
 import { NO_FRAMES, type Replay, type ReplayOptions, replayRecording } from "../replay/replay.ts";
@@ -96,10 +96,13 @@ export function openSources<Digest>(
   }
 
   function* replayLog(file: string): Generator<Replay<Digest>> {
-    const unreadable: number[] = [];
-    yield* replayInPieces(file, dialectOf(undefined), auditedCalls(file, since, unreadable), judgePast);
-    const message = `${file}:${unreadable[0]}: skipped ${count(unreadable.length, "line")} that cannot be read.`;
-    if (unreadable.length > 0) problems.push({ kind: "damage", offset: 0, rows: unreadable.length, message });
+    const skipped: Skipped = { lines: [], entries: 0 };
+    yield* replayInPieces(file, dialectOf(undefined), auditedCalls(file, since, skipped), judgePast);
+    const { lines, entries } = skipped;
+    const damage = `${file}:${lines[0]}: skipped ${count(lines.length, "line")} that cannot be read.`;
+    const novelty = `${file}: skipped ${count(entries, "entry", "entries")} that this acp-fx does not know.`;
+    if (lines.length > 0) problems.push({ kind: "damage", offset: 0, rows: lines.length, message: damage });
+    if (entries > 0) problems.push({ kind: "skipped", offset: 0, rows: entries, message: novelty });
   }
 
   async function* replays(): AsyncGenerator<Replay<Digest>> {

@@ -48,7 +48,7 @@ function refuse(file: string, scanner: Scanner, problems: Problem[]): never {
   if (scanner.text.startsWith("version https://git-lfs"))
     throw new InputError(`${file}: a Git LFS pointer, not the recording. Run \`git lfs pull\`.`);
   throw new InputError(
-    `${file}: not an acp-fx recording. If it is a log of ACP traffic, convert it with \`acp-fx import\`.`,
+    `${file}: not an acp-fx recording. If it is a transcript or a log of ACP traffic, convert it with \`acp-fx import\`.`,
   );
 }
 

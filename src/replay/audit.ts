@@ -1,6 +1,6 @@
 // The calls in an audit log. An entry keeps less of a call than a recording does, and what it lost is never allowed.
 
-import { asString, isOneOf, type JsonObject, lookUp, tryParseJson } from "../base/json.ts";
+import { asObject, asString, isOneOf, type JsonObject, lookUp, tryParseJson } from "../base/json.ts";
 import { headOf } from "../base/json-rows.ts";
 import { withOperations } from "../calls/tools.ts";
 import { callFromSubject } from "../calls/written.ts";
@@ -20,8 +20,14 @@ import { toDecisionRecord } from "../recording/records.ts";
 
 const ALLOW_ALL: Rule = { key: "*", pattern: "*", verdict: "allow", file: "", line: 0 };
 const MOST_UNNAMED = 1000;
+const KNOWN_EVENTS = ["decision", "unasked", "unasked-command", "mode", "refusal", "output"];
 
-export const isAuditLog = (file: string): boolean => /^\{"v": ?\d+, ?"at": ?"/m.test(headOf(file));
+/** The first line may be the stump of an entry, or longer than what is read of it. */
+export function isAuditLog(file: string): boolean {
+  const head = headOf(file);
+  const { v, event } = asObject(tryParseJson(head.split("\n", 1)[0] ?? ""));
+  return (v !== undefined && typeof event === "string") || /^\{"v": ?\d+, ?"at": ?"/m.test(head);
+}
 
 const doubting = (call: Call, why: string): Call =>
   withOperations(call, { type: "unknown", category: describeCall(call).category, why });
@@ -100,14 +106,21 @@ function ran(entry: JsonObject): PastCall {
   return { ...identity, ...placed(call ? { ...call, kind } : unnamed, entry), ending: { type: "ran" } };
 }
 
-/** The numbers of lines that cannot be read go into `unreadable`. */
-export function* auditedCalls(file: string, since: number, unreadable: number[]): Generator<PastCall> {
+export interface Skipped {
+  /** The numbers of those that cannot be read. */
+  lines: number[];
+  /** Those of a kind, or with an answer, that this version does not know. */
+  entries: number;
+}
+
+export function* auditedCalls(file: string, since: number, skipped: Skipped): Generator<PastCall> {
   const keepsCause = createCauseCheck();
   // An agent may name a command only once it has run, in a second entry.
   const unnamed = new Map<string, PastCall>();
-  for (const entry of queryAudit(file, Number.isFinite(since) ? { since } : {}, unreadable)) {
+  for (const entry of queryAudit(file, Number.isFinite(since) ? { since } : {}, skipped.lines)) {
     const record = entry.event === "decision" ? toDecisionRecord(entry) : undefined;
     if (record) yield answered(entry, record, keepsCause);
+    else if (entry.event === "decision" || !isOneOf(KNOWN_EVENTS, entry.event)) skipped.entries++;
     if (!isOneOf(["unasked", "unasked-command"], entry.event) || entry.refused) continue;
     const past = ran(entry);
     const key = `${past.sessionId}\n${past.toolCallId}`;

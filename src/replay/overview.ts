@@ -127,7 +127,7 @@ function promptingOf({ topic, calls, open, patterns, obstacle }: TopicGroup): Pr
   const { name, category, broad } = topic;
   const [commonest] = ranked(patterns);
   if (open * 2 < calls) return { name, calls, obstacle };
-  if (commonest && (commonest.calls * 2 > open || broad === undefined))
+  if (commonest && (commonest.calls * 2 > open || (broad === undefined && (commonest.calls > 1 || open <= 2))))
     return { name, calls, rule: { category, pattern: commonest.pattern, quiets: commonest.calls } };
   return {
     name,

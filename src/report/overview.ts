@@ -27,7 +27,12 @@ function denialRow({ rule, calls, ran, examples: [first, second] }: Denial): str
 }
 
 function promptingRow({ name, calls, rule, obstacle }: Prompting): string[] {
-  if (!rule) return [figure(calls), name, obstacle ? `none: ${shorten(obstacle, WHY_WIDTH)}` : "none that is narrow"];
+  if (!rule)
+    return [
+      figure(calls),
+      name,
+      obstacle ? `none: ${shorten(obstacle, WHY_WIDTH)}` : "none: what matters is in the arguments, and they vary",
+    ];
   const { category, pattern, quiets, isBroad } = rule;
   const remarks = [
     quiets < calls ? `${figure(quiets)} of them` : [],

@@ -7,9 +7,9 @@ import { shorten } from "../base/text.ts";
 import { whyNoOpinion } from "../decision/unprompted.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
 import type { CommandPart } from "../plan/parts.ts";
-import { readInvocation } from "../plan/programs/invocation.ts";
+import { currentRecord, readInvocation } from "../plan/programs/invocation.ts";
 import type { JudgedPart } from "../policy/judge.ts";
-import { citeRule, isExplicit, READ_ONLY } from "../policy/rules.ts";
+import { isExplicit, nameRule, READ_ONLY } from "../policy/rules.ts";
 import type { Topic } from "../replay/overview.ts";
 import type { PlannedCall } from "../replay/results.ts";
 
@@ -31,7 +31,8 @@ function isRisky(name: string): boolean {
 }
 
 function commandTopic(judged: JudgedPart, { main }: CommandPart): Topic {
-  const { names, records } = readInvocation(main.words);
+  const invocation = readInvocation(main.words);
+  const { names, records } = invocation;
   const written = main.words[0]?.text ?? "";
   // A script goes by its path. Of an unknown program, a plain first argument is most likely a subcommand.
   const [, argument] = main.words;
@@ -39,7 +40,12 @@ function commandTopic(judged: JudgedPart, { main }: CommandPart): Topic {
   const name = [written.includes("/") ? written : (names[0] ?? written), ...names.slice(1), ...subcommands].join(" ");
   const pattern = onlyLooks(judged) ? READ_ONLY : (familyOf(judged) ?? literal(judged.subject));
   const startsSo = `${judged.subject} `.startsWith(`${name} `);
-  return { name, category: "bash", pattern, broad: startsSo && !isRisky(name) ? `${name} *` : undefined };
+  return {
+    name,
+    category: "bash",
+    pattern,
+    broad: startsSo && !currentRecord(invocation).runs && !isRisky(name) ? `${name} *` : undefined,
+  };
 }
 
 function subjectTopic(judged: JudgedPart): Topic {
@@ -75,7 +81,7 @@ function topicOf(judged: JudgedPart): Topic {
   const { rule, doubt } = judged;
   const topic = subjectTopic(judged);
   const name = shorten(topic.name, LONGEST_NAME);
-  const obstacle = doubt ?? (rule && isExplicit(rule) ? `${citeRule(rule)} asks` : undefined);
+  const obstacle = doubt ?? (rule && isExplicit(rule) ? `${nameRule(rule)} asks, on line ${rule.line}` : undefined);
   return obstacle === undefined ? { ...topic, name } : { name, category: topic.category, obstacle };
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { claudeTranscript } from "../support/history.ts";
-import { cli, FIX_CART, fileWith, fixture, read, repo, TEAM } from "../support/index.ts";
+import { cli, FIX_CART, fileWith, fixture, jsonLines, read, repo, TEAM } from "../support/index.ts";
 
 const DEFAULT_MODE = repo("recordings/default-mode.msgpack");
 const summaryOf = (file, ...policies) =>
@@ -99,6 +99,18 @@ test("a released audit log replays under its own policy with nothing changed", (
     ["git add src/link", "ask"],
   ]);
   expect([status, json().unasked]).toEqual([0, [expect.not.objectContaining({ verdict: expect.anything() })]]);
+});
+
+test("an audit log with its keys in another order reads the same, and an entry that is not known is counted", () => {
+  const entries = jsonLines(read(fixture("formats/audit-v1.jsonl")));
+  const lines = [...entries, { ...entries[0], answer: "defer" }, { v: 1, event: "novelty" }].map((entry) =>
+    JSON.stringify(Object.fromEntries(Object.entries(entry).reverse())),
+  );
+  expect(cli(["replay", fileWith(lines.join("\n")), "--policy", TEAM])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("3 requests"),
+    stderr: expect.stringContaining("skipped 2 entries"),
+  });
 });
 
 test("a damaged line of an audit log is named, and fails the command", () => {

@@ -78,7 +78,7 @@ function* read(rows: Iterable<JsonObject>): Generator<Entry> {
 
 export const transcripts: TranscriptReader = {
   dialect: opencode,
-  recognises: /^\s*\{\s*"info": ?\{[^{]*"id": ?"ses_/,
+  recognises: /^\s*\{\s*"(info|messages)": ?[{[].*"(id|sessionID)": ?"ses_/s,
   find: storedSessions,
   resolve: sessionsAt,
   read,
