@@ -49,6 +49,8 @@ export type Happening =
   | { type: "answered"; requestId: string; answer: Answer; by: "person" | "policy" }
   /** What acp-fx noted about an answer at the time. It outranks `answered`. */
   | { type: "decided"; record: DecisionRecord }
+  /** What a call was, as it was read from a transcript. */
+  | { type: "read"; sessionId: string; toolCallId: string; call: Call }
   /** A call ran with no request. */
   | ({ type: "ran"; toolCallId: string; kind: string; title: string; subject?: string } & LateVerdict)
   /** The agent has said at last what such a call was. */

@@ -138,6 +138,8 @@ export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }:
         const { event } = record;
         return [event.type === "updated" ? { ...event, ...resultOfText(event.output) } : { ...event }];
       }
+      case "call":
+        return [{ type: "read", sessionId: record.sessionId, toolCallId: record.toolCallId, call: record.call }];
       case "gap":
         return [note("", `records are missing here: ${record.reason}`)];
       case "exit":

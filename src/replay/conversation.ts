@@ -66,6 +66,9 @@ export function buildConversation(
       case "printed":
         calls.onPrinted(event);
         break;
+      case "read":
+        calls.onRead(event);
+        break;
       case "asked":
         calls.onAsked(event);
         break;

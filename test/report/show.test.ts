@@ -312,6 +312,15 @@ test.each([
   expect(conversation.sessions).toMatchObject([{ id: "s", cost: { amount: 2 } }]);
 });
 
+test("an imported transcript has its titles and verdicts, and claims no approval that it lacks", () => {
+  const file = newFile();
+  cli(["import", fixture("transcripts/codex-0.172.0-rollout.jsonl"), "-o", file]);
+  const { stdout } = cli(["show", file, "--policy", fileWith({ permission: { bash: { "touch *": "deny" } } })]);
+  expect(stdout).toMatch(/would have denied 1 call that ran\.\n.*touch a\.txt/);
+  expect(stdout).toMatch(/move src\/cart.js → src\/basket.js, delete README.md, add NEW.md\n +approval not recorded/);
+  expect(stdout).not.toMatch(/no request|allowed by person/);
+});
+
 test("a recording that grows while it is read is shown as far as it was judged", async () => {
   const first = answered(1, "make", "allow_once");
   const files = [recordingOf(first), recordingOf([...first, ...answered(2, "git push", "allow_once")])];

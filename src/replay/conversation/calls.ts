@@ -30,6 +30,7 @@ interface Followed {
 export interface CallFollower {
   onReport(event: Report): void;
   onPrinted(event: EventOf<"printed">): void;
+  onRead(event: EventOf<"read">): void;
   onAsked(event: EventOf<"asked">): void;
   onAnswered(event: EventOf<"answered">): void;
   onDecided(event: EventOf<"decided">): void;
@@ -108,9 +109,8 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
   function noteUnasked(item: CallItem, { at }: Report): void {
     const call = unasked.get(at);
     if (!call) return;
-    const { verdict, rule, subject = item.subject } = call;
-    const approval = "approval" in call ? call.approval : undefined;
-    Object.assign(item, { unasked: true, approval, hindsight: verdict && { verdict, rule }, subject });
+    const { verdict, rule, approval, dependsOnMasked, subject = item.subject } = call;
+    Object.assign(item, { unasked: true, approval, hindsight: verdict && { verdict, rule, dependsOnMasked }, subject });
   }
 
   function onReport(event: Report): void {
@@ -147,6 +147,15 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     }
     item.records.push(at);
     addResult(item, event, true);
+  }
+
+  /** The call comes without its arguments, so what those said of it stays. */
+  function onRead({ sessionId, toolCallId, call, at }: EventOf<"read">): void {
+    const item = calls.get(keyOf(sessionId, toolCallId))?.item;
+    if (!item) return;
+    item.records.push(at);
+    const { title, detail } = headingOf(call, placeOf(sessionId));
+    Object.assign(item, { category: describeCall(call).category, title, detail: item.detail ?? detail });
   }
 
   function onAsked(event: EventOf<"asked">): void {
@@ -193,5 +202,5 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     if (item) item.governed = governanceOf(event.record);
   }
 
-  return { onReport, onPrinted, onAsked, onAnswered, onDecided };
+  return { onReport, onPrinted, onRead, onAsked, onAnswered, onDecided };
 }

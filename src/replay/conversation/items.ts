@@ -2,8 +2,7 @@
 
 import type { Answer, DecisionRecord } from "../../model/decision.ts";
 import type { PlanStep } from "../../model/event.ts";
-import type { LateVerdict } from "../../model/verdict.ts";
-import type { ReplayDecision } from "../replay.ts";
+import type { ReplayDecision, UnaskedCall } from "../replay.ts";
 
 interface ItemBase {
   t: number;
@@ -59,7 +58,7 @@ export interface CallItem extends ItemBase {
   /** It ran, and the agent's transcript does not say whether anyone was asked. */
   approval?: "unknown";
   /** What the policy says of a call that ran unasked. */
-  hindsight?: LateVerdict;
+  hindsight?: Pick<UnaskedCall, "verdict" | "rule" | "dependsOnMasked">;
   /** It ran although its request was refused. */
   ranAnyway?: boolean;
   output: string;

@@ -97,14 +97,14 @@ function recordedOpinions({ governed, decision }: CallItem): Opinion[] {
 }
 
 function presentOpinion({ decision, hindsight }: CallItem): Opinion | undefined {
+  const caveat = (decision ?? hindsight)?.dependsOnMasked ? "; this could depend on a masked value" : "";
   if (decision) {
-    const caveat = decision.dependsOnMasked ? "; this could depend on a masked value" : "";
     const { verdict, rule, replayed } = decision;
     const reason = replayed.by === "reviewer" ? ruleReason(verdict, rule ?? undefined) : decision.reason;
     return { verdict, reason: reason + caveat };
   }
   const { verdict, rule } = hindsight ?? {};
-  return verdict && { verdict, reason: `${rule ? "would have been " : ""}${ruleReason(verdict, rule)}` };
+  return verdict && { verdict, reason: `${rule ? "would have been " : ""}${ruleReason(verdict, rule)}${caveat}` };
 }
 
 /** `judged` says that a policy was given now, beside any that governed the session. */
