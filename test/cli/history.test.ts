@@ -2,7 +2,7 @@ import { readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLAUDE_SESSION, claudeTranscript, homeWithSamples, openCodeDatabase, sample } from "../support/history.ts";
-import { cli, fileWith, folderWith, newFile, read, TEAM } from "../support/index.ts";
+import { capture, cli, FIX_CART, fileWith, folderWith, newFile, read, recordingOf, TEAM } from "../support/index.ts";
 
 const asJson = (args, options) => cli([...args, "--format", "json"], options).json();
 const replayed = (paths, options) => asJson(["replay", ...paths, "--policy", TEAM], options);
@@ -234,4 +234,14 @@ test("suggest drafts no deny of a call that also ran", () => {
   const drafted = (calls) => asJson(["policy", "suggest", fileWith(claudeTranscript(calls))]).permission;
   expect(drafted([rejected, rejected])).toEqual({ bash: { "make deploy": "deny" } });
   expect(drafted([rejected, rejected, "make deploy"])).toEqual({});
+});
+
+test("list gives a recording's latest cost, and has no such column where no agent reports one", () => {
+  const recording = recordingOf(capture("claude-agent-acp-0.101.0"));
+  expect(cli(["list", recording]).stdout).toMatch(/ cost [\s\S]* 0\.03 USD /);
+  expect(asJson(["list", recording]).recordings[0].cost).toEqual({
+    amount: expect.closeTo(0.0282, 6),
+    currency: "USD",
+  });
+  expect(cli(["list", FIX_CART]).stdout).not.toContain("cost");
 });
