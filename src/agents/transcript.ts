@@ -1,5 +1,6 @@
 // What an agent's own transcript says, in terms that belong to no agent, and what the readers of them share.
 import { existsSync } from "node:fs";
+import { setBounded } from "../base/bounded.ts";
 import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
 import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../base/json.ts";
@@ -79,6 +80,8 @@ export const ENDINGS = {
 } as const satisfies Record<string, Ending>;
 
 const MOST_OPEN_CALLS = 1000;
+const REMEMBERED_READINGS = 2000;
+const LONGEST_REMEMBERED = 600;
 
 export function timeOf(value: unknown): number | undefined {
   const time = typeof value === "string" ? Date.parse(value) : value;
@@ -89,7 +92,8 @@ export function timeOf(value: unknown): number | undefined {
 export const textOf = (content: unknown): string =>
   asString(content) ??
   asArray(content)
-    .flatMap((block) => asString(asObject(block).text) ?? [])
+    .map((block) => asString(asObject(block).text))
+    .filter((text) => text !== undefined)
     .join("\n");
 
 /** What an agent adds in the person's name starts with a tag, and is left out. */
@@ -107,16 +111,28 @@ export function unreadableCall(name: string): ReadCall {
   return { toolCall, call: buildCall(toolCall, [{ type: "unknown", category: "other", why }]) };
 }
 
-/** Reads a call as the agent's hook would have been told of it. */
+/** Reads a call as the agent's hook would have been told of it. A history repeats itself, so readings are kept. */
 export function readingBy(hook: Hook): (name: string, payload: JsonObject) => ReadCall {
-  return (name, payload) => {
+  const readings = new Map<string, ReadCall>();
+
+  function read(name: string, payload: JsonObject): ReadCall {
     try {
-      const { toolCall, call } = (!isTooDeep(payload) && readPayload(hook, payload)) || unreadableCall(name);
+      const { toolCall, call } = readPayload(hook, payload) ?? unreadableCall(name);
       return { toolCall, call };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       return unreadableCall(name);
     }
+  }
+
+  return (name, payload) => {
+    if (isTooDeep(payload)) return unreadableCall(name);
+    const key = JSON.stringify(payload);
+    if (key.length > LONGEST_REMEMBERED) return read(name, payload);
+    const known = readings.get(key);
+    const reading = known ?? read(name, payload);
+    if (!known) setBounded(readings, key, reading, REMEMBERED_READINGS);
+    return reading;
   };
 }
 

@@ -5,8 +5,9 @@ import { policyFor } from "../agents/respelt-policy.ts";
 import { setBounded } from "../base/bounded.ts";
 import { decide } from "../decision/decide.ts";
 import { isOwnBusiness } from "../decision/unprompted.ts";
+import type { Call } from "../model/call.ts";
 import { outcomeOf } from "../model/decision.ts";
-import type { Ending, PastCall } from "../model/past-call.ts";
+import type { Ending, PastCall, PastPlace } from "../model/past-call.ts";
 import { flavourOf } from "../model/place.ts";
 import { describePlan, type Plan, planCall } from "../plan/plan.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
@@ -96,6 +97,10 @@ function answerInStead({ answer, by }: Extract<Ending, { type: "answered" }>): R
 /** With a masker, what is added is masked. */
 export function createPastJudge<Digest>(options: ReplayOptions<Digest>, masker?: Masker): PastJudge<Digest> {
   const assessments = new Map<string, Assessment<Digest>>();
+  const latest = new WeakMap<
+    Call,
+    { place: PastPlace; wasAsked: PlannedCall["wasAsked"]; assessment: Assessment<Digest> }
+  >();
   const policyOf = options.policy && respelling(options.policy);
   // Only an exact rule looks at the rest of the arguments, such as a file's new content. With no policy here, the
   // digest may have one.
@@ -118,6 +123,15 @@ export function createPastJudge<Digest>(options: ReplayOptions<Digest>, masker?:
     return assessment;
   }
 
+  /** A reader gives the same object for a call that it has seen lately, which spares making a key. */
+  function assessAgain(past: PastCall): Assessment<Digest> {
+    const last = latest.get(past.call);
+    if (last?.place === past.place && last.wasAsked === wasAsked(past.ending)) return last.assessment;
+    const assessment = assessOnce(past);
+    latest.set(past.call, { place: past.place, wasAsked: wasAsked(past.ending), assessment });
+    return assessment;
+  }
+
   return (past, replay, at) => {
     const { sessionId, toolCallId, call, ending } = past;
     const { file: recording } = replay;
@@ -128,7 +142,7 @@ export function createPastJudge<Digest>(options: ReplayOptions<Digest>, masker?:
       return;
     }
     const { title, category, subject, verdict, rule, reason, dependsOnMasked, settled, digest, plan } =
-      assessOnce(past);
+      assessAgain(past);
     if (ending.type === "ran") {
       const { approval } = ending;
       replay.unasked.push({

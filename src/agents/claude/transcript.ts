@@ -10,6 +10,7 @@ import {
   filesBeneath,
   type ReadCall,
   readingBy,
+  type StartedCall,
   said,
   type TranscriptReader,
   textOf,
@@ -78,7 +79,11 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
   let hasStarted = false;
   // Where the shell stood as of the row before. A result's own row has it after the command.
   let cwd: string | undefined;
-  const start = (use: ToolUse) => ({ id: use.id, stamp: String(use.time), time: use.time, ...readTool(use, cwd) });
+
+  function start(use: ToolUse): StartedCall {
+    const { toolCall, call } = readTool(use, cwd);
+    return { id: use.id, stamp: String(use.time), time: use.time, toolCall, call };
+  }
 
   for (const row of rows) {
     if (row.type !== "user" && row.type !== "assistant") {
@@ -99,7 +104,8 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
     const { content } = asObject(row.message);
     const isOwnText = row.isMeta !== true && row.isCompactSummary !== true && row.rowSource !== "harness";
     const isPerson = row.type === "user" && row.isSidechain !== true;
-    if (isOwnText) yield* said(isPerson ? "user" : "agent", textOf(content), time);
+    const text = isOwnText ? textOf(content) : "";
+    if (text !== "") yield* said(isPerson ? "user" : "agent", text, time);
     for (const block of asArray(content).map(asObject)) {
       if (block.type === "tool_use") {
         const use = { id: asString(block.id) ?? "", name: asString(block.name) ?? "", input: block.input, time };
