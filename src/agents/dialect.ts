@@ -87,11 +87,12 @@ export interface Dialect {
   readResult?(update: JsonObject, shown: string): Partial<CallResult> | undefined;
   /** The update without those fields of the agent's own that describe the call, and so are not its output. */
   withoutLabels?(update: JsonObject): JsonObject;
-  /** What `mask --calls-only` keeps of a call's text content, its `_meta` and an edit's title. */
+  /** What `mask --calls-only` keeps of a call's text content, its `_meta`, an edit's title, and the agent's own fields. */
   callsOnly?: {
     text?(text: string): string | undefined;
     meta?(meta: JsonObject): JsonObject | undefined;
-    editTitle?(title: string): string;
+    fields?(update: JsonObject): JsonObject | undefined;
+    editTitle?(title: string, mark: string): string;
   };
 }
 

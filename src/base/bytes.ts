@@ -4,15 +4,15 @@
  */
 export type ByteString = string & { readonly __bytes: unique symbol };
 
-const NOT_ASCII = /[^\0-\x7f]/;
+const isAscii = (text: string): boolean => Buffer.byteLength(text) === text.length;
 
 export const fromBuffer = (buffer: Buffer): ByteString => buffer.toString("latin1") as ByteString;
 export const toBuffer = (raw: ByteString): Buffer => Buffer.from(raw, "latin1");
 
 export function encodeText(text: string): ByteString {
-  return NOT_ASCII.test(text) ? fromBuffer(Buffer.from(text)) : (text as ByteString);
+  return isAscii(text) ? (text as ByteString) : fromBuffer(Buffer.from(text));
 }
 
 export function decodeText(raw: ByteString): string {
-  return NOT_ASCII.test(raw) ? toBuffer(raw).toString() : raw;
+  return isAscii(raw) ? raw : toBuffer(raw).toString();
 }

@@ -39,12 +39,17 @@ export function patchOperations(text: string): Operation[] {
   return files.flatMap(operationsOf);
 }
 
-/** The patch without the files' contents. It is judged as the whole one is. */
-export function patchOutline(text: string): string {
+/** The patch with `mark` in place of each file's lines. It is judged as the whole one is. */
+export function patchOutline(text: string, mark: string): string {
   const start = text.indexOf("*** Begin Patch");
   const end = text.lastIndexOf("*** End Patch");
-  const body = text.slice(start, end).split("\n");
-  const kept = body.flatMap((line, index) => (index === 0 || HEADER.test(line) ? line : /^[+-]/.test(line) ? "+" : []));
-  const outline = kept.filter((line, index) => line !== "+" || kept[index - 1] !== "+").join("\n");
-  return `${text.slice(0, start)}${outline}\n${text.slice(end)}`;
+  const [first = "", ...lines] = text.slice(start, end).trimEnd().split("\n");
+  const outline = [first];
+  for (const line of lines) {
+    const last = outline.at(-1);
+    if (HEADER.test(line)) outline.push(line);
+    else if (last !== mark && last !== `+${mark}`) outline.push(mark);
+    if (/^[+-]/.test(line)) outline[outline.length - 1] = `+${mark}`;
+  }
+  return `${text.slice(0, start)}${outline.join("\n")}\n${text.slice(end)}`;
 }

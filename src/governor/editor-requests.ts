@@ -19,6 +19,7 @@ export function guardEditorRequest(
   const call = readEditorRequest(method, params);
   if (!call) return pass();
   const { plan, effects } = planner.onDisk(call, session);
+  effects.push({ type: "emit", event: { event: "editor-request", plan } });
   const { verdict, reason = "" } = (policy && judge(policy, plan)) ?? {};
   if (verdict !== "deny") return pass(...effects);
 

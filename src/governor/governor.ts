@@ -218,7 +218,8 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
 
   return {
     feed(frame) {
-      if (frame.from === "agent" && findShape(streams, frame.raw)) ports.frame(frame, false);
+      const shape = frame.from === "agent" ? findShape(streams, frame.raw) : undefined;
+      if (shape) ports.frame(frame, false, undefined, shape);
       else examine(frame);
     },
     oversee(oversight, hookCommand) {

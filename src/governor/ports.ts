@@ -2,6 +2,7 @@
 
 import type { Frame, Side } from "../acp/frames.ts";
 import type { Message } from "../acp/messages.ts";
+import type { StreamShape } from "../acp/streamed.ts";
 import type { Dialect } from "../agents/dialect.ts";
 import type { ByteString } from "../base/bytes.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
@@ -20,6 +21,7 @@ export type GovernorEvent =
   /** The call that the next `unasked` or `unasked-command` entry is about. */
   | { event: "hindsight"; plan: Plan; judgement?: Judgement }
   | ({ event: "paths" } & DiskFindings)
+  | { event: "editor-request"; plan: Plan }
   | ({ event: "oversight" } & Oversight)
   | ({ event: "hook" } & HookReport)
   /** What that hook is to hear. */
@@ -29,9 +31,9 @@ export type GovernorEvent =
 export interface Ports {
   /**
    * Called once for each frame fed. Unless it is `held`, it goes on to the other side as it is. Streamed text that
-   * repeats an earlier frame's shape is not parsed, and so comes without `messages`.
+   * repeats an earlier frame's shape is not parsed, and so comes with that `shape` and without `messages`.
    */
-  frame(frame: Frame, held: boolean, messages?: readonly Message[]): void;
+  frame(frame: Frame, held: boolean, messages?: readonly Message[], shape?: StreamShape): void;
   send(to: Side, raw: ByteString): void;
   event(event: GovernorEvent): void;
   /** Called before the agent hears of the entry. Returns whether it is safely written. */

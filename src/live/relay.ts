@@ -1,6 +1,7 @@
 // Moves bytes between the editor, the governor and the agent, no faster than each side reads.
 import type { Readable } from "node:stream";
 import { MAX_FRAME_BYTES, type Side } from "../acp/frames.ts";
+import type { StreamShape } from "../acp/streamed.ts";
 import { type ByteString, fromBuffer } from "../base/bytes.ts";
 import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
 import { createGovernor, type Governor } from "../governor/governor.ts";
@@ -48,8 +49,8 @@ export async function relay(
 
   const governor = createGovernor(options, {
     audit,
-    frame({ from, raw, unterminated }, held) {
-      journal?.add({ type: "frame", t, from, raw, held: held || undefined, unterminated });
+    frame({ from, raw, unterminated }, held, _messages, shape?: StreamShape) {
+      journal?.add({ type: "frame", t, from, raw, held: held || undefined, unterminated, shape });
       if (!held) (from === "agent" ? outlets.client : outlets.agent).add(raw, unterminated);
     },
     send(to, raw) {
@@ -78,7 +79,7 @@ export async function relay(
     },
   });
 
-  function feeding(work: () => void): void {
+  function feedAndSend(work: () => void): void {
     t = now();
     isFeeding = true;
     try {
@@ -88,6 +89,8 @@ export async function relay(
       flush();
     }
   }
+
+  const feeding = (work: () => void): void => (journal ? journal.after(() => feedAndSend(work)) : feedAndSend(work));
 
   /** Returns what to call at the end of the stream. */
   function listen(from: Side, source: Readable): () => void {

@@ -94,8 +94,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
       audit:
         auditLog &&
         ((entry) => {
-          // The masker must have seen every earlier frame, in which a secret may have been named.
-          journal?.flush();
+          journal?.prepareFor(entry);
           return auditLog(entry);
         }),
       onStart(started, feeding) {

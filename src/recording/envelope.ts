@@ -65,12 +65,18 @@ function isPlainFrame(record: SessionRecord): record is FrameRecord {
   return record.type === "frame" && !record.held && !record.unterminated && record.t >>> 0 === record.t;
 }
 
+/** A live frame may carry the shape that it was recognised by, which is not stored. */
+function storedBody(record: SessionRecord): JsonObject {
+  const { shape: _shape, ...body } = recordBody(record);
+  return body;
+}
+
 /** The batch is copied into bytes in one step, into `scratch` if it fits, and the plain frames' numbers are filled in afterwards. */
 export function encodeRecords(records: readonly SessionRecord[], scratch?: Buffer): Buffer {
   const pieces: string[] = [];
   for (const record of records) {
     if (isPlainFrame(record)) pieces.push(FRAME_TEMPLATES[record.from], record.raw);
-    else pieces.push("", fromBuffer(encodeBody(recordBody(record))));
+    else pieces.push("", fromBuffer(encodeBody(storedBody(record))));
   }
   const text = pieces.join("");
   const fits = scratch !== undefined && text.length <= scratch.length;

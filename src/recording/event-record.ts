@@ -2,7 +2,6 @@
 
 import { mergeFields } from "../acp/tracker.ts";
 import { asArray, asObject, asString, isObject, isOneOf, isStringList, isTooDeep } from "../base/json.ts";
-import { holdsPatch, patchOutline } from "../calls/patch-text.ts";
 import type { Call, Operation } from "../model/call.ts";
 import { ANSWERS, DECIDERS } from "../model/decision.ts";
 import type { Content, Happening } from "../model/event.ts";
@@ -50,17 +49,6 @@ export function toCall(value: unknown): Call | undefined {
     input: asObject(input),
     operations,
   };
-}
-
-/** For `--calls-only`. Bookkeeping and plans carry prompts in their subjects, and a patch may be inside a command. */
-export function withoutProse(call: Call, dropped: string): Call {
-  const outline = (text: string): string => (holdsPatch(text) ? patchOutline(text) : text);
-  const operations = call.operations.map((operation): Operation => {
-    if (operation.type === "command") return { ...operation, script: outline(operation.script) };
-    const isProse = operation.type === "named" && (call.isBookkeeping || call.asksPerson);
-    return isProse ? { ...operation, subject: dropped } : operation;
-  });
-  return { ...call, title: outline(call.title), operations };
 }
 
 function toEnding(value: unknown): Ending | undefined {

@@ -1,37 +1,50 @@
-// Records are masked and written in batches: it is quicker, and a secret split over several frames can be seen whole.
+// Takes records to the masker and to the file: as they come in a live session, or all in one go.
 import { describeError, InputError } from "../base/errors.ts";
-import type { Masker } from "../secrets/masker.ts";
-import { createRecordMasker, learnFromHeader, maskHeader } from "./mask-records.ts";
-import type { Header, SessionRecord } from "./records.ts";
-import { createSessionWriter, type SessionWriter } from "./writer.ts";
+import { stringsIn } from "../base/json.ts";
+import { createFile } from "../base/new-file.ts";
+import type { AuditEntry } from "../decision/audit-entry.ts";
+import { type Masker, mayHoldLearnedValue } from "../secrets/masker.ts";
+import { createBacklog } from "./backlog.ts";
+import { BATCH_BYTES, inBatches, mayEndBatch, sizeOf } from "./batches.ts";
+import { encodeBody, encodeRecords } from "./envelope.ts";
+import { createRecordMasker, learnFromHeader, type MaskableRecord, maskHeader } from "./mask-records.ts";
+import { type Header, headerBody, type SessionRecord } from "./records.ts";
+import { isTooLarge, prepareRecordingPath, type SessionWriter } from "./writer.ts";
 
 export interface Journal {
-  add(record: SessionRecord): void;
+  add(record: MaskableRecord): void;
   flush(): void;
-  /** As `flush` if there is a file. If not, there is no hurry, and an answer need not wait for the masker. */
+  /** What `work` adds is masked after it, so that nothing that it sends waits for the masker. */
+  after(work: () => void): void;
+  /** As `flush` if there is a file. If not, there is no hurry. */
   secure(): void;
+  /** Call before masking an entry for the audit log: the frames that wait may name a secret that is in it. */
+  prepareFor(entry: AuditEntry): void;
 }
 
-const BATCH_BYTES = 60 * 1024;
 /** Well inside the promise that a kill loses no frame older than 100 ms. */
 const BATCH_MS = 25;
+/** Fields of an audit entry that look like secrets, and come from no tool's output. */
+const OF_OUR_MAKING = /Id$|^(rule|policyHash)$/;
 
 /** Without a writer, it only lets the masker see what passes, for the sake of the audit log. */
 export function createJournal(
-  writer: SessionWriter | undefined,
+  writer: Pick<SessionWriter, "write"> | undefined,
   masker: Masker | undefined,
   onFailure: (reason: string) => void,
 ): Journal {
   const mask = masker && createRecordMasker(masker);
+  const backlog = masker && !writer ? createBacklog(masker) : undefined;
   let batch: SessionRecord[] = [];
   let bytes = 0;
   let isScheduled = false;
+  let isDeferring = false;
 
-  function flush(): void {
-    if (batch.length === 0) return;
+  function flush(keepsPaths = false): void {
     const records = batch;
-    batch = [];
+    batch = keepsPaths ? records.splice(records.findLastIndex(mayEndBatch) + 1) : [];
     bytes = 0;
+    if (records.length === 0) return;
     try {
       const masked = mask ? mask(records) : records;
       writer?.write(masked);
@@ -41,20 +54,43 @@ export function createJournal(
     }
   }
 
+  function schedule(): void {
+    isScheduled = true;
+    setTimeout(() => {
+      isScheduled = false;
+      flush();
+    }, BATCH_MS).unref();
+  }
+
   return {
-    flush,
-    secure: writer ? flush : () => void setImmediate(flush),
-    add(record) {
-      if (!writer && record.type !== "frame" && record.type !== "stderr" && record.type !== "hook") return;
-      batch.push(record);
-      bytes += "raw" in record ? record.raw.length + 64 : 256;
+    flush() {
+      backlog?.readAll();
+      flush();
+    },
+    secure: () => writer && flush(),
+    prepareFor(entry) {
+      const texts = stringsIn(Object.entries(entry).flatMap(([key, value]) => (OF_OUR_MAKING.test(key) ? [] : value)));
+      if (!texts.some(mayHoldLearnedValue)) return;
+      backlog?.readAll();
+      flush(true);
+    },
+    after(work) {
+      isDeferring = true;
+      try {
+        work();
+      } finally {
+        isDeferring = false;
+      }
       if (bytes >= BATCH_BYTES) flush();
-      if (isScheduled) return;
-      isScheduled = true;
-      setTimeout(() => {
-        isScheduled = false;
-        flush();
-      }, BATCH_MS).unref();
+    },
+    add(record) {
+      if (!writer && !("raw" in record)) return;
+      if (backlog && record.type === "frame" && record.from === "agent" && sizeOf(record) > BATCH_BYTES)
+        return backlog.add(record.raw);
+      batch.push(record);
+      bytes += sizeOf(record);
+      if (bytes >= BATCH_BYTES && !isDeferring) flush(true);
+      if (!isScheduled) schedule();
     },
   };
 }
@@ -66,26 +102,21 @@ export function writeRecording(
   records: (pass: "learn" | "write") => Iterable<SessionRecord>,
   masker?: Masker,
 ): void {
-  let failure: string | undefined;
-  const fail = (reason: string): void => {
-    failure ??= reason;
-  };
-  const copyTo = (writer?: SessionWriter): void => {
-    const journal = createJournal(writer, masker, fail);
-    for (const record of records(writer ? "write" : "learn")) journal.add(record);
-    journal.flush();
-  };
-  if (masker) {
-    learnFromHeader(header, masker);
-    copyTo();
+  function* contents(): Generator<Buffer> {
+    if (masker) {
+      learnFromHeader(header, masker);
+      const learn = createRecordMasker(masker);
+      for (const batch of inBatches(records("learn"))) learn(batch);
+    }
+    yield encodeBody(headerBody(masker ? maskHeader(header, masker) : header));
+    const mask = masker && createRecordMasker(masker);
+    for (const batch of inBatches(records("write"))) {
+      const masked = mask ? mask(batch) : batch;
+      if (masked.some(isTooLarge))
+        throw new InputError(`${file}: a frame is over the size limit of a record. Nothing was written.`);
+      yield encodeRecords(masked);
+    }
   }
-  const writer = createSessionWriter(file, masker ? maskHeader(header, masker) : header, fail);
-  try {
-    copyTo(writer);
-    if (failure) throw new InputError(`${file}: cannot write: ${failure}. Nothing was kept; choose another path.`);
-    writer.close();
-  } catch (error) {
-    writer.discard();
-    throw error;
-  }
+  prepareRecordingPath(file);
+  createFile(file, contents(), 0o600);
 }

@@ -1,6 +1,7 @@
-import { closeSync, ftruncateSync, mkdirSync, openSync, rmSync, statSync, writeSync } from "node:fs";
+import { closeSync, existsSync, ftruncateSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
-import { describeError, errorCode, InputError, withFile } from "../base/errors.ts";
+import { describeError, InputError, withFile } from "../base/errors.ts";
+import { isDevice } from "../base/new-file.ts";
 import { bodyLength, ENVELOPE_BYTES, encodeBody, encodeRecords, MAX_BODY_BYTES, windowOn } from "./envelope.ts";
 import { type Header, headerBody, type SessionRecord } from "./records.ts";
 
@@ -14,20 +15,19 @@ export interface SessionWriter {
 
 const SCRATCH_BYTES = 128 * 1024;
 
-/** Makes a new file that only its owner can read. An old recording is never appended to or overwritten. */
-function openNew(file: string): { descriptor: number; isDevice: boolean } {
+export const isTooLarge = (record: SessionRecord): boolean =>
+  "raw" in record && record.raw.length >= MAX_BODY_BYTES - 1024;
+
+/** Makes the folder. An old recording is never appended to or overwritten, but a pipe or a device will do. */
+export function prepareRecordingPath(file: string): { isDevice: boolean } {
   return withFile(file, "write", () => {
-    const existing = statSync(file, { throwIfNoEntry: false });
-    if (existing?.isCharacterDevice() || existing?.isFIFO()) return { descriptor: openSync(file, "a"), isDevice: true };
-    if (!existing) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    try {
-      return { descriptor: openSync(file, "ax", 0o600), isDevice: false };
-    } catch (error) {
-      if (errorCode(error) !== "EEXIST") throw error;
+    if (isDevice(file)) return { isDevice: true };
+    if (existsSync(file))
       throw new InputError(
         `${file}: already exists, and a recording is never overwritten. Choose another name, or give a folder.`,
       );
-    }
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    return { isDevice: false };
   });
 }
 
@@ -44,7 +44,8 @@ function wholeRecords(bytes: Buffer, room: number): number {
 }
 
 export function createSessionWriter(file: string, header: Header, onFailure: (reason: string) => void): SessionWriter {
-  const { descriptor, isDevice } = openNew(file);
+  const { isDevice } = prepareRecordingPath(file);
+  const descriptor = withFile(file, "write", () => openSync(file, isDevice ? "a" : "ax", 0o600));
   const headerBytes = encodeBody(headerBody(header));
   const scratch = Buffer.allocUnsafeSlow(SCRATCH_BYTES);
   let size = 0;
@@ -90,7 +91,7 @@ export function createSessionWriter(file: string, header: Header, onFailure: (re
       return;
     }
     const records = given.map((record) => {
-      if (!("raw" in record) || record.raw.length < MAX_BODY_BYTES - 1024) return record;
+      if (!isTooLarge(record)) return record;
       onFailure("a masked frame is over the size limit of a record");
       return gap("a frame was too large");
     });

@@ -10,6 +10,8 @@ import type { Judgement } from "../policy/judge.ts";
 export type Rejudging =
   | { type: "agent"; dialect: Dialect }
   | { type: "judged"; requestId: string; identity: CallIdentity; plan: Plan; judgement?: Judgement }
+  /** The agent had the editor read, write or run something. */
+  | { type: "delegated"; plan: Plan }
   /** How that request would be answered now. */
   | { type: "replayed"; record: DecisionRecord }
   /** What the call was that the event before said had run. */

@@ -1,25 +1,64 @@
+// What masking and `--calls-only` leave in a value's place is a hole, and a verdict must not rest on one in silence.
+import type { Verdict } from "../model/verdict.ts";
 import { PLAIN_STAR } from "../pattern/alphabet.ts";
-import { OutOfBudget } from "../pattern/budget.ts";
+import { type Budget, OutOfBudget } from "../pattern/budget.ts";
 import { compile } from "../pattern/pattern.ts";
-import { type Lookup, lookupsIn } from "../plan/check.ts";
+import type { PlannedPart } from "../plan/call-check.ts";
+import type { Check, Lookup, WorstCase } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Policy, Rule } from "../policy/rules.ts";
+import type { Tables } from "../policy/evaluate.ts";
+import { judge } from "../policy/judge.ts";
+import { citeRule, isExplicit, type Policy, type Rule, rulesOf } from "../policy/rules.ts";
 import { lookUpRow, type Row, rowsDeciding, type Table } from "../policy/table.ts";
 import { compileTables } from "../policy/tables.ts";
-import { holdsPlaceholder, PLACEHOLDER } from "../secrets/names.ts";
+import type { Recording } from "../recording/reader.ts";
 
 const STEPS = 200_000;
 
-function hiddenRule({ text }: Lookup, table: Table): Rule | undefined {
-  const now = lookUpRow(table, text);
+/**
+ * Hosts, and paths on some systems, are looked up in lower case. What was dropped from JSON need not have been a string,
+ * nor what was dropped from a patch an added line.
+ */
+const HOLE = /masked_secret_\d+|"\(dropped\)"|\+?\(dropped\)/gi;
+const holdsHole = (text: string): boolean => text.search(HOLE) !== -1;
+
+const textsOf = (leaf: Lookup | WorstCase): readonly string[] => (leaf.type === "lookup" ? [leaf.text] : leaf.texts());
+
+function leavesWithHoles(check: Check, tables: Tables): (Lookup | WorstCase)[] {
+  const within = (checks: Check[]): (Lookup | WorstCase)[] => checks.flatMap((one) => leavesWithHoles(one, tables));
+  switch (check.type) {
+    case "doubt":
+      return [];
+    case "lookup":
+    case "worstCase":
+      return mayMatter(tables(check.table)) && textsOf(check).some(holdsHole) ? [check] : [];
+    case "lazy":
+      return mayMatter(tables(check.table)) ? within(check.checks()) : [];
+    case "atMostAsk":
+      return within([check.check]);
+    case "liftAsk":
+      return within([check.check, check.by]);
+    default:
+      return within(check.checks);
+  }
+}
+
+const mayMatter = ({ lists }: Table): boolean => lists.some(({ rows }) => rows.some(({ rule }) => rule));
+
+type Differ = (a: Verdict, b: Verdict) => boolean;
+
+/** The rule behind another verdict than the present one, for some filling of the holes. */
+function ruleBehindHoles(leaf: Lookup | WorstCase, table: Table, differ: Differ, budget: Budget): Rule | undefined {
+  const now: Omit<Row, "pattern"> = leaf.type === "lookup" ? lookUpRow(table, leaf.text) : { verdict: "allow" };
   let candidate: Row | undefined;
   const differs = (row: Row): boolean => {
-    if (row.verdict === now.verdict || !(row.rule ?? now.rule)) return false;
+    if (!differ(row.verdict, now.verdict) || !(row.rule ?? now.rule)) return false;
     candidate = row;
     return true;
   };
   try {
-    const [row] = rowsDeciding(table, compile([text.replace(PLACEHOLDER, PLAIN_STAR)]), differs, { steps: STEPS });
+    const fillings = compile(textsOf(leaf).map((text) => text.replace(HOLE, PLAIN_STAR)));
+    const [row] = rowsDeciding(table, fillings, differs, budget);
     return row && (row.rule ?? now.rule);
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
@@ -27,13 +66,42 @@ function hiddenRule({ text }: Lookup, table: Table): Rule | undefined {
   }
 }
 
+const hidesProgram = ({ source }: PlannedPart): boolean =>
+  source?.type === "command" && holdsHole(source.main.words[0]?.text ?? "");
+
+/** Besides the call's own words, what the disk said of its paths was masked too. */
+function planHoldsHole({ call, cwd, parts }: Plan): boolean {
+  const paths = parts.flatMap(({ source }) => (source?.type === "path" ? [source.locations, source.beneath] : []));
+  return holdsHole(JSON.stringify([call, cwd, paths]));
+}
+
 /** A rule that might have decided otherwise, had it seen what a placeholder stands for. */
-export function ruleHiddenByMask(policy: Policy, plan: Plan): Rule | undefined {
+export function ruleHiddenByMask(policy: Policy, plan: Plan, differ: Differ = (a, b) => a !== b): Rule | undefined {
+  if (!planHoldsHole(plan)) return undefined;
   const tables = compileTables(policy, plan.context);
-  const masked = plan.parts.filter(({ subject }) => holdsPlaceholder(subject));
-  for (const lookup of new Set(masked.flatMap(({ check }) => lookupsIn(check)))) {
-    const rule = holdsPlaceholder(lookup.text) ? hiddenRule(lookup, tables(lookup.table)) : undefined;
+  const budget = { steps: STEPS };
+  for (const leaf of new Set(plan.parts.flatMap(({ check }) => leavesWithHoles(check, tables)))) {
+    const rule = ruleBehindHoles(leaf, tables(leaf.table), differ, budget);
     if (rule) return rule;
   }
-  return undefined;
+  if (!plan.parts.some(hidesProgram)) return undefined;
+  // Nothing says which files that program would use, or what it would run.
+  const { verdict } = judge(policy, plan);
+  return rulesOf(policy).find((rule) => isExplicit(rule) && differ(rule.verdict, verdict));
+}
+
+/** A request to the editor has no verdict in a report to carry the flag. One warning is given for each rule. */
+export function warnOfHiddenRefusal(
+  { file, problems }: Pick<Recording, "file" | "problems">,
+  policy: Policy,
+  plan: Plan,
+): void {
+  const rule = ruleHiddenByMask(policy, plan, (a, b) => (a === "deny") !== (b === "deny"));
+  const through = rule && `could depend on a masked value, through ${citeRule(rule)}.`;
+  if (!through || problems.some(({ message }) => message.endsWith(through))) return;
+  problems.push({
+    kind: "masked",
+    offset: 0,
+    message: `${file}: whether a request to the editor is refused ${through}`,
+  });
 }

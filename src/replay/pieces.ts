@@ -40,6 +40,6 @@ export function createSecretWatch(masker: Masker): (entry: CallEntry) => void {
   return ({ started: { call }, output }) => {
     if (output === latest || !stringsIn(call.operations).some((text) => SHOWS_SECRETS.test(text))) return;
     latest = output;
-    for (const text of [output, ...stringsIn(call.input)]) masker.text(text.slice(0, LONGEST_LESSON));
+    for (const text of [output, ...stringsIn(call.input)]) masker.learnFrom(text.slice(0, LONGEST_LESSON));
   };
 }

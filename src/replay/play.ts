@@ -21,6 +21,8 @@ function translate(event: GovernorEvent): Happening | Rejudging | undefined {
       return { type: "judged", ...event };
     case "decision":
       return { type: "replayed", record: event };
+    case "editor-request":
+      return { type: "delegated", ...event };
     case "refusal":
       return { type: "refused", ...event };
     case "unasked":

@@ -12,7 +12,7 @@ import type { Problem, Recording } from "../recording/reader.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
 import { compareWithRecord } from "./changes.ts";
 import type { ReplayEvent } from "./events.ts";
-import { ruleHiddenByMask } from "./masked.ts";
+import { ruleHiddenByMask, warnOfHiddenRefusal } from "./masked.ts";
 import { createPastJudge } from "./past.ts";
 import { playRecording } from "./play.ts";
 import {
@@ -110,6 +110,9 @@ export function createReplayBuilder<Digest>(
         open.set(event.requestId, call);
         break;
       }
+      case "delegated":
+        if (options.policy) warnOfHiddenRefusal(replay, options.policy, event.plan);
+        break;
       case "answered": {
         const call = open.get(event.requestId);
         if (call) noteAnswer(event.requestId, call, event.answer, event.by);

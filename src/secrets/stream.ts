@@ -19,7 +19,7 @@ export function keepTail(stream: TextStream, text: string): void {
 /** Masks the pieces as one text. A placeholder goes where its secret starts, and the rest of the secret is dropped. */
 export function maskPieces(pieces: readonly string[], stream: TextStream, masker: Masker): string[] {
   const text = stream.tail + pieces.join("");
-  const found = masker.find(text, true);
+  const found = masker.findInStream(text);
   let from = stream.tail.length;
   let next = 0;
   keepTail(stream, text);

@@ -94,6 +94,15 @@ describe("text", () => {
     );
   });
 
+  test("a password that reads like a name is masked in later output, but in no path", () => {
+    const masker = createMasker();
+    expect(masker.output("password: storefront-web")).toBe("password: MASKED_SECRET_1");
+    expect(masker.output("as storefront-web, in src/storefront-web/")).toBe(
+      "as MASKED_SECRET_1, in src/storefront-web/",
+    );
+    expect(masker.text("cd storefront-web")).toBe("cd storefront-web");
+  });
+
   test.each(['DB_PASSWORD="pa$s7Kq92mZ"', "DB_PASSWORD=pa&s7Kq92mZ", "postgres://u:pa$s7Kq92mZ@db"])(
     "%s is masked on both sides of what the shell acts on",
     (text) => {
@@ -309,6 +318,7 @@ describe("acp-fx mask", () => {
     expect(cli(["replay", masked, "--policy", policy]).stdout.match(/could depend on a masked value.*/g)).toEqual([
       expect.stringContaining("live_*"),
     ]);
+    expect(cli(["diff", fileWith({ permission: "allow" }), policy, masked]).stderr).toMatch(/a masked value.*live_\*/);
     expect(cli(["replay", file, "--policy", policy, "--format", "json"]).json().decisions[0]).toMatchObject({
       verdict: "deny",
       subject: "deploy --token MASKED_SECRET_1",

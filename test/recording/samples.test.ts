@@ -164,8 +164,9 @@ describe.each(SAMPLES.map(([file, ...rest]) => [file.split(/[\\/]/).at(-1), file
       const { header, records } = openRecording(recording);
       const stripped = written({ header, records: [...keepCallsOnly(records)] });
       expect(await callsIn(openRecording(stripped))).toEqual(expected);
+      // A subagent's task stays, since a rule can see it.
       expect(read(stripped)).not.toMatch(
-        /\[script:|\[\[\w+]]|ignores quantities|do the work|PAYMENTS_TOKEN|small web shop/,
+        /\[script:(?!sub)|\[\[(?!child)\w+]]|ignores quantities|do the work|PAYMENTS_TOKEN|small web shop/,
       );
     });
 

@@ -37,6 +37,12 @@ export const codex: Dialect = {
   readResult,
   callsOnly: {
     text: (text) => NETWORK_NOTE.exec(text)?.[0],
+    fields({ rawOutput }) {
+      const { action, exit_code, result } = asObject(rawOutput);
+      return (action ?? exit_code ?? result) === undefined
+        ? undefined
+        : { rawOutput: { action, exit_code, result: result && {} } };
+    },
     meta({ kind, terminal_exit, terminal_output_delta }) {
       const isOwn = kind ?? terminal_exit ?? terminal_output_delta;
       return isOwn ? { kind, terminal_exit, terminal_output_delta: terminal_output_delta && {} } : undefined;

@@ -27,5 +27,9 @@ export const fx: Dialect = {
     const { kind: _kind, command: _command, cwd: _cwd, ...result } = asObject(update.command_result);
     return { ...update, command_result: result };
   },
-  callsOnly: { text: headOfResult },
+  callsOnly: {
+    text: headOfResult,
+    fields: ({ command_result: result }) =>
+      result ? { command_result: { command: asObject(result).command } } : undefined,
+  },
 };

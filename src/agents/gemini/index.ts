@@ -21,6 +21,6 @@ export const gemini: Dialect = {
     text: (text) => DIRECTORY_NOTE.exec(text)?.[0],
     meta: ({ "gemini-cli": own }) => (own ? { "gemini-cli": { mcp: asObject(own).mcp } } : undefined),
     // It quotes the changed text there.
-    editTitle: (title) => title.replace(/: .* => .*/s, ""),
+    editTitle: (title, mark) => title.replace(/: .* => .*/s, `: ${mark}`),
   },
 };

@@ -42,6 +42,8 @@ export async function diff(oldFile: string, newFile: string, paths: string[], fl
       : (flags.format === "markdown" ? diffMarkdown : diffText)(result, hasCalls ? recorded.totals : undefined),
   );
 
+  for (const rule of recorded.hiddenRules)
+    say(`warning: the verdict of a recorded call could depend on a masked value, through ${rule}.`);
   if (!flags.failOn) {
     say("this was only a report. Add --fail-on loosened to make it a gate.");
     return finish(problems);

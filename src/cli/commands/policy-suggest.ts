@@ -1,7 +1,6 @@
-import { writeFileSync } from "node:fs";
 import { createEvidence } from "../../authoring/evidence.ts";
 import { suggestRules } from "../../authoring/suggest.ts";
-import { withFile } from "../../base/errors.ts";
+import { createFile } from "../../base/new-file.ts";
 import { count } from "../../base/text.ts";
 import { jsonReport } from "../../report/json.ts";
 import { suggestJson, suggestText } from "../../report/suggest.ts";
@@ -28,7 +27,7 @@ export async function suggest(paths: string[], flags: Flags): Promise<number> {
   const result = suggestRules(evidence, base, min);
   const text = format === "json" ? jsonReport(suggestJson(result)) : suggestText(result, ran);
   if (output === undefined) await print(text);
-  else withFile(output, "write", () => writeFileSync(output, text, { flag: "wx" }));
+  else createFile(output, text);
   const layering = policy ? " Give it as a second --policy, or merge it into the first." : "";
   say(
     result.prompts === 0

@@ -17,6 +17,7 @@ export function addFileCommands(program: Command): void {
     .command("export")
     .description("print a recording's frames as JSON lines")
     .argument("<recording>", "a session file")
+    .option("-o, --output <file>", "a new file, which is written whole or not at all (default: stdout)")
     .option("--with-proxy", "include the frames that the proxy itself sent")
     .action(run(async () => (await import("../commands/export.ts")).exportCommand));
   program
@@ -25,7 +26,7 @@ export function addFileCommands(program: Command): void {
     .argument("<recording>", "a session file")
     .requiredOption("-o, --output <file>", "the new recording")
     .option("--pattern <regex>", "also mask this, or its first group; repeatable", collect)
-    .option("--calls-only", "drop prompts, file contents and output")
+    .option("--calls-only", "drop prompts, file contents and output; keep what calls are judged by")
     .action(run(async () => (await import("../commands/mask.ts")).mask));
   program
     .command("prune")

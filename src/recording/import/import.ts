@@ -87,6 +87,7 @@ export function importText(pasted: string, file: string, given: Given = {}): Imp
     ...(cwd ? [] : [`the workspace (taken as ${process.cwd()}; set it with --workspace)`]),
     ...(given.home ? [] : [`the home folder (taken as ${home ?? homedir()}; set it with --home)`]),
     "how the disk resolved symbolic links",
+    "which of acp-fx's own files were protected",
   ];
   const header: Header = {
     command: [],
