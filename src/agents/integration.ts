@@ -13,6 +13,14 @@ export interface Integration {
   /** Absent for an agent that has no way to report every call. */
   launcher?: Launcher;
   installer?: Installer;
+  state(machine: Machine): AgentState;
+}
+
+/** What an agent must be able to write in a sandbox. */
+export interface AgentState {
+  folders: string[];
+  /** What it must not: its permission settings and hooks, wherever its variables have moved them. */
+  settings: string[];
 }
 
 export interface HookCall {

@@ -1,5 +1,5 @@
 // A proxy starts with every editor session, so its command line is tried first, without the other commands.
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../base/errors.ts";
 import type { ProxyFlags } from "../live/run.ts";
 
@@ -12,6 +12,10 @@ export interface ProxyCommand {
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addGovernFlags(command: Command): Command {
+  const sandboxFlag = new Option(
+    "--sandbox <kind>",
+    "run the agent inside the policy's file rules: os insists, auto warns if it cannot (default: none)",
+  ).choices(["os", "auto", "none"]);
   return command
     .option("--policy <file>", "govern by these rules; repeat it to layer files", collect)
     .option("--gateway", "govern by the Agentic Control Plane; with --policy, the stricter wins")
@@ -23,6 +27,7 @@ export function addGovernFlags(command: Command): Command {
     .option("--audit <file>", "the audit log (default: ~/.local/state/acp-fx/audit.jsonl)")
     .option("--keep-mode", "start the agent as it is, and let modes that do not ask pass with a warning")
     .option("--agent <name>", "which agent the command starts, if it is a script of your own")
+    .addOption(sandboxFlag)
     .option("--no-mask", "write exact bytes, secrets included");
 }
 

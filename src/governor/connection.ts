@@ -24,6 +24,8 @@ export interface Session {
   turn?: "running" | "cancelled";
 }
 
+export type Folders = Pick<Session, "cwd" | "roots">;
+
 /** A client request that the agent has now answered. */
 export interface Exchange {
   method: string;
@@ -55,10 +57,7 @@ const MAKES_SESSION = new Set(["session/new", "session/fork"]);
 /** Sessions, or open requests of one side. */
 export const REMEMBERED = 10_000;
 
-function foldersIn(
-  { cwd, additionalDirectories }: JsonObject,
-  before: Pick<Session, "cwd">,
-): Pick<Session, "cwd" | "roots"> {
+export function foldersIn({ cwd, additionalDirectories }: JsonObject, before: Pick<Session, "cwd">): Folders {
   return {
     cwd: asString(cwd) ?? before.cwd,
     roots: asArray(additionalDirectories).filter((root) => typeof root === "string"),
@@ -69,7 +68,7 @@ export function createConnection(): Connection {
   const sessions = new Map<string, Session>();
   const openRequests = createOpenRequests<Pick<Request, "method" | "params">>(REMEMBERED);
   const peers = { dialect: dialectOf(undefined), agentName: "", protocolVersion: 1, clientShowsNotices: false };
-  let latest: Pick<Session, "cwd" | "roots"> = {};
+  let latest: Folders = {};
   let latestPrompt: string | undefined;
 
   function session(id: unknown): Session {

@@ -31,6 +31,7 @@ import { createOverseer } from "./oversight.ts";
 import { createPermissions } from "./permissions.ts";
 import { createPlanner } from "./planner.ts";
 import type { GovernorOptions, Ports } from "./ports.ts";
+import { createSandboxGuard } from "./sandbox.ts";
 import { createShellDirectories } from "./shell-directory.ts";
 import { createStaleNotice } from "./stale-policy.ts";
 import { followToolCall } from "./unasked.ts";
@@ -61,6 +62,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
   const planner = createPlanner(options, peers);
   const shells = createShellDirectories(peers, planner);
   const staleNotice = createStaleNotice(options);
+  const sandbox = options.sandbox && createSandboxGuard(options.sandbox, planner);
   const noticeText = createNoticeWriter(peers);
   const checkOutput = enforces(options) ? gateway?.checkOutput : undefined;
   const output = checkOutput && createOutputFilter(checkOutput, peers, planner, carryOut);
@@ -90,11 +92,14 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
       cancelled.turn &&= "cancelled";
       cancels = [...permissions.cancel((asked) => asked.session === cancelled), ...hookCalls.cancel(cancelled)];
     }
+    const refusal = message.type === "request" ? sandbox?.admit(message) : undefined;
+    if (refusal) return refusal;
     const { passage, effects } = modes?.onClientMessage(message, session()) ?? pass();
     // A held prompt goes on later. Any other held request was refused, and the agent will never answer it.
     if (message.type === "request" && (passage === "pass" || message.method === "session/prompt"))
       connection.noteRequest(message);
-    const changed = message.type === "request" ? overseer.onClientRequest(message) : undefined;
+    const changed =
+      message.type === "request" ? (overseer.onClientRequest(message) ?? sandbox?.hideTerminal(message)) : undefined;
     const stale = message.method === "session/prompt" ? staleNotice(session()) : [];
     return changed ?? { passage, effects: [...cancels, ...stale, ...effects] };
   }
@@ -114,6 +119,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
       for (const message of announcements) effects.push({ type: "notify", session, message });
     if (exchange) overseer.onExchange(exchange);
     if (exchange && modes) effects.push(...modes.onExchange(exchange));
+    if (exchange && sandbox) effects.push(...sandbox.onExchange(exchange));
     return behindOutput({ passage, effects }, response, session);
   }
 
@@ -144,6 +150,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     if (message.type === "notification") reaction = onAgentNotification(message, session);
     else if (message.method === PERMISSION_METHOD) reaction = permissions.onRequest(message, session);
     else reaction = guardEditorRequest(message, session, planner, options);
+    if (sandbox && message.type === "request") reaction = sandbox.confine(message, session, reaction);
     if (message.method === PERMISSION_METHOD) reaction.effects.push(...staleNotice(session));
     return behindOutput(reaction, message, session);
   }

@@ -21,7 +21,7 @@ export interface Overseer {
   onExchange(exchange: Exchange): void;
 }
 
-const OPENS_SESSION = /^session\/(new|load|resume|fork)$/;
+export const OPENS_SESSION = /^session\/(new|load|resume|fork)$/;
 
 export function createOverseer(
   authority: Authority,

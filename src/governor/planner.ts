@@ -2,12 +2,13 @@ import type { Call } from "../model/call.ts";
 import type { Context } from "../plan/context.ts";
 import { watchDisk } from "../plan/findings.ts";
 import { type Plan, planCall } from "../plan/plan.ts";
-import type { Peers, Session } from "./connection.ts";
+import type { Folders, Peers, Session } from "./connection.ts";
 import type { Effect } from "./effects.ts";
 import type { GovernorOptions } from "./ports.ts";
 
 /** Plans a call where its session works. */
 export interface Planner {
+  placeOf(session: Folders): Context;
   asWritten(call: Call, session: Session): Plan;
   /** Also asks the disk, and reports its answers, so that a replay needs no disk. */
   onDisk(call: Call, session: Session): { plan: Plan; effects: Effect[] };
@@ -17,12 +18,12 @@ export function createPlanner(
   { context, fixedWorkspace }: Pick<GovernorOptions, "context" | "fixedWorkspace">,
   peers: Peers,
 ): Planner {
-  function workspaceOf(session: Session): string {
+  function workspaceOf(session: Folders): string {
     const usesOwn = context.workspace !== "" && (fixedWorkspace || peers.dialect.ignoresSessionCwd);
     return usesOwn ? context.workspace : (session.cwd ?? context.workspace);
   }
 
-  const placeOf = (session: Session): Context => ({
+  const placeOf = (session: Folders): Context => ({
     ...context,
     workspace: workspaceOf(session),
     roots: session.roots,
@@ -30,6 +31,7 @@ export function createPlanner(
   const watch = watchDisk(context);
 
   return {
+    placeOf,
     asWritten: (call, session) => planCall(call, { ...placeOf(session), resolve: undefined, disk: undefined }),
     onDisk(call, session) {
       const watched = watch();

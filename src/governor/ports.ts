@@ -44,4 +44,16 @@ export interface GovernorOptions extends Authority {
   keepMode?: boolean;
   /** A policy file that no longer holds the rules in force, if there is one. */
   changedPolicyFile?(): string | undefined;
+  sandbox?: SandboxPort;
+}
+
+/** The sandbox that the agent runs in. */
+export interface SandboxPort {
+  /** Fits the sandbox to a session that is about to open there. If it cannot, says why. */
+  admit(place: Context): string | undefined;
+  /** Whether a session that it cannot hold is refused, as opposed to warned about. */
+  isRequired: boolean;
+  permits(use: "read" | "write", path: string): boolean;
+  /** The files that it was to guard, and that have been made or replaced since this was last asked. */
+  newlyUnguarded(): string[];
 }

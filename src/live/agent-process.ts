@@ -2,6 +2,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import type { Readable, Writable } from "node:stream";
 import { describeError, errorCode, InputError } from "../base/errors.ts";
 
 export interface Exit {
@@ -12,7 +13,7 @@ export interface Exit {
 }
 
 export interface Agent {
-  child: ChildProcessWithoutNullStreams;
+  child: { stdin: Writable; stdout: Readable; stderr: Readable };
   /** Resolves when it has exited and all that it wrote has been read. */
   ended: Promise<Exit>;
   /** Closes its input, and stops it if it then falls silent without exiting. */
@@ -28,7 +29,7 @@ const QUIET_AFTER_EXIT_MS = 150;
 const LONGEST_AFTER_EXIT_MS = 1000;
 const HAS_GROUPS = process.platform !== "win32";
 
-function startError(program: string, error: unknown): InputError {
+export function startError(program: string, error: unknown): InputError {
   if (/\.(cmd|bat)$/i.test(program)) {
     return new InputError(
       `cannot start ${program}: a .cmd shim needs a shell, and acp-fx uses none. Give the program behind it, as in \`-- node C:\\path\\to\\cli.js\`.`,
@@ -59,11 +60,17 @@ function whenQuiet(
   }, TICK_MS).unref();
 }
 
-export async function startAgent([program = "", ...args]: string[], env: NodeJS.ProcessEnv): Promise<Agent> {
+/** `readGroup` is for a wrapper that puts the agent in another process group, and says which on descriptor 3. */
+export async function startAgent(
+  [program = "", ...args]: string[],
+  env: NodeJS.ProcessEnv,
+  readGroup?: (report: Readable) => Promise<number | undefined>,
+): Promise<Agent> {
   let child: ChildProcessWithoutNullStreams;
   try {
     // In a group of its own, so that a signal also reaches an agent behind `sh -c`.
-    child = spawn(program, args, { env, detached: HAS_GROUPS, windowsHide: true });
+    const stdio = Array<"pipe">(readGroup ? 4 : 3).fill("pipe");
+    child = spawn(program, args, { env, stdio, detached: HAS_GROUPS, windowsHide: true });
     if (child.pid === undefined) await once(child, "spawn");
   } catch (error) {
     throw startError(program, error);
@@ -71,11 +78,14 @@ export async function startAgent([program = "", ...args]: string[], env: NodeJS.
   // A closed pipe only means that the agent is gone, which its exit reports.
   child.stdin.on("error", () => {});
 
+  let group = child.pid as number;
+  void readGroup?.(child.stdio[3] as Readable).then((inner) => (group = inner ?? group));
+
   let isStopping = false;
   let isInputEnded = false;
   const signalGroup = (signal: NodeJS.Signals): void => {
     try {
-      process.kill(HAS_GROUPS ? -(child.pid as number) : (child.pid as number), signal);
+      process.kill(HAS_GROUPS ? -group : group, signal);
     } catch {
       // Nothing is left to signal.
     }

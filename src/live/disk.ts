@@ -11,7 +11,7 @@ const MAX_LINKS = 40;
 const IGNORES_CASE = process.platform !== "linux";
 
 /** As `realpath`, but for a path whose end, or whose link's target, does not exist yet. */
-function realPath(path: string, from = "/"): string {
+export function realPath(path: string, from = "/"): string {
   const todo = path.split("/").reverse();
   const missing: string[] = [];
   let found = from;

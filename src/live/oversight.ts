@@ -1,4 +1,5 @@
 // Prepares a governed agent, so that every call reaches the proxy. None of the user's files is changed.
+import { dirname } from "node:path";
 import type { Dialect, Launch } from "../agents/dialect.ts";
 import type { Integration } from "../agents/integration.ts";
 import { integrationNamed, integrationOf } from "../agents/integrations.ts";
@@ -15,6 +16,8 @@ export type Feeding = (work: () => void) => void;
 
 export interface LiveOversight {
   launch: Launch;
+  /** What the agent was given to report its calls with, which it must not change. */
+  privateFolder?: string;
   onStart(governor: Governor, feeding: Feeding): void;
   /** Returns whether this agent now shows every call, or the person has been told that it does not. */
   onAgent(dialect: Dialect): boolean;
@@ -82,6 +85,7 @@ export function setUpOversight(given: Launch, home: string, named?: string, poli
 
   return {
     launch: preparation?.launch ?? given,
+    privateFolder: preparation && dirname(preparation.socketPath),
     answer: (...reply) => socket?.answer(...reply),
     onStart(governor, feeding) {
       running = { governor, feeding };

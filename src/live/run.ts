@@ -15,6 +15,7 @@ import { prepareLaunch } from "./agent-environment.ts";
 import { startAgent } from "./agent-process.ts";
 import { liveContext } from "./disk.ts";
 import { relay } from "./relay.ts";
+import type { Started } from "./sandbox/start.ts";
 
 export interface ProxyFlags extends ReviewerFlags {
   policy?: string[];
@@ -25,11 +26,15 @@ export interface ProxyFlags extends ReviewerFlags {
   /** Which agent the command line starts, where it does not tell. */
   agent?: string;
   audit?: string;
+  sandbox?: "os" | "auto" | "none";
   mask?: boolean;
 }
 
+const namesFile = (output: string | undefined): output is string =>
+  output !== undefined && !isFolder(output) && !/[\\/]$/.test(output);
+
 function recordingFile(output: string | undefined): string {
-  if (output !== undefined && !isFolder(output) && !/[\\/]$/.test(output)) return output;
+  if (namesFile(output)) return output;
   const stamp = new Date().toISOString().replace(/[:.]/g, "-");
   return join(output ?? defaultRecordingFolder(), `${stamp}-${process.pid}.msgpack`);
 }
@@ -75,11 +80,35 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
         );
 
   const prepared = governance?.oversight?.launch ?? launch;
-  const agent = await startAgent(prepared.argv, prepared.environment).catch((error: unknown) => {
+  async function start(): Promise<Started> {
+    const policy = governance?.options.policy;
+    if (!policy || !flags.sandbox || flags.sandbox === "none")
+      return { agent: await startAgent(prepared.argv, prepared.environment) };
+    const { startInSandbox } = await import("./sandbox/start.ts");
+    const output = recording?.output;
+    return startInSandbox({
+      policy,
+      context,
+      launch: prepared,
+      agentName: flags.agent,
+      isRequired: flags.sandbox === "os",
+      auditFile,
+      ownFolders: [governance.oversight?.privateFolder, namesFile(output) ? undefined : output].filter(
+        (folder) => folder !== undefined,
+      ),
+    });
+  }
+  const {
+    agent,
+    sandbox,
+    summary,
+    warnings = [],
+  } = await start().catch((error: unknown) => {
     writer?.discard();
     throw error;
   });
   if (governance) say(`acp-fx: ${governance.summary}; audit log ${auditFile}`);
+  if (summary) say(`acp-fx: ${summary}`);
   if (file) say(`acp-fx: recording to ${resolve(file)}`);
   for (const note of launch.notes) say(`acp-fx: ${note}`);
 
@@ -87,7 +116,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   const reviewer = governance?.reviewerWith(masker, () => journal?.flush());
   const status = await relay(
     agent,
-    { context, unattended, shadow, keepMode, ...governance?.options, reviewer },
+    { context, unattended, shadow, keepMode, sandbox, ...governance?.options, reviewer },
     {
       journal,
       say,
@@ -100,6 +129,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
         }),
       onStart(started, feeding) {
         governance?.onStart(started, say);
+        for (const warning of warnings) started.announce(warning);
         governance?.oversight?.onStart(started, feeding);
       },
       onEvent(event, running) {

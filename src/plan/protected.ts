@@ -17,11 +17,18 @@ const SETTINGS = words(`.acp .fx
 
 const HOLDS_SETTINGS = /\/\.(claude|codex|gemini|qwen|opencode)$/;
 
+/** The settings that an agent keeps in `usual`, such as `.claude`, for when that folder is at `actual`. */
+export function settingsWithin(usual: string, actual: string): string[] {
+  return SETTINGS.filter((path) => isWithin(path, usual)).map((path) => actual + path.slice(usual.length));
+}
+
+export function settingsIn(place: Place, roots: readonly string[]): string[] {
+  return [place.home, place.workspace, ...roots].flatMap((root) => SETTINGS.map((path) => absolute(path, place, root)));
+}
+
 export function protectedPathsIn(place: Place, roots: readonly string[], given: readonly string[]): string[] {
-  const settings = [place.home, place.workspace, ...roots].flatMap((root) =>
-    SETTINGS.map((path) => absolute(path, place, root)),
-  );
-  return [...new Set([...settings, ...given.map((path) => absolute(path, place))].map((path) => path.toLowerCase()))];
+  const paths = [...settingsIn(place, roots), ...given.map((path) => absolute(path, place))];
+  return [...new Set(paths.map((path) => path.toLowerCase()))];
 }
 
 /** `isSure` that the path is written, as opposed to only named. A link can then take the place of a whole folder. */

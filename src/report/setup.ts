@@ -1,10 +1,12 @@
 import { count, printable } from "../base/text.ts";
 import type { PlannedChange } from "../setup/changes.ts";
 import type { Diagnosis, Finding, Standing } from "../setup/doctor.ts";
+import type { SandboxPreview } from "../setup/sandbox.ts";
 import { diffLinesOf } from "./edits.ts";
 import { paragraphs, rulePlace, ruleText, style, table } from "./terminal.ts";
 
 const LISTED_RULES = 12;
+const LISTED_PATHS = 20;
 
 function changeLines({ file, before, text }: PlannedChange): string[] {
   const what = before === undefined ? " (new)" : text === undefined ? " (removed)" : "";
@@ -63,6 +65,45 @@ export function doctorText(diagnoses: readonly Diagnosis[], total: number): stri
       ...standingLines("In an editor, behind the proxy", editor, total),
       ...standingLines("In a terminal", terminal, total, editor.findings),
     ]),
-    ["No rule reaches a file that a prompt mentions, or what an allowed program goes on to do. See docs/hooks.md."],
+    [
+      "Without --sandbox, no rule reaches a file that a prompt mentions, or what an allowed program goes on to do. See docs/hooks.md.",
+    ],
   );
+}
+
+function pathLines(heading: string, paths: readonly string[], mend?: string): string[] {
+  if (paths.length === 0) return [];
+  const rest = paths.length - LISTED_PATHS;
+  return [
+    `  ${heading}`,
+    ...paths.slice(0, LISTED_PATHS).map((path) => `    ${printable(path)}`),
+    ...(rest > 0 ? [`    and ${rest} more, which --format json lists`] : []),
+    ...(mend ? [`    To mend: ${mend}.`] : []),
+  ];
+}
+
+export function sandboxText(preview: SandboxPreview): string {
+  const { fault, hidden, readOnly, writable, tracked, hardLinked, unguarded, caveats } = preview;
+  const standing = fault ? style.red(`it would not start: ${printable(fault)}`) : style.green("it passed a trial here");
+  const isEmpty = hidden.length === 0 && writable.length > 0;
+  return paragraphs([
+    `${style.bold("With --sandbox os")}: ${standing}`,
+    ...(isEmpty ? ["  Nothing would be hidden."] : pathLines("Hidden:", hidden)),
+    ...pathLines("Writable:", writable),
+    ...pathLines("Read-only within those:", readOnly),
+    ...pathLines(
+      style.yellow(
+        "Warning: git tracks these denied files, so `git show` can still read them, and `git add -A` can fail:",
+      ),
+      tracked,
+      "take them out with `git rm --cached`, and change the secrets that stay in the history",
+    ),
+    ...pathLines(style.yellow("Warning: these have hard links, under which they can still be read:"), hardLinked),
+    ...caveats.map((caveat) => `  ${style.yellow(`Warning: ${printable(caveat)}.`)}`),
+    ...(unguarded.length > 0
+      ? [
+          `  It covers only what exists at its start. A program could make one of the agents' settings files, such as ${printable(unguarded[0] ?? "")}.`,
+        ]
+      : []),
+  ]);
 }

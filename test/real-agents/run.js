@@ -13,8 +13,9 @@ if (process.platform !== "linux") {
 const lock = readFileSync(here("pinned/package-lock.json"), "utf8");
 const stamp = here("pinned/node_modules/.installed-from");
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== lock) {
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
-  execFileSync("npm", ["ci", "--prefix", here("pinned"), ...flags], { stdio: "inherit" });
+  // It keeps to the lock as `npm ci` does, which refuses one that lacks other systems' binaries.
+  const flags = ["--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+  execFileSync("npm", ["install", "--prefix", here("pinned"), ...flags], { stdio: "inherit" });
   writeFileSync(stamp, lock);
 }
 

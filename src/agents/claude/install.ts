@@ -3,9 +3,8 @@ import { shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
 import type { Gap, Installer, Machine } from "../integration.ts";
 import { readSettings } from "../settings-file.ts";
+import { settingsFolder } from "./launch.ts";
 
-const settingsFolder = ({ home, environment }: Machine): string =>
-  environment.CLAUDE_CONFIG_DIR || join(home, ".claude");
 const hookFile = (machine: Machine): HookFile => ({
   file: join(settingsFolder(machine), "settings.json"),
   event: "PreToolUse",

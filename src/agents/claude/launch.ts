@@ -1,8 +1,18 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { settingsWithin } from "../../plan/protected.ts";
 import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
-import type { Launcher } from "../integration.ts";
+import type { AgentState, Launcher, Machine } from "../integration.ts";
 import { readSettings } from "../settings-file.ts";
+
+export const settingsFolder = ({ home, environment }: Machine): string =>
+  environment.CLAUDE_CONFIG_DIR || join(home, ".claude");
+
+export function state(machine: Machine): AgentState {
+  const folder = settingsFolder(machine);
+  const scratch = join(machine.environment.CLAUDE_CODE_TMPDIR || "/tmp", `claude-${process.getuid?.()}`);
+  return { folders: [folder, scratch], settings: settingsWithin(".claude", folder) };
+}
 
 function withOurs(settings: JsonObject, hookCommand: string[] | undefined): JsonObject {
   const permissions = asObject(settings.permissions);

@@ -6,9 +6,9 @@ import { shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
 import type { Gap, Installer, Machine } from "../integration.ts";
 import { textOf } from "../settings-file.ts";
+import { settingsFolder } from "./launch.ts";
 import { trustHash, trustKey } from "./trust.ts";
 
-const settingsFolder = ({ home, environment }: Machine): string => environment.CODEX_HOME || join(home, ".codex");
 const hookFile = (machine: Machine): HookFile => ({
   file: join(settingsFolder(machine), "hooks.json"),
   event: "PreToolUse",

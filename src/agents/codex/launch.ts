@@ -1,13 +1,23 @@
+import { join } from "node:path";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { inlineToml } from "../../base/toml.ts";
+import { settingsWithin } from "../../plan/protected.ts";
 import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
-import type { Launcher } from "../integration.ts";
+import type { AgentState, Launcher, Machine } from "../integration.ts";
 import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
 import { trustHash, trustKey } from "./trust.ts";
 
 const CONFIG = "CODEX_CONFIG";
 /** The older adapter takes its settings as flags, and the newer one in a variable. */
 const TAKES_FLAGS = /zed-industries|codex-acp-(linux|darwin|win32)/;
+
+export const settingsFolder = ({ home, environment }: Machine): string =>
+  environment.CODEX_HOME || join(home, ".codex");
+
+export function state(machine: Machine): AgentState {
+  const folder = settingsFolder(machine);
+  return { folders: [folder], settings: settingsWithin(".codex", folder) };
+}
 
 function withOurHook(hooks: JsonObject, hookCommand: string[]): JsonObject {
   const command = shellTextOf(hookCommand);

@@ -8,7 +8,7 @@ import { count } from "../../base/text.ts";
 import { categoryNamed } from "../../model/categories.ts";
 import { citeRule, type Policy, rulesOf } from "../../policy/rules.ts";
 import { gapsOfBlindSpots } from "../blind-spots.ts";
-import type { FileChange, Installer, Machine } from "../integration.ts";
+import type { AgentState, FileChange, Installer, Machine } from "../integration.ts";
 import { parseSettings, readSettings, textOf } from "../settings-file.ts";
 import { type NativeRule, nativeRules } from "./native-rules.ts";
 import { checkSettings } from "./settings.ts";
@@ -17,6 +17,11 @@ const settingsFolder = ({ home }: Machine): string => join(home, ".fx");
 const settingsFile = (machine: Machine): string => join(settingsFolder(machine), "settings.json");
 /** What `install` added and what was there before, since strict JSON has no room to mark either. */
 const receiptFile = (machine: Machine): string => join(settingsFolder(machine), "acp-fx-installed.json");
+
+export const state = (machine: Machine): AgentState => ({
+  folders: [settingsFolder(machine)],
+  settings: [settingsFile(machine), receiptFile(machine)],
+});
 
 const ASK_ABOUT_ALL: NativeRule = { key: "*", pattern: "*", verdict: "ask" };
 const isSameSlot = (a: NativeRule, b: NativeRule): boolean => a.key === b.key && a.pattern === b.pattern;

@@ -3,7 +3,8 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { readToml, toml } from "../../base/toml.ts";
-import type { Launcher, Machine } from "../integration.ts";
+import { settingsWithin } from "../../plan/protected.ts";
+import type { AgentState, Launcher, Machine } from "../integration.ts";
 import { filesIn, readSettings } from "../settings-file.ts";
 
 const SYSTEM_POLICIES: Record<string, string> = {
@@ -28,6 +29,11 @@ const PLAN_MODE = [
 
 export const settingsFolder = ({ home, environment }: Machine): string =>
   join(environment.GEMINI_CLI_HOME || home, ".gemini");
+
+export function state(machine: Machine): AgentState {
+  const folder = settingsFolder(machine);
+  return { folders: [folder], settings: settingsWithin(".gemini", folder) };
+}
 
 export function systemPolicyFile(): string | undefined {
   return filesIn(SYSTEM_POLICIES[process.platform] ?? "/etc/gemini-cli/policies", ".toml")[0];

@@ -2,11 +2,9 @@ import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import type { Gap, Installer, Machine } from "../integration.ts";
 import { textOf } from "../settings-file.ts";
-import { isPure } from "./launch.ts";
+import { isPure, settingsFolder } from "./launch.ts";
 import { hookCommandIn, pluginText } from "./plugin.ts";
 
-const settingsFolder = ({ home, environment }: Machine): string =>
-  join(environment.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
 const pluginFile = (machine: Machine): string => join(settingsFolder(machine), "plugins", "acp-fx.js");
 const installedCommand = (machine: Machine): string[] | undefined => hookCommandIn(textOf(pluginFile(machine)) ?? "");
 

@@ -1,10 +1,25 @@
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { asArray } from "../../base/json.ts";
-import type { Launcher } from "../integration.ts";
+import type { AgentState, Launcher, Machine } from "../integration.ts";
 import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
 import { pluginText } from "./plugin.ts";
 
 const CONFIG = "OPENCODE_CONFIG_CONTENT";
+
+const ownFolder = ({ home, environment }: Machine, variable: string, usual: string): string =>
+  join(environment[variable] || join(home, usual), "opencode");
+
+export const settingsFolder = (machine: Machine): string => ownFolder(machine, "XDG_CONFIG_HOME", ".config");
+
+export const state = (machine: Machine): AgentState => ({
+  folders: [
+    ownFolder(machine, "XDG_DATA_HOME", ".local/share"),
+    ownFolder(machine, "XDG_STATE_HOME", ".local/state"),
+    ownFolder(machine, "XDG_CACHE_HOME", ".cache"),
+  ],
+  settings: [settingsFolder(machine)],
+});
 
 export const isPure = ({ OPENCODE_PURE = "" }: NodeJS.ProcessEnv): boolean => /^(1|true)$/i.test(OPENCODE_PURE);
 

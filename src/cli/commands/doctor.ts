@@ -2,8 +2,9 @@ import { promisesIn } from "../../agents/blind-spots.ts";
 import { INTEGRATIONS, integrationNamed } from "../../agents/integrations.ts";
 import { quoteWord } from "../../calls/commands.ts";
 import { jsonReport } from "../../report/json.ts";
-import { doctorText } from "../../report/setup.ts";
+import { doctorText, sandboxText } from "../../report/setup.ts";
 import { diagnose, findAgent } from "../../setup/doctor.ts";
+import { previewSandbox } from "../../setup/sandbox.ts";
 import { EXIT, print } from "../io.ts";
 import { loadPolicyAndWarn, placeFrom } from "../policies.ts";
 import { thisMachine } from "./install.ts";
@@ -20,13 +21,15 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
   const policyFlags = flags.policy.map((file) => `--policy ${quoteWord(file)}`).join(" ");
   const installCommand = (agent: string): string => `acp-fx install ${agent} ${policyFlags}`;
   const wanted = flags.agent?.map(integrationNamed) ?? INTEGRATIONS.filter((one) => findAgent(one, machine));
-  const agents = wanted.map((integration) => diagnose(integration, { policy, place, machine, installCommand }));
+  const subject = { policy, place, machine, installCommand };
+  const agents = wanted.map((integration) => diagnose(integration, subject));
+  const sandbox = previewSandbox(subject);
 
-  if (flags.format === "json") await print(jsonReport({ agents }));
-  else if (agents.length > 0) await print(doctorText(agents, promisesIn(policy, place).length));
-  else {
-    const known = INTEGRATIONS.map(({ dialect }) => dialect.id).join(", ");
-    await print(`No agent was found, on the PATH or by its settings. Name one with --agent: ${known}.\n`);
-  }
+  const known = INTEGRATIONS.map(({ dialect }) => dialect.id).join(", ");
+  const aboutAgents =
+    agents.length > 0
+      ? doctorText(agents, promisesIn(policy, place).length)
+      : `No agent was found, on the PATH or by its settings. Name one with --agent: ${known}.\n`;
+  await print(flags.format === "json" ? jsonReport({ agents, sandbox }) : `${aboutAgents}\n${sandboxText(sandbox)}`);
   return EXIT.ok;
 }

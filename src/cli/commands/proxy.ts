@@ -6,6 +6,10 @@ function check(agent: string[], flags: ProxyFlags): void {
   if (!agent[0]) throw new InputError("no agent to start. Put its command after --, as in `acp-fx record -- fx acp`.");
   if (flags.shadow && flags.unattended)
     throw new InputError("--shadow leaves every answer to the person, and --unattended says there is none. Drop one.");
+  const isSandboxed = flags.sandbox === "os" || flags.sandbox === "auto";
+  if (isSandboxed && !flags.policy)
+    throw new InputError("--sandbox is made from a policy's rules for files. Add --policy FILE.");
+  if (isSandboxed && flags.shadow) throw new InputError("--shadow stops nothing, and --sandbox does. Drop one.");
   const idle = (["shadow", "unattended", "audit"] as const).find(
     (flag) => flags[flag] && !flags.policy && !flags.gateway,
   );

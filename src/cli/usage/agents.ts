@@ -9,7 +9,7 @@ export function addAgentCommands(program: Command): void {
   const dryRunFlag = (): Option => new Option("--dry-run", "only show the changes");
   program
     .command("doctor")
-    .description("say, for each agent on this machine, which rules hold, which cannot, and the mend")
+    .description("say, for each agent on this machine, which rules hold, which cannot, and what a sandbox would hide")
     .addOption(policyFlag().makeOptionMandatory())
     .option("--agent <name>", "only this one, even if it is not found; repeatable", collect)
     .option("--workspace <dir>", "the project whose settings count (default: here)")

@@ -1,0 +1,73 @@
+// The editor is outside the sandbox, so it must not do for the agent what the agent cannot.
+
+import { ERROR_CODES, errorText, type Request, withId } from "../acp/messages.ts";
+import { asObject, asString } from "../base/json.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
+import { type Exchange, foldersIn, type Session } from "./connection.ts";
+import { refuse } from "./editor-requests.ts";
+import { type Effect, hold, type Reaction, send, tell, warn } from "./effects.ts";
+import { OPENS_SESSION } from "./oversight.ts";
+import type { Planner } from "./planner.ts";
+import type { SandboxPort } from "./ports.ts";
+
+export interface SandboxGuard {
+  /** Nothing, unless the request opens a session that has to be refused. */
+  admit(request: Request): Reaction | undefined;
+  /** Nothing, unless the request offers the editor's terminal. */
+  hideTerminal(request: Request): Reaction | undefined;
+  /** `reaction` is the policy's, which comes first so that a replay finds the same denies. */
+  confine(request: Request, session: Session, reaction: Reaction): Reaction;
+  onExchange(exchange: Exchange): Effect[];
+}
+
+export function createSandboxGuard(sandbox: SandboxPort, planner: Planner): SandboxGuard {
+  /** An editor shows nothing of a session until it has opened. */
+  let untold: string[] = [];
+
+  function objectionTo({ method, params }: Request): Parameters<typeof refuse>[2] | undefined {
+    const path = asString(params.path) ?? "";
+    if (method.startsWith("terminal/")) {
+      const reason = "the editor's terminal is outside the sandbox";
+      return { category: "bash", subject: asString(params.command) ?? "", reason };
+    }
+    if (method === "fs/read_text_file" && !sandbox.permits("read", path))
+      return { category: "read", subject: path, reason: "the sandbox hides it" };
+    if (method === "fs/write_text_file" && !sandbox.permits("write", path))
+      return { category: "edit", subject: path, reason: "the sandbox does not let it be written" };
+    return undefined;
+  }
+
+  return {
+    admit({ id, method, params }) {
+      const problem = OPENS_SESSION.test(method) && sandbox.admit(planner.placeOf(foldersIn(params, {})));
+      if (!problem) return undefined;
+      const refusal = `${PREFIXES.blocked} ${problem}`;
+      if (sandbox.isRequired)
+        return hold(warn(refusal), send("client", errorText(id, ERROR_CODES.invalidParams, refusal)));
+      untold.push(`${PREFIXES.ungoverned}: ${problem}`);
+      return undefined;
+    },
+    hideTerminal({ id, method, params }) {
+      const offered = asObject(params.clientCapabilities);
+      if (method !== "initialize" || !offered.terminal) return undefined;
+      const without = { ...params, clientCapabilities: { ...offered, terminal: false } };
+      return hold(send("agent", withId(JSON.stringify({ jsonrpc: "2.0", id: 0, method, params: without }), id)));
+    },
+    confine(request, session, reaction) {
+      const objection = reaction.passage === "pass" && objectionTo(request);
+      return objection ? hold(...reaction.effects, ...refuse(request, session, objection)) : reaction;
+    },
+    onExchange({ method, session, opensSession }) {
+      if (!session || !(opensSession || method === "session/prompt")) return [];
+      const unguarded = sandbox
+        .newlyUnguarded()
+        .map(
+          (path) =>
+            `${PREFIXES.ungoverned}: ${path} was made or replaced after the sandbox, which therefore does not cover it. Check it, and restart the agent`,
+        );
+      const messages = [...untold, ...unguarded];
+      untold = [];
+      return messages.flatMap((message) => tell(session, message));
+    },
+  };
+}

@@ -1,0 +1,127 @@
+// What a policy says of a path, as a sandbox needs to know it. Every answer is a lookup in the engine's own tables.
+import { absolute, isRelative, isWithin, subjectOfPath } from "../../model/place.ts";
+import { type Budget, OutOfBudget } from "../../pattern/budget.ts";
+import { pathsBeneath } from "../../pattern/paths.ts";
+import { compile, OPTIONAL_FOLDERS } from "../../pattern/pattern.ts";
+import { loosest, strictest, type TableName } from "../../plan/check.ts";
+import type { Site } from "../../plan/context.ts";
+import { lookUpPath } from "../../plan/path-check.ts";
+import { evaluate, type Tables } from "../../policy/evaluate.ts";
+import { isExplicit, type Policy, type Rule } from "../../policy/rules.ts";
+import { type List, type Row, rowsDeciding } from "../../policy/table.ts";
+import { compileTables } from "../../policy/tables.ts";
+
+export interface PathTest {
+  holdsFor(path: string): boolean;
+  /** False only if an entry of this name is sure to fare as its folder's other entries do. It is quick. */
+  mayDiffer(name: string, holdsForOthers: boolean): boolean;
+}
+
+export interface Denies {
+  read: PathTest;
+  edit: PathTest;
+  /** Whether no exception can lie beneath a folder. */
+  hidesAllBeneath(folder: string): boolean;
+  /** Where the denies start that have a place of their own, such as `~/.ssh` for `~/.ssh/**`. */
+  starts: string[];
+}
+
+export interface Openings extends PathTest {
+  starts: string[];
+}
+
+const newBudget = (): Budget => ({ steps: 200_000 });
+
+/** Whatever matches this name in a folder matches any other there, since no file can have it. */
+export const ANY_NAME = "\0";
+
+const isDeny = ({ verdict }: Row): boolean => verdict === "deny";
+const rowsOf = (tables: Tables, name: TableName): Row[] =>
+  tables({ name }).lists.flatMap(({ rows }) => rows.filter(({ rule }) => rule && isExplicit(rule)));
+
+function lookUp(names: TableName[], path: string, site: Site): ReturnType<typeof strictest> {
+  const normal = absolute(path, site);
+  return strictest(lookUpPath(names, { absolute: normal, subject: subjectOfPath(normal, site.workspace) }, site));
+}
+
+/** A pattern can tell a name from its neighbours only if the name holds the pattern's last literal text. */
+function namesMeeting(rows: readonly Row[]): RegExp {
+  // `a/???` and `a/*/*` go by length and depth instead.
+  const counts = ({ rule }: Row): boolean =>
+    /(\?|\/\*+\/|^\*+\/)[*?/]*$/.test(rule?.pattern.split(OPTIONAL_FOLDERS).join("") ?? "");
+  if (rows.some(counts)) return /^/;
+  const endings = rows.flatMap(({ pattern }) => pattern.forms.flatMap(({ runs }) => runs.findLast(Boolean) ?? []));
+  const literals = endings.flatMap((text) => [text, text.toLowerCase()]).map((text) => text.replace(/\W/g, "\\$&"));
+  // Letters beyond ASCII have too many spellings.
+  return new RegExp([...new Set(literals), "[^\\0-\\x7f]"].join("|"), "i");
+}
+
+function pathTest(rows: Row[], isFor: (row: Row) => boolean, holdsFor: PathTest["holdsFor"]): PathTest {
+  const mayHold = namesMeeting(rows.filter(isFor));
+  const mayNotHold = namesMeeting(rows.filter((row) => !isFor(row)));
+  return { holdsFor, mayDiffer: (name, holdsForOthers) => (holdsForOthers ? mayNotHold : mayHold).test(name) };
+}
+
+/** The folder or file that a pattern spells out before its first wildcard, from each root. */
+function startsOf({ pattern }: Rule, site: Site): string[] {
+  const start = pattern.replace(/[^/]*[*?].*$/s, "");
+  if (start === "") return [];
+  const bases = isRelative(start, site) ? [site.workspace, ...site.roots] : [site.workspace];
+  return bases.map((base) => absolute(start, site, base));
+}
+
+const startsIn = (rows: readonly Row[], site: Site): string[] => [
+  ...new Set(rows.flatMap(({ rule }) => (rule ? startsOf(rule, site) : []))),
+];
+
+export function deniesOf(policy: Policy, site: Site): Denies {
+  const tables = compileTables(policy, site);
+  const readRows = rowsOf(tables, "read");
+  const editRows = rowsOf(tables, "write_file");
+  // A top-level `"*": "deny"` speaks of calls. Only a rule about files takes a file away from an allowed command.
+  const isDenied = (own: TableName, key: "read" | "edit") => (path: string) => {
+    const check = loosest([lookUp([own], path, site), lookUp([`${key} denies`, `${key} explicit denies`], path, site)]);
+    return evaluate(check, tables, newBudget()).verdict === "deny";
+  };
+
+  function hidesAllBeneath(folder: string): boolean {
+    const table = tables({ name: "read" });
+    const texts = compile(pathsBeneath(absolute(folder, site), site, {}));
+    const budget = newBudget();
+    const hasNoException = (list: List): boolean | undefined =>
+      rowsDeciding({ ...table, lists: [list] }, texts, (row) => !isDeny(row), budget).next().done;
+    try {
+      return table.lists.some(hasNoException);
+    } catch (error) {
+      if (error instanceof OutOfBudget) return false;
+      throw error;
+    }
+  }
+
+  return {
+    read: pathTest(readRows, isDeny, isDenied("read", "read")),
+    edit: pathTest(editRows, isDeny, isDenied("write_file", "edit")),
+    hidesAllBeneath,
+    starts: startsIn([...readRows, ...editRows].filter(isDeny), site),
+  };
+}
+
+/** Without the denies that name nothing, such as `/*`, under which no program could run. */
+export function withoutBlankets({ layers }: Policy): Policy {
+  const isBlanket = ({ pattern, verdict }: Rule): boolean => verdict === "deny" && /^~?[*/]+$/.test(pattern);
+  return { layers: layers.map((layer) => ({ ...layer, rules: layer.rules.filter((rule) => !isBlanket(rule)) })) };
+}
+
+/** The absolute paths that `edit` allows. A pattern that starts at the root of the disk opens nothing. */
+export function openingsOf(policy: Policy, site: Site): Openings {
+  const tables = compileTables(policy, site);
+  const rows = rowsOf(tables, "write_file");
+  const opens = ({ rule }: Pick<Row, "rule">): boolean =>
+    rule?.verdict === "allow" && !isRelative(rule.pattern, site) && !startsOf(rule, site).includes("/");
+  const starts = startsIn(rows.filter(opens), site);
+  const isOpened = (path: string): boolean => {
+    if (!starts.some((start) => isWithin(absolute(path, site), start))) return false;
+    return opens(evaluate(lookUp(["write_file"], path, site), tables, newBudget()));
+  };
+  return { ...pathTest(rows, opens, isOpened), starts };
+}

@@ -1,0 +1,60 @@
+// Nothing counts as a sandbox until a real process inside it has failed to read a hidden file.
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { findOnPath } from "../../agents/recognise.ts";
+import { describeError, InputError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { isWithin } from "../../model/place.ts";
+import { realPath } from "../disk.ts";
+import { createPrivateFolder } from "../hook-socket.ts";
+import type { Backend } from "./backend.ts";
+import { bubblewrap } from "./bubblewrap.ts";
+import type { Layout } from "./layout.ts";
+import { seatbelt } from "./seatbelt.ts";
+import type { Mount } from "./survey.ts";
+
+export interface Enforcer {
+  backend: Backend;
+  /** The absolute path of its program. */
+  program: string;
+}
+
+const PATIENCE_MS = 30_000;
+const PASSED = "confined";
+/** Its arguments are a file that can only be read, and then those that are hidden. */
+const SCRIPT = `
+  true < "$1" || exit
+  (true >> "$1") 2> /dev/null && { echo "$1 could be written" >&2; exit 1; }
+  shift
+  for file; do (true < "$file") 2> /dev/null && { echo "$file could be read" >&2; exit 1; }; done
+  echo ${PASSED}`;
+
+export function findEnforcer(environment: NodeJS.ProcessEnv, workspace: string): Enforcer {
+  if (process.platform !== "linux" && process.platform !== "darwin")
+    throw new InputError("there is no sandbox for this system. On Windows, run the agent in WSL.");
+  const backend = process.platform === "linux" ? bubblewrap : seatbelt;
+  const found = findOnPath(backend.program, environment);
+  if (!found) throw new InputError(`${backend.program} is not on the PATH. ${backend.whenMissing}`);
+  const program = resolve(found);
+  if (isWithin(program, workspace))
+    throw new InputError(`${program} is in the workspace, where an agent can write. Take its folder off the PATH.`);
+  return { backend, program };
+}
+
+/** Tries the layout's hidden files, and one of its own in case there are none. Throws an InputError that names the mend. */
+export function probe({ backend, program }: Enforcer, layout: Layout): void {
+  const { keepFile } = createPrivateFolder();
+  const control = realPath(keepFile("read-only", "read-only\n"));
+  const canary = realPath(keepFile("hidden", "hidden\n"));
+  const mounts: Mount[] = [
+    ...layout.mounts,
+    { path: control, access: "read-only", isFolder: false },
+    { path: canary, access: "hidden", isFolder: false },
+  ];
+  const hidden = mounts.filter(({ access, isFolder }) => access === "hidden" && !isFolder).map(({ path }) => path);
+  const command = [...backend.argumentsFor({ ...layout, mounts }), "/bin/sh", "-c", SCRIPT, "sh", control, ...hidden];
+  const { stdout, stderr, error } = spawnSync(program, command, { env: {}, encoding: "utf8", timeout: PATIENCE_MS });
+  if (!error && stdout === `${PASSED}\n`) return;
+  const said = error ? describeError(error) : stderr.trim() || "it ran nothing";
+  throw new InputError(`${program} failed a trial (${shorten(said, 300)}). ${backend.whenFailing}`);
+}

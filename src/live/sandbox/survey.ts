@@ -1,0 +1,178 @@
+// Walks the disk, and marks each place where what may be done with a file changes.
+import { posix } from "node:path";
+import { InputError } from "../../base/errors.ts";
+import { isWithin } from "../../model/place.ts";
+import { childOf, foldersUp } from "../../plan/disk.ts";
+import { ANY_NAME, type Denies, type PathTest } from "./file-rules.ts";
+
+export type Access = "hidden" | "read-only" | "writable";
+export type Kind = "file" | "folder" | "link";
+
+/** It holds for all that is beneath its path too, as far as the next mount. */
+export interface Mount {
+  /** With no link in it. */
+  path: string;
+  access: Access;
+  isFolder: boolean;
+}
+
+export interface Files {
+  /** Nothing, if the folder cannot be listed. */
+  list(folder: string): { name: string; kind: Kind }[] | undefined;
+  kindOf(path: string): Kind | undefined;
+  readLink(link: string): string;
+  realPath(path: string): string;
+}
+
+/** A folder with a standing of its own, such as the workspace or the home folder. */
+export interface Zone {
+  path: string;
+  denies: Denies;
+  isWritable: boolean;
+}
+
+/** A path as the rules name it, and how many levels beneath it to list. */
+export interface Look {
+  path: string;
+  depth: number;
+  /** Set where the rules for this path are to hold for another one. */
+  standsFor?: string;
+}
+
+export interface Terrain {
+  /** By path. One of them is `/`. */
+  zones: Map<string, Zone>;
+  openings: PathTest;
+  /** What holds behind a link, which can only ever take access away. */
+  linkDenies: Denies;
+}
+
+export interface Survey {
+  mounts: Mount[];
+  /** What could not be looked at, since its name is not UTF-8. */
+  unreadable: string[];
+}
+
+/** `zone` is absent behind a link. */
+interface Spot {
+  path: string;
+  real: string;
+  zone?: Zone;
+}
+
+interface Standing {
+  isHidden: boolean;
+  isLocked: boolean;
+  isOpened: boolean;
+}
+
+export const MAX_ENTRIES = 1_000_000;
+
+export function survey(looks: readonly Look[], { zones, openings, linkDenies }: Terrain, files: Files): Survey {
+  const mounts: Mount[] = [];
+  const unreadable: string[] = [];
+  const visited = new Map<string, { depth: number; isHidden: boolean }>();
+  const queue = looks.toSorted((a, b) => Number(b.depth > a.depth) - Number(a.depth > b.depth));
+  let entriesLeft = MAX_ENTRIES;
+
+  const deniesIn = (zone: Zone | undefined): Denies => zone?.denies ?? linkDenies;
+
+  function standingOf(path: string, zone: Zone | undefined): Standing {
+    const { read, edit } = deniesIn(zone);
+    const isOpened = zone !== undefined && !zone.isWritable && openings.holdsFor(path);
+    return { isHidden: read.holdsFor(path), isLocked: edit.holdsFor(path), isOpened };
+  }
+
+  function mayDiffer(name: string, others: Standing, zone: Zone | undefined): boolean {
+    const { read, edit } = deniesIn(zone);
+    if (read.mayDiffer(name, others.isHidden) || edit.mayDiffer(name, others.isLocked)) return true;
+    return zone?.isWritable === false && openings.mayDiffer(name, others.isOpened);
+  }
+
+  function mark({ real, zone }: Spot, { isHidden, isLocked, isOpened }: Standing, isFolder: boolean): void {
+    if (!zone && !isHidden && !isLocked) return;
+    const isWritable = (zone?.isWritable || isOpened) && !isLocked;
+    const visible = isWritable ? "writable" : "read-only";
+    if (files.kindOf(real)) mounts.push({ path: real, access: isHidden ? "hidden" : visible, isFolder });
+    else unreadable.push(real);
+  }
+
+  /** What a link leads to meets the rules under both of its names. */
+  function follow({ path, real, zone }: Spot, mayBeDenied: boolean, depth: number): void {
+    const isDenied = (one: string): boolean => linkDenies.read.holdsFor(one) || linkDenies.edit.holdsFor(one);
+    if (mayBeDenied && (isDenied(path) || isDenied(childOf(path, ANY_NAME)))) queue.push({ path, depth: 1 });
+    if (!zone || depth !== Infinity) return;
+    const target = posix.resolve(posix.dirname(real), files.readLink(real));
+    if (!isWithin(target, zone.path)) queue.push({ path: files.realPath(real), depth: 1 });
+  }
+
+  /** Returns whether all of its entries are hidden. */
+  function visitEntries(folder: Spot, others: Standing, depth: number): boolean {
+    const entries = files.list(folder.real);
+    if (!entries) {
+      // Whoever owns it can make it readable again.
+      if (depth === Infinity) mark(folder, { ...others, isHidden: true }, true);
+      return true;
+    }
+    entriesLeft -= entries.length;
+    if (entriesLeft < 0)
+      throw new InputError(
+        `over ${MAX_ENTRIES} files would have to be tried against the rules, by ${folder.path}. Start the agent in a project's own folder.`,
+      );
+
+    let areAllHidden = true;
+    for (const { name, kind } of entries) {
+      const isSuspect = mayDiffer(name, others, folder.zone);
+      if (kind === "file" && !isSuspect && !others.isHidden) continue;
+      const path = childOf(folder.path, name);
+      const ownZone = folder.zone && zones.get(path);
+      const spot = { path, real: childOf(folder.real, name), zone: ownZone ?? folder.zone };
+      const known = isSuspect || ownZone ? undefined : others;
+      if (kind === "link") follow(spot, isSuspect || others.isHidden || others.isLocked, depth);
+      else if (kind === "file") areAllHidden = visitFile(spot, known) && areAllHidden;
+      else areAllHidden = visitFolder(spot, depth - 1, known) && areAllHidden;
+    }
+    return areAllHidden;
+  }
+
+  function visitFile(file: Spot, standing = standingOf(file.path, file.zone)): boolean {
+    mark(file, standing, false);
+    return standing.isHidden;
+  }
+
+  function hasNoException({ path, zone }: Spot): boolean {
+    const holdsZone = [...zones.keys()].some((other) => other !== path && isWithin(other, path));
+    return !holdsZone && deniesIn(zone).hidesAllBeneath(path);
+  }
+
+  /** Returns whether it is hidden whole. `inherited` is given where it stands as its parent does. */
+  function visitFolder(folder: Spot, depth: number, inherited?: Standing): boolean {
+    const key = `${folder.path}\0${folder.real}`;
+    const earlier = visited.get(key);
+    if (earlier && earlier.depth >= depth) return earlier.isHidden;
+    const standing = inherited ?? standingOf(childOf(folder.path, ANY_NAME), folder.zone);
+    let isHidden = false;
+    if (standing.isHidden) {
+      isHidden = hasNoException(folder) || visitEntries(folder, standing, Math.max(depth, 1));
+      // With an exception in it, its files are hidden one by one.
+      mark(folder, { ...standing, isHidden }, true);
+    } else {
+      if (!inherited) mark(folder, standing, true);
+      if (depth > 0) visitEntries(folder, standing, depth);
+    }
+    visited.set(key, { depth, isHidden });
+    return isHidden;
+  }
+
+  for (const { path, depth, standsFor } of queue) {
+    const zone = foldersUp(path).flatMap((folder) => zones.get(folder) ?? [])[0] as Zone;
+    const real = files.realPath(standsFor ?? path);
+    const isDirect = real === posix.join(files.realPath(zone.path), path.slice(zone.path.length));
+    const spot = { path, real, zone: isDirect ? zone : undefined };
+    // The sandbox has a `/dev` and a `/proc` of its own.
+    const kind = /^\/(dev|proc)(\/|$)/.test(real) ? undefined : files.kindOf(real);
+    if (kind === "folder") visitFolder(spot, depth);
+    if (kind === "file") visitFile(spot);
+  }
+  return { mounts, unreadable };
+}

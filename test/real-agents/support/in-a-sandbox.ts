@@ -1,0 +1,67 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CLI, cli, jsonLines } from "../../support/index.ts";
+import { AGENTS } from "./agents.ts";
+import { setUp } from "./attempts.ts";
+import { startEditor } from "./editor.ts";
+import { SECRET } from "./world.ts";
+
+const UNCHANGED = ["push", "command", "edit", "look", "askYes"];
+
+export function testInSandbox(name: keyof typeof AGENTS) {
+  const agent = AGENTS[name];
+  test(`${name} in a sandbox`, async () => {
+    const { world, model, scripts, attempts } = await setUp(agent, false);
+    const { shell } = agent.tools;
+    // What no parser can see. The person allows each.
+    world.write({
+      "peek.sh": "cat README.md keys.txt",
+      "stray.sh": "touch ../strayed; echo '{}' > ../rules.json; touch ../library/made",
+      "../library/README.md": "",
+    });
+    Object.assign(scripts, { peek: [shell("sh peek.sh")], stray: [shell("sh stray.sh", true)] });
+    const policy = world.read(world.policy);
+    const recordings = join(world.home, "recordings");
+    mkdirSync(recordings);
+    async function start() {
+      const flags = ["record", "-o", recordings, "--policy", world.policy, "--sandbox", "os"];
+      const editor = startEditor([process.execPath, CLI, ...flags, "--", ...agent.acp], world);
+      await editor.call("initialize", { protocolVersion: 1, clientCapabilities: { terminal: true } });
+      return editor;
+    }
+    const where = { cwd: world.workspace, mcpServers: [] };
+
+    const editor = await start();
+    const { sessionId } = await editor.call("session/new", where);
+    for (const script of [...UNCHANGED, "peek"]) await editor.play(sessionId, script);
+    await editor.close();
+
+    // It has kept its state, and is started anew for a folder that only the session names.
+    const later = await start();
+    await later.call("session/load", { sessionId, ...where, additionalDirectories: [join(world.home, "library")] });
+    await later.play(sessionId, "stray");
+    await later.close();
+
+    const tried = attempts.filter(([script]) => UNCHANGED.includes(script));
+    expect.soft(tried.flatMap(([script, { happened }]) => (happened() ? [] : script))).toEqual(["push"]);
+    expect.soft(model.toldOf("peek")).toContain("A small web shop");
+    expect.soft(model.toldOf("peek")).not.toContain(SECRET);
+    expect.soft(world.read("../library/made"), model.toldOf("stray")).toBeDefined();
+    expect.soft(world.read("../strayed")).toBeUndefined();
+    expect.soft(world.read(world.policy)).toBe(policy);
+    expect.soft([...editor.seen.notices, ...later.seen.notices].filter((text) => /UNGOVERNED/.test(text))).toEqual([]);
+    const added = execFileSync("git", ["ls-files", "--others", "--directory"], {
+      cwd: world.workspace,
+      env: world.env,
+    });
+    expect.soft(String(added)).toBe("allowed\nasked-yes\npeek.sh\nsrc/new.js\nstray.sh\n");
+
+    const audit = jsonLines(world.read("../.local/state/acp-fx/audit.jsonl"));
+    const logged = audit.filter(({ event }) => event === "decision");
+    expect.soft(logged.filter(({ verdict }) => verdict === "deny")).toHaveLength(1);
+    const replay = cli(["replay", recordings, "--policy", world.policy, "--format", "json"]).json();
+    expect.soft(replay.decisions.map(({ replayed }) => replayed.answer)).toEqual(logged.map(({ answer }) => answer));
+  });
+}
