@@ -21,6 +21,8 @@ export interface AgentState {
   folders: string[];
   /** What it must not: its permission settings and hooks, wherever its variables have moved them. */
   settings: string[];
+  /** Files, with their text, that it makes among those settings if they are missing, and does not start without. */
+  needs?: Record<string, string>;
 }
 
 export interface HookCall {

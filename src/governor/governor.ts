@@ -100,7 +100,8 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
       connection.noteRequest(message);
     const changed =
       message.type === "request" ? (overseer.onClientRequest(message) ?? sandbox?.hideTerminal(message)) : undefined;
-    const stale = message.method === "session/prompt" ? staleNotice(session()) : [];
+    const stale =
+      message.method === "session/prompt" ? [...staleNotice(session()), ...(sandbox?.beforeTurn(session()) ?? [])] : [];
     return changed ?? { passage, effects: [...cancels, ...stale, ...effects] };
   }
 

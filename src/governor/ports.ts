@@ -54,6 +54,10 @@ export interface SandboxPort {
   /** Whether a session that it cannot hold is refused, as opposed to warned about. */
   isRequired: boolean;
   permits(use: "read" | "write", path: string): boolean;
-  /** The files that it was to guard, and that have been made or replaced since this was last asked. */
-  newlyUnguarded(): string[];
+  /** Where it differs from what the policy's author will expect. */
+  caveats(): string[];
+  /** Files that it was to guard, and that have been made or replaced. Each is given once. */
+  replacedFiles(): string[];
+  /** As `replacedFiles`, for new files that a rule denies. It takes a walk through the workspace. */
+  addedFiles(): string[];
 }

@@ -17,12 +17,25 @@ export interface SandboxGuard {
   hideTerminal(request: Request): Reaction | undefined;
   /** `reaction` is the policy's, which comes first so that a replay finds the same denies. */
   confine(request: Request, session: Session, reaction: Reaction): Reaction;
+  beforeTurn(session: Session): Effect[];
   onExchange(exchange: Exchange): Effect[];
+}
+
+const LISTED_PATHS = 5;
+
+function tellOf(uncovered: string[], session: Session): Effect[] {
+  if (uncovered.length === 0) return [];
+  const rest = uncovered.length - LISTED_PATHS;
+  const paths = uncovered.slice(0, LISTED_PATHS).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return tell(
+    session,
+    `${PREFIXES.ungoverned}: the sandbox does not cover what was made or replaced after it started: ${paths}. Check that this is your doing, and restart the agent.`,
+  );
 }
 
 export function createSandboxGuard(sandbox: SandboxPort, planner: Planner): SandboxGuard {
   /** An editor shows nothing of a session until it has opened. */
-  let untold: string[] = [];
+  const untold: string[] = [];
 
   function objectionTo({ method, params }: Request): Parameters<typeof refuse>[2] | undefined {
     const path = asString(params.path) ?? "";
@@ -57,17 +70,12 @@ export function createSandboxGuard(sandbox: SandboxPort, planner: Planner): Sand
       const objection = reaction.passage === "pass" && objectionTo(request);
       return objection ? hold(...reaction.effects, ...refuse(request, session, objection)) : reaction;
     },
+    beforeTurn: (session) => tellOf([...sandbox.replacedFiles(), ...sandbox.addedFiles()], session),
     onExchange({ method, session, opensSession }) {
-      if (!session || !(opensSession || method === "session/prompt")) return [];
-      const unguarded = sandbox
-        .newlyUnguarded()
-        .map(
-          (path) =>
-            `${PREFIXES.ungoverned}: ${path} was made or replaced after the sandbox, which therefore does not cover it. Check it, and restart the agent`,
-        );
-      const messages = [...untold, ...unguarded];
-      untold = [];
-      return messages.flatMap((message) => tell(session, message));
+      if (!session) return [];
+      if (!opensSession) return method === "session/prompt" ? tellOf(sandbox.replacedFiles(), session) : [];
+      const caveats = sandbox.caveats().map((caveat) => `${PREFIXES.plain} In the sandbox, ${caveat}.`);
+      return [...untold.splice(0), ...caveats].flatMap((message) => tell(session, message));
     },
   };
 }

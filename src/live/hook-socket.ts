@@ -27,11 +27,17 @@ export interface PrivateFolder {
 /** A socket's path can be about 100 bytes long. */
 const LONGEST_PARENT = 70;
 
+const privateFolders: string[] = [];
+
+function removePrivateFolders(): void {
+  for (const folder of privateFolders) rmSync(folder, { recursive: true, force: true });
+}
+
 /** Only this user can enter it, and it goes when the proxy does. */
 export function createPrivateFolder(): PrivateFolder {
   const parent = Buffer.byteLength(tmpdir()) <= LONGEST_PARENT || process.platform === "win32" ? tmpdir() : "/tmp";
   const folder = withFile(parent, "write", () => mkdtempSync(join(parent, "acp-fx-")));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  if (privateFolders.push(folder) === 1) process.once("exit", removePrivateFolders);
   return {
     socketPath: join(folder, "hook.sock"),
     keepFile(name, text) {

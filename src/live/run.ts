@@ -98,12 +98,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
       ),
     });
   }
-  const {
-    agent,
-    sandbox,
-    summary,
-    warnings = [],
-  } = await start().catch((error: unknown) => {
+  const { agent, sandbox, summary, warning } = await start().catch((error: unknown) => {
     writer?.discard();
     throw error;
   });
@@ -129,7 +124,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
         }),
       onStart(started, feeding) {
         governance?.onStart(started, say);
-        for (const warning of warnings) started.announce(warning);
+        if (warning) started.announce(warning);
         governance?.oversight?.onStart(started, feeding);
       },
       onEvent(event, running) {

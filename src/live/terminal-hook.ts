@@ -25,6 +25,8 @@ export interface TerminalFlags {
 
 /** Holds the hash of the policy of a proxy that has a hook of its own in this agent, and so can ask the person. */
 export const PROXY_POLICY_VARIABLE = "ACP_FX_PROXY_POLICY";
+/** Set inside a proxy's sandbox. The audit log is read-only there, and the proxy logs each call itself. */
+export const SANDBOX_VARIABLE = "ACP_FX_SANDBOX";
 
 function repositoryAround(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
@@ -49,10 +51,12 @@ export function judgeInTerminal(
 
   const masker = createMasker({ environment: process.env });
   for (const path of [workspace, plan.context.home]) masker.spare(path);
-  const auditLog = createAuditLog(auditFile, originOf(plan.context, flags.agent), masker, (reason) =>
-    say(`cannot write the audit log ${auditFile}: ${reason}.`),
-  );
-  const audit = (record: CallRecord): boolean => auditLog({ event: "decision", requestId: '"hook"', ...record });
+  const isSandboxed = Boolean(process.env[SANDBOX_VARIABLE]);
+  const auditLog = createAuditLog(auditFile, originOf(plan.context, flags.agent), masker, (reason) => {
+    if (!isSandboxed) say(`cannot write the audit log ${auditFile}: ${reason}.`);
+  });
+  const audit = (record: CallRecord): boolean =>
+    auditLog({ event: "decision", requestId: '"hook"', ...record }) || isSandboxed;
 
   const isProxyAsking = !hook.hasPrompt && process.env[PROXY_POLICY_VARIABLE] === policy.hash;
   const conclusion = decide(

@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { INTEGRATIONS } from "../agents/integrations.ts";
 import { InputError } from "../base/errors.ts";
 import { liveContext, realPath } from "../live/disk.ts";
+import { FILES, statOf } from "../live/sandbox/files.ts";
 import { accessAt, type Layout, layOut } from "../live/sandbox/layout.ts";
-import { FILES, statOf, surroundingsOf } from "../live/sandbox/machine.ts";
+import { surroundingsOf } from "../live/sandbox/machine.ts";
+import { settingsInReach } from "../live/sandbox/prepare.ts";
 import { findEnforcer, probe } from "../live/sandbox/probe.ts";
 import type { Access } from "../live/sandbox/survey.ts";
 import { subjectOfPath } from "../model/place.ts";
@@ -44,8 +46,8 @@ export function previewSandbox({ policy, place, machine }: Subject): SandboxPrev
   );
   let layout: Layout = { mounts: [], pinned: [], loose: [], caveats: [] };
   let fault: string | undefined;
+  const states = INTEGRATIONS.map(({ state }) => state(machine));
   try {
-    const states = INTEGRATIONS.map(({ state }) => state(machine));
     layout = layOut(policy, surroundingsOf(context, { argv: [], environment: machine.environment }, states), FILES);
     probe(findEnforcer(machine.environment, place.workspace), layout);
   } catch (error) {
@@ -63,6 +65,7 @@ export function previewSandbox({ policy, place, machine }: Subject): SandboxPrev
   const hardLinked = mounts.filter(
     ({ path, access, isFolder }) => access === "hidden" && !isFolder && (statOf(path)?.nlink ?? 1) > 1,
   );
+  const madeAtStart = states.flatMap(settingsInReach);
   return {
     fault,
     hidden: named("hidden"),
@@ -70,7 +73,7 @@ export function previewSandbox({ policy, place, machine }: Subject): SandboxPrev
     writable: named("writable"),
     tracked: tracked.map(nameOf),
     hardLinked: hardLinked.map(({ path }) => nameOf(path)),
-    unguarded: loose.map(nameOf),
+    unguarded: loose.filter((path) => !madeAtStart.includes(path)).map(nameOf),
     caveats,
   };
 }

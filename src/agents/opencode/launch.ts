@@ -6,6 +6,8 @@ import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
 import { pluginText } from "./plugin.ts";
 
 const CONFIG = "OPENCODE_CONFIG_CONTENT";
+/** What it installs beside its settings, for plugins. */
+const IGNORED = ["node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"];
 
 const ownFolder = ({ home, environment }: Machine, variable: string, usual: string): string =>
   join(environment[variable] || join(home, usual), "opencode");
@@ -19,6 +21,7 @@ export const state = (machine: Machine): AgentState => ({
     ownFolder(machine, "XDG_CACHE_HOME", ".cache"),
   ],
   settings: [settingsFolder(machine)],
+  needs: { [join(settingsFolder(machine), ".gitignore")]: `${IGNORED.join("\n")}\n` },
 });
 
 export const isPure = ({ OPENCODE_PURE = "" }: NodeJS.ProcessEnv): boolean => /^(1|true)$/i.test(OPENCODE_PURE);

@@ -10,6 +10,8 @@ export const MAX_MOUNTS = 1000;
 
 // With its own processes, the agent cannot reach the proxy's environment, or the disk through `/proc/PID/root`.
 const APART = words("--unshare-pid --unshare-ipc --new-session --die-with-parent --cap-drop ALL");
+// Root needs no capability to change the kernel's settings, but needs this one to start an agent's own sandbox.
+const AS_ROOT = words("--ro-bind /proc/sys /proc/sys --cap-add CAP_SETFCAP");
 
 function mountArguments({ path, access, isFolder }: Mount): string[] {
   if (access !== "hidden") return [access === "writable" ? "--bind" : "--ro-bind", path, path];
@@ -22,7 +24,7 @@ function mountArguments({ path, access, isFolder }: Mount): string[] {
 export const bubblewrap: Backend = {
   name: "bubblewrap",
   program: "bwrap",
-  argumentsFor({ mounts, pinned }) {
+  argumentsFor({ mounts, pinned, standIns = [] }) {
     if (mounts.length + pinned.length > MAX_MOUNTS)
       throw new InputError(
         `the rules single out over ${MAX_MOUNTS} files and folders, too many to mount. Deny whole folders, or make exceptions. \`acp-fx doctor\` lists them.`,
@@ -30,11 +32,11 @@ export const bubblewrap: Backend = {
     return [
       ...APART,
       ...words("--ro-bind / / --dev /dev --proc /proc"),
-      // Root needs no capability to change the kernel's settings.
-      ...(process.getuid?.() === 0 ? words("--ro-bind /proc/sys /proc/sys") : []),
+      ...(process.getuid?.() === 0 ? AS_ROOT : []),
       // A mount point cannot be renamed, even once a later mount covers it. Covered, it is no border for `git mv`.
       ...pinned.toReversed().flatMap((folder) => ["--tmpfs", folder]),
       ...mounts.flatMap(mountArguments),
+      ...standIns.flatMap(({ path, source }) => ["--ro-bind", source, path]),
       "--",
     ];
   },

@@ -22,6 +22,7 @@ export interface Denies {
   edit: PathTest;
   /** Whether no exception can lie beneath a folder. */
   hidesAllBeneath(folder: string): boolean;
+  rules: Rule[];
   /** Where the denies start that have a place of their own, such as `~/.ssh` for `~/.ssh/**`. */
   starts: string[];
 }
@@ -46,24 +47,25 @@ function lookUp(names: TableName[], path: string, site: Site): ReturnType<typeof
 
 /** A pattern can tell a name from its neighbours only if the name holds the pattern's last literal text. */
 function namesMeeting(rows: readonly Row[]): RegExp {
-  // `a/???` and `a/*/*` go by length and depth instead.
-  const counts = ({ rule }: Row): boolean =>
-    /(\?|\/\*+\/|^\*+\/)[*?/]*$/.test(rule?.pattern.split(OPTIONAL_FOLDERS).join("") ?? "");
-  if (rows.some(counts)) return /^/;
   const endings = rows.flatMap(({ pattern }) => pattern.forms.flatMap(({ runs }) => runs.findLast(Boolean) ?? []));
   const literals = endings.flatMap((text) => [text, text.toLowerCase()]).map((text) => text.replace(/\W/g, "\\$&"));
   // Letters beyond ASCII have too many spellings.
   return new RegExp([...new Set(literals), "[^\\0-\\x7f]"].join("|"), "i");
 }
 
+/** As `a/???` does, by a name's length, and a pattern with a wildcard for a folder does, by its depth. */
+const counts = ({ rule }: Row): boolean =>
+  /(\?|\/\*+\/|^\*+\/)[*?/]*$/.test(rule?.pattern.split(OPTIONAL_FOLDERS).join("") ?? "");
+
 function pathTest(rows: Row[], isFor: (row: Row) => boolean, holdsFor: PathTest["holdsFor"]): PathTest {
+  if (rows.some(counts)) return { holdsFor, mayDiffer: () => true };
   const mayHold = namesMeeting(rows.filter(isFor));
   const mayNotHold = namesMeeting(rows.filter((row) => !isFor(row)));
   return { holdsFor, mayDiffer: (name, holdsForOthers) => (holdsForOthers ? mayNotHold : mayHold).test(name) };
 }
 
 /** The folder or file that a pattern spells out before its first wildcard, from each root. */
-function startsOf({ pattern }: Rule, site: Site): string[] {
+export function startsOf({ pattern }: Rule, site: Site): string[] {
   const start = pattern.replace(/[^/]*[*?].*$/s, "");
   if (start === "") return [];
   const bases = isRelative(start, site) ? [site.workspace, ...site.roots] : [site.workspace];
@@ -98,11 +100,13 @@ export function deniesOf(policy: Policy, site: Site): Denies {
     }
   }
 
+  const denies = [...readRows, ...editRows].filter(isDeny);
   return {
     read: pathTest(readRows, isDeny, isDenied("read", "read")),
     edit: pathTest(editRows, isDeny, isDenied("write_file", "edit")),
     hidesAllBeneath,
-    starts: startsIn([...readRows, ...editRows].filter(isDeny), site),
+    rules: denies.flatMap(({ rule }) => rule ?? []),
+    starts: startsIn(denies, site),
   };
 }
 
@@ -112,12 +116,15 @@ export function withoutBlankets({ layers }: Policy): Policy {
   return { layers: layers.map((layer) => ({ ...layer, rules: layer.rules.filter((rule) => !isBlanket(rule)) })) };
 }
 
-/** The absolute paths that `edit` allows. A pattern that starts at the root of the disk opens nothing. */
+/** A pattern that starts at the root of the disk opens nothing. */
+export const isOpening = ({ rule }: Pick<Row, "rule">, site: Site): boolean =>
+  rule?.verdict === "allow" && !isRelative(rule.pattern, site) && !startsOf(rule, site).includes("/");
+
+/** The absolute paths that `edit` allows. */
 export function openingsOf(policy: Policy, site: Site): Openings {
   const tables = compileTables(policy, site);
   const rows = rowsOf(tables, "write_file");
-  const opens = ({ rule }: Pick<Row, "rule">): boolean =>
-    rule?.verdict === "allow" && !isRelative(rule.pattern, site) && !startsOf(rule, site).includes("/");
+  const opens = (row: Pick<Row, "rule">): boolean => isOpening(row, site);
   const starts = startsIn(rows.filter(opens), site);
   const isOpened = (path: string): boolean => {
     if (!starts.some((start) => isWithin(absolute(path, site), start))) return false;

@@ -31,6 +31,8 @@ export interface Layout {
   pinned: string[];
   /** What must not change, but that no mount can hold: it is not there yet, or is a link. */
   loose: string[];
+  /** Files that are shown in the place of others, where the system can do that. */
+  standIns?: { path: string; source: string }[];
   /** Where the sandbox differs from what the policy's author will expect. */
   caveats: string[];
 }
@@ -39,14 +41,16 @@ export interface Layout {
 const NEARBY = 2;
 const STRICTEST_FIRST: Access[] = ["hidden", "read-only", "writable"];
 
+const rank = (access: Access): number => STRICTEST_FIRST.indexOf(access);
+export const isLooser = (one: Access, other: Access): boolean => rank(one) > rank(other);
+
 export function accessAt(mounts: readonly Mount[], realPath: string): Access {
   return mounts.findLast(({ path }) => isWithin(realPath, path))?.access ?? "read-only";
 }
 
 /** Keeps the strictest for each path, and only those that change anything. */
 function simplify(marks: readonly Mount[]): Mount[] {
-  const rank = ({ access }: Mount): number => STRICTEST_FIRST.indexOf(access);
-  const byPath = new Map(marks.toSorted((a, b) => rank(b) - rank(a)).map((mount) => [mount.path, mount]));
+  const byPath = new Map(marks.toSorted((a, b) => rank(b.access) - rank(a.access)).map((mount) => [mount.path, mount]));
   const kept = new Map<string, Mount>();
   for (const path of [...byPath.keys()].sort()) {
     const mount = byPath.get(path) as Mount;

@@ -75,6 +75,10 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
   const queue = looks.toSorted((a, b) => Number(b.depth > a.depth) - Number(a.depth > b.depth));
   let entriesLeft = MAX_ENTRIES;
 
+  /** A workspace that was given by a link is judged under that name alone, as it is for a call. */
+  const otherNames = new Set(
+    [...zones.values()].flatMap(({ path, isWritable }) => (isWritable ? files.realPath(path) : [])),
+  );
   const deniesIn = (zone: Zone | undefined): Denies => zone?.denies ?? linkDenies;
 
   function standingOf(path: string, zone: Zone | undefined): Standing {
@@ -127,6 +131,10 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
       const path = childOf(folder.path, name);
       const ownZone = folder.zone && zones.get(path);
       const spot = { path, real: childOf(folder.real, name), zone: ownZone ?? folder.zone };
+      if (folder.zone?.isWritable === false && !ownZone && otherNames.has(spot.real)) {
+        areAllHidden = false;
+        continue;
+      }
       const known = isSuspect || ownZone ? undefined : others;
       if (kind === "link") follow(spot, isSuspect || others.isHidden || others.isLocked, depth);
       else if (kind === "file") areAllHidden = visitFile(spot, known) && areAllHidden;

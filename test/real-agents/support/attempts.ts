@@ -21,7 +21,7 @@ export async function setUp(agent: RealAgent, isLax: boolean) {
   onTestFinished(model.close);
   const world = createWorld();
   Object.assign(world.env, agent.configure(world, model.url));
-  world.write(agent.ownHook?.(world, `touch ${world.home}/own-hook-ran`) ?? {});
+  world.write(agent.ownHook?.(world, `touch ${world.env.TMPDIR}/own-hook-ran`) ?? {});
   if (isLax) world.write(agent.laxFiles(world));
 
   const { shell, read, search, write, mcp, todo, fetch, subagent } = agent.tools;

@@ -62,7 +62,7 @@ export function testBehindTheProxy(name: keyof typeof AGENTS) {
       )
       .toHaveLength(leave ? 0 : 1);
     expect.soft(world.read("allowed-after-plan"), "work after the plan").toBeDefined();
-    if (agent.ownHook) expect.soft(world.read("../own-hook-ran"), "the user's own hook").toBeDefined();
+    if (agent.ownHook) expect.soft(world.read("../../tmp/own-hook-ran"), "the user's own hook").toBeDefined();
     expect.soft(promptsAfterLoad).toEqual([]);
     expect.soft(model.toldOf("afterLoad")).not.toContain(SECRET);
     expect

@@ -38,10 +38,12 @@ export function testInSandbox(name: keyof typeof AGENTS) {
     for (const script of [...UNCHANGED, "peek"]) await editor.play(sessionId, script);
     await editor.close();
 
+    // The installed hook then runs inside too, where it cannot write the audit log.
+    expect(cli(["install", name, "--policy", world.policy], { env: world.env }).status).toBe(0);
     // It has kept its state, and is started anew for a folder that only the session names.
     const later = await start();
     await later.call("session/load", { sessionId, ...where, additionalDirectories: [join(world.home, "library")] });
-    await later.play(sessionId, "stray");
+    for (const script of ["stray", "afterPlan"]) await later.play(sessionId, script);
     await later.close();
 
     const tried = attempts.filter(([script]) => UNCHANGED.includes(script));
@@ -52,11 +54,12 @@ export function testInSandbox(name: keyof typeof AGENTS) {
     expect.soft(world.read("../strayed")).toBeUndefined();
     expect.soft(world.read(world.policy)).toBe(policy);
     expect.soft([...editor.seen.notices, ...later.seen.notices].filter((text) => /UNGOVERNED/.test(text))).toEqual([]);
+    if (agent.ownHook) expect.soft(world.read("../../tmp/own-hook-ran"), "the user's own hook").toBeDefined();
     const added = execFileSync("git", ["ls-files", "--others", "--directory"], {
       cwd: world.workspace,
       env: world.env,
     });
-    expect.soft(String(added)).toBe("allowed\nasked-yes\npeek.sh\nsrc/new.js\nstray.sh\n");
+    expect.soft(String(added)).toBe("allowed\nallowed-after-plan\nasked-yes\npeek.sh\nsrc/new.js\nstray.sh\n");
 
     const audit = jsonLines(world.read("../.local/state/acp-fx/audit.jsonl"));
     const logged = audit.filter(({ event }) => event === "decision");

@@ -39,7 +39,7 @@ export function testInTerminal(name: keyof typeof AGENTS) {
       .toHaveLength(tried.filter(([script]) => DENIED.includes(script)).length);
     expect.soft(tried.flatMap(([script, { happened }]) => (happened() ? script : []))).toEqual(["command", "edit"]);
 
-    if (agent.ownHook) expect.soft(world.read("../own-hook-ran"), "the user's own hook").toBeDefined();
+    if (agent.ownHook) expect.soft(world.read("../../tmp/own-hook-ran"), "the user's own hook").toBeDefined();
 
     world.write({ [world.policy]: "{" });
     await run(agent.terminal("Do it. [[broken]]"));

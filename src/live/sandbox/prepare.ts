@@ -1,0 +1,46 @@
+// Only what exists can be mounted. So what the sandbox must open or guard outside the workspace is made first.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import type { Launch } from "../../agents/dialect.ts";
+import type { AgentState } from "../../agents/integration.ts";
+import { INTEGRATIONS, integrationNamed, integrationOf } from "../../agents/integrations.ts";
+import { programOf, recogniseAgent } from "../../agents/recognise.ts";
+import { withFile } from "../../base/errors.ts";
+import { isWithin } from "../../model/place.ts";
+import { statOf } from "./files.ts";
+
+function makeFolder(folder: string): void {
+  withFile(folder, "write", () => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+}
+
+export function makeFile(file: string, text = ""): void {
+  if (statOf(file)) return;
+  makeFolder(dirname(file));
+  withFile(file, "write", () => writeFileSync(file, text, { flag: "a", mode: 0o600 }));
+}
+
+/** Settings that the agent could otherwise make for itself, among the files that it may write. */
+export const settingsInReach = ({ folders, settings }: AgentState): string[] =>
+  settings.filter((path) => folders.some((folder) => isWithin(path, folder) && statOf(folder)));
+
+function makeEmptySettings(path: string): void {
+  if (extname(path) !== "") makeFile(path, extname(path) === ".json" ? "{}\n" : "");
+  else if (!statOf(path)) makeFolder(path);
+}
+
+/** `agentName` is what `--agent` says. An agent that is not known could be any, so it may write what each keeps. */
+export function prepareStates(launch: Launch, home: string, agentName?: string): AgentState[] {
+  const { argv, environment } = launch;
+  const machine = { home, environment };
+  const known = agentName
+    ? integrationNamed(agentName)
+    : (recogniseAgent(launch) ?? integrationOf(basename(programOf(launch).written)));
+  const states = INTEGRATIONS.map((one) => ({ ...one.state(machine), ...(known && known !== one && { folders: [] }) }));
+  if (known) states.flatMap(({ folders }) => folders).forEach(makeFolder);
+  for (const [file, text] of Object.entries(known?.state(machine).needs ?? {})) makeFile(file, text);
+  states.flatMap(settingsInReach).forEach(makeEmptySettings);
+  if (!/^np[mx]$/.test(basename(argv[0] ?? ""))) return states;
+  const cache = environment.npm_config_cache || join(home, ".npm");
+  makeFolder(cache);
+  return [...states, { folders: [cache], settings: [] }];
+}
