@@ -7,6 +7,7 @@ import type { Replay } from "../replay/replay.ts";
 import { type Describe, type Difference, describeDifferences } from "./difference.ts";
 import type { Probe } from "./probes.ts";
 import { type Confirmed, type Proof, prove } from "./prove.ts";
+import { type Widening, wideningsOf } from "./widening.ts";
 
 /** `no` is proved. */
 export type Conclusion = "yes" | "no" | "unknown";
@@ -31,6 +32,8 @@ export interface PolicyDiff {
   tightenings: Witness[];
   /** What might be loosened besides, and could be neither shown nor ruled out. */
   doubts: string[];
+  /** What would widen `--sandbox`. It has no part in the conclusions, which are about calls. */
+  widenings: Widening[];
   changes: (Difference & Change & { recording: string; toolCallId: string })[];
 }
 
@@ -120,6 +123,7 @@ export function diffPolicies(before: Policy, after: Policy, place: Place, option
     witnesses: witnessesOf(loosening.confirmed, given, ({ stricter, looser }) => describe(stricter, looser)),
     tightenings: witnessesOf(tightening.confirmed, given, ({ stricter, looser }) => describe(looser, stricter)),
     doubts: [...new Set(loosening.doubts.map(({ why }) => why))],
+    widenings: wideningsOf(before, after, given, steps),
     changes,
   };
 }

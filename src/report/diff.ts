@@ -25,6 +25,7 @@ function conclusion({ loosened, undenied, tightened }: PolicyDiff): string {
 
 const MOST_LINES = 100;
 const DOUBTS_HEADING = "No call was found that shows a difference here, but none could be ruled out:";
+const WIDENINGS_HEADING = "With --sandbox, the sandbox gets wider:";
 
 /** A heading and its lines, or nothing without any. */
 function section(heading: string, lines: string[]): string[] {
@@ -51,6 +52,10 @@ export function diffText(diff: PolicyDiff, recordedCalls: number | undefined): s
       DOUBTS_HEADING,
       diff.doubts.map((doubt) => `  ${printable(doubt)}`),
     ),
+    section(
+      WIDENINGS_HEADING,
+      diff.widenings.map(({ because }) => `  ${printable(because)}`),
+    ),
     section("Tightened, with a call for each cause:", examples(diff.tightenings)),
     [paintVerdict({ yes: "deny", unknown: "ask", no: "allow" }[diff.loosened], conclusion(diff))],
   );
@@ -75,6 +80,10 @@ export function diffMarkdown(diff: PolicyDiff, recordedCalls: number | undefined
     markdownTable(
       ["doubt"],
       diff.doubts.map((doubt) => [code(doubt)]),
+    ),
+    markdownTable(
+      ["the sandbox gets wider, because"],
+      diff.widenings.map(({ because }) => [code(because)]),
     ),
     examples("tightened call", diff.tightenings),
     recordedCalls === undefined

@@ -10,6 +10,7 @@ import { loadPolicyAndWarn, placeFrom, replayFiles } from "../policies.ts";
 interface Flags {
   base?: string[];
   failOn?: FailOn;
+  sandbox?: boolean;
   format: "text" | "json" | "markdown";
   workspace?: string;
   home?: string;
@@ -46,7 +47,9 @@ export async function diff(oldFile: string, newFile: string, paths: string[], fl
         ? `something is ${flags.failOn}`
         : conclusions.includes("unknown")
           ? `it is unknown whether anything is ${flags.failOn}`
-          : undefined;
+          : flags.sandbox && result.widenings.length > 0
+            ? "the sandbox gets wider"
+            : undefined;
   say(failure ? `failed: ${failure}.` : `passed: nothing is ${flags.failOn}.`);
   return finish(problems, failure ? EXIT.failed : EXIT.ok);
 }

@@ -32,6 +32,7 @@ export function addTestingCommands(program: Command): void {
     .argument("[recording...]", "also list these calls' changed verdicts")
     .option("--base <file>", "layer both files over this one; repeatable", collect)
     .addOption(failOnFlag())
+    .option("--sandbox", "with --fail-on, also fail if the sandbox gets wider")
     .option("--workspace <dir>", "where paths resolve (default: here)")
     .option("--home <dir>", "what ~ means (default: your home folder)")
     .addOption(formatFlag("markdown"))
