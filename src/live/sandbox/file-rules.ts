@@ -1,8 +1,10 @@
 // What a policy says of a path, as a sandbox needs to know it. Every answer is a lookup in the engine's own tables.
+import { posix } from "node:path";
 import { absolute, isRelative, isWithin, subjectOfPath } from "../../model/place.ts";
+import { plain } from "../../pattern/alphabet.ts";
 import { type Budget, OutOfBudget } from "../../pattern/budget.ts";
 import { pathsBeneath } from "../../pattern/paths.ts";
-import { compile, OPTIONAL_FOLDERS } from "../../pattern/pattern.ts";
+import { compile, OPTIONAL_FOLDERS, spellOut } from "../../pattern/pattern.ts";
 import { loosest, strictest, type TableName } from "../../plan/check.ts";
 import type { Site } from "../../plan/context.ts";
 import { lookUpPath } from "../../plan/path-check.ts";
@@ -45,12 +47,22 @@ function lookUp(names: TableName[], path: string, site: Site): ReturnType<typeof
   return strictest(lookUpPath(names, { absolute: normal, subject: subjectOfPath(normal, site.workspace) }, site));
 }
 
+/** The last literal text of a pattern, as a regular expression for a name. A slash beside it is the name's edge. */
+function lastLiteralOf(form: string): string[] {
+  const [, wildcard, literal, after = ""] = /([*?])?([^/*?]+)([/*?]*)$/.exec(form) ?? [];
+  if (literal === undefined) return [];
+  const escaped = literal.replace(/[\\^$.+()[\]{}|]/g, "\\$&");
+  return [(wildcard ? "" : "^") + escaped + (/^[*?]/.test(after) ? "" : "$")];
+}
+
 /** A pattern can tell a name from its neighbours only if the name holds the pattern's last literal text. */
-function namesMeeting(rows: readonly Row[]): RegExp {
-  const endings = rows.flatMap(({ pattern }) => pattern.forms.flatMap(({ runs }) => runs.findLast(Boolean) ?? []));
-  const literals = endings.flatMap((text) => [text, text.toLowerCase()]).map((text) => text.replace(/\W/g, "\\$&"));
-  // Letters beyond ASCII have too many spellings.
-  return new RegExp([...new Set(literals), "[^\\0-\\x7f]"].join("|"), "i");
+function namesMeeting(rows: readonly Row[]): (name: string) => boolean {
+  const written = rows.flatMap(({ rule }) => (rule ? posix.normalize(rule.pattern.normalize()) : []));
+  const literals = written.flatMap((text) => [text, text.toLowerCase()].flatMap(spellOut)).flatMap(lastLiteralOf);
+  if (literals.length === 0) return () => false;
+  const any = new RegExp([...new Set(literals)].join("|"), "iu");
+  const spellingsOf = (name: string): string[] => [name, name.toLowerCase()].map((one) => plain(one.normalize()));
+  return (name) => (/[^\0-\x7f]/.test(name) ? spellingsOf(name).some((one) => any.test(one)) : any.test(name));
 }
 
 /** As `a/???` does, by a name's length, and a pattern with a wildcard for a folder does, by its depth. */
@@ -61,7 +73,7 @@ function pathTest(rows: Row[], isFor: (row: Row) => boolean, holdsFor: PathTest[
   if (rows.some(counts)) return { holdsFor, mayDiffer: () => true };
   const mayHold = namesMeeting(rows.filter(isFor));
   const mayNotHold = namesMeeting(rows.filter((row) => !isFor(row)));
-  return { holdsFor, mayDiffer: (name, holdsForOthers) => (holdsForOthers ? mayNotHold : mayHold).test(name) };
+  return { holdsFor, mayDiffer: (name, holdsForOthers) => (holdsForOthers ? mayNotHold : mayHold)(name) };
 }
 
 /** The folder or file that a pattern spells out before its first wildcard, from each root. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { deniesOf } from "../../../src/live/sandbox/file-rules.ts";
 import { accessAt, layOut } from "../../../src/live/sandbox/layout.ts";
 import { seatbelt } from "../../../src/live/sandbox/seatbelt.ts";
 import { siteOf } from "../../../src/plan/context.ts";
@@ -32,9 +33,13 @@ function expectAccess(policy, wanted, more?) {
 
 test("each file in the workspace fares as a call on it would", () => {
   const folder = fc.constantFrom("src", "keys", "Keys", "a.env", "é");
-  const file = fc.constantFrom(".env", "A.ENV", "k.pem", "abc", "x.js", "keys.txt", "é.pem");
+  const file = fc.constantFrom(".env", "A.ENV", "k.pem", "abc", "x.js", "keys.txt", "é.pem", "E\u0301.pem");
   const path = fc.tuple(fc.array(folder, { maxLength: 3 }), file).map((parts) => parts.flat().join("/"));
-  const piece = fc.oneof(folder, file, fc.constantFrom("*", "**", "*.env", "*.pem", "k*", "???", "*e*", "*.?s"));
+  const piece = fc.oneof(
+    folder,
+    file,
+    fc.constantFrom("*", "**", "*.env", "*.pem", "k*", "???", "*e*", "*.?s", ".*", "a.*"),
+  );
   const pattern = fc.array(piece, { minLength: 1, maxLength: 3 }).map((pieces) => pieces.join("/"));
   const rules = fc.dictionary(pattern, fc.constantFrom("deny", "deny", "allow", "ask"), { maxKeys: 4 });
   const layers = fc.array(fc.record({ read: rules, edit: rules }), { minLength: 1, maxLength: 2 });
@@ -47,6 +52,13 @@ test("each file in the workspace fares as a call on it would", () => {
     }),
     runs(200),
   );
+});
+
+test("a name that no rule comes near is not looked up, which is what keeps the survey quick", () => {
+  const { read, edit } = deniesOf(STARTER, siteOf(SHOP));
+  const names = ["index.js", "light.ts", "hooks.md", "tsconfig.json", "keys.ts", "見本.md", "a.env", "A.PEM", "gh"];
+  const suspects = names.filter((name) => read.mayDiffer(name, false) || edit.mayDiffer(name, false));
+  expect(suspects).toEqual(["a.env", "A.PEM", "gh"]);
 });
 
 test("the starter policy hides secrets near the workspace, and leaves the system's certificates", () => {
