@@ -83,7 +83,7 @@ function pathLines(heading: string, paths: readonly string[], mend?: string): st
 }
 
 export function sandboxText(preview: SandboxPreview): string {
-  const { fault, hidden, readOnly, writable, tracked, hardLinked, unguarded, caveats } = preview;
+  const { fault, hidden, readOnly, writable, tracked, hardLinked, caveats } = preview;
   const standing = fault ? style.red(`it would not start: ${printable(fault)}`) : style.green("it passed a trial here");
   const isEmpty = hidden.length === 0 && writable.length > 0;
   return paragraphs([
@@ -100,10 +100,6 @@ export function sandboxText(preview: SandboxPreview): string {
     ),
     ...pathLines(style.yellow("Warning: these have hard links, under which they can still be read:"), hardLinked),
     ...caveats.map((caveat) => `  ${style.yellow(`Warning: ${printable(caveat)}.`)}`),
-    ...(unguarded.length > 0
-      ? [
-          `  It covers only what exists at its start. A program could make one of the agents' settings files, such as ${printable(unguarded[0] ?? "")}.`,
-        ]
-      : []),
+    "  It covers only what exists at its start, so a program could still make an agent's settings in the workspace. See docs/sandbox.md.",
   ]);
 }

@@ -5,6 +5,7 @@ export default defineConfig({
     include: ["test/real-agents/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
     maxWorkers: 2,
-    testTimeout: 300_000,
+    // The slowest takes two minutes on a busy machine. This is only to end one that hangs.
+    testTimeout: 900_000,
   },
 });

@@ -9,7 +9,7 @@ import { loosest, strictest, type TableName } from "../../plan/check.ts";
 import type { Site } from "../../plan/context.ts";
 import { lookUpPath } from "../../plan/path-check.ts";
 import { evaluate, type Tables } from "../../policy/evaluate.ts";
-import { isExplicit, type Policy, type Rule } from "../../policy/rules.ts";
+import { isExplicit, type Policy, type Rule, rulesOf } from "../../policy/rules.ts";
 import { type List, type Row, rowsDeciding } from "../../policy/table.ts";
 import { compileTables } from "../../policy/tables.ts";
 
@@ -123,9 +123,13 @@ export function deniesOf(policy: Policy, site: Site): Denies {
 }
 
 /** Without the denies that name nothing, such as `/*`, under which no program could run. */
-export function withoutBlankets({ layers }: Policy): Policy {
+export function withoutBlankets(policy: Policy): Policy {
   const isBlanket = ({ pattern, verdict }: Rule): boolean => verdict === "deny" && /^~?[*/]+$/.test(pattern);
-  return { layers: layers.map((layer) => ({ ...layer, rules: layer.rules.filter((rule) => !isBlanket(rule)) })) };
+  // The same policy has its tables already.
+  if (!rulesOf(policy).some(isBlanket)) return policy;
+  return {
+    layers: policy.layers.map((layer) => ({ ...layer, rules: layer.rules.filter((rule) => !isBlanket(rule)) })),
+  };
 }
 
 /** A pattern that starts at the root of the disk opens nothing. */

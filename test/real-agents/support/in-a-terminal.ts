@@ -17,7 +17,7 @@ export function testInTerminal(name: keyof typeof AGENTS) {
       const running = promisify(execFile)(program, args, {
         cwd: world.workspace,
         env: { ...world.env, PWD: world.workspace },
-        timeout: 200_000,
+        timeout: 600_000,
       });
       running.child.stdin.end();
       return running;
