@@ -20,7 +20,7 @@ export function bubblewrapFault() {
 /** Names start at the workspace. Without `permission`, the policy is the starter. */
 export function newProject(files = {}, permission?) {
   const root = folderWith({ "tmp/.keep": "" });
-  const [home, workspace] = [join(root, "home"), join(root, "home/shop")];
+  const [home, workspace, temporary] = ["home", "home/shop", "tmp"].map((name) => join(root, name));
   const path = (name) => join(workspace, name);
   function write(contents) {
     for (const [name, content] of Object.entries(contents)) {
@@ -34,7 +34,13 @@ export function newProject(files = {}, permission?) {
     "../rules.json": permission ? { permission } : read(repo("assets/starter/rules.json")),
     ...files,
   });
-  const env = { ...process.env, HOME: home, TMPDIR: join(root, "tmp"), npm_config_update_notifier: "false" };
+  const env = {
+    ...process.env,
+    HOME: home,
+    TMPDIR: temporary,
+    CLAUDE_CODE_TMPDIR: temporary,
+    npm_config_update_notifier: "false",
+  };
   for (const name of ["npm_config_cache", "npm_config_userconfig"]) delete env[name];
   const outside = (script) => execFileSync("bash", ["-ec", script], { cwd: workspace, env, encoding: "utf8" });
   return {

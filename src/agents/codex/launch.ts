@@ -16,7 +16,9 @@ export const settingsFolder = ({ home, environment }: Machine): string =>
 
 export function state(machine: Machine): AgentState {
   const folder = settingsFolder(machine);
-  return { folders: [folder], settings: settingsWithin(".codex", folder) };
+  // Its own sandbox needs this one, whatever TMPDIR says.
+  const sockets = `/tmp/codex-daemon-${process.getuid?.()}`;
+  return { folders: [folder, sockets], settings: settingsWithin(".codex", folder) };
 }
 
 function withOurHook(hooks: JsonObject, hookCommand: string[]): JsonObject {

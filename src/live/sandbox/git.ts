@@ -36,8 +36,10 @@ export function excludeLists(mounts: readonly Mount[]): Map<string, string> {
     const repository = LIVE_DISK.repositoryOf(dirname(path));
     const gitFolder = repository && gitFolderOf(repository);
     if (!gitFolder) continue;
-    const file = realPath(join(gitFolder, "info/exclude"));
-    const text = accessAt(mounts, file) === "hidden" ? undefined : (lists.get(file) ?? textIn(file));
+    const file = join(gitFolder, "info/exclude");
+    // The agent can read the copy, so a link must not lead us to a file that only we can.
+    if (realPath(file) !== file || accessAt(mounts, file) === "hidden") continue;
+    const text = lists.get(file) ?? textIn(file);
     const pattern = relative(repository, path)
       .replace(/[\\*?[ ]/g, "\\$&")
       .replace(/[\r\n]/g, "?");

@@ -6,7 +6,7 @@ import type { AgentState } from "../../agents/integration.ts";
 import { findOnPath } from "../../agents/recognise.ts";
 import { InputError } from "../../base/errors.ts";
 import { defaultAuditLog, ownCommand } from "../../base/own-files.ts";
-import { absolute } from "../../model/place.ts";
+import { absolute, isWithin } from "../../model/place.ts";
 import { type Context, siteOf } from "../../plan/context.ts";
 import { realPath } from "../disk.ts";
 import { FILES } from "./files.ts";
@@ -37,14 +37,22 @@ export function surroundingsOf(context: Context, launch: Launch, agents: readonl
   const repository = context.disk?.repositoryOf(site.workspace);
   const gitFolder = repository && gitFolderOf(repository);
   const settings = agents.flatMap((agent) => agent.settings);
+  const temporary = resolve(tmpdir());
+  // An agent could have left such a link, to have its target made writable at the next start.
+  const mayBePlanted = (path: string): boolean =>
+    FILES.kindOf(path) === "link" &&
+    ([temporary, "/tmp"].includes(dirname(path)) || folders.some((folder) => isWithin(path, folder)));
   // acp-fx may be installed in the project, and its code runs outside the sandbox.
   const ours = [...(context.protectedPaths ?? []), dirname(defaultAuditLog()), ownPackage()];
   return {
     site,
     folders,
     git: gitFolder ? { folder: gitFolder, knownAs: join(repository, ".git") } : undefined,
-    temporary: resolve(tmpdir()),
-    state: agents.flatMap((agent) => agent.folders).map((folder) => resolve(folder)),
+    temporary,
+    state: agents
+      .flatMap((agent) => agent.folders)
+      .map((folder) => resolve(folder))
+      .filter((folder) => !mayBePlanted(folder)),
     programs: programsOf(launch),
     guarded: [...ours, ...settings].map((path) => resolve(path)),
   };

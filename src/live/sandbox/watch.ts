@@ -1,4 +1,5 @@
 // A sandbox is fixed, and the disk is not. This finds what a running one has ceased to cover.
+import { describeError } from "../../base/errors.ts";
 import { realPath } from "../disk.ts";
 import { statOf } from "./files.ts";
 import { accessAt, isLooser, type Layout } from "./layout.ts";
@@ -25,6 +26,15 @@ export function watchCover({ mounts, loose }: Layout, layOutAgain: () => Layout)
   const told = new Set<string>();
   const isUntold = (path: string): boolean => !told.has(path) && Boolean(told.add(path));
   let surveyedAt = performance.now();
+
+  function surveyAgain(): string[] {
+    try {
+      return layOutAgain().mounts.flatMap(({ path, access }) => (isLooser(accessAt(mounts, path), access) ? path : []));
+    } catch (error) {
+      return [`whatever a new survey would find, which failed (${describeError(error)})`];
+    }
+  }
+
   return {
     replaced: () =>
       [...identities]
@@ -32,11 +42,9 @@ export function watchCover({ mounts, loose }: Layout, layOutAgain: () => Layout)
         .filter(isUntold),
     added() {
       if (performance.now() - surveyedAt < FRESH_FOR_MS) return [];
-      const wanted = layOutAgain().mounts;
+      const uncovered = surveyAgain();
       surveyedAt = performance.now();
-      return wanted
-        .flatMap(({ path, access }) => (isLooser(accessAt(mounts, path), access) ? path : []))
-        .filter(isUntold);
+      return uncovered.filter(isUntold);
     },
   };
 }

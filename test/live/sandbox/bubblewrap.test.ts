@@ -162,6 +162,14 @@ test("only the session's folders, the temporary one, the agent's state and what 
   expect((await agent.run("cat yarn.lock rules.json src/generated/api.js")).status).toBe(0);
 });
 
+test("a link that the agent leaves in the place of a state folder does not widen the next sandbox", async () => {
+  const shop = newProject({ "../blog/a": "" });
+  const first = await open(shop);
+  expect((await first.run("ln -s ~/blog $TMPDIR/claude-$(id -u)")).status).toBe(0);
+  await first.end();
+  expect(await (await open(shop)).working(["touch ~/blog/new", "touch new"])).toEqual(["touch new"]);
+});
+
 test("a copy of acp-fx in the project cannot be changed", async () => {
   const shop = newProject();
   for (const part of ["dist/cli", "package.json"])

@@ -1,12 +1,14 @@
-import { posix } from "node:path";
+import { rmSync, symlinkSync } from "node:fs";
+import { join, posix } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deniesOf } from "../../../src/live/sandbox/file-rules.ts";
+import { excludeLists } from "../../../src/live/sandbox/git.ts";
 import { accessAt, layOut } from "../../../src/live/sandbox/layout.ts";
 import { seatbelt } from "../../../src/live/sandbox/seatbelt.ts";
 import { siteOf } from "../../../src/plan/context.ts";
 import { foldersUp } from "../../../src/plan/disk.ts";
-import { policyOf, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
+import { folderWith, policyOf, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
 
 const at = (name) => posix.resolve(SHOP.workspace, name);
 
@@ -110,6 +112,19 @@ test("no allow opens what governs the session", () => {
   const wanted = { "../rules.json": "read-only", "../.claude/hooks/a": "read-only", "../notes.md": "writable" };
   const policy = policyOf({ edit: { "~/**": "allow", "~/.claude/hooks/a": "allow" } });
   expectAccess(policy, wanted, { guarded: [at("../rules.json")] });
+});
+
+test("git's list of excluded files is copied, unless it is a link", () => {
+  const workspace = folderWith({ ".git/info/exclude": "notes.txt", "a b/.env": "", "elsewhere.txt": "" });
+  const exclude = join(workspace, ".git/info/exclude");
+  const mounts = [
+    { path: workspace, access: "writable" },
+    { path: join(workspace, "a b/.env"), access: "hidden" },
+  ];
+  expect([...excludeLists(mounts)]).toEqual([[exclude, "notes.txt\n/a\\ b/.env\n"]]);
+  rmSync(exclude);
+  symlinkSync("../../elsewhere.txt", exclude);
+  expect([...excludeLists(mounts)]).toEqual([]);
 });
 
 test("Seatbelt's profile opens a folder before it closes what is inside, and keeps names as text", () => {
