@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers";
 import { InputError } from "../../base/errors.ts";
 import { asObject, tryParseJson } from "../../base/json.ts";
 import { words } from "../../base/text.ts";
@@ -43,7 +42,8 @@ export const bubblewrap: Backend = {
   group: {
     flags: ["--info-fd", "3"],
     async read(report) {
-      const pid = asObject(tryParseJson(await text(report).catch(() => "")))["child-pid"];
+      const chunks = await report.toArray().catch(() => []);
+      const pid = asObject(tryParseJson(chunks.join("")))["child-pid"];
       return typeof pid === "number" && pid > 1 ? pid : undefined;
     },
   },

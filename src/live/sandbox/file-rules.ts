@@ -5,7 +5,7 @@ import { plain } from "../../pattern/alphabet.ts";
 import { type Budget, OutOfBudget } from "../../pattern/budget.ts";
 import { pathsBeneath } from "../../pattern/paths.ts";
 import { compile, OPTIONAL_FOLDERS, spellOut } from "../../pattern/pattern.ts";
-import { loosest, strictest, type TableName } from "../../plan/check.ts";
+import { strictest, type TableName } from "../../plan/check.ts";
 import type { Site } from "../../plan/context.ts";
 import { lookUpPath } from "../../plan/path-check.ts";
 import { evaluate, type Tables } from "../../policy/evaluate.ts";
@@ -15,8 +15,8 @@ import { compileTables } from "../../policy/tables.ts";
 
 export interface PathTest {
   holdsFor(path: string): boolean;
-  /** False only if an entry of this name is sure to fare as its folder's other entries do. It is quick. */
-  mayDiffer(name: string, holdsForOthers: boolean): boolean;
+  /** False only if entries of these names, one on a line, are sure to fare as their folder's others do. It is quick. */
+  mayDiffer(names: string, holdsForOthers: boolean): boolean;
 }
 
 export interface Denies {
@@ -60,7 +60,7 @@ function namesMeeting(rows: readonly Row[]): (name: string) => boolean {
   const written = rows.flatMap(({ rule }) => (rule ? posix.normalize(rule.pattern.normalize()) : []));
   const literals = written.flatMap((text) => [text, text.toLowerCase()].flatMap(spellOut)).flatMap(lastLiteralOf);
   if (literals.length === 0) return () => false;
-  const any = new RegExp([...new Set(literals)].join("|"), "iu");
+  const any = new RegExp([...new Set(literals)].join("|"), "imu");
   const spellingsOf = (name: string): string[] => [name, name.toLowerCase()].map((one) => plain(one.normalize()));
   return (name) => (/[^\0-\x7f]/.test(name) ? spellingsOf(name).some((one) => any.test(one)) : any.test(name));
 }
@@ -93,10 +93,10 @@ export function deniesOf(policy: Policy, site: Site): Denies {
   const readRows = rowsOf(tables, "read");
   const editRows = rowsOf(tables, "write_file");
   // A top-level `"*": "deny"` speaks of calls. Only a rule about files takes a file away from an allowed command.
-  const isDenied = (own: TableName, key: "read" | "edit") => (path: string) => {
-    const check = loosest([lookUp([own], path, site), lookUp([`${key} denies`, `${key} explicit denies`], path, site)]);
-    return evaluate(check, tables, newBudget()).verdict === "deny";
-  };
+  const isDenied = (own: TableName, key: "read" | "edit") => (path: string) =>
+    [[own], [`${key} denies`, `${key} explicit denies`] satisfies TableName[]].every(
+      (names) => evaluate(lookUp(names, path, site), tables, newBudget()).verdict === "deny",
+    );
 
   function hidesAllBeneath(folder: string): boolean {
     const table = tables({ name: "read" });

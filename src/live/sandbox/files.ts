@@ -1,8 +1,8 @@
 // The real disk, as the survey reads it.
-import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { errorCode } from "../../base/errors.ts";
 import { realPath } from "../disk.ts";
-import type { Files, Kind } from "./survey.ts";
+import { type Files, kindOf } from "./survey.ts";
 
 /** What is gone, or closed to us, is nothing. */
 export function unlessAbsent<T>(read: () => T): T | undefined {
@@ -17,17 +17,8 @@ export function unlessAbsent<T>(read: () => T): T | undefined {
 export const statOf = (path: string): Stats | undefined =>
   unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
 
-function kindOf(entry: Dirent | Stats): Kind {
-  if (entry.isSymbolicLink()) return "link";
-  return entry.isDirectory() ? "folder" : "file";
-}
-
 export const FILES: Files = {
-  list: (folder) =>
-    unlessAbsent(() => readdirSync(folder, { withFileTypes: true }))?.map((entry) => ({
-      name: entry.name,
-      kind: kindOf(entry),
-    })),
+  list: (folder) => unlessAbsent(() => readdirSync(folder, { withFileTypes: true })),
   kindOf(path) {
     const stats = statOf(path);
     return stats && kindOf(stats);

@@ -120,12 +120,12 @@ export function layOut(policy: Policy, surroundings: Surroundings, files: Files)
     access === "writable" && guarded.some(({ real }) => isWithin(path, real));
   const mounts = simplify([...ruled.mounts.filter((mount) => !isOverruled(mount)), ...guards]);
 
-  const isInWritableFolder = (path: string): boolean =>
-    accessAt(mounts, files.realPath(posix.dirname(path))) === "writable";
+  const isInWritableFolder = (real: string): boolean => accessAt(mounts, posix.dirname(real)) === "writable";
   const mounted = new Set(mounts.map(({ path }) => path));
   const ancestors = new Set(mounts.flatMap(({ path }) => foldersUp(path)));
   const pinned = [...ancestors].filter((folder) => !mounted.has(folder) && isInWritableFolder(folder)).sort();
-  const isReplaceable = (path: string): boolean => files.kindOf(path) === "link" && isInWritableFolder(path);
+  const isReplaceable = (path: string): boolean =>
+    files.kindOf(path) === "link" && accessAt(mounts, files.realPath(posix.dirname(path))) === "writable";
   const loose = guarded
     .filter(({ written, real }) => {
       if (!files.kindOf(real)) return isInWritableFolder(real);

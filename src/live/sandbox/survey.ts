@@ -1,4 +1,5 @@
 // Walks the disk, and marks each place where what may be done with a file changes.
+import type { Dirent } from "node:fs";
 import { posix } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { isWithin } from "../../model/place.ts";
@@ -16,9 +17,16 @@ export interface Mount {
   isFolder: boolean;
 }
 
+export type Entry = Pick<Dirent, "name" | "isDirectory" | "isSymbolicLink">;
+
+export function kindOf(entry: Omit<Entry, "name">): Kind {
+  if (entry.isSymbolicLink()) return "link";
+  return entry.isDirectory() ? "folder" : "file";
+}
+
 export interface Files {
   /** Nothing, if the folder cannot be listed. */
-  list(folder: string): { name: string; kind: Kind }[] | undefined;
+  list(folder: string): Entry[] | undefined;
   kindOf(path: string): Kind | undefined;
   readLink(link: string): string;
   realPath(path: string): string;
@@ -66,7 +74,8 @@ interface Standing {
   isOpened: boolean;
 }
 
-export const MAX_ENTRIES = 1_000_000;
+const HIDDEN: Standing = { isHidden: true, isLocked: true, isOpened: false };
+const MAX_ENTRIES = 1_000_000;
 
 export function survey(looks: readonly Look[], { zones, openings, linkDenies }: Terrain, files: Files): Survey {
   const mounts: Mount[] = [];
@@ -125,8 +134,12 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
       );
 
     let areAllHidden = true;
-    for (const { name, kind } of entries) {
-      const isSuspect = mayDiffer(name, others, folder.zone);
+    // In most folders no name comes near a rule, and one test of them all shows that.
+    const hasSuspects = mayDiffer(entries.map(({ name }) => name).join("\n"), others, folder.zone);
+    for (const entry of entries) {
+      const { name } = entry;
+      const kind = kindOf(entry);
+      const isSuspect = hasSuspects && mayDiffer(name, others, folder.zone);
       if (kind === "file" && !isSuspect && !others.isHidden) continue;
       const path = childOf(folder.path, name);
       const ownZone = folder.zone && zones.get(path);
@@ -143,7 +156,9 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
     return areAllHidden;
   }
 
-  function visitFile(file: Spot, standing = standingOf(file.path, file.zone)): boolean {
+  function visitFile(file: Spot, inherited?: Standing): boolean {
+    const isHidden = inherited?.isHidden ?? deniesIn(file.zone).read.holdsFor(file.path);
+    const standing = isHidden ? HIDDEN : (inherited ?? standingOf(file.path, file.zone));
     mark(file, standing, false);
     return standing.isHidden;
   }

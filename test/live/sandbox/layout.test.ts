@@ -19,7 +19,11 @@ function diskOf(names) {
   const list = (folder) =>
     [...all]
       .filter((path) => path !== "/" && posix.dirname(path) === folder)
-      .map((path) => ({ name: posix.basename(path), kind: kindOf(path) }));
+      .map((path) => ({
+        name: posix.basename(path),
+        isDirectory: () => !files.has(path),
+        isSymbolicLink: () => false,
+      }));
   return { kindOf, list, realPath: (path) => path, readLink: (path) => path };
 }
 
