@@ -5,7 +5,7 @@ import { INTEGRATIONS } from "../agents/integrations.ts";
 import { InputError } from "../base/errors.ts";
 import { liveContext, realPath } from "../live/disk.ts";
 import { FILES, statOf } from "../live/sandbox/files.ts";
-import { accessAt, type Layout, layOut } from "../live/sandbox/layout.ts";
+import { accessAt, EMPTY_LAYOUT, layOut } from "../live/sandbox/layout.ts";
 import { surroundingsOf } from "../live/sandbox/machine.ts";
 import { settingsInReach } from "../live/sandbox/prepare.ts";
 import { findEnforcer, probe } from "../live/sandbox/probe.ts";
@@ -38,18 +38,18 @@ function trackedFiles(repository: string): string[] {
   return stdout ? stdout.split("\0").flatMap((file) => (file ? join(root, file) : [])) : [];
 }
 
-export function previewSandbox({ policy, place, machine }: Subject): SandboxPreview {
+export async function previewSandbox({ policy, place, machine }: Subject): Promise<SandboxPreview> {
   const context = liveContext(
     place.workspace,
     policy.layers.map(({ file }) => file),
     place.home,
   );
-  let layout: Layout = { mounts: [], pinned: [], loose: [], caveats: [] };
+  let layout = EMPTY_LAYOUT;
   let fault: string | undefined;
   const states = INTEGRATIONS.map(({ state }) => state(machine));
   try {
     layout = layOut(policy, surroundingsOf(context, { argv: [], environment: machine.environment }, states), FILES);
-    probe(findEnforcer(machine.environment, place.workspace), layout);
+    await probe(findEnforcer(machine.environment, place.workspace), layout);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     fault = error.message;

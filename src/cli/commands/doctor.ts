@@ -23,7 +23,7 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
   const wanted = flags.agent?.map(integrationNamed) ?? INTEGRATIONS.filter((one) => findAgent(one, machine));
   const subject = { policy, place, machine, installCommand };
   const agents = wanted.map((integration) => diagnose(integration, subject));
-  const sandbox = previewSandbox(subject);
+  const sandbox = await previewSandbox(subject);
 
   const known = INTEGRATIONS.map(({ dialect }) => dialect.id).join(", ");
   const aboutAgents =

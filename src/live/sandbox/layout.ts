@@ -37,6 +37,8 @@ export interface Layout {
   caveats: string[];
 }
 
+export const EMPTY_LAYOUT: Layout = { mounts: [], pinned: [], loose: [], caveats: [] };
+
 /** Outside the session's folders, names such as `*.env` are looked for this many levels down. */
 const NEARBY = 2;
 const STRICTEST_FIRST: Access[] = ["hidden", "read-only", "writable"];

@@ -1,15 +1,16 @@
 // Nothing counts as a sandbox until a real process inside it has failed to read a hidden file.
-import { spawnSync } from "node:child_process";
-import { resolve } from "node:path";
+import { type ExecFileException, execFile } from "node:child_process";
+import { dirname, resolve } from "node:path";
+import { promisify } from "node:util";
 import { findOnPath } from "../../agents/recognise.ts";
-import { describeError, InputError } from "../../base/errors.ts";
+import { InputError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { isWithin } from "../../model/place.ts";
 import { realPath } from "../disk.ts";
 import { createPrivateFolder } from "../hook-socket.ts";
 import type { Backend } from "./backend.ts";
 import { bubblewrap } from "./bubblewrap.ts";
-import type { Layout } from "./layout.ts";
+import { EMPTY_LAYOUT } from "./layout.ts";
 import { seatbelt } from "./seatbelt.ts";
 import type { Mount } from "./survey.ts";
 
@@ -41,20 +42,28 @@ export function findEnforcer(environment: NodeJS.ProcessEnv, workspace: string):
   return { backend, program };
 }
 
-/** Tries the layout's hidden files, and one of its own in case there are none. Throws an InputError that names the mend. */
-export function probe({ backend, program }: Enforcer, layout: Layout): void {
-  const { keepFile } = createPrivateFolder();
-  const control = realPath(keepFile("read-only", "read-only\n"));
-  const canary = realPath(keepFile("hidden", "hidden\n"));
+/**
+ * Tries files of its own, and those that `layout` hides. Without one, it can run while the disk is being surveyed.
+ * Rejects with an InputError that names the mend.
+ */
+export async function probe({ backend, program }: Enforcer, layout = EMPTY_LAYOUT): Promise<void> {
+  const [open, closed] = [createPrivateFolder(), createPrivateFolder()];
+  const control = realPath(open.keepFile("read-only", "read-only\n"));
+  const canary = realPath(open.keepFile("hidden", "hidden\n"));
+  const enclosed = realPath(closed.keepFile("hidden", "hidden\n"));
   const mounts: Mount[] = [
     ...layout.mounts,
+    { path: dirname(control), access: "writable", isFolder: true },
     { path: control, access: "read-only", isFolder: false },
     { path: canary, access: "hidden", isFolder: false },
+    { path: dirname(enclosed), access: "hidden", isFolder: true },
   ];
   const hidden = mounts.filter(({ access, isFolder }) => access === "hidden" && !isFolder).map(({ path }) => path);
-  const command = [...backend.argumentsFor({ ...layout, mounts }), "/bin/sh", "-c", SCRIPT, "sh", control, ...hidden];
-  const { stdout, stderr, error } = spawnSync(program, command, { env: {}, encoding: "utf8", timeout: PATIENCE_MS });
-  if (!error && stdout === `${PASSED}\n`) return;
-  const said = error ? describeError(error) : stderr.trim() || "it ran nothing";
-  throw new InputError(`${program} failed a trial (${shorten(said, 300)}). ${backend.whenFailing}`);
+  const trial = ["/bin/sh", "-c", SCRIPT, "sh", control, enclosed, ...hidden];
+  const command = [...backend.argumentsFor({ ...layout, mounts }), ...trial];
+  const fault = await promisify(execFile)(program, command, { env: {}, timeout: PATIENCE_MS }).then(
+    ({ stdout }) => (stdout === `${PASSED}\n` ? undefined : "it ran nothing"),
+    (error: ExecFileException) => error.stderr?.trim() || `it ended with ${error.signal ?? error.code}`,
+  );
+  if (fault) throw new InputError(`${program} failed a trial (${shorten(fault, 300)}). ${backend.whenFailing}`);
 }

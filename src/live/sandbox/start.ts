@@ -44,10 +44,11 @@ export interface Started {
   warning?: string;
 }
 
-/** A layout that has passed its trial, for one set of folders. */
+/** A sandbox for one set of folders. */
 interface Fit {
   key: string;
   layout: Layout;
+  flags: string[];
   watch: Watch;
 }
 
@@ -84,6 +85,7 @@ async function confine(request: SandboxRequest): Promise<Started> {
   const { policy, context, launch, agentName, isRequired, auditFile, ownFolders } = request;
   const first = firstPlace(context);
   const enforcer = findEnforcer(launch.environment, first.workspace);
+  const { program, backend } = enforcer;
   const states = prepareStates(launch, context.home, agentName);
   if (auditFile) makeFile(auditFile);
 
@@ -91,16 +93,15 @@ async function confine(request: SandboxRequest): Promise<Started> {
     const protectedPaths = [...(place.protectedPaths ?? []), ...ownFolders];
     const survey = (): Layout => layOut(policy, surroundingsOf({ ...place, protectedPaths }, launch, states), FILES);
     const layout = withExcludeLists(survey());
-    probe(enforcer, layout);
-    return { key: keyOf(place), layout, watch: watchCover(layout, survey) };
+    return { key: keyOf(place), layout, flags: backend.argumentsFor(layout), watch: watchCover(layout, survey) };
   }
-  function startIn({ layout }: Fit): Promise<Agent> {
-    const { program, backend } = enforcer;
-    const argv = [program, ...(backend.group?.flags ?? []), ...backend.argumentsFor(layout), ...launch.argv];
+  function startIn({ flags }: Fit): Promise<Agent> {
+    const argv = [program, ...(backend.group?.flags ?? []), ...flags, ...launch.argv];
     return startAgent(argv, { ...launch.environment, [SANDBOX_VARIABLE]: backend.name }, backend.group?.read);
   }
 
-  let current = fit(first);
+  // The trial's process runs while we survey the disk.
+  let [, current] = await Promise.all([probe(enforcer), Promise.resolve(first).then(fit)]);
   const agent = restartable(await startIn(current));
 
   function refit(place: Context): void {
