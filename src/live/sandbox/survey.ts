@@ -24,6 +24,9 @@ export function kindOf(entry: Omit<Entry, "name">): Kind {
   return entry.isDirectory() ? "folder" : "file";
 }
 
+const nameOf = ({ name }: Entry): string => name;
+const leadsOn = (entry: Entry): boolean => kindOf(entry) !== "file";
+
 export interface Files {
   /** Nothing, if the folder cannot be listed. */
   list(folder: string): Entry[] | undefined;
@@ -135,8 +138,8 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
 
     let areAllHidden = true;
     // In most folders no name comes near a rule, and one test of them all shows that.
-    const hasSuspects = mayDiffer(entries.map(({ name }) => name).join("\n"), others, folder.zone);
-    for (const entry of entries) {
+    const hasSuspects = mayDiffer(entries.map(nameOf).join("\n"), others, folder.zone);
+    for (const entry of hasSuspects || others.isHidden ? entries : entries.filter(leadsOn)) {
       const { name } = entry;
       const kind = kindOf(entry);
       const isSuspect = hasSuspects && mayDiffer(name, others, folder.zone);
