@@ -6,6 +6,7 @@ import { type Describe, type Difference, describeDifferences } from "./differenc
 import type { Probe } from "./probes.ts";
 import { type Confirmed, type Proof, prove } from "./prove.ts";
 import type { RecordedChange, RecordedChanges } from "./recorded.ts";
+import { type Widening, wideningsOf } from "./widening.ts";
 
 /** `no` is proved. */
 export type Conclusion = "yes" | "no" | "unknown";
@@ -30,6 +31,8 @@ export interface PolicyDiff extends RecordedChanges {
   tightenings: Witness[];
   /** What might be loosened besides, and could be neither shown nor ruled out. */
   doubts: string[];
+  /** What would widen `--sandbox`. It has no part in the conclusions, which are about calls. */
+  widenings: Widening[];
 }
 
 export interface DiffOptions {
@@ -102,6 +105,7 @@ export function diffPolicies(before: Policy, after: Policy, place: Place, option
     witnesses: witnessesOf(loosening.confirmed, given, ({ stricter, looser }) => describe(stricter, looser)),
     tightenings: witnessesOf(tightening.confirmed, given, ({ stricter, looser }) => describe(looser, stricter)),
     doubts: [...new Set(loosening.doubts.map(({ why }) => why))],
+    widenings: wideningsOf(before, after, given, steps),
     changes,
     unasked,
   };

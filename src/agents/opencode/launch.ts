@@ -1,10 +1,28 @@
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { asArray } from "../../base/json.ts";
-import type { Launcher } from "../integration.ts";
+import type { AgentState, Launcher, Machine } from "../integration.ts";
 import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
 import { pluginText } from "./plugin.ts";
 
 const CONFIG = "OPENCODE_CONFIG_CONTENT";
+/** What it installs beside its settings, for plugins. */
+const IGNORED = ["node_modules", "package.json", "package-lock.json", "bun.lock", ".gitignore"];
+
+const ownFolder = ({ home, environment }: Machine, variable: string, usual: string): string =>
+  join(environment[variable] || join(home, usual), "opencode");
+
+export const settingsFolder = (machine: Machine): string => ownFolder(machine, "XDG_CONFIG_HOME", ".config");
+
+export const state = (machine: Machine): AgentState => ({
+  folders: [
+    ownFolder(machine, "XDG_DATA_HOME", ".local/share"),
+    ownFolder(machine, "XDG_STATE_HOME", ".local/state"),
+    ownFolder(machine, "XDG_CACHE_HOME", ".cache"),
+  ],
+  settings: [settingsFolder(machine)],
+  needs: { [join(settingsFolder(machine), ".gitignore")]: `${IGNORED.join("\n")}\n` },
+});
 
 export const isPure = ({ OPENCODE_PURE = "" }: NodeJS.ProcessEnv): boolean => /^(1|true)$/i.test(OPENCODE_PURE);
 

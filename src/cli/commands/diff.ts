@@ -13,6 +13,7 @@ import { openSources, type SourceFlags } from "../sources.ts";
 interface Flags extends SourceFlags {
   base?: string[];
   failOn?: FailOn;
+  sandbox?: boolean;
   format: "text" | "json" | "markdown";
   workspace?: string;
   home?: string;
@@ -56,7 +57,9 @@ export async function diff(oldFile: string, newFile: string, paths: string[], fl
         ? `something is ${flags.failOn}`
         : conclusions.includes("unknown")
           ? `it is unknown whether anything is ${flags.failOn}`
-          : undefined;
+          : flags.sandbox && result.widenings.length > 0
+            ? "the sandbox gets wider"
+            : undefined;
   say(failure ? `failed: ${failure}.` : `passed: nothing is ${flags.failOn}.`);
   return finish(problems, failure ? EXIT.failed : EXIT.ok);
 }

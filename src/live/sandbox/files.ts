@@ -1,0 +1,28 @@
+// The real disk, as the survey reads it.
+import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { errorCode } from "../../base/errors.ts";
+import { realPath } from "../disk.ts";
+import { type Files, kindOf } from "./survey.ts";
+
+/** What is gone, or closed to us, is nothing. */
+export function unlessAbsent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (/^(ENOENT|ENOTDIR|EISDIR|ELOOP|EACCES|EPERM)$/.test(errorCode(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export const statOf = (path: string): Stats | undefined =>
+  unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
+
+export const FILES: Files = {
+  list: (folder) => unlessAbsent(() => readdirSync(folder, { withFileTypes: true })),
+  kindOf(path) {
+    const stats = statOf(path);
+    return stats && kindOf(stats);
+  },
+  readLink: (link) => unlessAbsent(() => readlinkSync(link)) ?? link,
+  realPath,
+};
