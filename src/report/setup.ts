@@ -66,7 +66,7 @@ export function doctorText(diagnoses: readonly Diagnosis[], total: number): stri
       ...standingLines("In a terminal", terminal, total, editor.findings),
     ]),
     [
-      "Without --sandbox, no rule reaches a file that a prompt mentions, or what an allowed program goes on to do. See docs/hooks.md.",
+      "Without --sandbox, no rule reaches a file that a prompt mentions, or what an allowed program goes on to do. See docs/what-holds.md.",
     ],
   );
 }
