@@ -32,7 +32,7 @@ test("the engine does no I/O, and only its adapter knows the shell parser", () =
   expect(imports.filter(({ file, target }) => target === "unbash" && !file.includes(`unbash${sep}`))).toEqual([]);
 });
 
-test("only the lists of dialects and of integrations import from an agent's folder", () => {
+test("only the lists of dialects, integrations and readers import from an agent's folder", () => {
   const agentOf = (path) => /^agents[\\/](\w+)[\\/]/.exec(path)?.[1];
   const importers = imports
     .filter(({ file, target }) => ![undefined, agentOf(file)].includes(agentOf(join(dirname(file), target))))
@@ -40,6 +40,7 @@ test("only the lists of dialects and of integrations import from an agent's fold
   expect([...new Set(importers)]).toEqual([
     join("agents", "dialects.ts"),
     join("agents", "integrations.ts"),
+    join("agents", "rule-readers.ts"),
     join("agents", "transcript-readers.ts"),
   ]);
 });

@@ -35,6 +35,8 @@ const PATH_SLIPS: [RegExp, string][] = [
 /** Keys that mean something in other agents' settings, and nothing here. */
 const FOREIGN_KEYS = {
   top: ["permissions", "agent"],
+  /** They can deny, though as plain text they say something else. */
+  object: ["tools", "mode", "sandbox"],
   category: [
     "external_directory",
     "webfetch",
@@ -47,11 +49,32 @@ const FOREIGN_KEYS = {
   ],
 };
 
+/** `Tool(specifier)`. */
+const FOREIGN_RULE = /^\w+\(.*\)$/s;
+/** The name, or the `$schema`, of settings that look like a policy, but whose keys and patterns mean other things. */
+const LOOKALIKE = /(^|[\\/])opencode\.(jsonc?$|ai\/)/;
+
 export const CONVERT = "convert it with `acp-fx policy import`";
 
+export function lookalikeProblem(name: unknown): string | undefined {
+  if (typeof name !== "string" || !LOOKALIKE.test(name)) return undefined;
+  return `these are another agent's settings, and some of their rules do not mean that here. To keep them, ${CONVERT}`;
+}
+
+/** For a file that is not JSON at all. */
+export const holdsForeignRules = (text: string): boolean =>
+  !/^\s*[{/]/.test(text) && /^[ \t]*(\w+_rule\s*\(|\[\[\s*rule\s*\]\])/m.test(text);
+
 export function foreignKeyProblem(key: string, level: keyof typeof FOREIGN_KEYS): string | undefined {
-  if (!FOREIGN_KEYS[level].includes(key)) return undefined;
+  if (!FOREIGN_KEYS[level].includes(key) && !(level === "category" && FOREIGN_RULE.test(key))) return undefined;
   return `"${key}" is from another agent's settings, and its rules do not mean that here. To keep them, ${CONVERT}`;
+}
+
+/** Some agents name an MCP tool without our prefix. */
+export function serverKeyProblem(key: string): string | undefined {
+  const start = /^(?!mcp_)([\w-]+_)\*$/.exec(key)?.[1];
+  if (start === undefined || KNOWN_NAMES.some((name) => name.startsWith(start))) return undefined;
+  return `"${key}" matches no MCP tool. For a server's tools, write "mcp_${key}", or if the file is another agent's, ${CONVERT}`;
 }
 
 export function keyProblem(key: string): string | undefined {
@@ -69,6 +92,8 @@ export function patternProblem(key: string, pattern: string): string | undefined
   if (key === "web_fetch" && (!/^(domain:|\*)/i.test(pattern) || pattern.includes("/"))) {
     return `"${pattern}" matches no fetch. Write the host alone, as in "domain:example.com"`;
   }
+  if (key === "task" && !/^[*?{]/.test(pattern))
+    return `"${pattern}" matches no call, whose subject is its arguments as JSON. If the file is another agent's, ${CONVERT}`;
   const category = categoryNamed(key) ?? "";
   const slips = category === "bash" ? COMMAND_SLIPS : effectOf(category) ? PATH_SLIPS : [];
   const [, problem] = slips.find(([shape]) => shape.test(pattern)) ?? [];

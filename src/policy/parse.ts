@@ -1,3 +1,4 @@
+import { InputError } from "../base/errors.ts";
 import { isObject, isOneOf } from "../base/json.ts";
 import {
   type JsonDocument,
@@ -11,7 +12,15 @@ import {
 import { likelyName } from "../base/text.ts";
 import { VERDICTS, type Verdict } from "../model/verdict.ts";
 import { OPTIONAL_FOLDERS } from "../pattern/pattern.ts";
-import { CONVERT, foreignKeyProblem, keyProblem, patternProblem } from "./misspellings.ts";
+import {
+  CONVERT,
+  foreignKeyProblem,
+  holdsForeignRules,
+  keyProblem,
+  lookalikeProblem,
+  patternProblem,
+  serverKeyProblem,
+} from "./misspellings.ts";
 import type { PolicyFile, PolicyWarning, Rule } from "./rules.ts";
 
 export const POLICY_LIMITS = { fileMiB: 1, rules: 5000, patternLength: 1000, optionalFolders: 4, reasonLength: 1000 };
@@ -102,7 +111,7 @@ function readCategory(reader: Reader, { key, keyNode, value }: Member, workspace
   if (key === "") document.fail(keyNode, 'the category is empty. Name one, such as "bash", or write "*"');
   if (key === "exact")
     document.fail(keyNode, '"exact" is not a category. Move it to the top level, beside "permission"');
-  const [foreign, problem] = [foreignKeyProblem(key, "category"), keyProblem(key)];
+  const [foreign, problem] = [foreignKeyProblem(key, "category") ?? serverKeyProblem(key), keyProblem(key)];
   if (foreign) warn(reader, "foreign-key", keyNode, foreign);
   else if (problem) warn(reader, "misspelt-key", keyNode, problem);
 
@@ -111,7 +120,11 @@ function readCategory(reader: Reader, { key, keyNode, value }: Member, workspace
     return;
   }
   if (value.type !== "object") {
-    document.fail(value, `"${key}" needs an action or an object of patterns. Write it as {"pattern": "allow"}`);
+    const orConvert = value.type === "array" ? `, or if the file is another agent's, ${CONVERT}` : "";
+    document.fail(
+      value,
+      `"${key}" needs an action or an object of patterns. Write it as {"pattern": "allow"}${orConvert}`,
+    );
   }
   for (const member of readMembers(reader, value)) {
     const rule = { key, pattern: member.key, ...readAction(reader, member.value), workspace };
@@ -134,9 +147,9 @@ function readPermission(reader: Reader, { keyNode, value }: Member, workspace?: 
 }
 
 function warnOfNearMisses(reader: Reader, members: Member[], known: string[]): void {
-  for (const { key, keyNode } of members) {
+  for (const { key, keyNode, value } of members) {
     const likely = known.includes(key) ? undefined : likelyName(key, known);
-    const foreign = foreignKeyProblem(key, "top");
+    const foreign = foreignKeyProblem(key, "top") ?? (value.type === "object" && foreignKeyProblem(key, "object"));
     if (foreign) warn(reader, "foreign-key", keyNode, foreign);
     else if (likely) warn(reader, "misspelt-key", keyNode, `"${key}" is ignored. Did you mean "${likely}"?`);
   }
@@ -204,7 +217,7 @@ function checkItIsAPolicy(reader: Reader, members: Member[]): void {
   if (!mode)
     document.fail(
       document.root,
-      'not a policy: it has no "permission" key. Write {"permission": {"*": "ask"}}, or run `acp-fx policy init`',
+      `not a policy: it has no "permission" key. Write {"permission": {"*": "ask"}}, or run \`acp-fx policy init\`. If it is another agent's, ${CONVERT}`,
     );
   warn(
     reader,
@@ -215,11 +228,15 @@ function checkItIsAPolicy(reader: Reader, members: Member[]): void {
 }
 
 export function parsePolicyFile(text: string, file: string): PolicyFile {
+  if (holdsForeignRules(text))
+    throw new InputError(`${file}:1:1: not a policy, but another agent's rules. To use them, ${CONVERT}.`);
   const document = parseDocument(text, file);
   const locked = memberNamed(document.root, "locked");
   const reader: Reader = { document, file, rules: [], warnings: [], isLocked: locked?.value === true || undefined };
   const members = readMembers(reader, document.root);
   checkItIsAPolicy(reader, members);
+  const lookalike = lookalikeProblem(file) ?? lookalikeProblem(memberNamed(document.root, "$schema")?.value);
+  if (lookalike) warn(reader, "foreign-key", document.root, lookalike);
   if (locked && locked.type !== "boolean")
     warn(
       reader,

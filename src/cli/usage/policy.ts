@@ -9,6 +9,13 @@ export function addPolicyCommands(policy: Command): void {
     .argument("[target]", "a .json file, or a folder for rules.json (default: here)")
     .action(run(async () => (await import("../commands/policy-init.ts")).init));
   policy
+    .command("import")
+    .description("print a policy made from agents' own rules; the strictest file wins")
+    .argument("<file...>", "settings.json, opencode.json, *.rules or a policy's *.toml")
+    .option("--from <agent>", "whose files they are (default: told from each file)")
+    .option("--main-only", "leave out rules for other modes and subagents, which otherwise always hold")
+    .action(run(async () => (await import("../commands/policy-import.ts")).importRules));
+  policy
     .command("lint")
     .description("find dead, misspelt and risky rules; exit 1 on a dead one")
     .argument("<file...>", "policies, each checked alone")
