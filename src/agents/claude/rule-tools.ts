@@ -118,11 +118,19 @@ function otherArguments(tool: string, specifier: string, verdict: Verdict): Mean
   return keys ? { targets: targetsOf(keys, patterns) } : toolNamed(tool, verdict, patterns);
 }
 
+/** An ask or a deny is still kept, if it can be made out what was meant. */
+function misspelt(written: string, verdict: Verdict, starts: string[]): Meaning {
+  const inexact = "Claude skips it, since it is not written as Tool or Tool(specifier)";
+  const [, tool, closed, open] = /([A-Z][A-Za-z]+|mcp__[\w-]+)\s*\((?:(.*)\)|(.*))/s.exec(written) ?? [];
+  if (tool === undefined || verdict === "allow") return leftOut(inexact);
+  return { ...meaningOf(`${tool}(${closed ?? open})`, verdict, starts), inexact };
+}
+
 export function meaningOf(written: string, verdict: Verdict, starts: string[]): Meaning {
   const [, tool = "", inside = ""] = /^([^\s()]+)\s*(?:\((.*)\))?$/s.exec(written.trim()) ?? [];
   const specifier = inside.replace(/\\([()\\])/g, "$1").trim();
   const isWhole = specifier === "" || specifier === "*";
-  if (tool === "") return leftOut("Claude skips it, since it is not written as Tool or Tool(specifier)");
+  if (tool === "") return misspelt(written, verdict, starts);
   if (tool.startsWith("mcp__"))
     return { ...mcpTools(tool, verdict), condition: isWhole ? undefined : `for ${specifier}` };
   if (tool.includes("*"))

@@ -84,11 +84,23 @@ function unconditional(rule: NativeRule, { mainOnly }: Conversion): NativeRule {
   return { ...rule, inexact: `${why}, so here it always holds${session ? ". --main-only leaves it out" : ""}` };
 }
 
+/** A pasted no-break space keeps a rule from matching what its author meant to stop. */
+function withPlainSpaces(rule: NativeRule): NativeRule {
+  const pasted = rule.verdict === "allow" ? [] : rule.targets.filter(({ pattern }) => pattern.includes("\u00a0"));
+  if (pasted.length === 0) return rule;
+  const retyped = pasted.map((target) => ({ ...target, pattern: target.pattern.replaceAll("\u00a0", " ") }));
+  const inexact = rule.inexact ?? "it holds a no-break space, and here matches a plain one too";
+  return { ...rule, targets: [...rule.targets, ...retyped], inexact };
+}
+
 export function convertRule(
   native: NativeRule,
   conversion: Conversion,
 ): { entries: Omit<Entry, "position">[]; notes: Note[] } {
-  const { origin, verdict, reason, targets, inexact } = unconditional(native, conversion);
+  const { origin, verdict, reason, targets, inexact } = unconditional(
+    conversion.isPolicy ? native : withPlainSpaces(native),
+    conversion,
+  );
   const fitted = targets.map((target): Fitted => (conversion.isPolicy ? { target } : fit(target, verdict === "allow")));
   const why = inexact ?? fitted.find((one) => one.why)?.why;
   const rule = {

@@ -80,6 +80,9 @@ describe("Claude Code", () => {
 
   test.each([
     ["Bash(run_in_background:true)", "sleep 9"],
+    ["Bash(git push:*", "git push"],
+    ["**Bash(git push:*)**", "git push"],
+    ["Bash(git\u00a0push:*)", "git push"],
     ["Write(src/**)", "edit: src/a.ts"],
     ["WebFetch(https://a.example/path)", "web_fetch: a.example"],
     ["mcp__a__b(x:1)", "mcp_a_b: {}"],

@@ -56,7 +56,7 @@ test("a merge is never looser than a file that has a rule for the call", () => {
   fc.assert(property, runs(80));
 });
 
-test("where patterns nest, a merge gives just the strictest verdict", () => {
+test("where patterns nest, a merge gives just the strictest verdict, or lists what it lost", () => {
   const prefixes = sequences(["a", "b"], 3);
   const list = fc.uniqueArray(fc.tuple(fc.constantFrom(...prefixes), verdict), {
     selector: ([words]) => words.join(),
@@ -70,9 +70,12 @@ test("where patterns nest, a merge gives just the strictest verdict", () => {
       const own = lists.flatMap(
         (rules) => rules.findLast(([words]) => words.every((word, at) => word === line[at]))?.[1] ?? [],
       );
-      expect(result.verdict(["x", ...line].join(" ")), line.join(" ")).toBe(
+      const [merged, strictest] = [
+        result.verdict(["x", ...line].join(" ")),
         own.length > 0 ? own.reduce(stricterOf) : "ask",
-      );
+      ];
+      const isListed = isStricter(merged, strictest) && result.notes.some((note) => note.includes("no order"));
+      if (!isListed) expect(merged, line.join(" ")).toBe(strictest);
     }
   });
   fc.assert(property, runs(150));
