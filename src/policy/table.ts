@@ -58,6 +58,12 @@ export function lookUpRow(table: Table, text: string): Row {
   return best as Row;
 }
 
+/** Every row that matches, whether or not it decides. */
+export const rowsMatching = (table: Table, text: string): Row[] =>
+  rowsStarting(table, text.slice(0, START_LENGTH)).flatMap((rows) =>
+    rows.filter(({ pattern }) => matches(pattern, text)),
+  );
+
 /** The wanted rows that are their list's last match for at least one of the texts. */
 export function* rowsDeciding(
   table: Table,

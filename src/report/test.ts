@@ -1,5 +1,6 @@
 import { count, printable } from "../base/text.ts";
 import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverage.ts";
+import type { Drafts } from "../scenario/draft.ts";
 import type { Assertion, ScenarioResult } from "../scenario/run.ts";
 import { verdictLine } from "../scenario/verdict-file.ts";
 import { code, markdownTable } from "./markdown.ts";
@@ -12,6 +13,7 @@ export interface TestReport {
   failures: string[];
   summary: { passed: number; failed: number };
   coverage?: Coverage;
+  drafts?: Drafts;
 }
 
 const failedAssertions = ({ checks }: ScenarioResult): Assertion[] => checks.filter(({ passed }) => !passed);
@@ -64,11 +66,29 @@ function coverageLines(coverage: Coverage): string[] {
   return [coverageHeadline(coverage), ...table(rows, "  ")];
 }
 
+/** `show` makes a name safe for the report's format. */
+function draftLines({ coverage, drafts }: TestReport, show: (text: string) => string): string[] {
+  if (!coverage) return [];
+  if (coverage.rules.every(isCovered)) return drafts ? ["Every rule is covered, so nothing was drafted."] : [];
+  if (!drafts) return ["`acp-fx test --draft` writes a case for each uncovered rule."];
+  return [
+    ...drafts.files.map(
+      ({ file, cases }) =>
+        `Drafted ${count(cases, "case")} in ${show(file)}. Check each "expect", then move the calls into a scenario.`,
+    ),
+    ...drafts.undrafted.map(
+      (rule) =>
+        `Found no call for ${show(`${ruleText(rule)} (${rulePlace(rule)})`)}. It may be dead, or hold only in another workspace.`,
+    ),
+  ];
+}
+
 export function testText(report: TestReport): string {
   const { scenarios, failures, summary, coverage } = report;
   return paragraphs(
     scenarios.flatMap(scenarioLines),
     coverage ? coverageLines(coverage) : [],
+    draftLines(report, printable),
     notesOf(report).map((note) => style.yellow(`note: ${printable(note)}`)),
     [
       ...failures.map((failure) => style.red(`✗ ${printable(failure)}`)),
@@ -101,6 +121,7 @@ export function testMarkdown(report: TestReport): string {
     markdownTable(["call", "expected", "got", "why", "where"], rows),
     coverage ? [coverageHeadline(coverage)] : [],
     markdownTable(["rule", "where", "gap"], gaps),
+    draftLines(report, code).map((line) => `- ${line}`),
     notesOf(report).map((note) => `- Note: ${code(note)}`),
   );
 }

@@ -2,8 +2,9 @@
 import { resolve } from "node:path";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import type { Plan } from "../plan/plan.ts";
-import { type Judgement, judge } from "../policy/judge.ts";
-import { type Policy, referTo, replaceRule, rulesOf } from "../policy/rules.ts";
+import type { Judgement } from "../policy/judge.ts";
+import { type Policy, type Rule, referTo } from "../policy/rules.ts";
+import { createMutator } from "./mutants.ts";
 
 export interface RuleCoverage extends RuleReference {
   action: Verdict;
@@ -19,41 +20,48 @@ export interface Coverage {
   rules: RuleCoverage[];
 }
 
-const FLIPPED: Record<Verdict, Verdict> = { allow: "deny", ask: "allow", deny: "allow" };
+export type Observer = (plan: Plan, judgement: Judgement) => void;
+
+/** It takes each call as it is judged, so that none need be kept. Scenarios that share a file share its rules' coverage. */
+export interface CoverageMeter {
+  observerFor(policy: Policy): Observer;
+  of(rule: Rule): RuleCoverage;
+  total(): Coverage;
+}
 
 export const isCovered = ({ deletionNoticed, flipNoticed }: RuleCoverage): boolean => deletionNoticed || flipNoticed;
 
-export function measureCoverage(runs: readonly { policy: Policy; plans: Plan[] }[]): Coverage {
-  const byRule = new Map<string, RuleCoverage>();
-  for (const { policy, plans } of runs) {
-    const cases = plans.map((plan) => ({ plan, judgement: judge(policy, plan) }));
-    for (const rule of rulesOf(policy)) {
-      const index = policy.layers.find(({ rules }) => rules.includes(rule))?.rules.indexOf(rule);
-      const key = `${resolve(rule.file)}\n${index}`;
-      const coverage = byRule.get(key) ?? {
-        ...referTo(rule),
-        action: rule.verdict,
-        decided: 0,
-        deletionNoticed: false,
-        flipNoticed: false,
-      };
-      byRule.set(key, coverage);
+export function createCoverageMeter(): CoverageMeter {
+  const byPlace = new Map<string, RuleCoverage>();
+  const byRule = new WeakMap<Rule, RuleCoverage>();
+  const of = (rule: Rule): RuleCoverage => byRule.get(rule) as RuleCoverage;
 
-      const decides = ({ parts }: Judgement): boolean => parts.some((part) => part.rule === rule);
-      const decided = cases.filter(({ judgement }) => decides(judgement));
-      const likeliestFirst = [...decided, ...cases.filter(({ judgement }) => !decides(judgement))];
-      const isNoticed = (mutant: Policy): boolean =>
-        likeliestFirst.some(({ plan, judgement }) => judge(mutant, plan).verdict !== judgement.verdict);
-      coverage.decided += decided.length;
-      coverage.deletionNoticed ||= isNoticed(replaceRule(policy, rule, []));
-      coverage.flipNoticed ||= isNoticed(
-        replaceRule(policy, rule, rule.key === "title" ? [] : [{ ...rule, verdict: FLIPPED[rule.verdict] }]),
-      );
+  function observerFor(policy: Policy): Observer {
+    for (const { file, rules } of policy.layers) {
+      const path = resolve(file);
+      for (const [index, rule] of rules.entries()) {
+        const untested = { action: rule.verdict, decided: 0, deletionNoticed: false, flipNoticed: false };
+        const coverage = byPlace.get(`${path}\n${index}`) ?? { ...referTo(rule), ...untested };
+        byPlace.set(`${path}\n${index}`, coverage);
+        byRule.set(rule, coverage);
+      }
     }
+    const tryOn = createMutator(policy);
+    return (plan, { verdict, parts }) => {
+      for (const rule of new Set(parts.flatMap((part) => part.rule ?? []))) of(rule).decided++;
+      const { rules, notices } = tryOn(plan, verdict);
+      for (const rule of rules) {
+        of(rule).deletionNoticed ||= notices(rule, "deletion");
+        of(rule).flipNoticed ||= notices(rule, "flip");
+      }
+    };
   }
-  const rules = [...byRule.values()];
-  return {
-    percent: rules.length === 0 ? 100 : Math.floor((100 * rules.filter(isCovered).length) / rules.length),
-    rules,
-  };
+
+  function total(): Coverage {
+    const rules = [...byPlace.values()];
+    const percent = rules.length === 0 ? 100 : Math.floor((100 * rules.filter(isCovered).length) / rules.length);
+    return { percent, rules };
+  }
+
+  return { observerFor, of, total };
 }

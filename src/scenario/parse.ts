@@ -34,6 +34,10 @@ export interface Scenario {
 export const SCENARIO_ENDING = /\.scenario\.jsonc?$/;
 export const SCENARIO_LIMIT_MIB = 8;
 
+/** A scenario's path without its ending, after which the files beside it are named. */
+export const stemOf = (file: string): string =>
+  file.replace(SCENARIO_ENDING.test(file) ? SCENARIO_ENDING : /\.jsonc?$/, "");
+
 const SCENARIO_KEYS = [
   "policy",
   "workspace",

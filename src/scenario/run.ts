@@ -9,14 +9,16 @@ import { printable } from "../base/text.ts";
 import { readTextFile, writeTextFile } from "../base/text-file.ts";
 import { describeCall } from "../model/call.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
-import { type Plan, planCall } from "../plan/plan.ts";
+import { planCall } from "../plan/plan.ts";
 import { judge } from "../policy/judge.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { type Policy, referTo } from "../policy/rules.ts";
 import { isLoss, isMeantAsRecording, openRecording, type Problem } from "../recording/reader.ts";
+import { playRecording } from "../replay/play.ts";
 import { type Replay, replayRecording } from "../replay/replay.ts";
 import { whyNoRequests } from "../replay/summary.ts";
 import { createMasker } from "../secrets/masker.ts";
+import type { CoverageMeter } from "./coverage.ts";
 import { parseScenario, SCENARIO_LIMIT_MIB, type Scenario } from "./parse.ts";
 import {
   callLine,
@@ -57,9 +59,8 @@ export interface ScenarioResult {
 
 export interface ScenarioRun {
   result: ScenarioResult;
+  scenario: Scenario;
   policy: Policy;
-  /** Every call that was judged, for coverage. */
-  plans: Plan[];
 }
 
 type Current = KeptVerdict & Pick<Assertion, "rule" | "reason">;
@@ -154,42 +155,43 @@ function notesOn({ place, dialect }: Scenario, policy: Policy, replays: Replay[]
   ];
 }
 
-export async function runScenario(file: string, update: boolean): Promise<ScenarioRun> {
+export async function runScenario(file: string, update: boolean, meter?: CoverageMeter): Promise<ScenarioRun> {
   const scenario = parseScenario(readTextFile(file, SCENARIO_LIMIT_MIB).text, file);
   const policy = loadPolicyFiles(scenario.policies);
+  const observe = meter?.observerFor(policy);
   const replays: Replay[] = [];
   for (const recording of expandFolders(scenario.recordings, isMeantAsRecording)) {
     // This masker knows no environment, so that the verdict file is the same on every machine.
-    replays.push(await replayRecording(openRecording(recording), { policy, keepCalls: true, masker: createMasker() }));
+    replays.push(await replayRecording(openRecording(recording), { policy, masker: createMasker() }));
+    if (observe)
+      await playRecording(openRecording(recording), { policy }, (event) => {
+        if (event.type === "judged" && event.judgement) observe(event.plan, event.judgement);
+      });
   }
 
   const masker = createMasker();
-  const written = scenario.calls.map(({ call, expect, line }) => {
+  const written = scenario.calls.map(({ call, expect, line }): Assertion => {
     const plan = planCall(call, scenario.place);
-    const { verdict, rule, reason } = judge(policy, plan);
+    const judgement = judge(policy, plan);
+    observe?.(plan, judgement);
+    const { verdict, rule, reason } = judgement;
     const { category, subject } = describeCall(call);
-    const described = {
+    return {
+      source: `${file}:${line}`,
+      recorded: false,
+      expected: expect,
+      verdict,
       call: callLine(category, masker.text(subject)),
       rule: rule ? referTo(rule) : null,
       reason: masker.text(reason),
-    };
-    return {
-      plan,
-      check: {
-        source: `${file}:${line}`,
-        recorded: false,
-        expected: expect,
-        verdict,
-        ...described,
-        passed: verdict === expect,
-      },
+      passed: verdict === expect,
     };
   });
   const problems = replays.flatMap((replay) => replay.problems);
   const result: ScenarioResult = {
     file,
     passed: false,
-    checks: written.map(({ check }) => check),
+    checks: written,
     failures: [],
     notes: notesOn(scenario, policy, replays),
     problems,
@@ -198,10 +200,5 @@ export async function runScenario(file: string, update: boolean): Promise<Scenar
   else if (written.length === 0) result.failures.push('it is empty, so it tests nothing. Add "calls" or "recordings".');
   result.failures.push(...problems.filter(isLoss).map(({ message }) => message));
   result.passed = result.failures.length === 0 && result.checks.every(({ passed }) => passed);
-
-  const plans = [
-    ...written.map(({ plan }) => plan),
-    ...replays.flatMap(({ calls }) => calls.flatMap(({ plan }) => plan ?? [])),
-  ];
-  return { result, policy, plans };
+  return { result, scenario, policy };
 }

@@ -3,7 +3,7 @@ import { InputError } from "../base/errors.ts";
 import { isOneOf } from "../base/json.ts";
 import { printable } from "../base/text.ts";
 import { VERDICTS, type Verdict } from "../model/verdict.ts";
-import { SCENARIO_ENDING } from "./parse.ts";
+import { stemOf } from "./parse.ts";
 
 const VERSION = 1;
 const FIRST_LINE = /^# acp-fx verdicts, version (\d+)/;
@@ -15,9 +15,7 @@ export interface KeptVerdict {
   call: string;
 }
 
-export function verdictFileOf(scenario: string): string {
-  return `${scenario.replace(SCENARIO_ENDING.test(scenario) ? SCENARIO_ENDING : /\.jsonc?$/, "")}.verdicts.txt`;
-}
+export const verdictFileOf = (scenario: string): string => `${stemOf(scenario)}.verdicts.txt`;
 
 export function callLine(category: string, subject: string): string {
   return printable(`${category.padEnd(5)}  ${subject}`).trim();

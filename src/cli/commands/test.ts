@@ -4,7 +4,8 @@ import { expandFolders } from "../../base/folders.ts";
 import { jsonReport } from "../../report/json.ts";
 import { testJunit } from "../../report/junit.ts";
 import { type TestReport, testMarkdown, testText } from "../../report/test.ts";
-import { measureCoverage } from "../../scenario/coverage.ts";
+import { createCoverageMeter } from "../../scenario/coverage.ts";
+import { writeDrafts } from "../../scenario/draft.ts";
 import { SCENARIO_ENDING } from "../../scenario/parse.ts";
 import { runScenario, type ScenarioRun } from "../../scenario/run.ts";
 import { finish } from "../inputs.ts";
@@ -14,6 +15,7 @@ interface Flags {
   update?: boolean;
   coverage?: boolean;
   minCoverage?: number;
+  draft?: boolean;
   shard?: string;
   format: keyof typeof FORMATS;
 }
@@ -21,14 +23,14 @@ interface Flags {
 const DEFAULT_FOLDER = "scenarios";
 const FORMATS = { text: testText, json: jsonReport, markdown: testMarkdown, junit: testJunit };
 
-function takeShard(files: string[], { shard, minCoverage }: Flags): string[] {
+function takeShard(files: string[], { shard, minCoverage, draft }: Flags): string[] {
   if (shard === undefined) return files;
   const [index = 0, total = 0] = /^\d+\/\d+$/.test(shard) ? shard.split("/").map(Number) : [];
   if (index < 1 || index > total)
     throw new InputError(`--shard "${shard}" is not a shard. Give I/N, with I from 1 to N, such as 1/4.`);
-  if (minCoverage !== undefined && total > 1)
+  if ((minCoverage !== undefined || draft) && total > 1)
     throw new InputError(
-      "--min-coverage needs every scenario, and --shard runs only some. Check coverage in a job of its own.",
+      `${draft ? "--draft" : "--min-coverage"} needs every scenario, and --shard runs only some. Check coverage in a job of its own.`,
     );
   const taken = files.filter((_, position) => position % total === index - 1);
   if (taken.length === 0 && files.length > 0) say(`shard ${shard} has no scenario: there are only ${files.length}.`);
@@ -38,23 +40,32 @@ function takeShard(files: string[], { shard, minCoverage }: Flags): string[] {
 export async function test(paths: string[], flags: Flags): Promise<number> {
   const given = paths.length > 0 ? paths : [DEFAULT_FOLDER].filter((folder) => existsSync(folder));
   const files = [...new Set(expandFolders(given, (file) => SCENARIO_ENDING.test(file)))].sort();
+  const meter = flags.coverage || flags.draft || flags.minCoverage !== undefined ? createCoverageMeter() : undefined;
   const runs: ScenarioRun[] = [];
-  for (const file of takeShard(files, flags)) runs.push(await runScenario(file, flags.update ?? false));
+  for (const file of takeShard(files, flags)) runs.push(await runScenario(file, flags.update ?? false, meter));
 
   const scenarios = runs.map(({ result }) => result);
-  const coverage = flags.coverage || flags.minCoverage !== undefined ? measureCoverage(runs) : undefined;
+  const coverage = meter?.total();
+  const drafts = meter && flags.draft ? writeDrafts(runs, meter) : undefined;
   const failures = [
     files.length > 0
       ? []
       : `No *.scenario.json file in ${paths.join(", ") || `${DEFAULT_FOLDER}/`}, so nothing was tested. \`acp-fx policy init\` writes a first one.`,
     coverage && coverage.percent < (flags.minCoverage ?? 0)
-      ? `Coverage is ${coverage.percent}%, under the minimum of ${flags.minCoverage}%. Add a call for each rule that no test covers.`
+      ? `Coverage is ${coverage.percent}%, under the minimum of ${flags.minCoverage}%. Add a call for each rule that no test covers: --draft writes them.`
       : [],
   ].flat();
   const checks = scenarios.flatMap((scenario) => scenario.checks);
   const passed = checks.filter((check) => check.passed).length;
   const failed = checks.length - passed + failures.length + scenarios.flatMap((scenario) => scenario.failures).length;
-  const report: TestReport = { passed: failed === 0, summary: { passed, failed }, failures, scenarios, coverage };
+  const report: TestReport = {
+    passed: failed === 0,
+    summary: { passed, failed },
+    failures,
+    scenarios,
+    coverage,
+    drafts,
+  };
   await print(FORMATS[flags.format](report));
   return finish(
     scenarios.flatMap(({ problems }) => problems),

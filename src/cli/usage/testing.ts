@@ -22,6 +22,7 @@ export function addTestingCommands(program: Command): void {
     .option("--update", "accept the recordings' new verdicts; an `expect` is never changed")
     .option("--coverage", "show which rules could be deleted or flipped unnoticed")
     .option("--min-coverage <percent>", "fail under this coverage", numberFrom(0, 100))
+    .option("--draft", "with the coverage, write a case for each uncovered rule to NAME.draft.json")
     .option("--shard <i/n>", "run the i-th of n shares of the scenarios")
     .addOption(formatFlag("markdown", "junit"))
     .action(run(async () => (await import("../commands/test.ts")).test));

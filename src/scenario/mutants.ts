@@ -1,0 +1,61 @@
+// A policy with one rule deleted or flipped. Each is cut down to the rules that bear on the call, and so is quick to compile.
+import { setBounded } from "../base/bounded.ts";
+import type { Verdict } from "../model/verdict.ts";
+import type { Plan } from "../plan/plan.ts";
+import { judge } from "../policy/judge.ts";
+import { isExplicit, type Policy, type Rule, replaceRule, rulesOf } from "../policy/rules.ts";
+import { createBearingFinder } from "./bearing.ts";
+
+export type Mutation = "deletion" | "flip";
+
+export interface Trial {
+  /** No change to any other rule alters the verdict. */
+  rules: ReadonlySet<Rule>;
+  notices(rule: Rule, mutation: Mutation): boolean;
+}
+
+const FLIPPED: Record<Verdict, Verdict> = { allow: "deny", ask: "allow", deny: "allow" };
+const KEPT_MUTANTS = 1000;
+
+export function mutate(policy: Policy, rule: Rule, mutation: Mutation): Policy {
+  // A title cannot allow.
+  const isDeleted = mutation === "deletion" || rule.key === "title";
+  return replaceRule(policy, rule, isDeleted ? [] : [{ ...rule, verdict: FLIPPED[rule.verdict] }]);
+}
+
+/** Tries changes to the policy on a call, which has this verdict under the policy itself. */
+export function createMutator(policy: Policy): (plan: Plan, verdict: Verdict) => Trial {
+  const bearingOn = createBearingFinder(policy);
+  const numbers = new Map(rulesOf(policy).map((rule, index) => [rule, index]));
+  const kept = new Map<string, Policy>();
+
+  function keep(name: string, make: () => Policy): Policy {
+    const known = kept.get(name);
+    const made = known ?? make();
+    if (!known) setBounded(kept, name, made, KEPT_MUTANTS);
+    return made;
+  }
+
+  return (plan, verdict) => {
+    const rules = bearingOn(plan);
+    const differs = (other: Policy): boolean => judge(other, plan).verdict !== verdict;
+    const cutDown = (): Policy => ({
+      layers: policy.layers.map((layer) => ({ ...layer, rules: layer.rules.filter((rule) => rules.has(rule)) })),
+    });
+
+    function notices(rule: Rule, mutation: Mutation): boolean {
+      if (!rules.has(rule)) return false;
+      const change = `${mutation} of ${numbers.get(rule)}`;
+      const differsInWhole = (): boolean => differs(keep(change, () => mutate(policy, rule, mutation)));
+      // A catch-all bears on most calls, so one whole mutant serves better than a small one for each.
+      if (!isExplicit(rule)) return differsInWhole();
+      const name = [...rules].map((one) => numbers.get(one)).join();
+      const small = keep(name, cutDown);
+      if (!differs(keep(`${change} in ${name}`, () => mutate(small, rule, mutation)))) return false;
+      // A search that runs out of budget among all the rules may finish among a few.
+      return differs(small) ? differsInWhole() : true;
+    }
+
+    return { rules, notices };
+  };
+}
