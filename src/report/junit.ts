@@ -1,5 +1,5 @@
 import { printable } from "../base/text.ts";
-import type { Assertion } from "../scenario/run.ts";
+import type { Assertion } from "../scenario/result.ts";
 import type { TestReport } from "./test.ts";
 
 interface Case {
@@ -17,34 +17,47 @@ function toCase({ source, call, expected, verdict, reason, passed }: Assertion):
   };
 }
 
-const counts = (cases: readonly Case[]): string =>
-  `tests="${cases.length}" failures="${cases.filter(({ failure }) => failure).length}"`;
-
-function suiteLines(suite: string, cases: readonly Case[], notes: readonly string[]): string[] {
-  const lines = cases.map(({ name, failure }) => {
-    const opening = `    <testcase classname="${escapeXml(suite)}" name="${escapeXml(name)}"`;
-    return failure
-      ? `${opening}><failure message="${escapeXml(failure)}">${escapeXml(failure)}</failure></testcase>`
-      : `${opening}/>`;
-  });
-  const output = notes.length > 0 ? [`    <system-out>${notes.map(escapeXml).join("\n")}</system-out>`] : [];
-  return [`  <testsuite name="${escapeXml(suite)}" ${counts(cases)}>`, ...lines, ...output, "  </testsuite>"];
+interface Suite {
+  name: string;
+  /** Its failures as a whole. */
+  failures: Case[];
+  checks: Assertion[];
+  notes: string[];
 }
 
-export function testJunit({ scenarios, failures }: TestReport): string {
+function counts(suites: readonly Suite[]): string {
+  const sum = (amount: (suite: Suite) => number): number =>
+    suites.reduce((total, suite) => total + suite.failures.length + amount(suite), 0);
+  const failed = sum(({ checks }) => checks.filter(({ passed }) => !passed).length);
+  return `tests="${sum(({ checks }) => checks.length)}" failures="${failed}"`;
+}
+
+function caseLine(suite: string, { name, failure }: Case): string {
+  const opening = `    <testcase classname="${escapeXml(suite)}" name="${escapeXml(name)}"`;
+  return failure
+    ? `${opening}><failure message="${escapeXml(failure)}">${escapeXml(failure)}</failure></testcase>\n`
+    : `${opening}/>\n`;
+}
+
+export function* testJunit({ scenarios, failures }: TestReport): Generator<string> {
   const asCases = (name: string, messages: string[]): Case[] => messages.map((failure) => ({ name, failure }));
-  const suites = [
+  const suites: Suite[] = [
     ...scenarios.map(({ file, checks, failures: own, notes }) => ({
       name: file,
-      cases: [...asCases("scenario", own), ...checks.map(toCase)],
+      failures: asCases("scenario", own),
+      checks,
       notes,
     })),
-    ...(failures.length > 0 ? [{ name: "acp-fx", cases: asCases("run", failures), notes: [] }] : []),
+    ...(failures.length > 0 ? [{ name: "acp-fx", failures: asCases("run", failures), checks: [], notes: [] }] : []),
   ];
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites name="acp-fx" ${counts(suites.flatMap(({ cases }) => cases))}>`,
-    ...suites.flatMap(({ name, cases, notes }) => suiteLines(name, cases, notes)),
-    "</testsuites>\n",
-  ].join("\n");
+  yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="acp-fx" ${counts(suites)}>\n`;
+  for (const suite of suites) {
+    const { name, notes } = suite;
+    yield `  <testsuite name="${escapeXml(name)}" ${counts([suite])}>\n`;
+    for (const failure of suite.failures) yield caseLine(name, failure);
+    for (const check of suite.checks) yield caseLine(name, toCase(check));
+    if (notes.length > 0) yield `    <system-out>${notes.map(escapeXml).join("\n")}</system-out>\n`;
+    yield "  </testsuite>\n";
+  }
+  yield "</testsuites>\n";
 }

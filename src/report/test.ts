@@ -1,8 +1,9 @@
 import { count, printable } from "../base/text.ts";
 import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverage.ts";
 import type { Drafts } from "../scenario/draft.ts";
-import type { Assertion, ScenarioResult } from "../scenario/run.ts";
+import type { Assertion, ScenarioResult } from "../scenario/result.ts";
 import { verdictLine } from "../scenario/verdict-file.ts";
+import { jsonReport } from "./json.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { dimCell, paragraphs, rulePlace, ruleText, style, table, verdictCell } from "./terminal.ts";
 
@@ -81,6 +82,18 @@ function draftLines({ coverage, drafts }: TestReport, show: (text: string) => st
         `Found no call for ${show(`${ruleText(rule)} (${rulePlace(rule)})`)}. It may be dead, or hold only in another workspace.`,
     ),
   ];
+}
+
+/** The same text as `jsonReport` gives, one assertion at a time. */
+export function* testJson(report: TestReport): Generator<string> {
+  const scenarios = report.scenarios.map((scenario) => ({ ...scenario, checks: [] }));
+  const [opening = "", ...afterLists] = jsonReport({ ...report, scenarios }).split(/(?<=^ {6}"checks": \[)/m);
+  yield opening;
+  for (const [index, { checks }] of report.scenarios.entries()) {
+    for (const [at, check] of checks.entries())
+      yield (at === 0 ? "" : ",") + `\n${jsonReport(check).trimEnd()}`.replaceAll("\n", "\n        ");
+    yield (checks.length > 0 ? "\n      " : "") + afterLists[index];
+  }
 }
 
 export function testText(report: TestReport): string {

@@ -9,7 +9,8 @@ const VERSION = 1;
 const FIRST_LINE = /^# acp-fx verdicts, version (\d+)/;
 
 export interface KeptVerdict {
-  recording: string;
+  /** The recording's name. */
+  source: string;
   verdict: Verdict;
   /** The category and the subject, on one line. */
   call: string;
@@ -21,12 +22,11 @@ export function callLine(category: string, subject: string): string {
   return printable(`${category.padEnd(5)}  ${subject}`).trim();
 }
 
-export const verdictLine = ({ verdict, call }: Omit<KeptVerdict, "recording">): string =>
-  `${verdict.padEnd(5)}  ${call}`;
+export const verdictLine = ({ verdict, call }: Omit<KeptVerdict, "source">): string => `${verdict.padEnd(5)}  ${call}`;
 
 export function formatVerdicts(verdicts: readonly KeptVerdict[]): string {
   const lines = verdicts.flatMap((kept, index) => [
-    ...(kept.recording === verdicts[index - 1]?.recording ? [] : ["", `[${kept.recording}]`]),
+    ...(kept.source === verdicts[index - 1]?.source ? [] : ["", `[${kept.source}]`]),
     verdictLine(kept),
   ]);
   return [
@@ -56,7 +56,7 @@ export function parseVerdicts(text: string, file: string): KeptVerdict[] {
     }
     const [, verdict, call] = /^(\w+)\s+(.+)$/.exec(line) ?? [];
     if (recording !== undefined && call !== undefined && isOneOf(VERDICTS, verdict))
-      return [{ recording, verdict, call }];
+      return [{ source: recording, verdict, call }];
     throw new InputError(`${file}:${index + 1}: expected a verdict and a call, under a [recording]. ${mend}`);
   });
 }
