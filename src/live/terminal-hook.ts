@@ -42,6 +42,8 @@ export function judgeInTerminal(
 ): HookReply {
   const startedAt = performance.now();
   const policy = policyFor(hook, loadPolicyFiles(flags.policy));
+  for (const { code, file, line, message } of policy.layers.flatMap(({ warnings }) => warnings))
+    if (code === "foreign-key") say(`warning: ${file}:${line}: ${message}`);
   const auditFile = flags.audit ?? defaultAuditLog();
   // The shell may stand anywhere, and rules for paths start at the workspace.
   const workspace = resolve(

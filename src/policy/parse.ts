@@ -229,7 +229,7 @@ function checkItIsAPolicy(reader: Reader, members: Member[]): void {
 
 export function parsePolicyFile(text: string, file: string): PolicyFile {
   if (holdsForeignRules(text))
-    throw new InputError(`${file}:1:1: not a policy, but another agent's rules. To use them, ${CONVERT}.`);
+    throw new InputError(`${file}:1:1: not a policy, but another agent's rule file. To use its rules, ${CONVERT}.`);
   const document = parseDocument(text, file);
   const locked = memberNamed(document.root, "locked");
   const reader: Reader = { document, file, rules: [], warnings: [], isLocked: locked?.value === true || undefined };

@@ -15,7 +15,7 @@ export interface Trial {
 }
 
 const FLIPPED: Record<Verdict, Verdict> = { allow: "deny", ask: "allow", deny: "allow" };
-const KEPT_MUTANTS = 1000;
+const KEPT_MUTANTS = 500;
 
 export function mutate(policy: Policy, rule: Rule, mutation: Mutation): Policy {
   // A title cannot allow.
@@ -27,14 +27,8 @@ export function mutate(policy: Policy, rule: Rule, mutation: Mutation): Policy {
 export function createMutator(policy: Policy): (plan: Plan, verdict: Verdict) => Trial {
   const bearingOn = createBearingFinder(policy);
   const numbers = new Map(rulesOf(policy).map((rule, index) => [rule, index]));
-  const kept = new Map<string, Policy>();
-
-  function keep(name: string, make: () => Policy): Policy {
-    const known = kept.get(name);
-    const made = known ?? make();
-    if (!known) setBounded(kept, name, made, KEPT_MUTANTS);
-    return made;
-  }
+  // Only a mutant that goes unnoticed is tried again.
+  const survivors = new Map<string, Policy>();
 
   return (plan, verdict) => {
     const rules = bearingOn(plan);
@@ -43,17 +37,24 @@ export function createMutator(policy: Policy): (plan: Plan, verdict: Verdict) =>
       layers: policy.layers.map((layer) => ({ ...layer, rules: layer.rules.filter((rule) => rules.has(rule)) })),
     });
 
+    function isNoticed(name: string, make: () => Policy): boolean {
+      const mutant = survivors.get(name) ?? make();
+      survivors.delete(name);
+      if (differs(mutant)) return true;
+      setBounded(survivors, name, mutant, KEPT_MUTANTS);
+      return false;
+    }
+
     function notices(rule: Rule, mutation: Mutation): boolean {
       if (!rules.has(rule)) return false;
       const change = `${mutation} of ${numbers.get(rule)}`;
-      const differsInWhole = (): boolean => differs(keep(change, () => mutate(policy, rule, mutation)));
+      const isNoticedWhole = (): boolean => isNoticed(change, () => mutate(policy, rule, mutation));
       // A catch-all bears on most calls, so one whole mutant serves better than a small one for each.
-      if (!isExplicit(rule)) return differsInWhole();
-      const name = [...rules].map((one) => numbers.get(one)).join();
-      const small = keep(name, cutDown);
-      if (!differs(keep(`${change} in ${name}`, () => mutate(small, rule, mutation)))) return false;
+      if (!isExplicit(rule)) return isNoticedWhole();
+      const among = [...rules].map((one) => numbers.get(one)).join();
+      if (!isNoticed(`${change} among ${among}`, () => mutate(cutDown(), rule, mutation))) return false;
       // A search that runs out of budget among all the rules may finish among a few.
-      return differs(small) ? differsInWhole() : true;
+      return differs(cutDown()) ? isNoticedWhole() : true;
     }
 
     return { rules, notices };

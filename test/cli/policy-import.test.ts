@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { commandPayload } from "../support/hooks.ts";
 import { cli, fixture, folderWith, read, shell } from "../support/index.ts";
 
 const SAMPLES = ["claude-settings.json", "opencode.json", "default.rules", "gemini.toml"];
@@ -91,6 +92,12 @@ describe("another agent's file as --policy points to the import", () => {
   ])("in a warning, where it loads: %s %j", (name, content) => {
     const { status, stderr } = explaining(name, content);
     expect(status).toBe(0);
+    expect(stderr).toMatch(/warning: .*acp-fx policy import/);
+  });
+
+  test("from a hook too", () => {
+    const input = JSON.stringify(commandPayload("claude", "ls"));
+    const { stderr } = cli(["hook", "claude", "--policy", fixture("rules/opencode.json")], { input });
     expect(stderr).toMatch(/warning: .*acp-fx policy import/);
   });
 });
