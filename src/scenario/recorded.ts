@@ -7,6 +7,9 @@ import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
 import { printable } from "../base/text.ts";
 import { readTextFile, writeTextFile } from "../base/text-file.ts";
+import { flavourOf } from "../model/place.ts";
+import { planCall } from "../plan/plan.ts";
+import { judge } from "../policy/judge.ts";
 import type { Policy } from "../policy/rules.ts";
 import { isLoss, isMeantAsRecording, openRecording, type Problem } from "../recording/reader.ts";
 import { playRecording } from "../replay/play.ts";
@@ -45,13 +48,21 @@ function assertionOf({ verdict, category, subject, rule, reason }: ReplayDecisio
   return { source, recorded: true, call, expected: verdict, verdict, rule, reason, passed: true };
 }
 
+/** A pass of its own, so that the mutants and the replay's results never take memory at the same time. */
+function observeAll(file: string, policy: Policy, observe: Observer): Promise<void> {
+  return playRecording(openRecording(file), { policy }, (event) => {
+    if (event.type === "judged" && event.judgement) observe(event.plan, event.judgement);
+    if (event.type !== "past" || event.past.ending.type !== "answered") return;
+    const { call, place } = event.past;
+    const plan = planCall(call, { ...place, flavour: flavourOf(place.workspace) });
+    observe(plan, judge(policy, plan));
+  });
+}
+
 export async function replayAll(scenario: Scenario, policy: Policy, observe?: Observer): Promise<Recorded> {
   const recorded: Recorded = { checks: [], dialects: new Set(), notes: [], problems: [] };
   for (const file of expandFolders(scenario.recordings, isMeantAsRecording)) {
-    if (observe)
-      await playRecording(openRecording(file), { policy }, (event) => {
-        if (event.type === "judged" && event.judgement) observe(event.plan, event.judgement);
-      });
+    if (observe) await observeAll(file, policy, observe);
     // This masker knows no environment, so that the verdict file is the same on every machine.
     const replay = await replayRecording(openRecording(file), { policy, masker: createMasker() });
     const source = printable(relative(dirname(scenario.file), file).replaceAll("\\", "/"));
