@@ -1,7 +1,9 @@
 import { count, printable } from "../base/text.ts";
 import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverage.ts";
-import type { Assertion, ScenarioResult } from "../scenario/run.ts";
+import type { Drafts } from "../scenario/draft.ts";
+import type { Assertion, ScenarioResult } from "../scenario/result.ts";
 import { verdictLine } from "../scenario/verdict-file.ts";
+import { jsonReport } from "./json.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { dimCell, paragraphs, rulePlace, ruleText, style, table, verdictCell } from "./terminal.ts";
 
@@ -12,6 +14,7 @@ export interface TestReport {
   failures: string[];
   summary: { passed: number; failed: number };
   coverage?: Coverage;
+  drafts?: Drafts;
 }
 
 const failedAssertions = ({ checks }: ScenarioResult): Assertion[] => checks.filter(({ passed }) => !passed);
@@ -64,11 +67,41 @@ function coverageLines(coverage: Coverage): string[] {
   return [coverageHeadline(coverage), ...table(rows, "  ")];
 }
 
+/** `show` makes a name safe for the report's format. */
+function draftLines({ coverage, drafts }: TestReport, show: (text: string) => string): string[] {
+  if (!coverage) return [];
+  if (coverage.rules.every(isCovered)) return drafts ? ["Every rule is covered, so nothing was drafted."] : [];
+  if (!drafts) return ["`acp-fx test --draft` writes a case for each uncovered rule."];
+  return [
+    ...drafts.files.map(
+      ({ file, cases }) =>
+        `Drafted ${count(cases, "case")} in ${show(file)}. Check each "expect", then move the calls into a scenario.`,
+    ),
+    ...drafts.undrafted.map(
+      (rule) =>
+        `Found no call for ${show(`${ruleText(rule)} (${rulePlace(rule)})`)}. It may be dead, or hold only in another workspace.`,
+    ),
+  ];
+}
+
+/** The same text as `jsonReport` gives, one assertion at a time. */
+export function* testJson(report: TestReport): Generator<string> {
+  const scenarios = report.scenarios.map((scenario) => ({ ...scenario, checks: [] }));
+  const [opening = "", ...afterLists] = jsonReport({ ...report, scenarios }).split(/(?<=^ {6}"checks": \[)/m);
+  yield opening;
+  for (const [index, { checks }] of report.scenarios.entries()) {
+    for (const [at, check] of checks.entries())
+      yield (at === 0 ? "" : ",") + `\n${jsonReport(check).trimEnd()}`.replaceAll("\n", "\n        ");
+    yield (checks.length > 0 ? "\n      " : "") + afterLists[index];
+  }
+}
+
 export function testText(report: TestReport): string {
   const { scenarios, failures, summary, coverage } = report;
   return paragraphs(
     scenarios.flatMap(scenarioLines),
     coverage ? coverageLines(coverage) : [],
+    draftLines(report, printable),
     notesOf(report).map((note) => style.yellow(`note: ${printable(note)}`)),
     [
       ...failures.map((failure) => style.red(`✗ ${printable(failure)}`)),
@@ -101,6 +134,7 @@ export function testMarkdown(report: TestReport): string {
     markdownTable(["call", "expected", "got", "why", "where"], rows),
     coverage ? [coverageHeadline(coverage)] : [],
     markdownTable(["rule", "where", "gap"], gaps),
+    draftLines(report, code).map((line) => `- ${line}`),
     notesOf(report).map((note) => `- Note: ${code(note)}`),
   );
 }

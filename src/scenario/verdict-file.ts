@@ -3,32 +3,30 @@ import { InputError } from "../base/errors.ts";
 import { isOneOf } from "../base/json.ts";
 import { printable } from "../base/text.ts";
 import { VERDICTS, type Verdict } from "../model/verdict.ts";
-import { SCENARIO_ENDING } from "./parse.ts";
+import { stemOf } from "./parse.ts";
 
 const VERSION = 1;
 const FIRST_LINE = /^# acp-fx verdicts, version (\d+)/;
 
 export interface KeptVerdict {
-  recording: string;
+  /** The recording's name. */
+  source: string;
   verdict: Verdict;
   /** The category and the subject, on one line. */
   call: string;
 }
 
-export function verdictFileOf(scenario: string): string {
-  return `${scenario.replace(SCENARIO_ENDING.test(scenario) ? SCENARIO_ENDING : /\.jsonc?$/, "")}.verdicts.txt`;
-}
+export const verdictFileOf = (scenario: string): string => `${stemOf(scenario)}.verdicts.txt`;
 
 export function callLine(category: string, subject: string): string {
   return printable(`${category.padEnd(5)}  ${subject}`).trim();
 }
 
-export const verdictLine = ({ verdict, call }: Omit<KeptVerdict, "recording">): string =>
-  `${verdict.padEnd(5)}  ${call}`;
+export const verdictLine = ({ verdict, call }: Omit<KeptVerdict, "source">): string => `${verdict.padEnd(5)}  ${call}`;
 
 export function formatVerdicts(verdicts: readonly KeptVerdict[]): string {
   const lines = verdicts.flatMap((kept, index) => [
-    ...(kept.recording === verdicts[index - 1]?.recording ? [] : ["", `[${kept.recording}]`]),
+    ...(kept.source === verdicts[index - 1]?.source ? [] : ["", `[${kept.source}]`]),
     verdictLine(kept),
   ]);
   return [
@@ -58,7 +56,7 @@ export function parseVerdicts(text: string, file: string): KeptVerdict[] {
     }
     const [, verdict, call] = /^(\w+)\s+(.+)$/.exec(line) ?? [];
     if (recording !== undefined && call !== undefined && isOneOf(VERDICTS, verdict))
-      return [{ recording, verdict, call }];
+      return [{ source: recording, verdict, call }];
     throw new InputError(`${file}:${index + 1}: expected a verdict and a call, under a [recording]. ${mend}`);
   });
 }
