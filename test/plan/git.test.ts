@@ -1,13 +1,11 @@
 // How git's record reads a line.
 import { expect, test } from "vitest";
-import { currentRecord } from "../../src/plan/programs/invocation.ts";
-import { effectsOfLine, filesOf, invocationOf } from "../support/programs.ts";
+import { effectsOfLine, filesOf, inspectionOf, invocationOf } from "../support/programs.ts";
 
-function optionsIn(line) {
-  const invocation = invocationOf(line);
-  const { implies = [] } = currentRecord(invocation).inspect?.(invocation) ?? {};
-  return [...invocation.options.map(({ names }) => names.at(-1)), ...implies];
-}
+const optionsIn = (line) => [
+  ...invocationOf(line).options.map(({ names }) => names.at(-1)),
+  ...(inspectionOf(line).implies ?? []),
+];
 
 test.each([
   ["git push -uf origin topic", "--set-upstream --force"],

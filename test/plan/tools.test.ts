@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { optionsOf } from "../../src/plan/programs/options.ts";
 import { TOOLS } from "../../src/plan/programs/records/tools.ts";
-import { allRecords, effectsOfLine, filesOf, invocationOf } from "../support/programs.ts";
+import { allRecords, effectsOfLine, filesOf, inspectionOf, invocationOf } from "../support/programs.ts";
 
 const textOf = (words) => words.map(({ text }) => text).join(" ");
 
@@ -50,7 +50,7 @@ test.each([
 /** Each command that it runs, and each piece of shell text after a `$`. */
 function innerOf(line) {
   const { operands, records } = invocationOf(line);
-  const { commands, scripts = [] } = effectsOfLine(line);
+  const { commands, scripts = [] } = inspectionOf(line);
   const { runs } = records.at(-1);
   return [...(commands ?? [operands.slice(runs.after)]).map(textOf), ...scripts.map(({ text }) => `$ ${text}`)];
 }

@@ -1,6 +1,6 @@
 // The files that the utilities' records find in a line.
 import { describe, expect, test } from "vitest";
-import { effectsOfLine, filesOf, invocationOf } from "../support/programs.ts";
+import { effectsOfLine, filesOf, inspectionOf, invocationOf } from "../support/programs.ts";
 
 const rows = (table) =>
   table
@@ -149,7 +149,7 @@ test("a value after an operand may be a file, as it is on BSD", () => {
 });
 
 test("what a line runs is handed on", () => {
-  const commands = effectsOfLine("fd -x git push \\; -HX rm {} b").commands;
+  const commands = inspectionOf("fd -x git push \\; -HX rm {} b").commands;
   expect(commands.map(texts)).toEqual([
     ["git", "push", "{}"],
     ["rm", "{}", "b"],
@@ -160,13 +160,13 @@ test("what a line runs is handed on", () => {
     `awk '{"git push" | getline}'`,
     "tar xf a -I 'git push'",
   ];
-  expect(lines.flatMap((line) => texts(effectsOfLine(line).scripts))).toEqual(lines.map(() => "git push"));
+  expect(lines.flatMap((line) => texts(inspectionOf(line).scripts))).toEqual(lines.map(() => "git push"));
 });
 
 test("every spelling of an option is the same option", () => {
   const names = (line) => invocationOf(line).options.map((option) => option.names[0]);
   for (const line of ["rm -Rf a", "rm --recursive a --force", "rm --rec -f a"])
     expect(names(line)).toEqual(["-r", "-f"]);
-  expect(effectsOfLine("find . -delete").implies).toEqual(["-delete"]);
-  expect(effectsOfLine("tar xzf a").implies).toEqual(["-x", "-z"]);
+  expect(inspectionOf("find . -delete").implies).toEqual(["-delete"]);
+  expect(inspectionOf("tar xzf a").implies).toEqual(["-x", "-z"]);
 });

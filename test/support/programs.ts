@@ -1,11 +1,16 @@
 import { PROGRAMS } from "../../src/plan/programs/catalogue.ts";
 import { effectsOf } from "../../src/plan/programs/effects.ts";
-import { readInvocation } from "../../src/plan/programs/invocation.ts";
+import { currentRecord, readInvocation } from "../../src/plan/programs/invocation.ts";
 import { parseScript } from "../../src/plan/shell/unbash/parse.ts";
 
 /** One simple command, read by its record. */
 export const invocationOf = (line) => readInvocation(parseScript(line, 0).nodes[0].words);
 export const effectsOfLine = (line) => effectsOf(invocationOf(line));
+
+export function inspectionOf(line) {
+  const invocation = invocationOf(line);
+  return currentRecord(invocation).inspect?.(invocation) ?? {};
+}
 
 /** Its files in a few words each, such as `read a.txt`, or `read src/**` for a tree. */
 export const filesOf = (line) =>

@@ -54,7 +54,9 @@ export async function diff(oldFile: string, newFile: string, paths: string[], fl
     hasCalls && recorded.totals.changes === 0 && !hasPastCalls
       ? "the recordings hold no permission request"
       : conclusions.includes("yes")
-        ? `something is ${flags.failOn}`
+        ? flags.failOn === "undenied"
+          ? "a deny got weaker"
+          : `something is ${flags.failOn}`
         : conclusions.includes("unknown")
           ? `it is unknown whether anything is ${flags.failOn}`
           : flags.sandbox && result.widenings.length > 0
