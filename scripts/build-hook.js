@@ -7,11 +7,11 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { lazyRecords } from "./lazy-records.js";
 
-/** The packages that the source loads on first use, where a bundler does not see them. Only installers read TOML. */
+/** The packages that the source loads on first use, where a bundler does not see them. A hook reads neither TOML nor a database. */
 export const BUNDLED_IN_HOOK = readdirSync("src", { recursive: true })
   .filter((file) => file.endsWith(".ts"))
   .flatMap((file) => [
-    ...readFileSync(join("src", file), "utf8").matchAll(/lazyPackage<.*>\("(?!node:|smol-toml)(.*)"\)/g),
+    ...readFileSync(join("src", file), "utf8").matchAll(/lazyPackage<.*>\("(?!node:|smol-toml|libsql)(.*)"\)/g),
   ])
   .map(([, name]) => name);
 
@@ -70,7 +70,7 @@ export async function buildHook() {
 const COMMANDS = [
   "cd src && grep -rn 'a b' . | head -5 > out.txt; echo \"$(pwd)\" && npm test",
   "git status --short; git diff HEAD~1 | tail -n 5",
-  "git push origin main",
+  "git add -A && git commit -m 'A message' && git push origin main",
 ];
 
 /** V8 compiles a function when it first runs, so the code is saved after some everyday calls have been judged. */

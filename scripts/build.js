@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { BUNDLED_IN_HOOK, buildHook, fillHookCache, hookFromCache } from "./build-hook.js";
+import { lazyRecords } from "./lazy-records.js";
 
 // The library, with its types.
 rmSync("dist", { recursive: true, force: true });
@@ -28,7 +29,13 @@ const apart = (name, path) => ({
   name: `${name}-apart`,
   setup: ({ onResolve }) => onResolve({ filter: new RegExp(`^\\./${name}\\.ts$`) }, () => ({ path, external: true })),
 });
-await build({ ...shared, entryPoints: ["src/cli/start.ts"], plugins: [apart("program", "./program.mjs")] });
+await build({
+  ...shared,
+  entryPoints: ["src/cli/start.ts"],
+  // Parsing its source was a third of a proxy's start.
+  minify: true,
+  plugins: [apart("program", "./program.mjs"), lazyRecords],
+});
 await buildHook();
 // The entry is CommonJS, so that a hook does not wait for Node's loader of ES modules.
 await build({

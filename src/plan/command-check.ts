@@ -1,3 +1,4 @@
+import { flatMap } from "../base/flat-map.ts";
 import { shorten } from "../base/text.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
 import { canonicalTemplates, canonicalTexts } from "./canonical.ts";
@@ -120,7 +121,7 @@ function argumentChecks({ paths }: CommandPart, site: Site): Check[] {
   if (paths.length === 0) return [];
   return [
     ...(["read explicit denies", "edit explicit denies"] as const).map((name) => lazy({ name }, () => [naming(name)])),
-    ...paths.flatMap((location) => protectionOf(location, "write", false, site)),
+    ...flatMap(paths, (location) => protectionOf(location, "write", false, site)),
   ];
 }
 

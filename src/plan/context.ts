@@ -43,9 +43,8 @@ let latest: { key: string; site: Site } | undefined;
 export function siteOf(given: Context): Site {
   const place = normalisePlace(given);
   const { disk, resolve } = given;
-  const others = [disk?.repositoryOf(place.workspace) ?? [], given.roots ?? []]
-    .flat()
-    .map((root) => absolute(root, place));
+  const repository = disk?.repositoryOf(place.workspace);
+  const others = [...(repository ? [repository] : []), ...(given.roots ?? [])].map((root) => absolute(root, place));
   const roots = [...new Set(others)].filter((root) => root !== place.workspace);
   const key = [place.workspace, place.home, place.flavour, ...roots, "", ...(given.protectedPaths ?? [])].join("\0");
   if (latest?.key !== key)

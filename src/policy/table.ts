@@ -43,6 +43,8 @@ function rowsStarting(table: Table, start: string): Row[][] {
   let lists = known.get(start);
   if (!lists) {
     lists = table.lists.map(({ rows }) => rows.filter(({ pattern }) => couldStart(pattern, start)));
+    // A table of spellings has a list for each deny, and few of them have anything to say.
+    lists = lists.filter((rows, index) => index === 0 || rows.some(({ verdict, rule }) => rule ?? verdict !== "allow"));
     setBounded(known, start, lists, REMEMBERED_STARTS);
     byStart.set(table, known);
   }

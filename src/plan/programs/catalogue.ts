@@ -49,7 +49,9 @@ export function subcommandOf(
   const index = byName(subcommands);
   const exact = index.get(written);
   if (exact || !abbreviates || written === "") return exact;
-  const [only, other] = new Set([...index].filter(([name]) => name.startsWith(written)).map(([, named]) => named));
+  const completions = new Set<Named>();
+  for (const [name, named] of index) if (name.startsWith(written)) completions.add(named);
+  const [only, other] = completions;
   return only && !other ? { ...only, isAbbreviated: true } : undefined;
 }
 

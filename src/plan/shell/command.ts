@@ -1,4 +1,5 @@
 // Turns one simple command into its parts: itself, its files, and whatever it runs.
+import { flatMap } from "../../base/flat-map.ts";
 import { spend } from "../../pattern/budget.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
 import { recordOf } from "../programs/catalogue.ts";
@@ -103,7 +104,7 @@ function unwrap(written: Word[], { budget }: Walk): Form[] {
 
 /** Where an option that no record lists stands before a runner's command, that may start at either of two words. */
 function innersOf({ words, readings }: Form, input: FileUse[] | undefined): Inner[] {
-  const found = readings.flatMap((reading, index) => {
+  const found = flatMap(readings, (reading, index) => {
     const inners = innerOf(words, reading, currentRecord(reading).inspect?.(reading) ?? {}, input);
     return index === 0 ? inners : inners.filter(({ runs }) => runs);
   });
@@ -118,7 +119,7 @@ function workingDirectory(
   from: Directory,
   { site }: Walk,
 ): { directory: Directory; folders: FileUse[] } {
-  const folders = invocation.options.flatMap((option) => (specOf(option)?.changesDirectory ? option.values : []));
+  const folders = flatMap(invocation.options, (option) => (specOf(option)?.changesDirectory ? option.values : []));
   const directory = folders.reduce((at, folder) => directoryAt([folder], at, site), from);
   return { directory, folders: folders.length > 0 ? [{ word: literalWord("."), access: "list" }] : [] };
 }
@@ -159,7 +160,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
     readings: [invocation],
   } = form;
   const keptPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
-  const others = forms.flatMap((one) => {
+  const others = flatMap(forms, (one) => {
     const spellings = respell(prefix, one.words, one.readings);
     for (const { text } of spellings) spend(walk.budget, text.length + costOfReading(one));
     return spellings;
@@ -177,7 +178,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
 
   const inners = innersOf(form, input?.paths);
   const handedOn = new Set(
-    inners.flatMap((inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
+    flatMap(inners, (inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
   );
   const expansions = expandWords(words, surroundingsOf(walk, scope), handedOn).map((expanded, index) => {
     if (expanded === words) return invocation;
@@ -200,7 +201,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
 
   for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
   const hazards = [
-    ...prefix.flatMap(({ template }) => subscriptHazards(template)),
+    ...flatMap(prefix, ({ template }) => subscriptHazards(template)),
     ...builtinHazards(words),
     ...risks.hazards,
   ];

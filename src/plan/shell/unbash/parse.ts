@@ -1,7 +1,9 @@
 // Turns unbash's syntax tree into ours. Any node not named here is searched for the nodes within it, so syntax that
 // this file has never heard of cannot hide a command.
+
 import type * as Unbash from "unbash";
 import { describeError } from "../../../base/errors.ts";
+import { flatMap } from "../../../base/flat-map.ts";
 import { lazyPackage } from "../../../base/lazy.ts";
 import { ARITHMETIC_TEST, evaluationOf, readArithmetic } from "../arithmetic.ts";
 import { type Assignment, type Block, type ParsedScript, SHELL_LIMITS, type ShellNode, TOO_DEEP } from "../tree.ts";
@@ -34,7 +36,7 @@ function children(node: Unbash.SyntaxNode): Unbash.SyntaxNode[] {
 }
 
 const within = (node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] =>
-  children(node).flatMap((child) => convert(child, conversion));
+  flatMap(children(node), (child) => convert(child, conversion));
 const sourceOf = (node: { pos: number; end: number }, conversion: Conversion): string =>
   conversion.source.slice(node.pos, node.end);
 const block = (kind: Block["kind"], items: ShellNode[]): Block => ({ type: "block", kind, items });
@@ -88,7 +90,7 @@ function convertCommand(node: Unbash.Command, conversion: Conversion): ShellNode
     source: sourceOf(node, conversion),
     prefix: node.prefix.filter((item) => item.type === "Assignment").map(toAssignment),
     words: node.name ? [toWord(node.name), ...operands] : operands,
-    redirects: node.redirects.flatMap(toRedirects),
+    redirects: flatMap(node.redirects, toRedirects),
     expansions: within(node, conversion),
   };
 }
@@ -157,6 +159,8 @@ function convert(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
 
 function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] {
   switch (node.type) {
+    case "Word":
+      return node.parts ? within(node, conversion) : [];
     case "Script":
       return deeper(node, checkScript(node, conversion));
     case "CompoundList":
@@ -272,6 +276,6 @@ export function parseScript(text: string, depth: number): ParsedScript {
     checkScript(script, conversion);
     return [...script.commands];
   });
-  const nodes = statements.flatMap((statement) => guarded(() => convert(statement, conversion)));
+  const nodes = flatMap(statements, (statement) => guarded(() => convert(statement, conversion)));
   return { nodes, problem: problems[0] };
 }
