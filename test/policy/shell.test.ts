@@ -248,7 +248,7 @@ describe("limits", () => {
   test("just inside the limits, a line is judged in full", () => {
     const script = Array.from({ length: 80 }, (_, index) => `grep -n word src/file${index}.ts`).join(" && ");
     expect(verdictOf(STARTER, script)).toBe("allow");
-    expect(verdictOf(open, nested(60, "ls"))).toBe("allow");
+    expect(verdictOf(open, nested(40, "ls"))).toBe("allow");
     expect(verdictOf(open, nested(99, "git push"))).toBe("deny");
     expect(verdictOf(open, `echo ${"a ".repeat(120_000)}`)).toBe("allow");
   });

@@ -78,7 +78,7 @@ export function addCommandPart(
     isInRunner: scope.runs !== undefined,
   };
   walk.parts.push(part);
-  spend(walk.budget, COSTS.command);
+  spend(walk.budget, words.some(({ computed }) => computed) ? COSTS.computedCommand : COSTS.command);
   return part;
 }
 
