@@ -67,7 +67,7 @@ function summarise(decisive: JudgedPart, parts: JudgedPart[]): string {
 /** For all the worst cases of one call. A step takes about a microsecond. */
 export function budgetFor({ layers }: Policy, { parts }: Plan): Budget {
   const rules = layers.reduce((sum, layer) => sum + layer.rules.length, 0);
-  return { steps: 12_000 + 50 * rules + 10 * parts.length };
+  return { steps: 15_000 + 50 * rules + 10 * parts.length };
 }
 
 function judgeParts(policy: Policy, plan: Plan): Judgement {

@@ -22,7 +22,9 @@ function spendOnPath({ budget }: Walk, path: string, { directory }: Scope, times
 
 function addOperand(walk: Walk, use: FileUse, scope: Scope): PathPart[] {
   const { directory } = scope;
-  spendOnPath(walk, use.word.path, scope, (use.word.standsFor?.length ?? 1) + (use.receives?.length ?? 0));
+  const paths = (use.word.standsFor?.length ?? 1) + (use.receives?.length ?? 0);
+  // What is beneath a folder, and what a computed name could be, are looked up besides.
+  spendOnPath(walk, use.word.path, scope, paths * (1 + Number(Boolean(use.tree)) + Number(use.word.computed)));
   const parts = operandParts(use, { likeliest: directory.path, all: candidatesOf(directory) }, walk.site);
   for (const part of parts) walk.parts.push(part);
   return parts;
