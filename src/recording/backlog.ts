@@ -11,6 +11,8 @@ const PIECE_BYTES = 16 * 1024;
 /** A name and its value that are cut apart at the end of one piece are together at the start of the next. */
 const OVERLAP_BYTES = 512;
 const MOST_PIECES = 1024;
+/** A request often follows output at once, and the first piece is the slowest. */
+const FIRST_PAUSE_MS = 50;
 
 export function createBacklog(masker: Masker): Backlog {
   const pieces: string[] = [];
@@ -21,13 +23,13 @@ export function createBacklog(masker: Masker): Backlog {
       masker.learnFrom(Buffer.from(piece, "latin1").toString());
   }
 
-  function readSoon(): void {
+  function readSoon(afterMs = 0): void {
     isScheduled = pieces.length > 0;
     if (!isScheduled) return;
     setTimeout(() => {
       readDownTo(Math.max(0, pieces.length - 1));
       readSoon();
-    }).unref();
+    }, afterMs).unref();
   }
 
   return {
@@ -35,7 +37,7 @@ export function createBacklog(masker: Masker): Backlog {
       // Memory is bounded, but the newest frame is never waited for.
       readDownTo(MOST_PIECES);
       for (let at = 0; at < raw.length; at += PIECE_BYTES) pieces.push(raw.slice(at, at + PIECE_BYTES + OVERLAP_BYTES));
-      if (!isScheduled) readSoon();
+      if (!isScheduled) readSoon(FIRST_PAUSE_MS);
     },
     readAll: () => readDownTo(0),
   };

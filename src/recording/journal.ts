@@ -70,7 +70,10 @@ export function createJournal(
     secure: () => writer && flush(),
     prepareFor(entry) {
       const texts = stringsIn(Object.entries(entry).flatMap(([key, value]) => (OF_OUR_MAKING.test(key) ? [] : value)));
-      if (!texts.some(mayHoldLearnedValue)) return;
+      // These names were there before any tool ran.
+      const workspace = "workspace" in entry ? entry.workspace : undefined;
+      const policyFile = ("rule" in entry && entry.rule?.file) || "\0";
+      if (!texts.some((text) => text !== workspace && mayHoldLearnedValue(text.replaceAll(policyFile, "")))) return;
       backlog?.readAll();
       flush(true);
     },

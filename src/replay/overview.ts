@@ -35,6 +35,8 @@ export interface Prompting {
   calls: number;
   /** An allow that would settle this part of `quiets` of the calls. A broad one takes any arguments. */
   rule?: { category: string; pattern: string; quiets: number; isBroad?: true };
+  /** How many of the calls a person rejected, which speaks against any allow. */
+  rejected?: number;
   /** Why no allow is offered. */
   obstacle?: string;
 }
@@ -96,6 +98,7 @@ interface TopicGroup extends Counted {
   topic: Topic;
   /** Calls that an allow could settle, and how many of them each pattern would. */
   open: number;
+  rejected: number;
   patterns: Map<string, Counted & { pattern: string }>;
   obstacle?: string;
 }
@@ -169,7 +172,7 @@ export function createTally(): Tally {
     countIn(group.examples, `${category} ${subject}`, MOST_IN_GROUP, () => ({ category, subject, calls: 0 }));
   }
 
-  function addPrompt(origin: "asked" | "unasked", topics: readonly Topic[] = []): void {
+  function addPrompt(origin: "asked" | "unasked", topics: readonly Topic[] = [], wasRejected = false): void {
     totals.wouldPrompt[origin]++;
     for (const topic of topics) {
       const { name, pattern, obstacle } = topic;
@@ -177,9 +180,10 @@ export function createTally(): Tally {
         asks,
         name,
         MOST_GROUPS,
-        (): TopicGroup => ({ topic, calls: 0, open: 0, patterns: new Map() }),
+        (): TopicGroup => ({ topic, calls: 0, open: 0, rejected: 0, patterns: new Map() }),
       );
       group.obstacle ??= obstacle;
+      if (wasRejected) group.rejected++;
       if (obstacle !== undefined) continue;
       group.open++;
       if (pattern !== undefined && !holdsPlaceholder(pattern))
@@ -207,7 +211,7 @@ export function createTally(): Tally {
     const lacksPerson = verdict === "ask" && replayed.by !== "person" && outcomeOf(replayed.answer) !== "allowed";
     if (lacksPerson) totals.unattended.rejected++;
     if (lacksPerson && recorded === "allowed") totals.unattended.ranThen++;
-    if (lacksPerson || replayed.by === "person") addPrompt("asked", topics);
+    if (lacksPerson || replayed.by === "person") addPrompt("asked", topics, by === "person" && recorded === "rejected");
     if (decision.dependsOnMasked) totals.dependOnMasked++;
     if (verdict === "deny" && recorded === "allowed") totals.ranDenied.asked++;
     if (verdict === "deny") addDenial(decision.rule, decision.category, decision.subject, recorded === "allowed");
@@ -240,7 +244,7 @@ export function createTally(): Tally {
         ...group,
         examples: ranked(group.examples).slice(0, LISTED_EXAMPLES),
       })),
-      asks: ranked(asks).map(promptingOf),
+      asks: ranked(asks).map((group) => ({ ...promptingOf(group), rejected: group.rejected || undefined })),
       disagreements: ranked(disagreements),
     }),
   };

@@ -26,7 +26,7 @@ function denialRow({ rule, calls, ran, examples: [first, second] }: Denial): str
   return [figure(calls), figure(ran), ...cited, example];
 }
 
-function promptingRow({ name, calls, rule, obstacle }: Prompting): string[] {
+function promptingRow({ name, calls, rule, rejected, obstacle }: Prompting): string[] {
   if (!rule)
     return [
       figure(calls),
@@ -37,6 +37,7 @@ function promptingRow({ name, calls, rule, obstacle }: Prompting): string[] {
   const remarks = [
     quiets < calls ? `${figure(quiets)} of them` : [],
     isBroad ? (category === "bash" ? "with any arguments" : "the whole folder") : [],
+    rejected ? `but a person rejected ${figure(rejected)}` : [],
   ].flat();
   const written = `${JSON.stringify(category)}: { ${JSON.stringify(pattern)}: "allow" }`;
   return [figure(calls), name, written + (remarks.length > 0 ? ` (${remarks.join("; ")})` : "")];

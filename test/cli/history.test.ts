@@ -26,6 +26,12 @@ describe("in a fresh home that holds only the samples", () => {
     expect(state()).toEqual(before);
   });
 
+  test("the allow that would quiet a call says so if a person rejected that call", () => {
+    const { stdout } = cli(["replay", "--history", "--policy", fileWith({ permission: "ask" })], options);
+    expect(stdout).toMatch(/git push .*"allow" } \(.*but a person rejected 3\)/);
+    expect(stdout).toMatch(/npm test .*"allow" }\n/);
+  });
+
   test("only Claude's transcript says that a person approved anything", () => {
     const approved = replayed(["--history"], options).decisions.filter(({ recorded }) => recorded === "allowed");
     expect(approved.map(({ subject, by }) => [subject, by])).toEqual([

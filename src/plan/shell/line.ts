@@ -235,10 +235,11 @@ function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
 
 function readScript(walk: Walk, text: string, scope: Scope): Directories {
   spend(walk.budget, COSTS.parsedCharacter * text.length);
-  const { nodes, problem } = parseScript(text, scope.depth);
+  const { nodes, problem, reread } = parseScript(text, scope.depth);
   if (problem && (!scope.runs || problem === TOO_DEEP)) markUnparsed(walk.line, problem);
   walk.texts.push(() => [text]);
   walk.topNodes ??= nodes;
+  spend(walk.budget, reread);
   return walkAll(walk, nodes, scope);
 }
 

@@ -52,6 +52,8 @@ export type ShellNode =
   | { type: "chain"; source: string; steps: ShellNode[]; operators: readonly ("&&" | "||")[] };
 
 export interface ParsedScript {
+  /** How many characters the parser had to read a second time. */
+  reread: number;
   nodes: ShellNode[];
   /** Why the nodes may not be all that the script runs. */
   problem?: string;

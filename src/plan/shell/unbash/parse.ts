@@ -277,5 +277,5 @@ export function parseScript(text: string, depth: number): ParsedScript {
     return [...script.commands];
   });
   const nodes = flatMap(statements, (statement) => guarded(() => convert(statement, conversion)));
-  return { nodes, problem: problems[0] };
+  return { nodes, problem: problems[0], reread: mostRereadOf(source) - Math.max(0, conversion.reread.left) };
 }
