@@ -9,7 +9,7 @@ import { targetsOf } from "../../src/calls/identity.ts";
 import { categoryOf } from "../../src/model/call.ts";
 import { governorWith, playFrames } from "../support/governor.ts";
 import { hookSamples } from "../support/hooks.ts";
-import { asking, CAPTURES, capture, choosing, policyOf, read, repo, rpc, SHOP } from "../support/index.ts";
+import { asking, CAPTURES, capture, choosing, policyOf, read, repo, SHOP } from "../support/index.ts";
 
 const messagesOf = (frames) => frames.filter(({ line }) => line.startsWith("{")).map(({ line }) => JSON.parse(line));
 const agentNameIn = (name) => messagesOf(capture(name)).find(({ result }) => result?.agentInfo).result.agentInfo.name;
@@ -121,11 +121,12 @@ describe.each(DIALECTS)("$name", (dialect) => {
     expect(session.answers()).toEqual(["allow_once"]);
   });
 
-  test.skipIf(dialect.askingModes === "all")("is switched out of a mode that does not ask", () => {
+  test("is switched out of a mode that does not ask, if it has such modes", () => {
     const session = governorWith({ policy: ALLOW_ALL }).open(agentNameIn(captures[0]), {
       modes: { currentModeId: "auto" },
     });
-    expect(session.messagesTo("agent").at(-1)).toMatchObject(rpc({ params: { modeId: dialect.askingModes[0] } }));
+    const switchedTo = session.messagesTo("agent").flatMap(({ params }) => params?.modeId ?? []);
+    expect(switchedTo).toEqual(dialect.askingModes === "all" ? [] : [dialect.askingModes[0]]);
   });
 });
 

@@ -60,7 +60,7 @@ test.for(DEBIAN)("%s only looks where its record says so", { timeout: runs(60_00
   needs(program, skip);
   shared ??= newHome();
   const records = allRecords().filter(({ path, record }) => path[0] === name && (record.looks || record.inspect));
-  if (records.length === 0) skip("it has no record");
+  expect(records).not.toEqual([]);
   const most = Math.min(24, Math.ceil(250 / records.length));
 
   const { outcomes, before, after } = runLines(

@@ -21,8 +21,8 @@ const executablePath =
     encoding: "utf8",
   }).stdout.trim();
 
-// In CI a missing browser is a failure, not a skip.
-const isSkipped = !executablePath && !process.env.CI;
+// Under `.ci/run` a missing browser is a failure, not a skip.
+const isSkipped = !executablePath && !process.env.SKIP_NOTHING;
 if (isSkipped)
   process.stderr.write(
     "The page's tests are skipped: there is no Chromium. Install it, or set CHROMIUM to its path.\n",

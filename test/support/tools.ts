@@ -15,9 +15,13 @@ export function pathOf(program) {
     });
 }
 
-/** Skips the test, saying why. CI installs everything, so there it fails instead. */
+const said = new Set();
+
+/** Skips the test, saying why. `.ci/run` installs everything, so there it fails instead. */
 export function skipBecause(reason, skip) {
-  if (process.env.CI) throw new Error(reason);
+  if (process.env.SKIP_NOTHING) throw new Error(reason);
+  if (!said.has(reason)) process.stderr.write(`Some tests are skipped: ${reason}.\n`);
+  said.add(reason);
   skip(reason);
 }
 

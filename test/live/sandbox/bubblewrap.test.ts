@@ -7,10 +7,10 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { preToolUse } from "../../support/hooks.ts";
 import { CLI, cli, jsonLines, repo } from "../../support/index.ts";
 import { bubblewrapFault, newProject, SECRET, startSandboxed } from "../../support/sandboxed.ts";
+import { skipBecause } from "../../support/tools.ts";
 
 const fault = bubblewrapFault();
-if (fault) console.warn(`The tests under real bubblewrap are skipped: ${fault}.`);
-beforeEach(({ skip }) => skip(fault !== undefined, fault));
+beforeEach(({ skip }) => void (fault && skipBecause(`real bubblewrap cannot be run: ${fault}`, skip)));
 
 const AUDIT_LOG = "../.local/state/acp-fx/audit.jsonl";
 const open = (project, options?, where?) => startSandboxed(project, options).open(where);
@@ -68,8 +68,8 @@ describe("a denied file", () => {
   });
 
   test("is hidden where a link with a denied name leads, and in a workspace that is behind a link", async () => {
-    const shop = newProject({ "../shared/values.txt": SECRET, "sub/.env": SECRET, ".env.example": "KEY=" });
-    symlinkSync("../shared/values.txt", shop.path(".env"));
+    const shop = newProject({ "../common/values.txt": SECRET, "sub/.env": SECRET, ".env.example": "KEY=" });
+    symlinkSync("../common/values.txt", shop.path(".env"));
     symlinkSync("shop", shop.path("../current"));
     const agent = await open(shop, {}, { cwd: shop.path("../current") });
     const scripts = ["cat .env", "cat ~/shared/values.txt", "cat sub/.env", "cat .env.example", "touch new"];
