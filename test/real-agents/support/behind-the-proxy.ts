@@ -87,8 +87,10 @@ export function testBehindTheProxy(name: keyof typeof AGENTS) {
     expect.soft(plans.map(({ answer, by }) => `${answer} by ${by}`)).toEqual(leave ? [] : ["allow_once by person"]);
 
     const replay = JSON.parse(cli(["replay", ...recordings, "--policy", world.policy, "--format", "json"]).stdout);
+    // The log is in the order of answers and a replay in that of requests, and a subagent's calls overlap its parent's.
+    const byCall = (decisions) => decisions.toSorted((a, b) => a.toolCallId.localeCompare(b.toolCallId));
     expect
-      .soft(replay.decisions.map(({ toolCallId, verdict, replayed }) => ({ toolCallId, verdict, ...replayed })))
-      .toEqual(logged.map(({ toolCallId, verdict, answer, by }) => ({ toolCallId, verdict, answer, by })));
+      .soft(byCall(replay.decisions).map(({ toolCallId, verdict, replayed }) => ({ toolCallId, verdict, ...replayed })))
+      .toEqual(byCall(logged).map(({ toolCallId, verdict, answer, by }) => ({ toolCallId, verdict, answer, by })));
   });
 }
