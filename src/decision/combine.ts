@@ -1,6 +1,6 @@
 // Combines what the policy and the gateway said about one call.
 
-import type { Call } from "../model/call.ts";
+import { type Call, widensSandbox } from "../model/call.ts";
 import type { Decider } from "../model/decision.ts";
 import { isStricter, type Verdict } from "../model/verdict.ts";
 import type { Judgement } from "../policy/judge.ts";
@@ -21,10 +21,9 @@ export function doubtAbout({ operations }: Call): string | undefined {
 
 function gatewayOpinion({ decision, reason }: ToolCheck, call: Call): Opinion {
   if (decision === "outage") return { verdict: "ask", by: "outage", reason };
-  const widens = call.operations.some((operation) => "category" in operation && operation.category === "sandbox");
   const doubt =
     decision === "allow"
-      ? widens
+      ? widensSandbox(call)
         ? "it widens the sandbox, which the gateway is not told"
         : doubtAbout(call)
       : undefined;

@@ -77,6 +77,10 @@ export interface ToolCall {
 /** fx announces a call with a generic title alone. */
 export const hasArguments = ({ rawInput, locations }: ToolCall): boolean => Boolean(rawInput ?? locations);
 
+/** It asks for more than the agent's sandbox gives, beyond an ordinary escalation. */
+export const widensSandbox = ({ operations }: Call): boolean =>
+  operations.some((operation) => "category" in operation && operation.category === "sandbox");
+
 export function categoryOf(operation: Operation): string {
   if (operation.type === "command") return "bash";
   if (operation.type === "escalation") return "sandbox";
