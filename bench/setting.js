@@ -23,3 +23,7 @@ export function record(agent, talk, nodeFlags = []) {
 }
 
 export const recordStream = async () => (await record(streamer(FRAMES), promptOnce(FRAMES))).ms;
+
+export const MEASURING_MEMORY = ["--require", here("programs/peak-memory.cjs")];
+export const megabytes = ({ stderr }) => (/peak (\d+)/.exec(stderr)[1] * 1024) / 1e6;
+export const peakOf = async (...args) => megabytes(await runNode([...MEASURING_MEMORY, cli, ...args]));

@@ -1,12 +1,7 @@
 import { rmSync } from "node:fs";
 import { writeHistory, writeRequests } from "../histories.js";
-import { here, inTurns, report, runNode, time } from "../measure.js";
-import { cli, policy } from "../setting.js";
-
-async function peakOf(...args) {
-  const { stderr } = await runNode(["--require", here("programs/peak-memory.cjs"), cli, ...args]);
-  return (/peak (\d+)/.exec(stderr)[1] * 1024) / 1e6;
-}
+import { here, inTurns, report, time } from "../measure.js";
+import { cli, peakOf, policy } from "../setting.js";
 
 export async function history() {
   const folder = writeHistory(1e9, 50_000);

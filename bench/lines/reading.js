@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { here, report, runNode } from "../measure.js";
-import { cli, policy, scratch } from "../setting.js";
+import { report, runNode } from "../measure.js";
+import { cli, peakOf, policy, scratch } from "../setting.js";
 
 const REQUESTS = 100_000;
 const OPTIONS = ["allow_once", "allow_always", "reject_once"].map((kind) => ({ optionId: kind, name: kind, kind }));
@@ -29,13 +29,15 @@ export async function page() {
   const [log, session, html] = ["long.jsonl", "long.msgpack", "long.html"].map((name) => join(scratch, name));
   writeFileSync(log, Array.from({ length: REQUESTS }, (_, id) => framesOfCall(id)).join("\n"));
   await runNode([cli, "import", log, "-o", session]);
-  async function peakOf(...args) {
-    const { stderr } = await runNode(["--require", here("programs/peak-memory.cjs"), cli, ...args, "--policy", policy]);
-    return (/peak (\d+)/.exec(stderr)[1] * 1024) / 1e6;
-  }
-  const ours = await peakOf("show", session, "--html", html);
-  report("`show --html` of 100,000 requests, beside `replay`", ours, await peakOf("replay", session), "MB", {
-    most: 3,
-    holds: ours < 500,
-  });
+  const ours = await peakOf("show", session, "--html", html, "--policy", policy);
+  report(
+    "`show --html` of 100,000 requests, beside `replay`",
+    ours,
+    await peakOf("replay", session, "--policy", policy),
+    "MB",
+    {
+      most: 3,
+      holds: ours < 500,
+    },
+  );
 }

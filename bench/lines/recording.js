@@ -1,7 +1,19 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { here, inTurns, promptOnce, report, runNode, time } from "../measure.js";
-import { cli, FRAMES, policy, record, recording, recordStream, relay, scratch, streamer } from "../setting.js";
+import {
+  cli,
+  FRAMES,
+  MEASURING_MEMORY,
+  megabytes,
+  policy,
+  record,
+  recording,
+  recordStream,
+  relay,
+  scratch,
+  streamer,
+} from "../setting.js";
 
 export async function stream() {
   report(
@@ -99,8 +111,7 @@ export async function start() {
 }
 
 export async function memory() {
-  const probe = ["--require", here("programs/peak-memory.cjs")];
-  const megabytes = ({ stderr }) => (/peak (\d+)/.exec(stderr)[1] * 1024) / 1e6;
+  const probe = MEASURING_MEMORY;
   const peaksAt = async (bytes) => {
     const frames = Math.round(bytes / 231_000) * 1000;
     return {

@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LARGE_RULES, policyText } from "../../test/support/large-policy.js";
-import { here, inTurns, report, runNode, time } from "../measure.js";
-import { cli, scratch } from "../setting.js";
+import { inTurns, report, runNode, time } from "../measure.js";
+import { cli, peakOf, scratch } from "../setting.js";
 
 const OPTIONS = [{ optionId: "allow_once", name: "Allow", kind: "allow_once" }];
 
@@ -62,8 +62,7 @@ export async function coverage() {
 export async function testMemory() {
   const scenario = await scenarioOf(100_000, 500);
   for (const flags of [[], ["--coverage"], ["--format", "json"], ["--format", "junit"]]) {
-    const { stderr } = await runNode(["--require", here("programs/peak-memory.cjs"), cli, "test", scenario, ...flags]);
-    const megabytes = (/peak (\d+)/.exec(stderr)[1] * 1024) / 1e6;
+    const megabytes = await peakOf("test", scenario, ...flags);
     report(`\`${["test", ...flags].join(" ")}\` of 100,000 requests, beside its limit`, megabytes, 250, "MB", {
       most: 1,
     });

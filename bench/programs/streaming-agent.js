@@ -1,6 +1,5 @@
 // Answers a prompt with `count` streamed frames of 230 bytes, as fast as they are read.
-import { once } from "node:events";
-import { createInterface } from "node:readline";
+import { answerWith } from "./prompted-agent.js";
 
 const WORDS =
   "the cart total now multiplies each price by its quantity and then adds tax before we run all of these tests again".split(
@@ -23,14 +22,4 @@ function frame(index) {
 }
 
 const block = Buffer.from(Array.from({ length: BLOCK_FRAMES }, (_, index) => frame(index)).join(""));
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method } = JSON.parse(line);
-  for (let sent = 0; method === "session/prompt" && sent < Number(process.argv[2]); sent += BLOCK_FRAMES) {
-    if (!process.stdout.write(block)) await once(process.stdout, "drain");
-  }
-  const result =
-    method === "initialize"
-      ? { protocolVersion: 1, agentInfo: { name: "fx", version: "0" } }
-      : { stopReason: "end_turn" };
-  console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
-}
+await answerWith(block, Number(process.argv[2]) / BLOCK_FRAMES);
