@@ -57,7 +57,7 @@ function judgeLate(call: Call, session: Session, { authority, planner }: Watch):
   const judgement = policy && judge(policy, plan);
   if (plansUnasked) effects.push(emit({ event: "hindsight", plan, judgement }));
   if (!judgement) return { ...NO_HINDSIGHT, effects };
-  if (isOwnBusiness(call, judgement)) return NO_HINDSIGHT;
+  if (isOwnBusiness(call, judgement)) return { ...NO_HINDSIGHT, effects };
   const { verdict, rule, reason } = judgement;
   const denial = verdict === "deny" ? `, and the policy denies it: ${reason}` : "";
   return { fields: { verdict, rule: rule && referTo(rule) }, denial, effects };

@@ -65,7 +65,8 @@ function inHindsight<Digest>(
 ): Partial<Replay<Digest>["unasked"][number]> {
   const hidden = policy && ruleHiddenByMask(policy, plan);
   return {
-    category: describePlan(plan).category,
+    ...describePlan(plan),
+    reason: judgement?.reason,
     dependsOnMasked: hidden && referTo(hidden),
     digest: digest?.({ plan, judgement, wasAsked: false }),
   };

@@ -45,6 +45,7 @@ export interface UnaskedCall extends LateVerdict {
   title: string;
   category?: string;
   subject?: string;
+  reason?: string;
   /** The transcript does not say whether anyone was asked. */
   approval?: "unknown";
   dependsOnMasked?: RuleReference;

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/group.ts";
 import { count, printable } from "../base/text.ts";
 import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverage.ts";
 import type { Drafts } from "../scenario/draft.ts";
@@ -17,12 +18,25 @@ export interface TestReport {
   drafts?: Drafts;
 }
 
+const MOST_LISTED = 100;
+
 const failedAssertions = ({ checks }: ScenarioResult): Assertion[] => checks.filter(({ passed }) => !passed);
 const notesOf = ({ scenarios }: TestReport): string[] => [...new Set(scenarios.flatMap(({ notes }) => notes))];
 
-function diffLines({ source, call, expected, verdict, reason }: Assertion): string[] {
+/** One broad rule can change thousands of recorded calls, many of them alike. */
+function listed(failed: Assertion[]): { shown: Assertion[]; more: string[] } {
+  const distinct = groupBy(failed, ({ source, call, expected, verdict }) => [source, call, expected, verdict].join());
+  const shown = [...distinct.values()].slice(0, MOST_LISTED).map(([first]) => first as Assertion);
+  const rest = failed.length - shown.length;
+  return {
+    shown,
+    more: rest > 0 ? [`And ${count(rest, "more call")}, counting repeats. --format json has them all.`] : [],
+  };
+}
+
+function diffLines({ source, unasked, call, expected, verdict, reason }: Assertion): string[] {
   return [
-    style.cyan(`  @ ${printable(source)}`),
+    style.cyan(`  @ ${printable(source)}${unasked ? ", ran unasked" : ""}`),
     ...(expected ? [style.red(`  - ${verdictLine({ verdict: expected, call })}`)] : []),
     ...(verdict ? [style.green(`  + ${verdictLine({ verdict, call })}`)] : []),
     `    ${printable(reason)}`,
@@ -33,11 +47,13 @@ function scenarioLines(scenario: ScenarioResult): string[] {
   const { file, passed, checks, failures, updated } = scenario;
   const recorded = checks.filter((check) => check.recorded).length;
   const failed = failedAssertions(scenario);
+  const { shown, more } = listed(failed);
   return [
     `${passed ? style.green("✓") : style.red("✗")} ${printable(file)} ${style.dim(`(${checks.length - recorded} written, ${recorded} recorded)`)}`,
     ...(updated ? [`  wrote ${printable(updated)}`] : []),
     ...failures.map((failure) => `  ${printable(failure)}`),
-    ...failed.flatMap(diffLines),
+    ...shown.flatMap(diffLines),
+    ...more.map((line) => `  ${line}`),
     ...(failed.some((check) => check.recorded)
       ? ["  If these recorded verdicts are meant to change, run `acp-fx test --update`."]
       : []),
@@ -112,15 +128,14 @@ export function testText(report: TestReport): string {
 
 export function testMarkdown(report: TestReport): string {
   const { passed, scenarios, failures, summary, coverage } = report;
-  const rows = scenarios
-    .flatMap(failedAssertions)
-    .map(({ call, expected, verdict, reason, source }) => [
-      code(call),
-      expected ?? "not listed",
-      `**${verdict ?? "gone"}**`,
-      code(reason),
-      code(source),
-    ]);
+  const { shown, more } = listed(scenarios.flatMap(failedAssertions));
+  const rows = shown.map(({ call, expected, verdict, reason, source }) => [
+    code(call),
+    expected ?? "not listed",
+    `**${verdict ?? "gone"}**`,
+    code(reason),
+    code(source),
+  ]);
   const gaps =
     coverage?.rules
       .filter((rule) => !isCovered(rule))
@@ -132,6 +147,7 @@ export function testMarkdown(report: TestReport): string {
       (failure) => `- ${code(failure)}`,
     ),
     markdownTable(["call", "expected", "got", "why", "where"], rows),
+    more,
     coverage ? [coverageHeadline(coverage)] : [],
     markdownTable(["rule", "where", "gap"], gaps),
     draftLines(report, code).map((line) => `- ${line}`),

@@ -5,6 +5,8 @@ export interface Assertion {
   /** `file:line` for a written call; the recording's name for a recorded one. */
   source: string;
   recorded: boolean;
+  /** It ran with no request. */
+  unasked?: true;
   /** The category and the subject, on one line. */
   call: string;
   /** Absent for a recorded call that the verdict file does not have. */

@@ -70,6 +70,6 @@ export async function runScenario(file: string, update: boolean, meter?: Coverag
     ...problems.filter(isLoss).map(({ message }) => message),
   ];
   const passed = failures.length === 0 && checks.every((check) => check.passed);
-  const notes = notesOn(scenario, policy, recorded);
+  const notes = notesOn(scenario, policy, recorded).concat(compared?.note ?? []);
   return { result: { file, passed, checks, failures, notes, problems, updated: compared?.updated }, scenario, policy };
 }
