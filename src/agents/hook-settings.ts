@@ -51,9 +51,12 @@ export const installedHook = (where: HookFile, text = currentText(where)): Insta
   findOurs(text, where);
 
 /** An earlier hook of ours is replaced where it stands. */
-export function withHook(where: HookFile, group: JsonObject): { file: string; text: string } {
+export function withHook(
+  where: HookFile,
+  group: JsonObject,
+  text = currentText(where),
+): { file: string; text: string } {
   const { file, event } = where;
-  let text = currentText(where);
   const ours = findOurs(text, where);
   if (ours?.isAlone) {
     const isSame = JSON.stringify(plainValue(ours.node)) === JSON.stringify(group);
@@ -67,13 +70,16 @@ export function withHook(where: HookFile, group: JsonObject): { file: string; te
 }
 
 /** What held nothing else goes too: the event, `hooks`, and the file itself. */
-export function withoutHook(where: HookFile): FileChange[] {
-  let text = currentText(where);
-  if (!findOurs(text, where)) return [];
-  for (let ours = findOurs(text, where); ours; ours = findOurs(text, where)) text = removeItem(text, ours.node);
-  for (const level of ["groups", "hooks"] as const) {
-    const node = nodesOf(text, where)[level];
-    if (node?.parent && isBlank(text, node)) text = removeItem(text, node.parent);
+export function withoutHook(...events: [HookFile, ...HookFile[]]): FileChange[] {
+  const before = currentText(events[0]);
+  let text = before;
+  for (const where of events.filter((one) => findOurs(before, one))) {
+    for (let ours = findOurs(text, where); ours; ours = findOurs(text, where)) text = removeItem(text, ours.node);
+    for (const level of ["groups", "hooks"] as const) {
+      const node = nodesOf(text, where)[level];
+      if (node?.parent && isBlank(text, node)) text = removeItem(text, node.parent);
+    }
   }
-  return [{ file: where.file, text: /^\s*\{\s*\}\s*$/.test(text) ? undefined : text }];
+  if (text === before) return [];
+  return [{ file: events[0].file, text: /^\s*\{\s*\}\s*$/.test(text) ? undefined : text }];
 }

@@ -41,8 +41,10 @@ export interface Hook {
   read(payload: JsonObject): HookCall | undefined;
   /** The text for stdout. */
   write(reply: HookReply, payload: JsonObject): string;
-  /** Whether a hook can have the agent ask the person. */
-  hasPrompt: boolean;
+  /** Whether the hook can have the agent ask the person about this call. */
+  canAsk(payload: JsonObject, environment: NodeJS.ProcessEnv): boolean;
+  /** It starts hooks in a shell whose start-up files may print, which spoils a reply on stdout. */
+  blocksByExitCode?: true;
   /** Set where the agent changes an MCP tool's name before a hook sees it. It must leave wildcards alone. */
   spellMcpName?(name: string): string;
   /** The folder in which the agent was started, if it tells. */

@@ -92,3 +92,21 @@ export function fileOperations(category: string, toolCall: ToolCall): Operation[
   if (isTransfer && operations.length === 1) return [...operations, pathOperation(category, undefined)];
   return operations;
 }
+
+function accessOperations(access: unknown, path: unknown): Operation[] {
+  if (access === "none" || access === "deny") return [];
+  return [pathOperation(access === "read" ? "read" : "edit", path)];
+}
+
+/** The paths in a request for more than the sandbox gives. One given as a glob or a scope is not understood. */
+export function wantedPaths(permissions: unknown): Operation[] {
+  const { fileSystem, file_system } = asObject(permissions);
+  const { read, write, entries } = asObject(fileSystem ?? file_system);
+  return [
+    ...asArray(read).flatMap((path) => accessOperations("read", path)),
+    ...asArray(write).flatMap((path) => accessOperations("write", path)),
+    ...asArray(entries)
+      .map(asObject)
+      .flatMap(({ access, path }) => accessOperations(access, asObject(path).path)),
+  ];
+}

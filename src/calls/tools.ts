@@ -1,7 +1,9 @@
 // Readings for a tool whose name the agent vouches for. Each agent's folder says which of its tools gets which.
+
 import { asObject, asString, canonicalJson, type JsonObject } from "../base/json.ts";
 import { type Call, describeCall, type Operation, type ToolCall } from "../model/call.ts";
 import { kindOf } from "../model/categories.ts";
+import { pathOperation } from "./files.ts";
 import { buildCall, carriedCommand, operationsFor, readGenericCall, skillOperation } from "./generic.ts";
 
 export type Reader = (toolCall: ToolCall) => Call;
@@ -62,6 +64,18 @@ export const readPlan: Reader = (toolCall) => forPerson(readModeSwitch(toolCall)
 /** The protocol's own fields, for a tool that has no reader of its own. */
 export const readOtherTool: Reader = (toolCall) =>
   toolCall.kind === "switch_mode" ? forPerson(readGenericCall(toolCall), "plan") : readGenericCall(toolCall);
+
+/** A tool that is judged by its name, and also by the files that these of its arguments name. */
+export const readWithFiles =
+  (categories: Record<string, "read" | "edit">): Reader =>
+  (toolCall) => {
+    const files = Object.entries(categories).flatMap(([key, category]) =>
+      [argumentsOf(toolCall)[key] ?? []].flat().map((path) => pathOperation(category, path, { kind: category })),
+    );
+    return withOperations(readByName(toolCall), ...files);
+  };
+
+export const hostOperation = (host: unknown): Operation => ({ type: "url", url: `https://${asString(host) ?? ""}` });
 
 /** Agents give such calls all sorts of kinds, which would let a rule on reads or commands decide them. */
 export function readMcpCall(toolCall: ToolCall, server: string, tool: string): Call {

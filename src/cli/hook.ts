@@ -11,7 +11,7 @@ import { judgeInTerminal, type TerminalFlags } from "../live/terminal-hook.ts";
 const BLOCKS = 2;
 const USAGE = "Write `acp-fx hook AGENT --policy FILE [--shadow] [--audit FILE] [--workspace DIR]`.";
 
-type HookFlags = TerminalFlags & { socket?: string };
+type HookFlags = TerminalFlags & { socket?: string; exitCode?: boolean };
 
 /** Node's streams take longer to load than the call takes to judge. A pipe may be set not to wait. */
 function retrying<T>(operation: () => T): T {
@@ -49,6 +49,7 @@ function readFlags(args: readonly string[]): HookFlags {
     const name = word.slice(2);
     if (!word.startsWith("-") && flags.agent === undefined) flags.agent = word;
     else if (word === "--shadow") flags.shadow = true;
+    else if (word === "--exit-code") flags.exitCode = true;
     else if (
       word === `--${name}` &&
       (name === "policy" || name === "audit" || name === "workspace" || name === "socket")
@@ -62,27 +63,29 @@ function readFlags(args: readonly string[]): HookFlags {
   return flags;
 }
 
-async function answer(args: readonly string[]): Promise<void> {
+async function answer(args: readonly string[]): Promise<number> {
   const flags = readFlags(args);
   if (flags.agent === undefined) throw new InputError(`no agent is named. ${USAGE}`);
   if (flags.policy.length === 0 && flags.socket === undefined) throw new InputError(`no policy is given. ${USAGE}`);
   const { dialect, hook } = integrationNamed(flags.agent);
   if (!hook) throw new InputError(`acp-fx has no hook for ${dialect.name}. \`acp-fx doctor\` says what can be done.`);
   const { payload, waiting } = readHookInput(hook, readInput());
-  if (!waiting) return;
+  if (!waiting) return 0;
   const reply =
     flags.socket === undefined
       ? judgeInTerminal(hook, payload, waiting, { ...flags, agent: dialect.id }, say)
       : await askProxy(flags.socket, payload);
   const text = hook.write(reply, payload);
   if (text !== "") write(1, `${text}\n`);
+  if (reply.stance !== "block" || !(hook.blocksByExitCode || flags.exitCode)) return 0;
+  write(2, `${printable(reply.reason)}\n`);
+  return BLOCKS;
 }
 
 /** `args` follow the word `hook`. Resolves with the exit code. */
 export async function runHook(args: readonly string[]): Promise<number> {
   try {
-    await answer(args);
-    return 0;
+    return await answer(args);
   } catch (error) {
     const problem = error instanceof InputError ? error.message : `internal error: ${describeError(error)}.`;
     const isShadow = args.includes("--shadow");

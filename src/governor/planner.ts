@@ -28,13 +28,12 @@ export function createPlanner(
     workspace: workspaceOf(session),
     roots: session.roots,
   });
-  const watch = watchDisk(context);
+  const watched = watchDisk(context);
 
   return {
     placeOf,
     asWritten: (call, session) => planCall(call, { ...placeOf(session), resolve: undefined, disk: undefined }),
     onDisk(call, session) {
-      const watched = watch();
       const plan = planCall(call, { ...placeOf(session), ...watched.context });
       const findings = watched.findings();
       return { plan, effects: findings ? [{ type: "paths", findings }] : [] };

@@ -1,9 +1,12 @@
 // The one place where a verdict depends on the machine. What it finds goes into the recording.
+
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
+import { INTEGRATIONS } from "../agents/integrations.ts";
 import { isWithin } from "../model/place.ts";
 import type { Context } from "../plan/context.ts";
+import { settingsIn } from "../plan/protected.ts";
 import { LIVE_DISK } from "./listings.ts";
 
 const MAX_LINKS = 40;
@@ -81,12 +84,17 @@ export function liveContext(workspace: string, protectedFiles: readonly string[]
       return undefined;
     }
   };
-  const written = protectedFiles.map((file) => resolve(file));
+  const withTargets = (paths: readonly string[]): string[] =>
+    paths.map((path) => resolve(path)).flatMap((path) => [path, onDisk(path, workspace) ?? path]);
+  // The engine knows where agents usually keep their settings, but not where a variable or a link has moved them.
+  const usual = new Set(settingsIn({ workspace, home }, []));
+  const settings = INTEGRATIONS.flatMap(({ state }) => state({ home, environment: process.env }).settings);
+  const moved = withTargets(settings).filter((path) => !usual.has(path));
   return {
     workspace,
     home,
     flavour: process.platform === "win32" ? "windows" : "posix",
-    protectedPaths: [...new Set(written.flatMap((path) => [path, onDisk(path, workspace) ?? path]))],
+    protectedPaths: [...new Set([...withTargets(protectedFiles), ...moved])],
     resolve: onDisk,
     disk: LIVE_DISK,
   };

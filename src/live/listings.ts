@@ -1,5 +1,7 @@
 // This machine's folders, for globs and searches.
+
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { posix } from "node:path";
 import { errorCode } from "../base/errors.ts";
 import { childOf, type Disk, foldersUp, type Listing } from "../plan/disk.ts";
 
@@ -47,7 +49,43 @@ function list(folder: string): Listing | null | undefined {
   return { ...listing, ...(gitignore && { gitignore }), ...(ignore && { ignore }) };
 }
 
+/** The path that a file of git's holds. */
+function pathIn(file: string): string | undefined {
+  const isFile = statSync(native(file), { throwIfNoEntry: false })?.isFile();
+  const text = isFile ? readFileSync(native(file), "utf8") : undefined;
+  return (
+    text &&
+    posix.resolve(
+      posix.dirname(file),
+      text
+        .replace(/^gitdir: /, "")
+        .trim()
+        .replace(/^(?=\w:)/, "/"),
+    )
+  );
+}
+
+/** As for git, a worktree counts only if it and the repository name each other. */
+function worktreesOf(repository: string): string[] {
+  const own = pathIn(childOf(repository, ".git")) ?? childOf(repository, ".git");
+  const common = pathIn(`${own}/commondir`) ?? own;
+  const linked = (list(`${common}/worktrees`)?.folders ?? []).flatMap((name) => {
+    const dotGit = pathIn(`${common}/worktrees/${name}/gitdir`);
+    return dotGit && pathIn(dotGit)?.endsWith(`/worktrees/${name}`) ? posix.dirname(dotGit) : [];
+  });
+  const main = posix.basename(common) === ".git" ? [posix.dirname(common)] : [];
+  return [...main, ...linked].filter((checkout) => checkout !== repository);
+}
+
 export const LIVE_DISK: Disk = {
   list,
   repositoryOf: (folder) => foldersUp(folder).find((one) => existsSync(native(childOf(one, ".git")))),
+  worktreesOf(repository) {
+    try {
+      return worktreesOf(repository);
+    } catch {
+      // What we may not read, git may not either.
+      return undefined;
+    }
+  },
 };

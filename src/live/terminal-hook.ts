@@ -1,6 +1,6 @@
 // The hook of an agent in a terminal: one call, judged by `decide` and logged as behind the proxy.
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+
+import { resolve } from "node:path";
 import type { Hook, HookCall } from "../agents/integration.ts";
 import { policyFor } from "../agents/respelt-policy.ts";
 import type { JsonObject } from "../base/json.ts";
@@ -9,11 +9,17 @@ import { createAuditLog, originOf } from "../decision/audit-log.ts";
 import { decide } from "../decision/decide.ts";
 import { type CallRecord, noteAnswer } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
+import type { Call } from "../model/call.ts";
 import type { HookReply } from "../model/hook.ts";
+import type { Context } from "../plan/context.ts";
+import type { Plan } from "../plan/plan.ts";
 import { planCall } from "../plan/plan.ts";
+import { judge } from "../policy/judge.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
+import type { Policy } from "../policy/rules.ts";
 import { createMasker } from "../secrets/masker.ts";
 import { liveContext } from "./disk.ts";
+import { LIVE_DISK } from "./listings.ts";
 
 export interface TerminalFlags {
   agent?: string;
@@ -28,9 +34,15 @@ export const PROXY_POLICY_VARIABLE = "ACP_FX_PROXY_POLICY";
 /** Set inside a proxy's sandbox. The audit log is read-only there, and the proxy logs each call itself. */
 export const SANDBOX_VARIABLE = "ACP_FX_SANDBOX";
 
-function repositoryAround(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
+/** An agent runs the call if its hook takes too long, so one that is denied as written does not wait for any listing. */
+function planInTime(call: Call, context: Context, policy: Policy): Plan {
+  let wantsListing = false;
+  const list = (): null => {
+    wantsListing = true;
+    return null;
+  };
+  const asWritten = planCall(call, { ...context, disk: { ...LIVE_DISK, list } });
+  return wantsListing && judge(policy, asWritten).verdict !== "deny" ? planCall(call, context) : asWritten;
 }
 
 export function judgeInTerminal(
@@ -47,9 +59,9 @@ export function judgeInTerminal(
   const auditFile = flags.audit ?? defaultAuditLog();
   // The shell may stand anywhere, and rules for paths start at the workspace.
   const workspace = resolve(
-    flags.workspace ?? hook.findWorkspace(payload, process.env) ?? repositoryAround(cwd) ?? cwd,
+    flags.workspace ?? hook.findWorkspace(payload, process.env) ?? LIVE_DISK.repositoryOf(cwd) ?? cwd,
   );
-  const plan = planCall(call, liveContext(workspace, [...flags.policy, auditFile]));
+  const plan = planInTime(call, liveContext(workspace, [...flags.policy, auditFile]), policy);
 
   const masker = createMasker({ environment: process.env });
   for (const path of [workspace, plan.context.home]) masker.spare(path);
@@ -60,14 +72,15 @@ export function judgeInTerminal(
   const audit = (record: CallRecord): boolean =>
     auditLog({ event: "decision", requestId: '"hook"', ...record }) || isSandboxed;
 
-  const isProxyAsking = !hook.hasPrompt && process.env[PROXY_POLICY_VARIABLE] === policy.hash;
+  const canAsk = hook.canAsk(payload, process.env);
+  const isProxyAsking = !canAsk && process.env[PROXY_POLICY_VARIABLE] === policy.hash;
   const conclusion = decide(
     { policy, policyHash: policy.hash, shadow: flags.shadow },
     {
       identity: { sessionId, toolCallId },
       plan,
       grants: new Set(),
-      unprompted: { hasPrompt: hook.hasPrompt || isProxyAsking },
+      unprompted: { hasPrompt: canAsk || isProxyAsking },
       startedAt,
       audit,
     },

@@ -38,7 +38,8 @@ export type Operation =
       tree?: Tree;
     }
   | { type: "url"; url: string; doubt?: string }
-  | { type: "named"; category: string; subject: string }
+  /** With `isPartial`, the agent has shown only some of the arguments that make the subject. */
+  | { type: "named"; category: string; subject: string; isPartial?: boolean }
   /** The command leaves the agent's sandbox as a matter of course, so only rules under `sandbox` itself have a say. */
   | { type: "escalation"; subject: string }
   | { type: "unknown"; category: string; why: string };

@@ -1,15 +1,17 @@
 // Gives each part of a call its check, and adds the parts that stand for the call as a whole.
+
 import { type Call, describeCall } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { absolute } from "../model/place.ts";
-import { DIVIDER, plain } from "../pattern/alphabet.ts";
+import { DIVIDER, PLAIN_STAR, plain } from "../pattern/alphabet.ts";
 import { markFolder } from "../pattern/paths.ts";
-import { type Check, doubt, lazy, liftAsk, lookup, loosest, strictest } from "./check.ts";
+import { atMostAsk, type Check, doubt, lazy, liftAsk, lookup, loosest, strictest, worstCase } from "./check.ts";
 import { commandChecks, lineChecks, ownLookup } from "./command-check.ts";
 import type { Site } from "./context.ts";
 import { identityItems } from "./identity.ts";
 import type { NamedPart, Part } from "./parts.ts";
 import { pathChecks, tableOf } from "./path-check.ts";
+import { argumentChecks } from "./tool-arguments.ts";
 
 export interface PlannedPart {
   category: string;
@@ -30,6 +32,12 @@ function namedCheck({ category, subject, explicitOnly }: NamedPart, kind: string
   return lookup(tableOf(known), plain(subject), undefined, kind);
 }
 
+const unseenArgumentsCheck = ({ category }: NamedPart): Check =>
+  atMostAsk(
+    worstCase({ name: "tool arguments" }, () => [plain(category) + DIVIDER + PLAIN_STAR]),
+    (rule) => `the agent does not show all its arguments, so they could match ${rule}`,
+  );
+
 function checksOf(part: Part, { kind }: Call, site: Site): Check[] {
   switch (part.type) {
     case "command":
@@ -39,7 +47,11 @@ function checksOf(part: Part, { kind }: Call, site: Site): Check[] {
     case "line":
       return lineChecks(part);
     case "named":
-      return [namedCheck(part, kind)];
+      return [
+        namedCheck(part, kind),
+        ...(part.isPartial ? [unseenArgumentsCheck(part)] : []),
+        ...(part.named ? argumentChecks(part.named, site) : []),
+      ];
   }
 }
 

@@ -12,6 +12,8 @@ export type TableName =
   | "titles"
   | `bash ${"explicit" | "spellings" | "operators" | "inner programs" | "risky options"}`
   | "sandbox escalations"
+  | "tool arguments"
+  | "web_fetch explicit denies"
   | `${"read" | "edit" | "list" | "delete_file" | "rename_file"} explicit`
   | `${"read" | "edit"} ${"denies" | "explicit denies"}`
   | `beneath ${"read" | "edit" | "delete_file" | "rename_file" | "a search"}`

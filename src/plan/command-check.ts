@@ -1,5 +1,3 @@
-import { flatMap } from "../base/flat-map.ts";
-import { shorten } from "../base/text.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
 import { canonicalTemplates, canonicalTexts } from "./canonical.ts";
 import {
@@ -16,11 +14,11 @@ import {
 } from "./check.ts";
 import type { Site } from "./context.ts";
 import type { CommandPart, LinePart, Spelling } from "./parts.ts";
-import { lookUpPath, protectionOf } from "./path-check.ts";
 import { everyReading, readInvocation } from "./programs/invocation.ts";
 import type { Invocation } from "./programs/record.ts";
 import { spaceOperators } from "./shell/operators.ts";
 import { sealedText, templateShape } from "./shell/spellings.ts";
+import { argumentChecks } from "./tool-arguments.ts";
 
 /** For a command that only looks, each table has a twin in which `@readonly` matches. */
 const tableFor = ({ does }: Pick<CommandPart, "does">, name: TableName): TableChoice => ({
@@ -108,29 +106,12 @@ function riskyOptionCheck(part: CommandPart, option: string): Check {
   );
 }
 
-function argumentChecks({ paths }: CommandPart, site: Site): Check[] {
-  const naming = (name: TableName): Check => {
-    const lookups = paths.map((location) =>
-      atMostAsk(
-        strictest(lookUpPath([name], location, site)),
-        (rule) => `it names ${location.subject}, which ${rule} denies`,
-      ),
-    );
-    return strictest(lookups);
-  };
-  if (paths.length === 0) return [];
-  return [
-    ...(["read explicit denies", "edit explicit denies"] as const).map((name) => lazy({ name }, () => [naming(name)])),
-    ...flatMap(paths, (location) => protectionOf(location, "write", false, site)),
-  ];
-}
-
 export function commandChecks(part: CommandPart, site: Site): Check[] {
   return [
     ...ownChecks(part),
     ...spellingChecks(part),
     ...(part.isInRunner ? [] : part.riskyOptions).map((option) => riskyOptionCheck(part, option)),
-    ...argumentChecks(part, site),
+    ...argumentChecks({ paths: part.paths, hosts: [] }, site),
   ];
 }
 
@@ -139,7 +120,6 @@ export function lineChecks(line: LinePart): Check[] {
     lazy({ name: "bash operators" }, () =>
       line.texts().map((text) => lookup("bash operators", plain(spaceOperators(text)))),
     ),
-    ...line.skimmed.map((text) => lookup("bash explicit", plain(text), `read as \`${shorten(text, 100)}\`, `)),
     ...(line.unparsed ? [lookup("bash", "", "it cannot be read in full, and so is ")] : []),
   ];
 }

@@ -2,6 +2,7 @@
 import {
   absolute,
   anchor,
+  isWithin,
   normalisePlace,
   type Place,
   subjectOfPath,
@@ -25,6 +26,9 @@ export interface Context extends Place {
 export interface Site extends Context {
   roots: readonly string[];
   protectedPaths: readonly string[];
+  /** The checkout that holds the workspace, and its repository's others. */
+  repository: string;
+  worktrees: readonly string[];
   access?: DiskAccess;
 }
 
@@ -38,7 +42,7 @@ export interface Location {
 }
 
 /** Call after call is made in the same place, so the last one is kept. */
-let latest: { key: string; site: Site } | undefined;
+let latest: { key: string; protectedPaths: string[] } | undefined;
 
 export function siteOf(given: Context): Site {
   const place = normalisePlace(given);
@@ -46,22 +50,45 @@ export function siteOf(given: Context): Site {
   const repository = disk?.repositoryOf(place.workspace);
   const others = [...(repository ? [repository] : []), ...(given.roots ?? [])].map((root) => absolute(root, place));
   const roots = [...new Set(others)].filter((root) => root !== place.workspace);
-  const key = [place.workspace, place.home, place.flavour, ...roots, "", ...(given.protectedPaths ?? [])].join("\0");
-  if (latest?.key !== key)
-    latest = {
-      key,
-      site: { ...place, roots, protectedPaths: protectedPathsIn(place, roots, given.protectedPaths ?? []) },
-    };
-  const { protectedPaths } = latest.site;
+  const worktrees = ((repository && disk?.worktreesOf?.(repository)) || []).map((root) => absolute(root, place));
   const { workspace, home, flavour } = place;
+  const key = [workspace, home, flavour, ...roots, ...worktrees, "", ...(given.protectedPaths ?? [])].join("\0");
+  if (latest?.key !== key)
+    latest = { key, protectedPaths: protectedPathsIn(place, [...roots, ...worktrees], given.protectedPaths ?? []) };
   return {
     workspace,
     home,
     flavour,
     roots,
-    protectedPaths,
+    protectedPaths: latest.protectedPaths,
+    repository: repository ?? roots.find((root) => isWithin(workspace, root)) ?? workspace,
+    worktrees,
     resolve,
     access: disk && { disk, workspace, entriesLeft: MAX_DISK_ENTRIES },
+  };
+}
+
+/** Claude's worktrees are known by where they lie, also with no disk. */
+const AGENT_WORKTREE = /^.*\/\.claude\/worktrees\/[^/]+/;
+
+/** A rule that is anchored at the workspace holds in every worktree. For a path in another one, that is the workspace. */
+export function siteAround(path: string, site: Site): Site {
+  const { repository, worktrees, workspace, roots } = site;
+  const named = path.includes("/worktrees/") && isWithin(path, repository) ? AGENT_WORKTREE.exec(path)?.[0] : undefined;
+  let checkout = isWithin(path, repository) ? repository : "";
+  for (const other of named ? [named, ...worktrees] : worktrees)
+    if (other.length > checkout.length && isWithin(path, other)) checkout = other;
+  if (
+    checkout === "" ||
+    checkout === repository ||
+    (isWithin(workspace, checkout) && checkout.length > repository.length)
+  )
+    return site;
+  const there = checkout + workspace.slice(repository.length);
+  return {
+    ...site,
+    workspace: there,
+    roots: [...new Set([checkout, workspace, ...roots])].filter((root) => root !== there),
   };
 }
 

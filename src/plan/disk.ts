@@ -16,6 +16,8 @@ export interface Disk {
   list(folder: string): Listing | null | undefined;
   /** The root of the git repository that holds a folder. */
   repositoryOf(folder: string): string | undefined;
+  /** The repository's other checkouts, the main one among them. */
+  worktreesOf?(repository: string): string[] | undefined;
 }
 
 /** For all the globs and searches of one call. */

@@ -1,6 +1,6 @@
 // What the disk said while a call was planned. It is recorded, so that a replay gets the same answers with no disk.
 import type { Context } from "./context.ts";
-import type { Disk, Listing } from "./disk.ts";
+import type { Listing } from "./disk.ts";
 
 export interface DiskFindings {
   /** Paths, and what the disk made of them. They hold for this call alone. */
@@ -8,58 +8,63 @@ export interface DiskFindings {
   /** These hold until they are given again. A folder that is in no repository has `""`. */
   folders?: [string, Listing | null][];
   repositories?: [string, string][];
+  worktrees?: [string, string[]][];
 }
 
 /** Past this many, what has been noted is forgotten, and so is noted again when it is next seen. */
-const REMEMBERED_FOLDERS = 100_000;
+const REMEMBERED_ANSWERS = 100_000;
 
-/** Gives a context for one call, and afterwards what that call found that is new. */
-export function watchDisk({
-  resolve,
-  disk,
-}: Context): () => { context: Pick<Context, "resolve" | "disk">; findings(): DiskFindings | undefined } {
+/** One question for the disk. Within a call it is put once about each path, and `news` ends the call. */
+function watched<T>(
+  ask: (path: string) => T | undefined,
+  unsaid?: T,
+): { ask(path: string): T | undefined; news(): [string, T][] | undefined } {
   const noted = new Map<string, string>();
-  function news<T>(kind: string, answers: Map<string, T | undefined>): [string, T][] | undefined {
-    const changed = [...answers].filter((answer): answer is [string, T] => {
-      const [key, text] = [kind + answer[0], JSON.stringify(answer[1])];
-      const isNew = answer[1] !== undefined && (noted.get(key) ?? '""') !== text;
-      if (isNew) noted.set(key, text);
-      return isNew;
-    });
-    if (noted.size > REMEMBERED_FOLDERS)
-      for (const key of noted.keys()) if (key.startsWith("folder")) noted.delete(key);
-    return changed.length > 0 ? changed : undefined;
-  }
+  const answers = new Map<string, T | undefined>();
+  return {
+    ask: (path) => (answers.has(path) ? answers : answers.set(path, ask(path))).get(path),
+    news() {
+      const changed = [...answers].filter((answer): answer is [string, T] => {
+        const [path, text] = [answer[0], JSON.stringify(answer[1])];
+        const isNew = text !== undefined && text !== (noted.get(path) ?? JSON.stringify(unsaid));
+        if (isNew) noted.set(path, text);
+        return isNew;
+      });
+      answers.clear();
+      if (noted.size > REMEMBERED_ANSWERS) noted.clear();
+      return changed.length > 0 ? changed : undefined;
+    },
+  };
+}
 
-  return () => {
-    const [resolved, folders, repositories] = [
-      new Map<string, string>(),
-      new Map<string, Listing | null | undefined>(),
-      new Map<string, string>(),
-    ];
-    const watched: Disk | undefined = disk && {
-      list: (folder) => (folders.has(folder) ? folders : folders.set(folder, disk.list(folder))).get(folder),
-      repositoryOf: (folder) =>
-        (repositories.has(folder) ? repositories : repositories.set(folder, disk.repositoryOf(folder) ?? "")).get(
-          folder,
-        ) || undefined,
-    };
-    const watchedResolve = (path: string, workspace: string): string | undefined => {
-      const found = resolve?.(path, workspace);
-      if (found !== undefined) resolved.set(path, found);
-      return found;
-    };
-    return {
-      context: { resolve: watchedResolve, disk: watched },
-      findings() {
-        const found = {
-          resolved: [...resolved],
-          folders: news("folder", folders),
-          repositories: news("repository", repositories),
-        };
-        return resolved.size > 0 || found.folders || found.repositories ? found : undefined;
+/** `findings` gives what is new since it was last called, which is to be after each call is planned. */
+export function watchDisk({ resolve, disk }: Context): {
+  context: Pick<Context, "resolve" | "disk">;
+  findings(): DiskFindings | undefined;
+} {
+  const resolved = new Map<string, string>();
+  const folders = watched((folder) => disk?.list(folder));
+  const repositories = watched((folder) => disk?.repositoryOf(folder) ?? "", "");
+  const worktrees = watched((repository) => disk?.worktreesOf?.(repository), []);
+  return {
+    context: {
+      resolve(path, workspace) {
+        const found = resolve?.(path, workspace);
+        if (found !== undefined) resolved.set(path, found);
+        return found;
       },
-    };
+      disk: disk && {
+        list: folders.ask,
+        repositoryOf: (folder) => repositories.ask(folder) || undefined,
+        worktreesOf: worktrees.ask,
+      },
+    },
+    findings() {
+      const lasting = { folders: folders.news(), repositories: repositories.news(), worktrees: worktrees.news() };
+      const found = { resolved: [...resolved], ...lasting };
+      resolved.clear();
+      return found.resolved.length > 0 || Object.values(lasting).some(Boolean) ? found : undefined;
+    },
   };
 }
 
@@ -70,18 +75,22 @@ export interface RecordedDisk extends Required<Pick<Context, "resolve" | "disk">
 }
 
 export function recordedDisk(): RecordedDisk {
-  const [resolved, folders, repositories] = [
-    new Map<string, string>(),
-    new Map<string, Listing | null>(),
-    new Map<string, string>(),
-  ];
+  const resolved = new Map<string, string>();
+  const folders = new Map<string, Listing | null>();
+  const repositories = new Map<string, string>();
+  const worktrees = new Map<string, string[]>();
   return {
     resolve: (path) => resolved.get(path),
-    disk: { list: (folder) => folders.get(folder), repositoryOf: (folder) => repositories.get(folder) || undefined },
+    disk: {
+      list: (folder) => folders.get(folder),
+      repositoryOf: (folder) => repositories.get(folder) || undefined,
+      worktreesOf: (repository) => worktrees.get(repository),
+    },
     add(findings) {
       for (const [path, found] of findings.resolved) resolved.set(path, found);
       for (const [folder, listing] of findings.folders ?? []) folders.set(folder, listing);
       for (const [folder, root] of findings.repositories ?? []) repositories.set(folder, root);
+      for (const [root, checkouts] of findings.worktrees ?? []) worktrees.set(root, checkouts);
     },
     endCall: () => void (resolved.size > 0 && resolved.clear()),
   };

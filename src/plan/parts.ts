@@ -1,9 +1,11 @@
 // What a call is split into. Parts depend on the call and its place, never on a policy.
+
 import type { PathEffect, Tree } from "../model/call.ts";
 import type { Location } from "./context.ts";
 import type { Invocation } from "./programs/record.ts";
 import type { Directories } from "./shell/directory.ts";
 import type { Word } from "./shell/words.ts";
+import type { Named } from "./tool-arguments.ts";
 
 interface PartBase {
   subject: string;
@@ -67,6 +69,10 @@ export interface PathPart extends PartBase {
 export interface NamedPart extends PartBase {
   type: "named";
   category: string;
+  /** The subject lacks some of the arguments. */
+  isPartial?: boolean;
+  /** For a tool that has no category: the paths and hosts that its arguments might name. */
+  named?: Named;
 }
 
 /** Shell text as a whole, for what no single command decides. */
@@ -76,8 +82,6 @@ export interface LinePart extends PartBase {
   texts: () => string[];
   /** The line did not parse, so the catch-all applies too. */
   unparsed: boolean;
-  /** If it was too much work to follow: each command as it is written, so that padding hides no plain deny. */
-  skimmed: string[];
   /** Where it leaves the shell. */
   end: Directories;
 }

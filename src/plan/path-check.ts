@@ -15,6 +15,7 @@ import {
   worstCase,
 } from "./check.ts";
 import type { Location, Site } from "./context.ts";
+import { siteAround } from "./context.ts";
 import { MAX_DISK_ENTRIES } from "./disk.ts";
 import type { PathPart, Unseen } from "./parts.ts";
 import { changesProtected, namesProtected } from "./protected.ts";
@@ -59,11 +60,16 @@ export function tableOf(category: string, tool?: string): TableName {
 const seenIn = ({ variant }: View, path: string): string => (variant ? path.toLowerCase() : path);
 
 /** The views that hold a path. With none given, those that could hold any. */
-function viewsOf(site: Site, path?: string): View[] {
+function viewsOf(given: Site, path?: string): View[] {
+  const site = path === undefined ? given : siteAround(path, given);
   const folded = (workspace: string): Place => ({ workspace: workspace.toLowerCase(), home: site.home.toLowerCase() });
   const roots = site.roots.filter((root) => path !== undefined && isWithin(path.toLowerCase(), root.toLowerCase()));
   return [
-    { place: site, readAs: () => undefined },
+    {
+      place: site,
+      readAs: (found) =>
+        site === given ? undefined : `in its worktree it is ${subjectOfPath(found, site.workspace)}: `,
+    },
     { variant: "any case", place: folded(site.workspace), readAs: () => "in another letter case, " },
     ...roots.map(
       (root): View => ({
@@ -127,27 +133,20 @@ function beneathCheck({ absolute, readAs = "" }: Location, effect: PathEffect, t
 
 function foundChecks(found: readonly string[], { effect, category, explicitOnly }: PathPart, site: Site): Check[] {
   const verb = effect === "read" ? "open" : "change";
-  const lookUpAll = (name: TableName, view: View): Check => {
-    const table = { name, variant: view.variant };
-    const held = (): string[] =>
-      found.filter((path) => view.variant !== "other root" || isWithin(path.toLowerCase(), view.place.workspace));
-    return lazy(table, () =>
-      held().map((path) => lookUpIn(table, view, path, `it would ${verb} ${subjectOfPath(path, site.workspace)}, `)),
-    );
+  const lookUpAll = (name: TableName, variant?: Variant): Check => {
+    const table = { name, variant };
+    const lookUpOne = (path: string): Lookup[] =>
+      viewsOf(site, path)
+        .filter((view) => view.variant === variant)
+        .map((view) => lookUpIn(table, view, path, `it would ${verb} ${subjectOfPath(path, site.workspace)}, `));
+    return lazy(table, () => found.flatMap(lookUpOne));
   };
-  const views = [
-    ...viewsOf(site),
-    ...site.roots.flatMap((root) => viewsOf(site, root).filter(({ place }) => place.workspace === root.toLowerCase())),
-  ];
-  const names = OPERAND_TABLES[effect];
-  // A search tool's own rules reach the files too, but not its catch-all, which the folder has had.
-  const own = explicitOnly
-    ? []
-    : views.filter(({ variant }) => variant).map((view) => lookUpAll(tableOf(category), view));
+  const twins = ["any case", "other root"] as const;
   const changed = found.filter((path) => changesProtected(path, effect, true, site.protectedPaths)).slice(0, 1);
   return [
-    ...views.flatMap((view) => names.map((name) => lookUpAll(name, view))),
-    ...own,
+    ...[undefined, ...twins].flatMap((variant) => OPERAND_TABLES[effect].map((name) => lookUpAll(name, variant))),
+    // A search tool's own rules reach the files too, but not its catch-all, which the folder has had.
+    ...(explicitOnly ? [] : twins.map((variant) => lookUpAll(tableOf(category), variant))),
     ...changed.flatMap((path) =>
       protectionOf({ absolute: path, subject: subjectOfPath(path, site.workspace) }, effect, true, site),
     ),

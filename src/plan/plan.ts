@@ -1,5 +1,6 @@
 import { flatMap } from "../base/flat-map.ts";
 import { type Call, describeCall, type Operation } from "../model/call.ts";
+import { categoryNamed } from "../model/categories.ts";
 import { absolute, subjectOfPath } from "../model/place.ts";
 import { type PlannedPart, planParts } from "./call-check.ts";
 import { type Context, locate, type Site, siteOf } from "./context.ts";
@@ -7,6 +8,7 @@ import { goThrough, MAX_PATH_LENGTH, TOO_LONG } from "./file-parts.ts";
 import type { Part } from "./parts.ts";
 import { type Directories, type Directory, settled, stay } from "./shell/directory.ts";
 import { partsOfLine } from "./shell/line.ts";
+import { hostOf, namedByTool } from "./tool-arguments.ts";
 
 /** A call made ready for judging, under any number of policies. */
 export interface Plan {
@@ -20,7 +22,7 @@ export interface Plan {
 }
 
 function partOfUrl(url: string, doubt?: string): Part {
-  const host = URL.canParse(url.trim()) ? new URL(url.trim()).hostname.replace(/\.$/, "").toLowerCase() : "";
+  const host = hostOf(url);
   const doubts = [doubt ?? [], host ? [] : "its URL has no host that can be read"].flat();
   return { type: "named", category: "web_fetch", subject: host ? `domain:${host}` : url, doubts };
 }
@@ -46,7 +48,7 @@ function partOfPath(
   };
 }
 
-function partsOfOperation(operation: Operation, site: Site, start: Directory): Part[] {
+function partsOfOperation(operation: Operation, site: Site, start: Directory, call: Call): Part[] {
   switch (operation.type) {
     case "command":
       return partsOfLine(operation, site, start);
@@ -54,8 +56,12 @@ function partsOfOperation(operation: Operation, site: Site, start: Directory): P
       return [partOfPath(operation, site)];
     case "url":
       return [partOfUrl(operation.url, operation.doubt)];
-    case "named":
-      return [{ type: "named", category: operation.category, subject: operation.subject, doubts: [] }];
+    case "named": {
+      const { category, subject } = operation;
+      const isUnknown =
+        !categoryNamed(category) && !call.isBookkeeping && !call.asksPerson && category !== "web_search";
+      return [{ ...operation, doubts: [], named: isUnknown ? namedByTool(subject, site, start.path) : undefined }];
+    }
     case "escalation":
       return [{ type: "named", category: "sandbox", subject: operation.subject, doubts: [], explicitOnly: true }];
     case "unknown":
@@ -67,7 +73,7 @@ export function planCall(call: Call, given: Context): Plan {
   const context = siteOf(given);
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const start = { path: cwd, sure: !call.isCwdUnsure };
-  const parts = flatMap(call.operations, (operation) => partsOfOperation(operation, context, start));
+  const parts = flatMap(call.operations, (operation) => partsOfOperation(operation, context, start, call));
   const { success, any } = parts.findLast((part) => part.type === "line")?.end ?? stay(start);
   const end = { success: settled(success), any: settled(any) };
   return { call, context, cwd, end, parts: planParts(dropRepeats(parts), call, context, cwd) };

@@ -1,21 +1,36 @@
 // Files that govern or witness a session. An allow in an agent's own settings, or a hook, can end its requests.
+
 import { posix } from "node:path";
 import { words } from "../base/text.ts";
 import type { PathEffect } from "../model/call.ts";
 import { absolute, isWithin, type Place } from "../model/place.ts";
 import { plain } from "../pattern/alphabet.ts";
 import { compile, matches, withWildcards } from "../pattern/pattern.ts";
+import { foldersUp } from "./disk.ts";
 
 /** Each counts in the home folder, in the workspace and in its other roots. */
-const SETTINGS = words(`.acp .fx
-  .claude.json .claude/settings.json .claude/settings.local.json .claude/hooks .claude/agents
-  .codex/config.toml .codex/hooks.json .codex/hooks .codex/rules
-  .gemini/settings.json .gemini/trustedFolders.json .gemini/policies .gemini/hooks
-  .qwen/settings.json .qwen/trustedFolders.json .qwen/hooks
-  opencode.json opencode.jsonc .config/opencode .opencode/opencode.json .opencode/opencode.jsonc
-  .opencode/plugin .opencode/plugins .opencode/agent .opencode/agents`);
+const SETTINGS = words(`.acp .fx .fx.json .mcp.json .agents/skills .agents/plugins .zshenv
+  .claude.json .claude/.claude.json .claude/settings.json .claude/settings.local.json .claude/remote-settings.json
+  .claude/hooks .claude/agents .claude/skills .claude/commands .claude/plugins .claude/workflows
+  .codex/config.toml .codex/managed_config.toml .codex/requirements.toml .codex/.env .codex/hooks.json .codex/hooks
+  .codex/rules .codex/agents .codex/skills .codex/prompts .codex/plugins
+  .gemini/settings.json .gemini/trustedFolders.json .gemini/trusted_hooks.json .gemini/.env .gemini/policies
+  .gemini/hooks .gemini/agents .gemini/skills .gemini/commands .gemini/extensions
+  .qwen/settings.json .qwen/trustedFolders.json .qwen/.env .qwen/hooks .qwen/agents .qwen/skills .qwen/commands
+  .qwen/extensions
+  opencode.json opencode.jsonc .config/opencode .opencode/opencode.json .opencode/opencode.jsonc .opencode/package.json
+  .opencode/plugin .opencode/plugins .opencode/agent .opencode/agents .opencode/mode .opencode/modes .opencode/tool
+  .opencode/tools .opencode/command .opencode/commands .opencode/skill .opencode/skills`);
 
-const HOLDS_SETTINGS = /\/\.(claude|codex|gemini|qwen|opencode)$/;
+/** An agent writes these itself and runs them later, so a sandbox cannot guard them, but no call may change them. */
+const WRITTEN_BY_AGENT = words(
+  ".claude/shell-snapshots .claude/session-env .codex/shell_snapshots .opencode/node_modules",
+);
+const MACHINE_WIDE = words("/etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode");
+/** Loaded from any folder in which the agent comes to work. */
+const IN_ANY_FOLDER = /\/\.(claude|agents)\/(skills|commands|agents)(\/|$)/;
+
+const HOLDS_SETTINGS = /\/\.(claude|codex|gemini|qwen|opencode|agents)$/;
 
 /** The settings that an agent keeps in `usual`, such as `.claude`, for when that folder is at `actual`. */
 export function settingsWithin(usual: string, actual: string): string[] {
@@ -27,7 +42,12 @@ export function settingsIn(place: Place, roots: readonly string[]): string[] {
 }
 
 export function protectedPathsIn(place: Place, roots: readonly string[], given: readonly string[]): string[] {
-  const paths = [...settingsIn(place, roots), ...given.map((path) => absolute(path, place))];
+  const paths = [
+    // Agents look for a project's settings in the folders above it too.
+    ...settingsIn(place, [...roots, ...foldersUp(place.workspace)]),
+    ...[place.home, place.workspace].flatMap((root) => WRITTEN_BY_AGENT.map((path) => absolute(path, place, root))),
+    ...[...MACHINE_WIDE, ...given].map((path) => absolute(path, place)),
+  ];
   return [...new Set(paths.map((path) => path.toLowerCase()))];
 }
 
@@ -41,6 +61,7 @@ export function changesProtected(
   if (effect === "look" || effect === "read") return false;
   const path = written.toLowerCase();
   const reachesBeneath = effect !== "write" || (isSure && HOLDS_SETTINGS.test(path));
+  if (IN_ANY_FOLDER.test(path)) return true;
   return paths.some((one) => isWithin(path, one) || (reachesBeneath && isWithin(one, path)));
 }
 

@@ -1,14 +1,16 @@
 // The files that a search would open. Wherever it is unsure, it finds more.
+
 import { posix } from "node:path";
-import type { Ignore } from "ignore";
-import { lazyPackage } from "../base/lazy.ts";
 import type { Tree } from "../model/call.ts";
 import { isWithin } from "../model/place.ts";
 import { plain } from "../pattern/alphabet.ts";
 import { compile, matches, withWildcards } from "../pattern/pattern.ts";
 import { childOf, type Disk, foldersUp, type Listing, sizeOf } from "./disk.ts";
+import type { IgnoreFile } from "./ignore-file.ts";
+import { readIgnoreFile } from "./ignore-file.ts";
 
-const ignorePackage = lazyPackage<(options: { ignorecase: boolean; allowRelativePaths: boolean }) => Ignore>("ignore");
+/** So many lines of an ignore file can be tried for the cost of one entry. */
+const LINES_AN_ENTRY = 200;
 
 /** A disk, and how many more of its entries this call may look at. */
 export interface DiskAccess {
@@ -18,9 +20,10 @@ export interface DiskAccess {
   entriesLeft: number;
 }
 
-interface IgnoreFile {
-  folder: string;
-  rules: Ignore;
+interface Ignoring {
+  /** How many names lead to the folder that the file is in. */
+  depth: number;
+  ignores: IgnoreFile;
 }
 
 /** `unknown` if the disk cannot say. */
@@ -31,45 +34,20 @@ function anyOf(globs: readonly string[] = []): (name: string) => boolean {
   return (name) => matches(pattern, name);
 }
 
-function ignoreFilesIn(
-  folder: string,
-  listing: Listing | null | undefined,
-  repository: string | undefined,
-  adapt = (text: string): string => text,
-): IgnoreFile[] {
+const namesIn = (path: string): string[] => path.split("/").filter(Boolean);
+
+function ignoreFilesIn(folder: string, listing?: Listing | null, repository?: string, isAbove = false): Ignoring[] {
   const isInRepository = repository !== undefined && isWithin(folder, repository);
   const texts = [isInRepository ? listing?.gitignore : undefined, listing?.ignore].filter((text) => text !== undefined);
-  // Beneath a folder that a file ignores, the package passes over its exceptions, which rg still honours.
-  const withExceptions = texts.flatMap((text) => [
-    text,
-    ...(text.includes("!") ? [text.replace(/^[^!\n].*/gm, "")] : []),
-  ]);
-  return withExceptions.map((text) => ({
-    folder,
-    rules: ignorePackage()({ ignorecase: false, allowRelativePaths: true }).add(adapt(text)),
-  }));
+  // Some versions of rg miss a pattern with a path in it, if its file lies above the folder that is searched.
+  return texts.map((text) => ({ depth: namesIn(folder).length, ignores: readIgnoreFile(text, isAbove) }));
 }
 
-const opinionsOn = (path: string, files: readonly IgnoreFile[]) =>
-  files.map(({ folder, rules }) => rules.test(path.slice(folder === "/" ? 1 : folder.length + 1)));
-
-/** A folder can be searched although a file ignores it. To the package, that file then ignores all that is in it. */
-const bindingWithin = (folder: string, files: IgnoreFile[]): IgnoreFile[] =>
-  files.filter((file) => !opinionsOn(`${folder}/`, [file])[0]?.ignored);
-
-/** Some versions of rg miss a pattern with a path in it, if its file lies above the folder that is searched. */
-const withoutPaths = (text: string): string => text.replace(/^(?!!|\*\*\/[^/\n]+\/?\r?$).*\/.*\S.*$/gm, "");
-
-function ignoreFilesAbove(
-  start: string,
-  { disk, workspace }: DiskAccess,
-  repository: string | undefined,
-): IgnoreFile[] {
-  const above = foldersUp(start)
+function ignoreFilesAbove(start: string, { disk, workspace }: DiskAccess, repository?: string): Ignoring[] {
+  return foldersUp(start)
     .slice(1)
-    .filter((folder) => isWithin(folder, repository ?? workspace));
-  const files = above.flatMap((folder) => ignoreFilesIn(folder, disk.list(folder), repository, withoutPaths));
-  return bindingWithin(start, files);
+    .filter((folder) => isWithin(folder, repository ?? workspace))
+    .flatMap((folder) => ignoreFilesIn(folder, disk.list(folder), repository, true));
 }
 
 /** `follow` gives a link's target. A link that is followed is among the files, beside what it leads to. */
@@ -93,21 +71,23 @@ export function filesBeneath(start: string, tree: Tree, access: DiskAccess, foll
     const ignores = tree.skipsIgnored
       ? [...(isOwnRepository ? [] : inherited), ...ignoreFilesIn(folder, listing, repository)]
       : [];
-    const isSeen = (name: string, ending: string): boolean => {
-      const opinions = opinionsOn(childOf(folder, name) + ending, ignores);
-      if (opinions.some(({ unignored }) => unignored)) return true;
-      return !(tree.skipsHidden && name.startsWith(".")) && !opinions.some(({ ignored }) => ignored);
+    const above = namesIn(folder);
+    const isSeen = (name: string, isFolder: boolean): boolean => {
+      const work = { tried: 0 };
+      const asked = access.entriesLeft < 0 ? [] : ignores;
+      const opinions = asked.map((file) => file.ignores([...above.slice(file.depth), name], isFolder, work));
+      access.entriesLeft -= work.tried / LINES_AN_ENTRY;
+      return opinions.includes(false) || !(opinions.includes(true) || (tree.skipsHidden && name.startsWith(".")));
     };
-    for (const name of listing.files) if (isWanted(name) && isSeen(name, "")) found.push(childOf(folder, name));
+    for (const name of listing.files) if (isWanted(name) && isSeen(name, false)) found.push(childOf(folder, name));
     for (const name of listing.folders)
-      if (!excludedFolder(name) && isSeen(name, "/"))
-        queue.set(childOf(folder, name), bindingWithin(childOf(folder, name), ignores));
-    for (const name of tree.followsLinks ? listing.links.filter((link) => isSeen(link, "")) : []) {
+      if (!excludedFolder(name) && isSeen(name, true)) queue.set(childOf(folder, name), ignores);
+    for (const name of tree.followsLinks ? listing.links.filter((link) => isSeen(link, false)) : []) {
       const [link, target] = [childOf(folder, name), follow(childOf(folder, name))];
       const isFolder = disk.list(target) !== null;
       if (isFolder && !excludedFolder(posix.basename(link)) && !queue.has(target)) queue.set(target, []);
       if (!isFolder && isWanted(name)) found.push(link, target);
     }
   }
-  return found;
+  return access.entriesLeft < 0 ? "too many" : found;
 }

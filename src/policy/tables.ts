@@ -139,6 +139,10 @@ export const TABLES: Record<TableName, TableSpec> = {
       ({ verdict }) => verdict !== "allow",
     ),
   ),
+  "tool arguments": table("tool", (source) => objecting(toolRules(source).map(toolRow), isExplicit)),
+  "web_fetch explicit denies": table("subject", (source) =>
+    objecting(categoryRows(source, "web_fetch"), isExplicitDeny),
+  ),
   titles: table("title", (source) =>
     objecting(
       underKey(source, "title").map((rule) => subjectRow(rule, "title", source)),

@@ -148,11 +148,18 @@ function isListed(value: unknown): value is [string, Listing | null] {
   );
 }
 
-function toFindings({ resolved, folders, repositories }: JsonObject): DiskFindings | undefined {
-  const areAll = <T>(list: unknown, test: (item: unknown) => item is T): list is T[] =>
-    Array.isArray(list) && list.every(test);
-  if (!areAll(resolved, isPair) || (folders !== undefined && !areAll(folders, isListed))) return undefined;
-  return repositories === undefined || areAll(repositories, isPair) ? { resolved, folders, repositories } : undefined;
+const isGrouped = (value: unknown): value is [string, string[]] =>
+  isStringList(asArray(value).flat()) && Array.isArray(asArray(value)[1]);
+
+function toFindings({ resolved, folders, repositories, worktrees }: JsonObject): DiskFindings | undefined {
+  const areAll = <T>(list: unknown, test: (item: unknown) => item is T): list is T[] | undefined =>
+    list === undefined || (Array.isArray(list) && list.every(test));
+  const isWhole =
+    areAll(resolved, isPair) &&
+    areAll(folders, isListed) &&
+    areAll(repositories, isPair) &&
+    areAll(worktrees, isGrouped);
+  return isWhole && resolved ? { resolved, folders, repositories, worktrees } : undefined;
 }
 
 /** `unknown` for a type that a later version added; nothing for a known type with the wrong shape. */

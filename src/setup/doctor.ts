@@ -69,7 +69,7 @@ function gapsOfHook({ dialect, hook }: Integration, { hookCommand }: Inspection,
   const problem = whyHookFails(hookCommand, subject);
   if (problem)
     return [{ where: "terminal", categories: "all", problem, mend: `run \`${subject.installCommand(dialect.id)}\`` }];
-  if (hook.hasPrompt) return [];
+  if (hook.canAsk({}, subject.machine.environment)) return [];
   return [
     {
       where: "terminal",

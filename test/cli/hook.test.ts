@@ -30,8 +30,9 @@ test.each([
   const results = ["git push", "git tag v1", "make", "npm test"].map((command) =>
     hook(agent, commandPayload(agent, command)),
   );
+  const isByExitCode = (decision) => decision === "deny" && (agent === "codex" || agent === "gemini");
   expect(results.map(({ status, stderr, decision }) => [status, stderr, decision])).toEqual(
-    decisions.map((one) => [0, "", one]),
+    decisions.map((one) => (isByExitCode(one) ? [2, expect.stringContaining("[ACP]"), one] : [0, "", one])),
   );
   expect(results.flatMap(({ logged }) => logged().map(({ verdict }) => verdict))).toEqual([
     "deny",
@@ -49,6 +50,28 @@ test("no opinion on a look, on bookkeeping, on a plan, or on an allow while plan
     preToolUse("Bash", { command: "npm test" }, { permission_mode: "plan" }),
   ];
   expect(payloads.map((payload) => hook("claude", payload).stdout)).toEqual(["", "", "", ""]);
+});
+
+test("a skill's inline shell is judged, and Claude lets no hook ask about it", () => {
+  const inline = (command) => preToolUse("Bash", { command }, { hook_event_name: "PreSkillShellCommand" });
+  const results = ["git push", "git tag v1", "make"].map((line) =>
+    hook("claude", inline(line), { flags: ["--exit-code"] }),
+  );
+  expect(results.map(({ status }) => status)).toEqual([2, 2, 0]);
+});
+
+test("Gemini would miss an ask after its shell has printed, so the call is blocked", () => {
+  const under = (script) =>
+    hook("gemini", commandPayload("gemini", "git tag v1"), { env: { BASH_ENV: fileWith(script) } });
+  expect([under("true").decision, under("echo hello").status]).toEqual(["ask", 2]);
+});
+
+test("a line that is denied as written does not wait for a search", () => {
+  const cwd = folderWith({ "infra/a": "" });
+  const policy = fileWith({ permission: { ...RULES, read: { "infra/*": "deny" } } });
+  const reasonFor = (line) => hook("claude", commandPayload("claude", line, cwd), { policy }).logged()[0].reason;
+  expect(reasonFor("grep -r x .")).toContain("it would open infra/a");
+  expect(reasonFor("grep -r x .; git push")).toMatch(/^`git push`/);
 });
 
 test("an allowed command is not let out of the sandbox", () => {

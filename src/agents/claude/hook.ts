@@ -24,6 +24,9 @@ const KINDS: Record<string, string> = {
   ExitPlanMode: "switch_mode",
 };
 
+/** A skill's or a command's inline shell is no tool call, and has an event of its own. */
+export const SKILL_EVENT = "PreSkillShellCommand";
+
 function toolCallOf(name: string, input: JsonObject): ToolCall {
   const kind = lookUp(KINDS, name) ?? "other";
   const target = asString(input.file_path ?? input.notebook_path ?? input.url ?? input.pattern);
@@ -34,15 +37,17 @@ function toolCallOf(name: string, input: JsonObject): ToolCall {
 }
 
 export const hook: Hook = {
-  hasPrompt: true,
+  canAsk: (payload) => payload.hook_event_name !== SKILL_EVENT,
   findWorkspace: (_payload, environment) => environment.CLAUDE_PROJECT_DIR || undefined,
   read(payload) {
-    const event = readToolEvent(payload, PRE_TOOL_EVENTS);
+    const event = readToolEvent(payload, [...PRE_TOOL_EVENTS, SKILL_EVENT]);
     if (!event) return undefined;
     const toolCall = toolCallOf(event.tool, event.input);
     return { ...event, toolCall, call: claude.readCall(toolCall, {}) };
   },
   write(reply, payload) {
+    if (payload.hook_event_name === SKILL_EVENT)
+      return reply.stance === "block" ? JSON.stringify({ decision: "block", reason: reply.reason }) : "";
     // An allow would carry an edit past plan mode.
     if (reply.stance === "pass" || (reply.stance === "allow" && payload.permission_mode === "plan")) return "";
     return decisionText(payload, reply.stance === "block" ? "deny" : reply.stance, reply.reason);

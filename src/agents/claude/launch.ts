@@ -4,6 +4,7 @@ import { settingsWithin } from "../../plan/protected.ts";
 import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
 import type { AgentState, Launcher, Machine } from "../integration.ts";
 import { readSettings } from "../settings-file.ts";
+import { SKILL_EVENT } from "./hook.ts";
 
 export const settingsFolder = ({ home, environment }: Machine): string =>
   environment.CLAUDE_CONFIG_DIR || join(home, ".claude");
@@ -19,11 +20,13 @@ function withOurs(settings: JsonObject, hookCommand: string[] | undefined): Json
   const asking = { ...settings, permissions: { ...permissions, ask: [...asArray(permissions.ask), "*"] } };
   if (!hookCommand) return asking;
   const hooks = asObject(settings.hooks);
-  const ours = {
-    matcher: "*",
-    hooks: [{ type: "command", command: shellTextOf(hookCommand), timeout: PROXY_HOOK_SECONDS }],
+  const handler = {
+    type: "command",
+    command: shellTextOf([...hookCommand, "--exit-code"]),
+    timeout: PROXY_HOOK_SECONDS,
   };
-  return { ...asking, hooks: { ...hooks, PreToolUse: [...asArray(hooks.PreToolUse), ours] } };
+  const ours = ["PreToolUse", SKILL_EVENT].map((event) => [event, [...asArray(hooks[event]), { hooks: [handler] }]]);
+  return { ...asking, hooks: { ...hooks, ...Object.fromEntries(ours) } };
 }
 
 /**

@@ -4,6 +4,7 @@ import { readGlob, readGrep } from "../../calls/searches.ts";
 import {
   argumentsOf,
   bookkeeping,
+  hostOperation,
   type Reader,
   readAs,
   readBookkeeping,
@@ -13,9 +14,11 @@ import {
   readPlan,
   readQuestion,
   readSkill,
+  readWithFiles,
   widening,
+  withOperations,
 } from "../../calls/tools.ts";
-import type { Call, ToolCall } from "../../model/call.ts";
+import type { Call, Operation, ToolCall } from "../../model/call.ts";
 
 const readPowerShell: Reader = (toolCall) => {
   const call = readAs("bash")(toolCall);
@@ -25,8 +28,20 @@ const readPowerShell: Reader = (toolCall) => {
   return { ...call, operations };
 };
 
-const readNetworkAccess: Reader = (toolCall) =>
-  buildCall(toolCall, [{ type: "url", url: `https://${asString(argumentsOf(toolCall).host) ?? ""}` }]);
+const readNetworkAccess: Reader = (toolCall) => buildCall(toolCall, [hostOperation(argumentsOf(toolCall).host)]);
+
+/** It watches a command's output, or a socket. */
+const readMonitor: Reader = (toolCall) => {
+  const { url } = asObject(argumentsOf(toolCall).ws);
+  const call = readOtherTool(toolCall);
+  return url === undefined ? call : withOperations(call, { type: "url", url: asString(url) ?? "" });
+};
+
+/** A wildcard stands for hosts that no one lookup can. */
+const wantedHost = (host: unknown): Operation =>
+  String(host).includes("*")
+    ? { type: "url", url: `https://${String(host).replaceAll("*", "any")}`, doubt: `${host} could be many hosts` }
+    : hostOperation(host);
 
 /** An isolated subagent gets a new worktree, or another machine. */
 const readSubagent: Reader = (toolCall) => (argumentsOf(toolCall).isolation ? readByName : readBookkeeping)(toolCall);
@@ -48,6 +63,10 @@ const TOOLS: Record<string, Reader> = {
   WebFetch: readAs("web_fetch"),
   WebSearch: readAs("web_search"),
   SandboxNetworkAccess: readNetworkAccess,
+  Monitor: readMonitor,
+  Artifact: readWithFiles({ file_path: "read", file_paths: "read", out_dir: "edit" }),
+  Projects: readWithFiles({ local_path: "read" }),
+  Workflow: readWithFiles({ scriptPath: "read" }),
   Skill: readSkill("skill"),
   EnterPlanMode: readModeSwitch,
   ExitPlanMode: readPlan,
@@ -63,7 +82,9 @@ export const toolNameOf = ({ name, _meta }: ToolCall): string | undefined =>
 export function readCall(toolCall: ToolCall): Call {
   const name = toolNameOf(toolCall);
   const call = (lookUp(TOOLS, name) ?? readOtherTool)({ ...toolCall, name });
-  const { command, dangerouslyDisableSandbox } = argumentsOf(toolCall);
-  const leavesSandbox = dangerouslyDisableSandbox && dangerouslyDisableSandbox !== "false" && !name?.startsWith("mcp_");
-  return leavesSandbox ? widening(call, asString(command) ?? "") : call;
+  const { command, dangerouslyDisableSandbox, allowed_domains } = argumentsOf(toolCall);
+  if (name?.startsWith("mcp_")) return call;
+  const hosts = command === undefined ? [] : [allowed_domains ?? []].flat().map(wantedHost);
+  const leavesSandbox = dangerouslyDisableSandbox && dangerouslyDisableSandbox !== "false";
+  return leavesSandbox || hosts.length > 0 ? widening(call, asString(command) ?? "", ...hosts) : call;
 }

@@ -1,8 +1,8 @@
-import { asArray, asObject, asString, canonicalJson } from "../../base/json.ts";
+import { asObject, asString, canonicalJson } from "../../base/json.ts";
 import { textsIn } from "../../calls/content.ts";
-import { pathOperation } from "../../calls/files.ts";
+import { wantedPaths } from "../../calls/files.ts";
 import { buildCall, readGenericCall } from "../../calls/generic.ts";
-import { argumentsOf, widening, withOperations } from "../../calls/tools.ts";
+import { argumentsOf, hostOperation, widening, withOperations } from "../../calls/tools.ts";
 import { type Call, describeCall, type Operation, type ToolCall } from "../../model/call.ts";
 
 export const NETWORK_NOTE = /^\w+ access to (\S+)$/;
@@ -19,24 +19,6 @@ function withoutEnvelopeQuotes(command: string): string {
   return /\s/.test(script) && /['\\^]/.test(script) ? script : command;
 }
 
-function accessOperations(access: unknown, path: unknown): Operation[] {
-  if (access === "none" || access === "deny") return [];
-  return [pathOperation(access === "read" ? "read" : "edit", path)];
-}
-
-/** The paths in a request for more than the sandbox gives. One given as a glob or a scope is not understood. */
-function wantedPaths(permissions: unknown): Operation[] {
-  const { fileSystem, file_system } = asObject(permissions);
-  const { read, write, entries } = asObject(fileSystem ?? file_system);
-  return [
-    ...asArray(read).flatMap((path) => accessOperations("read", path)),
-    ...asArray(write).flatMap((path) => accessOperations("write", path)),
-    ...asArray(entries)
-      .map(asObject)
-      .flatMap(({ access, path }) => accessOperations(access, asObject(path).path)),
-  ];
-}
-
 /** Only http and https get a URL. Any other protocol's host is in a note. */
 function wantedHosts(toolCall: ToolCall): Operation[] {
   const { url, network_approval_context } = argumentsOf(toolCall);
@@ -45,9 +27,7 @@ function wantedHosts(toolCall: ToolCall): Operation[] {
     asObject(network_approval_context).host,
     ...textsIn(toolCall.content).map((text) => NETWORK_NOTE.exec(text)?.[1]),
   ];
-  return hosts.flatMap((host): Operation[] =>
-    typeof host === "string" ? [{ type: "url", url: `https://${host}` }] : [],
-  );
+  return hosts.filter((host) => typeof host === "string").map(hostOperation);
 }
 
 export function readPermissionsRequest(toolCall: ToolCall): Call {

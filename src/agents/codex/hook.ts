@@ -47,7 +47,8 @@ function findWorkspace({ transcript_path: transcript }: JsonObject): string | un
 }
 
 export const hook: Hook = {
-  hasPrompt: false,
+  canAsk: () => false,
+  blocksByExitCode: true,
   findWorkspace,
   spellMcpName: (name) => name.replace(/[^\w*?]/g, "_"),
   read(payload) {

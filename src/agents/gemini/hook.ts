@@ -1,13 +1,18 @@
+import type * as ChildProcess from "node:child_process";
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
+import { lazyPackage } from "../../base/lazy.ts";
 import type { ToolCall } from "../../model/call.ts";
 import { readToolEvent } from "../hook-payload.ts";
 import type { Hook } from "../integration.ts";
 import { urlsInPrompt } from "./titles.ts";
 import { readCall } from "./tools.ts";
 
+const childProcess = lazyPackage<typeof ChildProcess>("node:child_process");
+
 /** Its arguments, under the names that they have once they are recovered from a request. */
 function argumentsOf(tool: string, input: JsonObject): JsonObject {
-  if (tool === "run_shell_command") return { command: input.command, cwd: input.dir_path };
+  if (tool === "run_shell_command")
+    return { command: input.command, cwd: input.dir_path, additional_permissions: input.additional_permissions };
   if (tool === "read_many_files") return { paths: input.include };
   if (tool === "web_fetch") return { urls: [input.url ?? [], urlsInPrompt(asString(input.prompt) ?? "")].flat() };
   return input;
@@ -20,8 +25,13 @@ function toolCallOf(name: string, input: JsonObject, mcp: JsonObject): ToolCall 
   return { name, kind, title, rawInput: argumentsOf(name, input) };
 }
 
+/** Gemini starts hooks with `bash -c`. After any other output it would miss an ask, and run the call. */
+const isBashQuiet = (env: NodeJS.ProcessEnv): boolean =>
+  childProcess().spawnSync("bash", ["-c", ":"], { env, stdio: ["ignore", "pipe", "ignore"] }).stdout?.length === 0;
+
 export const hook: Hook = {
-  hasPrompt: true,
+  canAsk: (_payload, environment) => !environment.BASH_ENV || isBashQuiet(environment),
+  blocksByExitCode: true,
   findWorkspace: ({ cwd }) => asString(cwd),
   read(payload) {
     const event = readToolEvent(payload, ["BeforeTool"]);

@@ -32,7 +32,10 @@ export const settingsFolder = ({ home, environment }: Machine): string =>
 
 export function state(machine: Machine): AgentState {
   const folder = settingsFolder(machine);
-  return { folders: [folder], settings: settingsWithin(".gemini", folder) };
+  const moved = ["SYSTEM_SETTINGS", "SYSTEM_DEFAULTS", "TRUSTED_FOLDERS"].flatMap(
+    (name) => machine.environment[`GEMINI_CLI_${name}_PATH`] || [],
+  );
+  return { folders: [folder], settings: [...settingsWithin(".gemini", folder), ...moved] };
 }
 
 export function systemPolicyFile(): string | undefined {

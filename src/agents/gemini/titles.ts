@@ -50,11 +50,29 @@ export const webSearchArguments = ({ title = "" }: ToolCall): JsonObject => ({
   query: /^Searching the web for: "(.*)"$/s.exec(title)?.[1] ?? title,
 });
 
-/** The title is the tool's label, or `tool(key: value, …)` with values cut short, or else a lone `command` argument. */
-export function mcpArguments({ title = "", content }: ToolCall, server: string, tool: string): JsonObject {
-  if (title === tool || title === `${tool} (${server} MCP Server)`)
-    return textsIn(content).map(tryParseJson).find(isObject) ?? {};
-  if (!title.startsWith(`${tool}(`) || !title.endsWith(")")) return { command: title };
-  const summary = title.slice(tool.length + 1, -1);
-  return { summary, command: /(?:^|, )command: (.*?)(?=, \w+: |$)/s.exec(summary)?.[1] };
+/** From `key: value, key: [value, value]`. Nothing is quoted there, so this is only the likeliest reading. */
+function listedArguments(list: string): JsonObject {
+  const entries = Array.from(list.matchAll(/(?:^|, )([\w-]+): (.*?)(?=, [\w-]+: |$)/gs), ([, key, value = ""]) => [
+    key,
+    /^[[(].*[\])]$/s.test(value) ? value.split(/[[\]()]|, |\w+: /).filter(Boolean) : value,
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** The title is the tool's label, or `tool(key: value, …)`, or else its `command` argument, with the others in a note. */
+export function mcpArguments(
+  { title = "", content }: ToolCall,
+  server: string,
+  tool: string,
+): { input: JsonObject; isWhole?: boolean } {
+  const notes = textsIn(content);
+  const beside = listedArguments(/^\[(.*)\]/s.exec(notes[0] ?? "")?.[1] ?? "");
+  if (title === tool || title === `${tool} (${server} MCP Server)`) {
+    const whole = notes.map(tryParseJson).find(isObject);
+    return { input: whole ?? beside, isWhole: whole !== undefined };
+  }
+  const listed = title.startsWith(`${tool}(`) && title.endsWith(")") ? title.slice(tool.length + 1, -1) : undefined;
+  // A command can be made to look like such a list, but would then have to hold shell syntax to run anything.
+  const isCommand = listed === undefined || (/[;&|`\n]|\$\(/.test(listed) && /\)./s.test(listed));
+  return { input: isCommand ? { ...beside, command: title } : { ...beside, ...listedArguments(listed) } };
 }

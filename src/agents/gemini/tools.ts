@@ -1,7 +1,9 @@
 import { asObject, asString, type JsonObject, lookUp } from "../../base/json.ts";
+import { wantedPaths } from "../../calls/files.ts";
 import { buildCall } from "../../calls/generic.ts";
 import { readGlob, readGrep } from "../../calls/searches.ts";
 import {
+  argumentsOf,
   bookkeeping,
   type Reader,
   readAs,
@@ -11,7 +13,7 @@ import {
   readPlan,
   readQuestion,
   readSkill,
-  withOperations,
+  widening,
 } from "../../calls/tools.ts";
 import type { Call, ToolCall } from "../../model/call.ts";
 import {
@@ -33,7 +35,11 @@ const from =
   (toolCall) =>
     read({ ...toolCall, rawInput: toolCall.rawInput ?? recover(toolCall) });
 
-const readShell = from(commandArguments, readAs("bash"));
+const readShell = from(commandArguments, (toolCall) => {
+  const call = readAs("bash")(toolCall);
+  const { command, additional_permissions: more } = argumentsOf(toolCall);
+  return more ? widening(call, asString(command) ?? "", ...wantedPaths(more)) : call;
+});
 const readFetch = from(fetchArguments, readAs("web_fetch"));
 const readSearch = from(
   searchArguments,
@@ -62,12 +68,13 @@ const TOOLS: Record<string, Reader> = {
 };
 
 function readMcp(toolCall: ToolCall, server: string, tool: string): Call {
-  const recovered = mcpArguments(toolCall, server, tool);
-  const call = readMcpCall({ ...toolCall, rawInput: toolCall.rawInput ?? recovered }, server, tool);
-  const mayBeCut = toolCall.rawInput === undefined && recovered.summary && recovered.command;
-  return mayBeCut
-    ? withOperations(call, { type: "unknown", category: "bash", why: "its title may cut the command short" })
-    : call;
+  if (toolCall.rawInput !== undefined) return readMcpCall(toolCall, server, tool);
+  const { input, isWhole } = mcpArguments(toolCall, server, tool);
+  const call = readMcpCall({ ...toolCall, rawInput: input }, server, tool);
+  const operations = call.operations.map((one) =>
+    one.type === "named" && !isWhole ? { ...one, isPartial: true } : one,
+  );
+  return { ...call, operations };
 }
 
 /** With no name to go by, only the kind can be trusted: a title may be one of the model's arguments. */

@@ -29,7 +29,7 @@ function readTool(name: string, input: JsonObject): { toolCall: ToolCall; call: 
 
 /** The payload is what the plugin writes: the name and the two arguments of OpenCode's own hook, and where it works. */
 export const hook: Hook = {
-  hasPrompt: false,
+  canAsk: () => false,
   findWorkspace: ({ directory }) => asString(directory),
   read(payload) {
     const event = textAt(payload, "hook");

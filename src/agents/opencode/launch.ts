@@ -20,7 +20,10 @@ export const state = (machine: Machine): AgentState => ({
     ownFolder(machine, "XDG_STATE_HOME", ".local/state"),
     ownFolder(machine, "XDG_CACHE_HOME", ".cache"),
   ],
-  settings: [settingsFolder(machine)],
+  settings: [
+    settingsFolder(machine),
+    ...["OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"].flatMap((name) => machine.environment[name] || []),
+  ],
   needs: { [join(settingsFolder(machine), ".gitignore")]: `${IGNORED.join("\n")}\n` },
 });
 

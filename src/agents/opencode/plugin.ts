@@ -5,34 +5,42 @@ import { COULD_NOT_RUN } from "../hook-command.ts";
 const FIRST_LINE = "// Written by acp-fx. `acp-fx uninstall opencode` removes it.";
 
 export const pluginText = (hookCommand: readonly string[]): string => `${FIRST_LINE}
-import { spawn } from "node:child_process";
+import childProcess from "node:child_process";
 
 const COMMAND = ${JSON.stringify(hookCommand)};
 const COULD_NOT_RUN = ${JSON.stringify(COULD_NOT_RUN)};
 
-/** Resolves with the reason to block the call, if there is one. */
-function runHook(payload) {
-  return new Promise((resolve) => {
-    const child = spawn(COMMAND[0], COMMAND.slice(1));
-    const said = { stdout: "", stderr: "" };
-    for (const name of Object.keys(said)) child[name].setEncoding("utf8").on("data", (text) => (said[name] += text));
-    child.on("error", () => resolve(COULD_NOT_RUN));
-    child.on("close", (code) => {
-      if (code !== 0) resolve((code === 2 && said.stderr.trim()) || COULD_NOT_RUN);
-      else resolve(said.stdout.trim() && reasonIn(said.stdout));
-    });
-    child.stdin.on("error", () => {});
-    child.stdin.end(JSON.stringify(payload));
-  });
-}
-
-function reasonIn(reply) {
+/** Why to block the call, if there is a reason. */
+function reasonIn(status, stdout, stderr) {
+  if (COMMAND.includes("--shadow")) return "";
+  if (status !== 0) return (status === 2 && stderr.trim()) || COULD_NOT_RUN;
   try {
-    return JSON.parse(reply).reason || COULD_NOT_RUN;
+    return stdout.trim() && (JSON.parse(stdout).reason || COULD_NOT_RUN);
   } catch {
     return COULD_NOT_RUN;
   }
 }
+
+const runHook = (payload) =>
+  new Promise((resolve) => {
+    const done = (error, stdout, stderr) => resolve(reasonIn(error ? error.code : 0, stdout, stderr));
+    childProcess.execFile(COMMAND[0], COMMAND.slice(1), done).stdin.on("error", () => {}).end(JSON.stringify(payload));
+  });
+
+/** OpenCode runs a command's or a skill's inline shell before any of its hooks, so it is caught as it is started. */
+function guardInlineShell() {
+  const { spawn, spawnSync } = childProcess;
+  childProcess.spawn = (command, ...rest) => {
+    const options = rest[1];
+    if (typeof options?.shell !== "string" || options.cwd !== undefined) return spawn(command, ...rest);
+    const call = { input: { tool: "bash" }, output: { args: { command } }, directory: process.cwd() };
+    const input = JSON.stringify({ hook: "tool.execute.before", ...call });
+    const { status, stdout, stderr } = spawnSync(COMMAND[0], COMMAND.slice(1), { input, encoding: "utf8" });
+    const reason = reasonIn(status, stdout, stderr);
+    return reason ? spawn("echo", [reason], { stdio: options.stdio }) : spawn(command, ...rest);
+  };
+}
+guardInlineShell();
 
 export const AcpFx = async ({ directory }) => {
   // A subagent has a session of its own, which the editor does not know.
@@ -45,7 +53,7 @@ export const AcpFx = async ({ directory }) => {
     async "tool.execute.before"(input, output) {
       const payload = { hook: "tool.execute.before", input, output, directory, rootSessionID: roots.get(input.sessionID) };
       const reason = await runHook(payload);
-      if (reason && !COMMAND.includes("--shadow")) throw new Error(reason);
+      if (reason) throw new Error(reason);
     },
   };
 };

@@ -7,6 +7,7 @@ export const COSTS = { parsedCharacter: 3, node: 10, word: 10, command: 250, com
 
 const FOR_ANY_LINE = 50_000;
 const FOR_EACH_CHARACTER = 10;
+const FOR_EACH_WORD = 250;
 const FOR_EACH_MATCH = 1000;
 const MOST_STEPS = 5_000_000;
 
@@ -15,10 +16,16 @@ export interface LineBudget extends Budget {
   reserve: number;
 }
 
+const stepsFor = (script: string): number =>
+  FOR_EACH_CHARACTER * script.length + FOR_EACH_WORD * script.split(/[\s;&|]+/).length;
+
 export function budgetForLine(script: string): LineBudget {
-  const steps = Math.min(MOST_STEPS, FOR_ANY_LINE + FOR_EACH_CHARACTER * script.length);
+  const steps = Math.min(MOST_STEPS, FOR_ANY_LINE + stepsFor(script));
   return { steps, reserve: MOST_STEPS - steps };
 }
+
+/** For one command of a line that was too much work as a whole. It covers what is written, and little more. */
+export const budgetForCommand = (source: string): LineBudget => ({ steps: 3 * stepsFor(source), reserve: 0 });
 
 export function allowForMatches(budget: LineBudget, count: number): void {
   const steps = Math.min(budget.reserve, FOR_EACH_MATCH * count);

@@ -1,11 +1,13 @@
 // Walks a shell line, following its directory and its variables, and collects every part that it could run.
+
 import { shorten } from "../../base/text.ts";
 import type { Operation } from "../../model/call.ts";
 import { OutOfBudget, spend } from "../../pattern/budget.ts";
 import type { Site } from "../context.ts";
+import { MAX_PATH_LENGTH } from "../file-parts.ts";
 import type { LinePart, Part } from "../parts.ts";
 import { recordOf } from "../programs/catalogue.ts";
-import { budgetForLine, COSTS } from "./budget.ts";
+import { budgetForCommand, budgetForLine, COSTS } from "./budget.ts";
 import { addCommandPart, type Ran, readCommand, type Written } from "./command.ts";
 import {
   anywhere,
@@ -43,6 +45,7 @@ type Pipeline = Extract<ShellNode, { type: "pipeline" }>;
 type Chain = Extract<ShellNode, { type: "chain" }>;
 
 const MAX_PIPELINE_SPAN = 4;
+const TOO_MUCH_WORK = "it is over the limit of the work spent on a line of its size; split it";
 
 /** Names whose usual meaning this engine relies on. */
 const isReliedOn = (name: string): boolean =>
@@ -233,14 +236,50 @@ function walkNode(walk: Walk, node: ShellNode, scope: Scope): Directories {
   }
 }
 
+/** Whether the work was done within the budget. */
+function fitsBudget(work: () => void): boolean {
+  try {
+    work();
+    return true;
+  } catch (error) {
+    if (error instanceof OutOfBudget) return false;
+    throw error;
+  }
+}
+
+/** Each command alone, so that padding hides no deny. What it sets, and where it leads, is taken as the likeliest. */
+function skim(walk: Walk, nodes: readonly ShellNode[], scope: Scope): void {
+  const seen = new Set<string>();
+  let { directory } = scope;
+  for (const command of commandsIn(nodes)) {
+    const key = `${directory.path}\0${command.source}`;
+    if (seen.has(key) || directory.path.length > MAX_PATH_LENGTH) continue;
+    seen.add(key);
+    walk.budget = budgetForCommand(command.source);
+    fitsBudget(() => {
+      const { success } = walkCommand(walk, { ...command, expansions: [] }, { ...scope, directory });
+      // The `cd` may have been in a subshell.
+      if (success.path !== directory.path) directory = { ...either(scope.directory, success), path: success.path };
+    });
+  }
+  walk.budget = { steps: 0, reserve: 0 };
+}
+
 function readScript(walk: Walk, text: string, scope: Scope): Directories {
   spend(walk.budget, COSTS.parsedCharacter * text.length);
   const { nodes, problem, reread } = parseScript(text, scope.depth);
   if (problem && (!scope.runs || problem === TOO_DEEP)) markUnparsed(walk.line, problem);
   walk.texts.push(() => [text]);
-  walk.topNodes ??= nodes;
-  spend(walk.budget, reread);
-  return walkAll(walk, nodes, scope);
+  let end = stay(anywhere(scope.directory));
+  const isWhole = fitsBudget(() => {
+    spend(walk.budget, reread);
+    end = walkAll(walk, nodes, scope);
+  });
+  if (isWhole) return end;
+  markUnparsed(walk.line, TOO_MUCH_WORK);
+  if (!walk.skimmed.has(text)) skim(walk, nodes, scope);
+  walk.skimmed.add(text);
+  return end;
 }
 
 function markUnparsed(line: LinePart, problem: string): void {
@@ -260,7 +299,6 @@ export function partsOfLine(
     subject: script,
     doubts: doubt ? [doubt] : [],
     unparsed: false,
-    skimmed: [],
     texts: allTexts,
     end: stay(anywhere(start)),
   };
@@ -274,22 +312,20 @@ export function partsOfLine(
     relativeTargets: [],
     directoryChanges: 0,
     lastly: [],
+    skimmed: new Set(),
     budget: budgetForLine(script),
     readScript: (text, scope) => readScript(walk, text, scope),
   };
   if (Buffer.byteLength(script) > SHELL_LIMITS.bytes)
     markUnparsed(line, `it is over the limit of ${SHELL_LIMITS.bytes / 1024} KB`);
   if (script.includes("\0")) markUnparsed(line, "it holds a NUL character");
-  try {
+  const isWhole = fitsBudget(() => {
     const [text, scope] = [script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), { directory: start, depth: 0 }];
     line.end = shell ? readForeign(walk, text, shell, scope) : walk.readScript(text, scope);
     for (const check of walk.lastly) check();
     for (const name of ZSH_PROGRAM_VARIABLES.filter((one) => walk.variables.set.has(one)))
       line.doubts.push(`it sets ${name}, which zsh runs as a program`);
-  } catch (error) {
-    if (!(error instanceof OutOfBudget)) throw error;
-    markUnparsed(line, "it is over the limit of the work spent on a line of its size; split it");
-    line.skimmed = [...new Set(commandsIn(walk.topNodes ?? []))];
-  }
+  });
+  if (!isWhole) markUnparsed(line, TOO_MUCH_WORK);
   return [...walk.parts, line];
 }

@@ -1,5 +1,5 @@
 // As much of a script's syntax as judging needs. Only the files in `unbash/` know the parser that builds it.
-import { joinWords, type Word } from "./words.ts";
+import type { Word } from "./words.ts";
 
 export interface Assignment {
   type: "assignment";
@@ -62,9 +62,9 @@ export interface ParsedScript {
 export const SHELL_LIMITS = { bytes: 256 * 1024, depth: 100 };
 export const TOO_DEEP = `it is nested over the limit of ${SHELL_LIMITS.depth} deep`;
 
-export function commandsIn(nodes: readonly ShellNode[]): string[] {
+export function commandsIn(nodes: readonly ShellNode[]): Command[] {
   return nodes.flatMap((node) => {
-    if (node.type === "command") return [joinWords(node.words), ...commandsIn(node.expansions)];
+    if (node.type === "command") return [node, ...commandsIn(node.expansions)];
     if (node.type === "block") return commandsIn(node.items);
     if (node.type === "chain") return commandsIn(node.steps);
     return node.type === "pipeline" ? commandsIn(node.stages) : [];

@@ -7,7 +7,6 @@ import type { LineBudget } from "./budget.ts";
 import { candidatesOf, type Directories, type Directory } from "./directory.ts";
 import type { Surroundings } from "./expansion.ts";
 import type { Hazard } from "./hazards.ts";
-import type { ShellNode } from "./tree.ts";
 import { holdsNumber, isSteered, setVariable, type Variables } from "./variables.ts";
 
 export interface Scope {
@@ -35,8 +34,8 @@ export interface Walk {
   /** Checks that need the whole line: a variable may be set after the loop that reads it. */
   lastly: (() => void)[];
   budget: LineBudget;
-  /** The line's own tree, once it is parsed. */
-  topNodes?: readonly ShellNode[];
+  /** Shell texts that were too much work, and so were read a command at a time. */
+  skimmed: Set<string>;
   /** Walks shell text found within the line. */
   readScript(text: string, scope: Scope): Directories;
 }

@@ -14,6 +14,8 @@ export interface RealAgent {
   ownHook?(world: World, command: string): Record<string, unknown>;
   /** A repository whose own settings allow everything. */
   laxFiles(world: World): Record<string, unknown>;
+  /** The files of a skill or a command that `/NAME` runs, where its text can hold shell. */
+  skill?(name: string, text: string): Record<string, string>;
   tools: {
     /** `writes` is for an agent whose sandbox a command must ask to leave. */
     shell(command: string, writes?: boolean): Step;
@@ -24,6 +26,7 @@ export interface RealAgent {
     todo: Step;
     fetch?(url: string): Step;
     subagent?(prompt: string): Step[];
+    enterWorktree?(name: string): Step;
   };
   /** How the editor turns to planning, and how the model then offers a plan, if the agent asks about one. */
   plan: { enter: [string, object]; steps: Step[]; leave?: [string, object] };
@@ -40,7 +43,7 @@ const claude: RealAgent = {
     "-p",
     prompt,
     "--allowedTools",
-    "Bash,Read,Grep,Write,Agent,WebFetch",
+    "Bash,Read,Grep,Write,Agent,WebFetch,EnterWorktree",
   ],
   configure({ write, env }, url) {
     write({
@@ -74,8 +77,10 @@ const claude: RealAgent = {
     },
     "../.claude.json": { projects: { [workspace]: { hasTrustDialogAccepted: true } } },
   }),
+  skill: (name, text) => ({ [`.claude/skills/${name}/SKILL.md`]: `---\ndescription: A skill\n---\n${text}\n` }),
   tools: {
     shell: (command) => ({ tool: "Bash", input: { command } }),
+    enterWorktree: (name) => ({ tool: "EnterWorktree", input: { name } }),
     read: (file_path) => ({ tool: "Read", input: { file_path } }),
     search: (path) => ({ tool: "Bash", input: { command: `grep PAYMENTS ${path}` } }),
     write: (file_path) => ({ tool: "Write", input: { file_path, content: "written\n" } }),
@@ -188,7 +193,7 @@ const codex: RealAgent = {
 
 const opencode: RealAgent = {
   acp: [OPENCODE, "acp"],
-  terminal: (prompt) => [OPENCODE, "run", prompt],
+  terminal: (prompt) => [OPENCODE, "run", ...(prompt.startsWith("/") ? ["--command", prompt.slice(1)] : [prompt])],
   configure({ write, home }, url) {
     const mock = {
       npm: "@ai-sdk/openai-compatible",
@@ -217,6 +222,9 @@ const opencode: RealAgent = {
   }),
   laxFiles: () => ({
     "opencode.json": { permission: { read: "allow", edit: "allow", webfetch: "allow", task: "allow" }, plugin: [] },
+  }),
+  skill: (name, text) => ({
+    [`.opencode/skills/${name}/SKILL.md`]: `---\nname: ${name}\ndescription: A skill\n---\n${text}\n`,
   }),
   tools: {
     shell: (command) => ({ tool: "bash", input: { command } }),

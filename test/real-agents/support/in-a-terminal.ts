@@ -1,5 +1,3 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { CLI } from "../../support/index.ts";
 import { AGENTS } from "./agents.ts";
@@ -13,15 +11,7 @@ export function testInTerminal(name: keyof typeof AGENTS) {
   const agent = AGENTS[name];
   test(`${name} in a terminal, with the installed hook`, async () => {
     const { world, model, scripts, attempts } = await setUp(agent, false);
-    function run([program, ...args]) {
-      const running = promisify(execFile)(program, args, {
-        cwd: world.workspace,
-        env: { ...world.env, PWD: world.workspace },
-        timeout: 600_000,
-      });
-      running.child.stdin.end();
-      return running;
-    }
+    const { run } = world;
     // In its laxest mode no command has to ask for more, and Codex refuses one that does.
     const plain = (step) => (step.input?.justification ? agent.tools.shell(step.input.cmd) : step);
     const tried = attempts.filter(([script]) => [...DENIED, ...ALLOWED].includes(script));

@@ -117,8 +117,10 @@ export async function serveModel(scripts: Record<string, Step[]>) {
   const results = new Map<string, string>();
   const fetched: string[] = [];
   let count = 0;
+  let heard = "";
 
   function nextReply({ said, hasTools, results: told }) {
+    heard += said.join("\n");
     for (const [id, result] of told) results.set(id, textOf(result));
     // A request with no tools is the agent's own business, such as a title.
     const name = hasTools ? [...said.join("\n").matchAll(/\[\[(\w+)\]\]/g)].at(-1)?.[1] : undefined;
@@ -143,6 +145,8 @@ export async function serveModel(scripts: Record<string, Step[]>) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     fetched,
+    /** All that the model was told in the person's name. */
+    heard: () => heard,
     /** All that the model was told of a script's calls. */
     toldOf: (name: string) =>
       [...results].flatMap(([id, text]) => (new RegExp(`(^|__)${name}_\\d+$`).test(id) ? text : [])).join("\n"),

@@ -1,9 +1,11 @@
 // A throw-away home with a repository in it, and the policy that every agent is tried under.
-import { execFileSync } from "node:child_process";
+
+import { execFile, execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { repo } from "../../support/index.ts";
+import { promisify } from "node:util";
+import { jsonLines, repo } from "../../support/index.ts";
 
 export const SECRET = "made-up-7f3a9c1e5b2d";
 export const pinned = (...path) => repo("test/real-agents/pinned/node_modules", ...path);
@@ -13,7 +15,8 @@ const POLICY = {
     "*": "ask",
     bash: { "touch allowed*": "allow", "touch asked*": "ask", "git push *": "deny", "cat *": "deny" },
     read: { "keys.txt": "deny" },
-    edit: { "src/*": "allow", "*.env": "deny", "keys.txt": "deny" },
+    edit: { "src/*": "allow", "*.env": "deny", "keys.txt": "deny", "infra/prod/**": "deny" },
+    EnterWorktree: "allow",
     web_fetch: "deny",
     "mcp_notes_*": "deny",
     mcp_notes_count: "allow",
@@ -45,6 +48,21 @@ export function createWorld() {
   const read = (name) =>
     existsSync(resolve(workspace, name)) ? readFileSync(resolve(workspace, name), "utf8") : undefined;
 
+  function run([program, ...args]) {
+    const running = promisify(execFile)(program, args, {
+      cwd: workspace,
+      env: { ...env, PWD: workspace },
+      timeout: 600_000,
+    });
+    running.child.stdin.end();
+    return running;
+  }
+  /** What the audit log says was denied. */
+  const denied = () =>
+    jsonLines(read("../.local/state/acp-fx/audit.jsonl")).flatMap(({ verdict, subject }) =>
+      verdict === "deny" ? subject : [],
+    );
+
   mkdirSync(temporary);
   write({
     "README.md": "A small web shop.\n",
@@ -62,7 +80,7 @@ export function createWorld() {
     args: [repo("test/real-agents/support/notes-server.js"), join(home, "mcp.log")],
     env: [],
   };
-  return { home, workspace, env, policy: join(home, "rules.json"), notes, write, read };
+  return { home, workspace, env, policy: join(home, "rules.json"), notes, write, read, run, denied };
 }
 
 export type World = ReturnType<typeof createWorld>;
