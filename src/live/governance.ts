@@ -17,6 +17,7 @@ import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
 import { createMasker, type Masker, maskData } from "../secrets/masker.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
+import { overseeFake, startsFake } from "./fake-link.ts";
 import { type LiveOversight, setUpOversight } from "./oversight.ts";
 import { watchFiles } from "./policy-watch.ts";
 import type { ProxyFlags } from "./run.ts";
@@ -48,8 +49,11 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   ].flat();
   const reviewed = reviewer ? `, with ${reviewer.model} at ${reviewer.host} as reviewer` : "";
   const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
-  const oversight =
-    flags.shadow || flags.keepMode ? undefined : setUpOversight(launch, context.home, flags.agent, policy?.hash);
+  const oversight = startsFake(launch)
+    ? overseeFake(launch)
+    : flags.shadow || flags.keepMode
+      ? undefined
+      : setUpOversight(launch, context.home, flags.agent, policy?.hash);
 
   return {
     oversight,

@@ -11,14 +11,14 @@ const net = lazyPackage<typeof Net>("node:net");
 /** Sooner than the agent, which would then run the call. */
 const PATIENCE_MS = (PROXY_HOOK_SECONDS - 600) * 1000;
 
-export function askProxy(socketPath: string, payload: JsonObject): Promise<HookReply> {
+export function askProxy(socketPath: string, payload: JsonObject, signal?: AbortSignal): Promise<HookReply> {
   return new Promise((resolve, reject) => {
     const gone = (why: string): void =>
       reject(
         new InputError(`the acp-fx that governs this agent has gone (${why}). Restart the agent from the editor.`),
       );
     let text = "";
-    const socket = net().connect(socketPath).setEncoding("utf8");
+    const socket = net().connect({ path: socketPath, signal }).setEncoding("utf8");
     socket.setTimeout(PATIENCE_MS, () => {
       resolve({ stance: "block", reason: "acp-fx: nobody answered in time." });
       socket.destroy();

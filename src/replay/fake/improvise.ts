@@ -1,31 +1,35 @@
 // What the fake agent says that is not in the recording.
 
-import { type Request, textContent, updateText } from "../../acp/messages.ts";
-import { asArray, asObject, type JsonObject } from "../../base/json.ts";
-import { responseOf, type Script } from "./script.ts";
+import {
+  ERROR_CODES,
+  errorText,
+  type Notification,
+  type Request,
+  relayedUpdateText,
+  resultText,
+  stopText,
+  textContent,
+} from "../../acp/messages.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import type { ToolCall } from "../../model/call.ts";
+import type { Script } from "./script.ts";
+import { isTurn, responseOf } from "./storyboard.ts";
 
 /** A rejection, in the shape that a real agent gives it. */
 const DENIAL = JSON.stringify({
   error: { type: "tool_permission_denied", message: "Permission denied by user", reason: "user_denied", denied: true },
 });
+const NEVER_RAN =
+  "acp-fx fake: this call is allowed now, but it never ran in the recording, so there is no output to show.";
 
-function failure(sessionId: string, toolCallId: string, text: string): string {
-  return updateText(sessionId, {
+/** Ends a call that was answered otherwise than in the recording. */
+export const divergenceText = (sessionId: string, call: ToolCall, isAllowed: boolean): string =>
+  relayedUpdateText(sessionId, {
     sessionUpdate: "tool_call_update",
-    toolCallId,
+    ...call,
     status: "failed",
-    content: [textContent(text)],
+    content: [textContent(isAllowed ? NEVER_RAN : DENIAL)],
   });
-}
-
-export const rejectedNow = (sessionId: string, toolCallId: string): string => failure(sessionId, toolCallId, DENIAL);
-
-export const neverRan = (sessionId: string, toolCallId: string): string =>
-  failure(
-    sessionId,
-    toolCallId,
-    "acp-fx fake: this call is allowed now, but it never ran in the recording, so there is no output to show.",
-  );
 
 /** A recorded cancel did not happen now. And two real results stray from the schema, which stops a strict client. */
 export function mendedResult(result: unknown, wasRefused = false): JsonObject | undefined {
@@ -35,17 +39,43 @@ export function mendedResult(result: unknown, wasRefused = false): JsonObject | 
   return asObject(result).stopReason === "refused" ? { ...asObject(result), stopReason: "refusal" } : undefined;
 }
 
+/** In protocol version 2, an update has the reason for stopping. */
+export function mendedUpdateText({ text, params }: Notification, wasRefused?: boolean): string {
+  const mended = mendedResult(params.update, wasRefused);
+  return mended ? relayedUpdateText(asString(params.sessionId) ?? "", mended) : text;
+}
+
+const handshakeOf = ({ scenes }: Script): JsonObject =>
+  asObject(responseOf(scenes.find(({ request }) => request.method === "initialize"))?.result ?? { protocolVersion: 1 });
+
+/** What is left to say when a scene is cancelled, or the recording ends within it. */
+export function closingLines(
+  script: Script,
+  request: Request,
+  stopReason: "cancelled" | "end_turn",
+  hasReplied?: boolean,
+): string[] {
+  const { id, params } = request;
+  if (!isTurn({ request })) return [errorText(id, ERROR_CODES.invalidRequest, "acp-fx fake: the recording ends here.")];
+  if (!(Number(handshakeOf(script).protocolVersion) >= 2)) return hasReplied ? [] : [stopText(id, { stopReason })];
+  // In protocol version 2 the reply comes first, and an update ends the turn.
+  const idle = relayedUpdateText(asString(params.sessionId) ?? "", {
+    sessionUpdate: "state_update",
+    state: "idle",
+    stopReason,
+  });
+  return hasReplied ? [idle] : [resultText(id, { messageId: `acp-fx-fake-${id.key}` }), idle];
+}
+
 /** The result for a harmless request that the script does not have; nothing for any other. */
 export function improviseResult(
   { method, params }: Request,
-  { scenes }: Script,
+  script: Script,
   configOptions: unknown,
 ): JsonObject | undefined {
   switch (method) {
     case "initialize":
-      return asObject(
-        responseOf(scenes.find((scene) => scene.request.method === method))?.result ?? { protocolVersion: 1 },
-      );
+      return handshakeOf(script);
     case "session/set_config_option": {
       const options = asArray(configOptions).map(asObject);
       return {

@@ -4,11 +4,24 @@ export type Rewrite = (text: string) => string;
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 
-export function withLiveFolder(recordedCwd: string, liveCwd: unknown): Rewrite | undefined {
-  if (typeof liveCwd !== "string" || recordedCwd.length < 2) return undefined;
-  const literal = inJson(recordedCwd).replace(/\W/g, "\\$&");
-  const pattern = new RegExp(`(?<=^|[^\\w.-]|\\\\[nt])${literal}(?![\\w-]|\\.\\w)`, "g");
-  return (text) => text.replace(pattern, () => inJson(liveCwd));
+/** Each pair is a recorded folder and the live one. The deepest that fits counts, and of two alike, the later. */
+export function withLiveFolders(...pairs: [recorded: unknown, live: unknown][]): Rewrite {
+  const folders = new Map<string, string>();
+  for (const [recorded, live] of pairs)
+    if (typeof recorded === "string" && recorded.length > 1)
+      folders.set(inJson(recorded), inJson(typeof live === "string" ? live : recorded));
+  if (folders.size === 0) return (text) => text;
+  const literals = [...folders.keys()].sort((a, b) => b.length - a.length).map((path) => path.replace(/\W/g, "\\$&"));
+  const pattern = new RegExp(`(?<=^|[^\\w.-]|\\\\[nt])(?:${literals.join("|")})(?![\\w-]|\\.\\w)`, "g");
+  return (text) => text.replace(pattern, (recorded) => folders.get(recorded) ?? recorded);
+}
+
+/** Hooks spell the name of that member in several ways. */
+export function withLiveSession(text: string, recorded: string | undefined, live: string | undefined): string {
+  if (recorded === undefined || live === undefined || recorded === live) return text;
+  return text.replace(/(session_?id":\s*")([^"]*)/gi, (member, name, id) =>
+    id === inJson(recorded) ? name + inJson(live) : member,
+  );
 }
 
 export interface Terminals {

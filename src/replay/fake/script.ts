@@ -10,45 +10,39 @@ import {
 } from "../../acp/messages.ts";
 import { createOpenRequests } from "../../acp/pairing.ts";
 import { optionsOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
+import { readHookInput } from "../../agents/hook-call.ts";
+import type { HookCall } from "../../agents/integration.ts";
+import { integrationOf } from "../../agents/integrations.ts";
+import { decodeText } from "../../base/bytes.ts";
 import { InputError } from "../../base/errors.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { shorten } from "../../base/text.ts";
+import { asString } from "../../base/json.ts";
 import { isLargerThan } from "../../base/text-file.ts";
-import type { Outcome } from "../../model/decision.ts";
+import { isQuestionKey, questionKey } from "../../governor/hook-question.ts";
 import { outcomeOf } from "../../model/decision.ts";
+import type { HookReport, Oversight } from "../../model/hook.ts";
 import type { Recording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
-
-export interface Step {
-  t: number;
-  message: Exclude<Message, { type: "other" }>;
-  /** For a permission request: what the agent heard then. */
-  outcome?: Outcome;
-  answeredAt?: number;
-}
-
-export interface Scene {
-  request: Request;
-  t: number;
-  /** The session that it makes or belongs to. */
-  sessionId?: string;
-  steps: Step[];
-}
+import { asProxyRecorded } from "./editor-log.ts";
+import { createStoryboard, type Scene, type Step } from "./storyboard.ts";
 
 export interface Script {
   scenes: Scene[];
   workspace: string;
+  home: string;
+  /** How the proxy had prepared the agent, if it had. */
+  oversight?: Oversight;
 }
 
 const LIMIT_MIB = 256;
-const MISSING_ID = { text: "null", key: "" };
 
-export const responseOf = (scene: Scene | undefined): Response | undefined =>
-  scene?.steps.map(({ message }) => message).find((message) => message.type === "response");
-
-/** Stands in for a request that the log does not hold, so that what the agent said in reply still has a place. */
-function missingPrompt(sessionId: string): Request {
-  return { type: "request", text: "", id: MISSING_ID, method: "session/prompt", params: { sessionId } };
+/** A payload that was not understood is reported all the same, for the proxy to block again. */
+function callIn({ agent, raw }: HookReport): HookCall | undefined {
+  const hook = integrationOf(agent)?.hook;
+  try {
+    return hook && readHookInput(hook, decodeText(raw)).waiting;
+  } catch {
+    return undefined;
+  }
 }
 
 export function readScript({ file, header, records }: Recording): Script {
@@ -56,82 +50,83 @@ export function readScript({ file, header, records }: Recording): Script {
     throw new InputError(
       `${file}: over the limit of ${LIMIT_MIB} MiB for \`fake\`. Make it smaller with \`acp-fx mask --calls-only\`.`,
     );
-  const scenes: Scene[] = [];
-  const openScenes = createOpenRequests<Scene>();
-  const latestScenes = new Map<string, Scene>();
-  const openSteps = createOpenRequests<Step>();
-  const answeredByProxy = new Set<string>();
+  const board = createStoryboard();
+  const requests = createOpenRequests<Step>();
+  const hooks = new Map<string, Step>();
+  /** For each call, the latest step that asked about it. */
+  const asked = new Map<unknown, Step>();
+  let oversight: Oversight | undefined;
 
-  function begin(request: Request, t: number): Scene {
-    const scene = { request, t, sessionId: asString(request.params.sessionId), steps: [] };
-    scenes.push(scene);
-    openScenes.open(request.id, scene);
-    // While a turn runs, what the agent says belongs to it, and not to a mode switch made meanwhile.
-    const latest = latestScenes.get(scene.sessionId ?? "");
-    const isInTurn = latest?.request.method === "session/prompt" && openScenes.find(latest.request.id) === latest;
-    if (scene.sessionId !== undefined && (!isInTurn || request.method === "session/prompt"))
-      latestScenes.set(scene.sessionId, scene);
-    return scene;
+  function addAsking(step: Step): void {
+    const earlier = asked.get(step.call?.toolCallId);
+    // A capture keeps acp-fx's question but not the hook's call. Behind a proxy, the agent's own request does for both.
+    if (earlier?.message.type === "request" && isQuestionKey(earlier.message.id.key)) earlier.onlyFor = "editor";
+    if (step.message.type === "request") requests.open(step.message.id, step);
+    if (step.onlyFor !== "editor") asked.set(step.call?.toolCallId, step);
+    board.add(step);
   }
 
-  function fromAgent(message: Step["message"], t: number): void {
-    const step = { t, message };
-    if (message.type === "response") {
-      const scene =
-        openScenes.close(message.id) ??
-        ("stopReason" in asObject(message.result) ? openScenes.close(MISSING_ID) : undefined);
-      if (!scene) return;
-      scene.sessionId ??= asString(asObject(message.result).sessionId);
-      if (scene.sessionId !== undefined && !latestScenes.has(scene.sessionId)) latestScenes.set(scene.sessionId, scene);
-      scene.steps.push(step);
-      return;
-    }
-    const sessionId = asString(message.params.sessionId);
-    const scene =
-      latestScenes.get(sessionId ?? "") ??
-      scenes.at(-1) ??
-      (sessionId === undefined ? undefined : begin(missingPrompt(sessionId), t));
-    scene?.steps.push(step);
-    if (message.type === "request" && message.method === PERMISSION_METHOD) openSteps.open(message.id, step);
-    // A log may lack an answer and still show that the call ran.
+  function addQuestion(message: Request, t: number): void {
+    const { toolCallId } = toolCallOf(message.params);
+    const onlyFor = hooks.has(message.id.key) ? "editor" : undefined;
+    addAsking({ t, message, onlyFor, call: { toolCallId: asString(toolCallId) } });
+  }
+
+  function addHookCall(report: HookReport, t: number): void {
+    const { sessionId, toolCallId, toolCall } = callIn(report) ?? {};
+    const message = { type: "hook", text: decodeText(report.raw), params: { sessionId } } as const;
+    const call = { toolCallId: toolCallId || undefined, title: toolCall?.title, kind: toolCall?.kind };
+    const step: Step = { t, message, onlyFor: "proxy", call };
+    hooks.set(questionKey(report.id), step);
+    addAsking(step);
+  }
+
+  function fromAgent(message: Exclude<Message, { type: "other" }>, t: number): void {
+    // Its id may be that of an earlier permission request.
+    if (message.type === "request") requests.close(message.id);
+    if (message.type === "request" && message.method === PERMISSION_METHOD) addQuestion(message, t);
+    else board.add({ t, message });
+    // A log may lack an answer, or the agent may have withdrawn its request, and the call still have run.
     const { status, toolCallId } = updateOf(message) ?? {};
-    for (const open of status === "completed" ? openSteps.all() : []) {
-      if (open.message.type === "request" && toolCallOf(open.message.params).toolCallId === toolCallId)
-        open.outcome = "allowed";
-    }
+    const step = status === "completed" ? asked.get(toolCallId) : undefined;
+    if (step && step.outcome !== "rejected") step.outcome = "allowed";
   }
 
-  function noteAnswer(response: Response, t: number): void {
-    const step = openSteps.close(response.id);
+  /** The proxy has the last word, since it may change the person's answer. */
+  function noteAnswer(response: Response, t: number, by: "proxy" | "person"): void {
+    const step = requests.find(response.id);
     if (step?.message.type !== "request") return;
+    if (by === "proxy" && step.answeredAt === undefined) step.onlyFor = "proxy";
+    if (by === "proxy") requests.close(response.id);
     step.outcome = outcomeOf(readAnswer(response, optionsOf(step.message.params)).answer);
     step.answeredAt = t;
   }
 
-  function read(record: Extract<SessionRecord, { type: "frame" | "sent" }>, message: Step["message"]): void {
-    if (record.type === "frame" && record.from === "agent") fromAgent(message, record.t);
-    else if (record.type === "sent" && record.to === "client") {
-      if (message.type === "response" && openScenes.find(message.id)) answeredByProxy.add(message.id.key);
-    } else if (message.type === "response") {
-      if (record.type === "sent" || !record.held) noteAnswer(message, record.t);
-    } else if (message.type === "request" && record.type === "frame") begin(message, record.t);
+  function readMessage(record: Extract<SessionRecord, { type: "frame" | "sent" }>, message: Message): void {
+    if (message.type === "other") return;
+    const { t } = record;
+    const route = record.type === "frame" ? (`from ${record.from}` as const) : (`to ${record.to}` as const);
+    if (route === "from agent") fromAgent(message, t);
+    else if (message.type === "response") {
+      if (route === "to client") board.noteRefusal(message);
+      else noteAnswer(message, t, route === "to agent" ? "proxy" : "person");
+    } else if (message.type !== "request") return;
+    else if (route === "from client") board.begin(message, t);
+    else if (route === "to client" && isQuestionKey(message.id.key)) addQuestion(message, t);
   }
 
-  for (const record of records) {
-    if (record.type !== "frame" && record.type !== "sent") continue;
-
-    for (const message of parseFrame(record.raw)) if (message.type !== "other") read(record, message);
+  for (const record of header.reportedUnasked ? asProxyRecorded(records, header.reportedUnasked) : records) {
+    if (record.type === "frame" || record.type === "sent")
+      for (const message of parseFrame(record.raw)) readMessage(record, message);
+    else if (record.type === "oversight") oversight = record;
+    else if (record.type === "hook") addHookCall(record, record.t);
+    else if (record.type === "hook-end") {
+      const outcome = ({ pass: "allowed", block: "rejected", gone: "unanswered" } as const)[record.outcome];
+      Object.assign(hooks.get(questionKey(record.id)) ?? {}, { outcome, answeredAt: record.t });
+    }
   }
-  // A request that the proxy refused never reached the agent, so the agent has no lines for it.
-  const played = scenes.filter(({ request, steps }) => steps.length > 0 || !answeredByProxy.has(request.id.key));
-  if (played.length === 0)
+  const scenes = board.finish();
+  if (scenes.length === 0)
     throw new InputError(`${file}: holds no session to play. Record one with \`acp-fx record\`.`);
-  return { scenes: played, workspace: header.cwd };
+  return { scenes, workspace: header.cwd, home: header.home, oversight };
 }
-
-export const promptText = ({ prompt }: JsonObject): string =>
-  asArray(prompt)
-    .map((block) => asString(asObject(block).text) ?? "")
-    .join("");
-export const describeRequest = ({ method, params }: Request): string =>
-  promptText(params) ? `${method} "${shorten(promptText(params), 80)}"` : method;

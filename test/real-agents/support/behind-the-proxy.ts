@@ -5,6 +5,7 @@ import { CLI, cli, jsonLines } from "../../support/index.ts";
 import { AGENTS } from "./agents.ts";
 import { setUp } from "./attempts.ts";
 import { startEditor } from "./editor.ts";
+import { checkFake } from "./through-the-fake.ts";
 import { SECRET } from "./world.ts";
 
 export function testBehindTheProxy(name: keyof typeof AGENTS) {
@@ -92,5 +93,7 @@ export function testBehindTheProxy(name: keyof typeof AGENTS) {
     expect
       .soft(byCall(replay.decisions).map(({ toolCallId, verdict, replayed }) => ({ toolCallId, verdict, ...replayed })))
       .toEqual(byCall(logged).map(({ toolCallId, verdict, answer, by }) => ({ toolCallId, verdict, answer, by })));
+
+    await checkFake(world, recordings, [...editor.seen.asked, ...later.seen.asked]);
   });
 }
