@@ -91,6 +91,9 @@ export function errorText(id: Pick<Id, "text">, code: number, message: string): 
   return `{"jsonrpc":"2.0","id":${id.text},"error":${JSON.stringify({ code, message })}}`;
 }
 
+/** Why acp-fx will not start. It is no internal error, which some editors hide. */
+export const refusalText = (id: Id, why: string): string => errorText(id, ERROR_CODES.invalidRequest, `acp-fx: ${why}`);
+
 /** An update of our own making. */
 export const updateText = (sessionId: string, update: SessionUpdate | SessionUpdateV2): string =>
   relayedUpdateText(sessionId, update);

@@ -50,6 +50,17 @@ export function mergeFields(fields: ToolCall, update: JsonObject, nullClears = f
   return merged;
 }
 
+/** A command that lives on in the background goes on printing after its call has ended. */
+const isLateOutput = (
+  call: TrackedCall,
+  { sessionUpdate, title, name, kind, rawInput, content }: JsonObject,
+): boolean =>
+  sessionUpdate === "tool_call_update" &&
+  call.status === "completed" &&
+  call.announced &&
+  content !== undefined &&
+  (title ?? name ?? kind ?? rawInput) === undefined;
+
 /** The tool calls of one session. Agents reuse ids, so a finished call never lends its arguments to the next. */
 export function createCallTracker(): CallTracker {
   const calls = new Map<string, TrackedCall>();
@@ -64,9 +75,9 @@ export function createCallTracker(): CallTracker {
   return {
     update(update, nullClears) {
       const toolCallId = asString(update.toolCallId) ?? "";
-      const status = asString(update.status);
       const announces = update.sessionUpdate === "tool_call";
       const known = calls.get(toolCallId);
+      const status = known && isLateOutput(known, update) ? undefined : asString(update.status);
       // An agent may announce a command only after the request for it, which is not a new call.
       const isNew =
         !known ||

@@ -56,11 +56,11 @@ export function describeBlindSpots(
   place: Place,
   home: string,
 ): string | undefined {
-  const settings = dialect.checkSettings?.(home, place);
+  const settings = dialect.checkSettings?.(home, place, policy);
   const unasked = policy && findUnasked(policy, place, settings?.blindSpots ?? dialect.blindSpots);
   const clauses = [
     unasked?.rules.length ? unasked.clause : [],
-    settings?.allowsSome ? "runs what its own settings allow with no request" : [],
+    settings?.allowing?.length ? "runs what its own settings allow with no request" : [],
     settings?.fault ? "has settings that could not be checked" : [],
   ].flat();
   return clauses.length > 0 ? `${dialect.name} ${clauses.join(", and ")}. ${SEE_DOCTOR}` : undefined;

@@ -2,6 +2,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import type { CallResult } from "../model/event.ts";
 import type { Place } from "../model/place.ts";
+import type { Policy } from "../policy/rules.ts";
 
 /** Calls that an agent runs without asking, so that no rule for them is ever consulted. */
 export interface BlindSpot {
@@ -13,8 +14,8 @@ export interface BlindSpot {
 /** What an agent's own settings change about that. */
 export interface OwnSettings {
   blindSpots: readonly BlindSpot[];
-  /** They let some calls run with no request. */
-  allowsSome?: boolean;
+  /** The keys under which they let some calls run with no request. */
+  allowing?: string[];
   /** Why they could not be read. */
   fault?: string;
 }
@@ -55,6 +56,10 @@ export interface Dialect {
   name: string;
   /** Tried against `agentInfo.name`. */
   recognises: RegExp;
+  /** The newest version that acp-fx knows, for each `agentInfo.name`. */
+  newestKnown: Record<string, string>;
+  /** What is different from a version on. */
+  since?: { version: string; changes: Partial<Dialect> };
   /** `earlier` is the call as its updates described it, before the request. */
   readCall(toolCall: ToolCall, earlier: ToolCall): Call;
   /** Relative paths resolve against the process's directory, whatever `session/new` says. */
@@ -71,7 +76,7 @@ export interface Dialect {
   /** For a call that was announced with no arguments: those that its result gives away. */
   argumentsInResult?(update: JsonObject, toolCall: ToolCall): JsonObject | undefined;
   blindSpots: readonly BlindSpot[];
-  checkSettings?(home: string, place: Place): OwnSettings;
+  checkSettings?(home: string, place: Place, policy?: Policy): OwnSettings;
   /** For a session in which it ran tools and asked about none: the likely cause, and the mend in a few words. */
   noRequests?: { why: string; mend: string };
 

@@ -20,12 +20,21 @@ const unknownAgent: Dialect = {
   id: "unknown",
   name: "this agent",
   recognises: /^/,
+  newestKnown: {},
   readCall: (toolCall) => readFxShape(toolCall) ?? readListedPatch(toolCall) ?? readOtherTool(toolCall),
   blindSpots: [],
 };
 
-export function dialectOf(agentName: string | undefined): Dialect {
-  return DIALECTS.find((dialect) => dialect.recognises.test(agentName ?? "")) ?? unknownAgent;
+/** Above zero if `a` is the newer. What follows the three numbers is ignored, and a version without them is the oldest. */
+export function compareVersions(a: string, b: string): number {
+  const [x = [], y = []] = [a, b].map((version) => /^v?(\d+)\.(\d+)\.(\d+)/.exec(version)?.slice(1) ?? []);
+  return [0, 1, 2].map((index) => Number(x[index] ?? 0) - Number(y[index] ?? 0)).find(Boolean) ?? 0;
+}
+
+export function dialectOf(agentName: string | undefined, version = ""): Dialect {
+  const dialect = DIALECTS.find(({ recognises }) => recognises.test(agentName ?? "")) ?? unknownAgent;
+  const { since } = dialect;
+  return since && compareVersions(version, since.version) >= 0 ? { ...dialect, ...since.changes } : dialect;
 }
 
 export function dialectNamed(name: string): Dialect | undefined {

@@ -4,7 +4,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import type { HookReply } from "../model/hook.ts";
 import type { Place } from "../model/place.ts";
-import type { Policy } from "../policy/rules.ts";
+import type { Policy, Rule } from "../policy/rules.ts";
 import type { Dialect, Launch } from "./dialect.ts";
 
 export interface Integration {
@@ -13,7 +13,25 @@ export interface Integration {
   /** Absent for an agent that has no way to report every call. */
   launcher?: Launcher;
   installer?: Installer;
+  /** For an agent that only its own settings can make ask about every call. */
+  gate?: Gate;
   state(machine: Machine): AgentState;
+}
+
+export interface Gate {
+  /** As a launcher's. */
+  program: RegExp;
+  /** Tried against a whole command line, for a shell that starts the agent. */
+  line: RegExp;
+  /**
+   * Reads the settings as the agent does when it starts in `folder`. What it gives says, for a session's place, why a
+   * deny would not hold there and how to mend that. `isCovered` is true of the denies that something else enforces.
+   */
+  check(
+    machine: Machine,
+    folder: string,
+    policy: Policy,
+  ): (place: Place, isCovered: (deny: Rule) => boolean) => string | undefined;
 }
 
 /** What an agent must be able to write in a sandbox. */

@@ -7,6 +7,7 @@ import { hook as codexHook } from "./codex/hook.ts";
 import { codex } from "./codex/index.ts";
 import { installer as codexInstaller } from "./codex/install.ts";
 import { launcher as codexLauncher, state as codexState } from "./codex/launch.ts";
+import { gate as fxGate } from "./fx/gate.ts";
 import { fx } from "./fx/index.ts";
 import { installer as fxInstaller, state as fxState } from "./fx/install.ts";
 import { hook as geminiHook } from "./gemini/hook.ts";
@@ -22,7 +23,7 @@ import { qwen } from "./qwen/index.ts";
 import { state as qwenState } from "./qwen/launch.ts";
 
 export const INTEGRATIONS: readonly Integration[] = [
-  { dialect: fx, installer: fxInstaller, state: fxState },
+  { dialect: fx, installer: fxInstaller, gate: fxGate, state: fxState },
   { dialect: claude, hook: claudeHook, launcher: claudeLauncher, installer: claudeInstaller, state: claudeState },
   { dialect: codex, hook: codexHook, launcher: codexLauncher, installer: codexInstaller, state: codexState },
   { dialect: gemini, hook: geminiHook, launcher: geminiLauncher, installer: geminiInstaller, state: geminiState },

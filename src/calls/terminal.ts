@@ -1,4 +1,4 @@
-// The arguments of the `terminal` tool, as policies, scenarios and requests spell them.
+// The arguments of fx's `terminal` tool and of `shell`, which replaced it, as policies, scenarios and requests spell them.
 import { asArray, asObject, asString, isObject, type JsonObject, stringsIn } from "../base/json.ts";
 import type { Call, Operation, ToolCall } from "../model/call.ts";
 import { quoteWord, SYSTEM_SHELL } from "./commands.ts";
@@ -28,19 +28,27 @@ function probeOperations(input: JsonObject): Operation[] {
     });
 }
 
+/** A terminal takes a carriage return for the end of a line. */
+const typing = (text: string): Operation => ({
+  type: "command",
+  script: text.replace(/\r\n?/g, "\n"),
+  doubt: "it is typed into a running program, which could be anything",
+});
+
 function actionOperations(action: string, input: JsonObject, toolCall: ToolCall): Operation[] {
   if (action === "start" && !input.command) {
     return [{ type: "unknown", category: "bash", why: "a bare shell runs whatever is typed into it" }];
   }
-  if (action === "exec" || action === "start") return operationsFor("bash", toolCall);
+  if (action === "exec" || action === "start" || action === "run") return operationsFor("bash", toolCall);
   const carried = input.command ? operationsFor("bash", toolCall) : [];
+  if (action === "interact" || action === "stop") {
+    const chars = asString(input.chars) ?? JSON.stringify(input.chars ?? undefined);
+    // fx's own rules know these by the tool's name.
+    return [...(chars ? [typing(chars)] : []), ...carried, { type: "named", category: "shell", subject: action }];
+  }
   if (action !== "write") return [{ type: "named", category: "bash", subject: `terminal ${action}` }, ...carried];
   const { kind: _kind, ...typed } = asObject(input.write);
-  const script = asString(typed.text) ?? stringsIn(typed).join(" ");
-  return [
-    { type: "command", script, doubt: "it is typed into a running program, which could be anything" },
-    ...carried,
-  ];
+  return [typing(asString(typed.text) ?? stringsIn(typed).join(" ")), ...carried];
 }
 
 export function readTerminalCall(given: ToolCall, widensSandbox: boolean): Call {

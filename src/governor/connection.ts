@@ -41,6 +41,7 @@ export interface Exchange {
 export interface Peers {
   readonly dialect: Dialect;
   readonly agentName: string;
+  readonly agentVersion: string;
   readonly protocolVersion: number;
   readonly clientShowsNotices: boolean;
 }
@@ -67,7 +68,13 @@ export function foldersIn({ cwd, additionalDirectories }: JsonObject, before: Pi
 export function createConnection(): Connection {
   const sessions = new Map<string, Session>();
   const openRequests = createOpenRequests<Pick<Request, "method" | "params">>(REMEMBERED);
-  const peers = { dialect: dialectOf(undefined), agentName: "", protocolVersion: 1, clientShowsNotices: false };
+  const peers = {
+    dialect: dialectOf(undefined),
+    agentName: "",
+    agentVersion: "",
+    protocolVersion: 1,
+    clientShowsNotices: false,
+  };
   let latest: Folders = {};
   let latestPrompt: string | undefined;
 
@@ -111,8 +118,10 @@ export function createConnection(): Connection {
     const result = asObject(response.result);
     const failed = response.error !== undefined && response.error !== null;
     if (method === "initialize" && !failed) {
-      peers.agentName = asString(asObject(result.agentInfo ?? result.info).name) ?? "";
-      peers.dialect = dialectOf(peers.agentName);
+      const { name, version } = asObject(result.agentInfo ?? result.info);
+      peers.agentName = asString(name) ?? "";
+      peers.agentVersion = asString(version) ?? "";
+      peers.dialect = dialectOf(peers.agentName, peers.agentVersion);
       peers.protocolVersion = typeof result.protocolVersion === "number" ? result.protocolVersion : 1;
     }
     const sessionId = asString(MAKES_SESSION.has(method) ? result.sessionId : params.sessionId);

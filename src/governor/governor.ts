@@ -12,6 +12,7 @@ import {
   parseFrame,
   type Request,
   type Response,
+  refusalText,
   updateOf,
 } from "../acp/messages.ts";
 import { findShape, rememberShape, type StreamShape, shapeOf } from "../acp/streamed.ts";
@@ -21,13 +22,13 @@ import { memberSpan } from "../base/json-text.ts";
 import { enforces, governs } from "../decision/decide.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import type { HookReport, Oversight } from "../model/hook.ts";
-import { createConnection, type Session } from "./connection.ts";
+import { createConnection, type Folders, foldersIn, type Session } from "./connection.ts";
 import { guardEditorRequest } from "./editor-requests.ts";
 import { type Effect, emit, hold, pass, type Reaction, send, warn } from "./effects.ts";
 import { createModeGuard } from "./modes.ts";
-import { createNoticeWriter } from "./notices.ts";
+import { createNoticeWriter, describeNewerAgent } from "./notices.ts";
 import { createOutputFilter } from "./output-filter.ts";
-import { createOverseer } from "./oversight.ts";
+import { createOverseer, OPENS_SESSION } from "./oversight.ts";
 import { createPermissions } from "./permissions.ts";
 import { createPlanner } from "./planner.ts";
 import type { GovernorOptions, Ports } from "./ports.ts";
@@ -82,7 +83,32 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     carryOut,
   });
   const announcements: string[] = [];
+  /** Said once, at the next prompt: some editors drop what comes outside a turn. */
+  const untold: string[] = [];
   let streams: StreamShape[] = [];
+
+  function refuseSession({ id }: Request | Response, folders: Folders): Reaction | undefined {
+    const why = options.whyNoSession?.(planner.placeOf(folders));
+    return why === undefined ? undefined : hold(warn(`acp-fx: ${why}`), send("client", refusalText(id, why)));
+  }
+
+  function admit(request: Request, session: Session): Reaction | undefined {
+    if (request.method === "session/prompt") return refuseSession(request, session);
+    if (!OPENS_SESSION.test(request.method)) return undefined;
+    return refuseSession(request, foldersIn(request.params, {})) ?? sandbox?.admit(request);
+  }
+
+  const beforeTurn = (session: Session): Effect[] => [
+    ...untold.splice(0).map((message): Effect => ({ type: "notify", session, message })),
+    ...staleNotice(session),
+    ...(sandbox?.beforeTurn(session) ?? []),
+  ];
+
+  function onHandshake(): Effect[] {
+    const newer = governs(options) ? describeNewerAgent(peers) : undefined;
+    if (newer) untold.push(newer);
+    return [emit({ event: "agent", dialect: peers.dialect }), ...(newer ? [warn(newer)] : [])];
+  }
 
   function fromClient(message: Request | Notification): Reaction {
     const session = (): Session => connection.session(message.params.sessionId);
@@ -92,7 +118,7 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
       cancelled.turn &&= "cancelled";
       cancels = [...permissions.cancel((asked) => asked.session === cancelled), ...hookCalls.cancel(cancelled)];
     }
-    const refusal = message.type === "request" ? sandbox?.admit(message) : undefined;
+    const refusal = message.type === "request" ? admit(message, session()) : undefined;
     if (refusal) return refusal;
     const { passage, effects } = modes?.onClientMessage(message, session()) ?? pass();
     // A held prompt goes on later. Any other held request was refused, and the agent will never answer it.
@@ -100,9 +126,8 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
       connection.noteRequest(message);
     const changed =
       message.type === "request" ? (overseer.onClientRequest(message) ?? sandbox?.hideTerminal(message)) : undefined;
-    const stale =
-      message.method === "session/prompt" ? [...staleNotice(session()), ...(sandbox?.beforeTurn(session()) ?? [])] : [];
-    return changed ?? { passage, effects: [...cancels, ...stale, ...effects] };
+    const notices = message.method === "session/prompt" ? beforeTurn(session()) : [];
+    return changed ?? { passage, effects: [...cancels, ...notices, ...effects] };
   }
 
   /** What would pass may still have to wait behind output that is being checked. */
@@ -115,7 +140,10 @@ export function createGovernor(options: GovernorOptions, ports: Ports): Governor
     const { passage, effects } = modes?.onResponse(response) ?? pass();
     const exchange = connection.noteResponse(response);
     const { method, session, opensSession } = exchange ?? {};
-    if (method === "initialize") effects.push(emit({ event: "agent", dialect: peers.dialect }));
+    if (method === "initialize") effects.push(...onHandshake());
+    // An editor may ask for a session before the handshake has shown which agent this is.
+    const refusal = session && opensSession && refuseSession(response, session);
+    if (refusal) return refusal;
     if (session && opensSession)
       for (const message of announcements) effects.push({ type: "notify", session, message });
     if (exchange) overseer.onExchange(exchange);

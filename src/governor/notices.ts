@@ -1,5 +1,8 @@
 import { updateText } from "../acp/messages.ts";
-import { codeFence, printable } from "../base/text.ts";
+import { compareVersions } from "../agents/dialects.ts";
+import { lookUp } from "../base/json.ts";
+import { codeFence, printable, shorten } from "../base/text.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
 import type { Peers } from "./connection.ts";
 
 /** Editors render messages as Markdown. In a code span, a command cannot become a link or an image. */
@@ -20,4 +23,10 @@ export function createNoticeWriter(peers: Peers): (sessionId: string, message: s
       messageId: peers.protocolVersion >= 2 ? `acp-fx-notice-${++count}` : undefined,
     });
   };
+}
+
+export function describeNewerAgent({ dialect, agentName, agentVersion }: Peers): string | undefined {
+  const known = lookUp(dialect.newestKnown, agentName);
+  if (known === undefined || compareVersions(agentVersion, known) <= 0) return undefined;
+  return `${PREFIXES.plain} ${dialect.name} ${shorten(agentVersion, 40)} is newer than ${known}, the newest that acp-fx knows, so a rule may miss a call that has changed. Look for an update of acp-fx.`;
 }

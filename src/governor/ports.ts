@@ -50,6 +50,8 @@ export interface GovernorOptions extends Authority {
   plansUnasked?: boolean;
   /** A policy file that no longer holds the rules in force, if there is one. */
   changedPolicyFile?(): string | undefined;
+  /** Why no session may work there, if none may. */
+  whyNoSession?(place: Context): string | undefined;
   sandbox?: SandboxPort;
 }
 

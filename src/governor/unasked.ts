@@ -38,8 +38,11 @@ interface Hindsight {
 const CHANGING_KINDS = new Set(["edit", "delete", "move", "execute", "fetch"]);
 const NO_HINDSIGHT: Hindsight = { fields: {}, denial: "", effects: [] };
 
-const commandThatRan = (update: JsonObject): string | undefined =>
-  DIALECTS.map((dialect) => dialect.commandThatRan?.(update)).find((command) => command !== undefined);
+/** Only for a call with no arguments: the result of waiting for a command, or of stopping it, names that command too. */
+function commandThatRan(update: JsonObject, { fields }: TrackedCall): string | undefined {
+  if (hasArguments(fields)) return undefined;
+  return DIALECTS.map((dialect) => dialect.commandThatRan?.(update)).find((command) => command !== undefined);
+}
 
 const labelsOf = ({ toolCallId = "", kind = "other", title = "" }: ToolCall, session: Session): UnaskedCall => ({
   sessionId: session.id,
@@ -88,7 +91,7 @@ function reportCall(
   watch: Watch,
 ): Effect[] {
   const fields = fieldsThatRan(update, tracked, before, watch.peers);
-  const command = commandThatRan(update);
+  const command = commandThatRan(update, tracked);
   const read = command === undefined ? readCall(watch.peers.dialect, fields, before) : callFromSubject("bash", command);
   // Any answer completes a question.
   if (read.asksPerson && tracked.asked) return [];
@@ -123,7 +126,7 @@ function report(
   watch: Watch,
 ): Effect[] {
   if (tracked.reported) {
-    const command = commandThatRan(update);
+    const command = commandThatRan(update, tracked);
     return command === undefined ? [] : reportCommand(command, tracked, session, watch);
   }
   const showsRun =

@@ -1,4 +1,4 @@
-import type { Dialect, Launch, LaunchFlags } from "../agents/dialect.ts";
+import type { Launch, LaunchFlags } from "../agents/dialect.ts";
 import { DIALECTS } from "../agents/dialects.ts";
 import { CREDENTIAL_VARIABLES } from "../decision/gateway/config.ts";
 import { REVIEWER_KEY_VARIABLE } from "../decision/reviewer/config.ts";
@@ -8,10 +8,10 @@ const OUR_KEYS = [...CREDENTIAL_VARIABLES, REVIEWER_KEY_VARIABLE];
 export interface AgentLaunch extends Launch {
   /** What was changed, for stderr. */
   notes: string[];
-  /** What was changed for one agent, to be said once it has named itself. */
-  notesByAgent: Map<Dialect, string>;
+  /** What was changed for one agent, by its id, to be said once it has named itself. */
+  notesByAgent: Map<string, string>;
   /** The agents that would not ask if started like this, and why. */
-  ungoverned: Map<Dialect, string>;
+  ungoverned: Map<string, string>;
 }
 
 export function prepareLaunch(argv: string[], inherited: NodeJS.ProcessEnv, flags: LaunchFlags): AgentLaunch {
@@ -23,8 +23,8 @@ export function prepareLaunch(argv: string[], inherited: NodeJS.ProcessEnv, flag
     launch.argv = prepared.argv;
     launch.environment = prepared.environment;
     if (prepared.note) launch.notes.push(prepared.note);
-    if (prepared.noteIfStarted) launch.notesByAgent.set(dialect, prepared.noteIfStarted);
-    if (prepared.whyUngoverned) launch.ungoverned.set(dialect, prepared.whyUngoverned);
+    if (prepared.noteIfStarted) launch.notesByAgent.set(dialect.id, prepared.noteIfStarted);
+    if (prepared.whyUngoverned) launch.ungoverned.set(dialect.id, prepared.whyUngoverned);
   }
   return launch;
 }

@@ -16,6 +16,7 @@ import { type Context, locate } from "../plan/context.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
 import { createMasker, type Masker, maskData } from "../secrets/masker.ts";
+import { type Admission, createAdmission } from "./admission.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
 import { type LiveOversight, setUpOversight } from "./oversight.ts";
 import { watchFiles } from "./policy-watch.ts";
@@ -28,6 +29,7 @@ export interface Governance {
   reviewerWith(masker: Masker | undefined, catchUp: () => void): Reviewer | undefined;
   /** Absent where the agent is to be left as it is. */
   oversight?: LiveOversight;
+  admission?: Admission;
   /** One line that says what governs. */
   summary: string;
   onStart(governor: Governor, say: (message: string) => void): void;
@@ -50,9 +52,11 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
   const oversight =
     flags.shadow || flags.keepMode ? undefined : setUpOversight(launch, context.home, flags.agent, policy?.hash);
+  const admission = oversight && policy && createAdmission(policy, launch, context, flags.agent);
 
   return {
     oversight,
+    admission,
     options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config), changedPolicyFile },
     credential: config?.credential,
     reviewerWith(masker, catchUp) {
@@ -84,7 +88,8 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
       if (config && !config.credential) governor.announce(`${PREFIXES.ungoverned}: ${NO_CREDENTIAL}`);
     },
     onAgent(governor, dialect) {
-      const whyUngoverned = launch.ungoverned.get(dialect);
+      admission?.onAgent(dialect);
+      const whyUngoverned = launch.ungoverned.get(dialect.id);
       if (whyUngoverned) governor.announce(`${PREFIXES.ungoverned}: ${whyUngoverned}`);
       const note = oversight?.onAgent(dialect) ? undefined : describeBlindSpots(policy, dialect, place, context.home);
       if (note) governor.announce(`${PREFIXES.plain} ${note}`);

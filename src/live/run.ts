@@ -6,6 +6,7 @@ import { defaultAuditLog, defaultRecordingFolder } from "../base/own-files.ts";
 import { printable } from "../base/text.ts";
 import { createAuditLog, originOf } from "../decision/audit-log.ts";
 import type { ReviewerFlags } from "../decision/reviewer/config.ts";
+import type { Context } from "../plan/context.ts";
 import { createJournal } from "../recording/journal.ts";
 import { maskHeader } from "../recording/mask-records.ts";
 import type { Header } from "../recording/records.ts";
@@ -14,6 +15,7 @@ import { createMasker } from "../secrets/masker.ts";
 import { prepareLaunch } from "./agent-environment.ts";
 import { startAgent } from "./agent-process.ts";
 import { liveContext } from "./disk.ts";
+import { refuseToStart } from "./refusal.ts";
 import { relay } from "./relay.ts";
 import type { Started } from "./sandbox/start.ts";
 
@@ -47,6 +49,9 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   const context = liveContext(process.cwd(), [...(flags.policy ?? []), auditFile ?? [], file ?? []].flat());
   const launch = prepareLaunch(argv, process.env, { keepMode: flags.keepMode, shadow: flags.shadow, governs });
   const governance = governs ? (await import("./governance.ts")).setUpGovernance(flags, context, launch) : undefined;
+  const wantsSandbox = flags.sandbox === "os" || flags.sandbox === "auto";
+  const refusal = governance?.admission?.whyNot(context, wantsSandbox);
+  if (refusal) return refuseToStart(refusal);
 
   const masker =
     flags.mask === false
@@ -82,8 +87,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   const prepared = governance?.oversight?.launch ?? launch;
   async function start(): Promise<Started> {
     const policy = governance?.options.policy;
-    if (!policy || !flags.sandbox || flags.sandbox === "none")
-      return { agent: await startAgent(prepared.argv, prepared.environment) };
+    if (!policy || !wantsSandbox) return { agent: await startAgent(prepared.argv, prepared.environment) };
     const { startInSandbox } = await import("./sandbox/start.ts");
     const output = recording?.output;
     return startInSandbox({
@@ -109,9 +113,10 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
 
   const { unattended, shadow, keepMode } = flags;
   const reviewer = governance?.reviewerWith(masker, () => journal?.flush());
+  const whyNoSession = (place: Context): string | undefined => governance?.admission?.whyNot(place, Boolean(sandbox));
   const status = await relay(
     agent,
-    { context, unattended, shadow, keepMode, sandbox, ...governance?.options, reviewer },
+    { context, unattended, shadow, keepMode, sandbox, whyNoSession, ...governance?.options, reviewer },
     {
       journal,
       say,
@@ -129,7 +134,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
       onEvent(event, running) {
         if (event.event === "agent") origin.agent = event.dialect.id;
         if (event.event === "warning") say(event.message);
-        const note = event.event === "agent" && launch.notesByAgent.get(event.dialect);
+        const note = event.event === "agent" && launch.notesByAgent.get(event.dialect.id);
         if (note) say(`acp-fx: ${note}`);
         if (event.event === "hook-end") governance?.oversight?.answer(event.id, event.outcome, event.reason);
         if (event.event === "agent") governance?.onAgent(running, event.dialect);

@@ -39,6 +39,8 @@ const EVERY_TOOL = "allow ask allow ask allow deny ask ask ask ask deny ask ask 
 const EXPECTED = {
   "fx-0.0.3-every-tool": EVERY_TOOL,
   "fx-0.0.5-every-tool": `${EVERY_TOOL} deny allow ask ask`,
+  "fx-0.0.13-from-source":
+    "ask allow allow deny allow deny allow allow allow deny deny ask ask ask ask deny ask ask ask allow ask ask ask ask ask ask ask ask ask",
   "fx-0.0.5-fix-cart": "allow allow allow allow allow ask deny allow allow allow deny deny",
   "fx-0.0.5-cancel-and-error": "deny deny allow",
   "fx-0.0.5-default-mode": "",

@@ -45,7 +45,9 @@ describe.each(DIALECTS)("$name", (dialect) => {
 
     test("every request is understood, and gets one answer", () => {
       const session = playFrames(frames, { policy: ALLOW_ALL });
-      const unknown = callsIn(session).flatMap(({ operations }) => operations.filter(({ type }) => type === "unknown"));
+      const unknown = callsIn(session)
+        .filter(({ asksPerson }) => !asksPerson)
+        .flatMap(({ operations }) => operations.filter(({ type }) => type === "unknown"));
       expect(unknown).toEqual([]);
       expect(session.events("decision")).toHaveLength(requests.length);
       expect(session.answers()).toHaveLength(requests.length);

@@ -124,6 +124,7 @@ describe("fx", () => {
     expect(JSON.stringify(permissionIn(home))).toBe(
       JSON.stringify({
         "*": "ask",
+        subagent: "deny",
         bash: {
           "rm *": "deny",
           "git push": "deny",
@@ -131,7 +132,7 @@ describe("fx", () => {
           "git push --dry-run": "ask",
           "git push --dry-run *": "ask",
         },
-        read: { "**/.env.*": "deny", "*.env.example": "ask", "*.md": "ask" },
+        read: { "**/.env.*": "deny", ".env.*": "deny", "*.env.example": "ask", "*.md": "ask" },
       }),
     );
   });

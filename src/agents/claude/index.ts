@@ -21,6 +21,7 @@ export const claude: Dialect = {
   id: "claude",
   name: "Claude",
   recognises: /claude-(agent|code)-acp$/,
+  newestKnown: { "@agentclientprotocol/claude-agent-acp": "0.117.1" },
   readCall,
   lastingShell,
   askingModes: ["default", "plan"],

@@ -24,6 +24,7 @@ export const codex: Dialect = {
   id: "codex",
   name: "Codex",
   recognises: /codex-acp$/,
+  newestKnown: { "codex-acp": "0.16.0", "@agentclientprotocol/codex-acp": "2.14.1" },
   readCall,
   askingModes: ["read-only"],
   omitsCustomMode: /^codex-acp$/,

@@ -1,7 +1,7 @@
 // fx has no hooks, so it gets rules: to ask about everything, and the denies that it can express.
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import { asObject, isObject, type JsonObject, tryParseJson } from "../../base/json.ts";
+import { isObject } from "../../base/json.ts";
 import { memberNamed } from "../../base/jsonc.ts";
 import { appendItem, formatValue, removeItem, replaceNode } from "../../base/jsonc-edit.ts";
 import { count } from "../../base/text.ts";
@@ -10,51 +10,48 @@ import { citeRule, type Policy, rulesOf } from "../../policy/rules.ts";
 import { gapsOfBlindSpots } from "../blind-spots.ts";
 import type { AgentState, FileChange, Installer, Machine } from "../integration.ts";
 import { parseSettings, readSettings, textOf } from "../settings-file.ts";
-import { type NativeRule, nativeRules } from "./native-rules.ts";
-import { checkSettings } from "./settings.ts";
+import { ASK_ABOUT_ALL, allowsWebSearch, nativeRules, SPARE_KEY, withPolicy } from "./native-rules.ts";
+import { isAmong, isSameSlot, type NativeRule, permissionOf, rulesIn } from "./own-rules.ts";
+import { checkSettings, isLax, settingsFile } from "./settings.ts";
 
 const settingsFolder = ({ home }: Machine): string => join(home, ".fx");
-const settingsFile = (machine: Machine): string => join(settingsFolder(machine), "settings.json");
 /** What `install` added and what was there before, since strict JSON has no room to mark either. */
 const receiptFile = (machine: Machine): string => join(settingsFolder(machine), "acp-fx-installed.json");
 
 export const state = (machine: Machine): AgentState => ({
   folders: [settingsFolder(machine)],
-  settings: [settingsFile(machine), receiptFile(machine)],
+  settings: [settingsFile(machine.home), receiptFile(machine)],
 });
 
-const ASK_ABOUT_ALL: NativeRule = { key: "*", pattern: "*", verdict: "ask" };
-const isSameSlot = (a: NativeRule, b: NativeRule): boolean => a.key === b.key && a.pattern === b.pattern;
-const isAmong = (rules: readonly NativeRule[], rule: NativeRule): boolean =>
-  rules.some((other) => isSameSlot(other, rule) && other.verdict === rule.verdict);
-
-function rulesIn(permission: unknown): NativeRule[] {
-  const entriesOf = (value: unknown): [string, unknown][] =>
-    typeof value === "string" ? [["*", value]] : Object.entries(asObject(value));
-  return entriesOf(permission).flatMap(([key, value]) =>
-    entriesOf(value).map(([pattern, verdict]) => ({ key, pattern, verdict: String(verdict) })),
-  );
-}
-
-function permissionOf(rules: readonly NativeRule[]): JsonObject | undefined {
-  const last = rules.filter((rule) => rules.findLast((other) => isSameSlot(other, rule)) === rule);
-  const entries = [...new Set(last.map(({ key }) => key))].map((key) => {
-    const patterns = last.filter((rule) => rule.key === key).map(({ pattern, verdict }) => [pattern, verdict]);
-    return [key, patterns.length === 1 && patterns[0]?.[0] === "*" ? patterns[0][1] : Object.fromEntries(patterns)];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+/** `install` moves a rule that it overrides to the end. This puts each back before the rules that overtook it. */
+function inOriginalOrder(rules: NativeRule[], original: NativeRule[], written: NativeRule[]): NativeRule[] {
+  const places = (list: NativeRule[]): ((rule: NativeRule) => number) => {
+    const indexes = new Map(list.map(({ key, pattern }, index) => [`${key}\0${pattern}`, index]));
+    return ({ key, pattern }) => indexes.get(`${key}\0${pattern}`) ?? -1;
+  };
+  const [was, became] = [places(original), places(written)];
+  const ordered = [...rules];
+  for (const rule of original) {
+    const from = ordered.findIndex((other) => isSameSlot(other, rule));
+    const to = ordered.findIndex((other) => was(other) > was(rule) && became(other) < became(rule));
+    if (to !== -1 && to < from) ordered.splice(to, 0, ...ordered.splice(from, 1));
+  }
+  return ordered;
 }
 
 /** The user's `permission`, without what an earlier `install` did to it. */
-function ownPermission(machine: Machine): unknown {
-  const { permission } = readSettings(settingsFile(machine));
+export function ownPermission(machine: Machine): unknown {
+  const { permission } = readSettings(settingsFile(machine.home));
   const { before, after } = readSettings(receiptFile(machine));
   if (!isObject(after)) return permission;
   if (JSON.stringify(after) === JSON.stringify(permission)) return before;
-  const [original, written] = [rulesIn(before), rulesIn(after)];
+  const standsForAll = (rule: NativeRule): boolean =>
+    rule.key === SPARE_KEY && !rulesIn(after).some((other) => isSameSlot(other, ASK_ABOUT_ALL));
+  const unspare = (rule: NativeRule): NativeRule => (standsForAll(rule) ? { ...rule, key: "*" } : rule);
+  const [original, written, current] = [rulesIn(before), rulesIn(after).map(unspare), rulesIn(permission).map(unspare)];
   const restore = (rule: NativeRule): NativeRule[] =>
     isAmong(written, rule) ? original.filter((other) => isSameSlot(other, rule)) : [rule];
-  return permissionOf(rulesIn(permission).flatMap(restore));
+  return permissionOf(inOriginalOrder(current.flatMap(restore), original, written));
 }
 
 function withPermission(file: string, permission: unknown): FileChange {
@@ -69,18 +66,17 @@ function withPermission(file: string, permission: unknown): FileChange {
   return { file, text: node ? replaceNode(text, node, value) : appendItem(text, root, `"permission": ${value}`, 1) };
 }
 
-function isLax(file: string): boolean {
-  const text = textOf(file);
-  return Boolean(text?.trim()) && tryParseJson(text ?? "") === undefined;
-}
-
-function notesOn(policy: Policy, own: NativeRule[]): string[] {
+function notesOn(policy: Policy, own: NativeRule[], home: string): string[] {
   const others = rulesOf(policy).filter(({ verdict }) => verdict !== "deny").length;
-  const allows = own.filter(({ verdict }) => verdict === "allow").length;
+  const allows = own.filter((rule) => rule.verdict === "allow" && !isSameSlot(rule, ASK_ABOUT_ALL)).length;
   return [
-    ...nativeRules(policy, own).leftOut.map(({ rule, why }) => `Left out: ${citeRule(rule)}, because ${why}.`),
+    ...nativeRules(policy, own, home).leftOut.map(({ rule, why }) => `Left out: ${citeRule(rule)}, because ${why}.`),
     `Left out: ${count(others, "allow or ask", "allows and asks")}${rulesOf(policy).some(({ pattern }) => pattern === "@readonly") ? ", @readonly among them" : ""}, and every reason. fx asks instead, and behind the proxy the policy answers.`,
-    "fx matches a deny against the whole command line, so `cd x && git push` gets past it to a prompt.",
+    "fx matches a deny against the whole command line, so `cd x && git push` gets past it to a prompt. So does text typed into a shell.",
+    'Subagents are off, since in an editor their requests reach nobody and the turn hangs. To have them, set "subagent" to "ask".',
+    ...(allowsWebSearch(policy)
+      ? []
+      : ['Web search is off, since fx cannot ask about it. To have it, allow "web_search" in the policy.']),
     ...(allows > 0 ? [`Kept: ${count(allows, "allow")} of your own. fx runs what those match with no request.`] : []),
   ];
 }
@@ -89,35 +85,36 @@ export const installer: Installer = {
   commands: ["fx"],
   settingsFolder,
   install(machine, _hookCommand, policy) {
-    const file = settingsFile(machine);
+    const file = settingsFile(machine.home);
     const before = ownPermission(machine);
     if (isLax(file))
       throw new InputError(
         `${file}: fx drops every rule of a file that has a comment or a trailing comma. Remove them, and try again.`,
       );
-    const own = rulesIn(before).filter((rule) => !isSameSlot(rule, ASK_ABOUT_ALL) || rule.verdict === "deny");
-    const after = permissionOf([ASK_ABOUT_ALL, ...own, ...nativeRules(policy, own).rules]);
+    const own = rulesIn(before);
+    const after = withPolicy(own, policy, machine.home);
     const receipt = { file: receiptFile(machine), text: `${JSON.stringify({ before, after })}\n`, isReceipt: true };
-    return { changes: [receipt, withPermission(file, after)], notes: notesOn(policy, own) };
+    return { changes: [receipt, withPermission(file, after)], notes: notesOn(policy, own, machine.home) };
   },
   uninstall(machine) {
     const file = receiptFile(machine);
     return textOf(file) === undefined
       ? []
-      : [withPermission(settingsFile(machine), ownPermission(machine)), { file, isReceipt: true }];
+      : [withPermission(settingsFile(machine.home), ownPermission(machine)), { file, isReceipt: true }];
   },
   inspect(machine, place, policy) {
-    const file = settingsFile(machine);
+    const file = settingsFile(machine.home);
     const install = "run `acp-fx install fx`";
     const current = rulesIn(readSettings(file).permission);
-    const { blindSpots, fault } = checkSettings(machine.home, place);
+    const { blindSpots, allowing = [], fault } = checkSettings(machine.home, place, policy);
     if (fault) throw new InputError(fault);
     const gaps = gapsOfBlindSpots("fx", blindSpots);
-    const allowing = [...new Set(current.flatMap(({ key, verdict }) => (verdict === "allow" ? key : [])))];
     if (allowing.length > 0)
       gaps.push({
         where: "both",
-        categories: allowing.includes("*") ? "all" : allowing.map((key) => categoryNamed(key) ?? key),
+        categories: allowing.includes("*")
+          ? "all"
+          : allowing.map((key) => (key === "shell" ? "bash" : (categoryNamed(key) ?? key))),
         problem: `fx runs what ${file} allows under ${allowing.map((key) => `"${key}"`).join(", ")} with no request`,
         mend: "move those allows to the policy",
       });
@@ -133,7 +130,7 @@ export const installer: Installer = {
         problem: `${file} is not strict JSON, so fx drops its rules`,
         mend: "remove its comments and trailing commas",
       });
-    const { rules, leftOut } = nativeRules(policy, []);
+    const { rules, leftOut } = nativeRules(policy, [], machine.home);
     const isMissing = rules.some((rule) => rule.verdict === "deny" && !isAmong(current, rule));
     if (isMissing)
       gaps.push({ where: "terminal", categories: "all", problem: `${file} lacks this policy's denies`, mend: install });

@@ -10,6 +10,8 @@ const COMMAND_START = /^exit_code=(-?\d+)\n/;
 const STREAM_TAG = /^(<\/?std(out|err)>|\(no output\))$\n?/gm;
 const ERROR_START = '{"error":{"type":"tool_';
 const MCP_START = '{"server":"';
+/** It is cut before any output, which has been streamed already. */
+const SHELL_STATE = /^\{"session_id":(null|"[^"]*"),"state":"\w+","backend":/;
 /** Such JSON is usually cut before its end, so it cannot be parsed. */
 const TEXT_VALUE = /"(?:message|stdout|stderr|text)":"((?:[^"\\]|\\u\w{4}|\\[^u])*)/g;
 
@@ -20,6 +22,7 @@ function textsInJson(json: string): string {
 }
 
 function outputIn(shown: string, isCommand: boolean): CallResult | undefined {
+  if (SHELL_STATE.test(shown) && Buffer.byteLength(shown) <= SHOWN_BYTES) return { output: "" };
   if (shown.startsWith(ERROR_START))
     return { output: textsInJson(shown), isShortened: isCommand && !shown.endsWith("}") };
   if (shown.startsWith(MCP_START))

@@ -1,4 +1,4 @@
-// fx announces a call with no arguments, so what it ran unasked can be told only from the result.
+// fx 0.0.5 announces a call with no arguments, so what it ran unasked can be told only from the result.
 import type { JsonObject } from "../../base/json.ts";
 import { textsIn } from "../../calls/content.ts";
 import type { ToolCall } from "../../model/call.ts";

@@ -1,74 +1,16 @@
-// A session's `events.jsonl`, its `checkpoint.json`, or what `fx session --json` prints. Each holds whole turns.
+// A session's log, its `checkpoint.json`, or what `fx session --json` prints. Up to 0.0.7, each holds whole turns.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { headOf } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
-import { categoryNamed, kindOf } from "../../model/categories.ts";
-import type { Ending } from "../../model/past-call.ts";
-import { readCall } from "../dialects.ts";
-import {
-  ENDINGS,
-  type Entry,
-  filesBeneath,
-  type ReadCall,
-  said,
-  type TranscriptReader,
-  timeOf,
-  UNKNOWN_ROW,
-  unfinished,
-  unreadableCall,
-} from "../transcript.ts";
+import { type Entry, filesBeneath, type TranscriptReader, UNKNOWN_ROW } from "../transcript.ts";
 import { fx } from "./index.ts";
 import { installer } from "./install.ts";
+import { createPieceReader, isPiece } from "./transcript-pieces.ts";
+import { readTurn, sessionOf } from "./transcript-turns.ts";
 
 const IDLE_KINDS = words("preferences_changed workspace_rebound recovery_checkpoint_cleared state_replacement_started");
-
-function readTool(name: string, rawInput: unknown): ReadCall {
-  if (!isObject(rawInput)) return unreadableCall(name);
-  const toolCall = { title: name, kind: kindOf(categoryNamed(name) ?? name), rawInput };
-  return { toolCall, call: readCall(fx, toolCall) };
-}
-
-function endingOf(failure: string): Ending {
-  const { type, reason } = asObject(asObject(tryParseJson(failure)).error);
-  if (type !== "tool_permission_denied") return ENDINGS.ran;
-  return reason === "user_denied" ? ENDINGS.rejected : ENDINGS.blocked;
-}
-
-function* readStep({ assistant, tool_calls, tool_results }: JsonObject): Generator<Entry> {
-  const results = asArray(tool_results).map(asObject);
-  yield* said("agent", asString(assistant) ?? "", undefined);
-  for (const { id, name, arguments_json } of asArray(tool_calls).map(asObject)) {
-    const result = results.find(({ tool_call_id }) => tool_call_id === id);
-    const time = timeOf(result?.created_at_ms);
-    const text = asString(arguments_json) ?? "";
-    const started = {
-      id: asString(id) ?? "",
-      stamp: `${time} ${text}`,
-      time,
-      ...readTool(asString(name) ?? "", tryParseJson(text)),
-    };
-    const output = asString(result?.output) ?? "";
-    const isFailure = result?.status !== "success";
-    const ending = isFailure ? endingOf(output) : ENDINGS.ran;
-    yield result ? { type: "call", started, ending, output, isFailure, time } : unfinished(started);
-  }
-}
-
-function* readTurn(turn: unknown): Generator<Entry> {
-  const { user, execution, tool_call: interrupted, assistant } = asObject(turn);
-  yield* said("user", asString(asObject(user).text) ?? "", undefined);
-  for (const step of asArray(asObject(execution).tool_steps)) yield* readStep(asObject(step));
-  yield* readStep({ assistant, tool_calls: interrupted ? [interrupted] : [] });
-}
-
-const sessionOf = ({ id, workspace_root, created_at_ms }: JsonObject): Entry => ({
-  type: "session",
-  id: asString(id) ?? "",
-  workspace: asString(workspace_root),
-  time: timeOf(created_at_ms),
-});
 
 function costOf({ usage }: JsonObject): Entry[] {
   const amount = asObject(usage).total_cost;
@@ -80,7 +22,8 @@ const turnsOf = (state: JsonObject): Entry[] => [
   ...costOf(state),
 ];
 
-function* read(rows: Iterable<JsonObject>): Generator<Entry> {
+function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
+  const pieces = createPieceReader(file);
   // A turn that was never committed is only in its last checkpoint.
   let uncommitted: unknown;
   let chunks: Buffer[] = [];
@@ -88,7 +31,8 @@ function* read(rows: Iterable<JsonObject>): Generator<Entry> {
   for (const row of rows) {
     const payload = asObject(row.payload);
     const state = asObject(row.state ?? row);
-    if (Array.isArray(state.history)) yield* [sessionOf(state), ...turnsOf(state)];
+    if (isPiece(row)) yield* pieces.read(row);
+    else if (Array.isArray(state.history)) yield* [sessionOf(state), ...turnsOf(state)];
     else if (row.kind === "session_started") yield sessionOf(payload);
     else if (row.kind === "usage_checkpointed") yield* costOf(payload);
     else if (row.kind === "recovery_checkpoint_set") uncommitted = payload.checkpoint;
@@ -108,15 +52,20 @@ function* read(rows: Iterable<JsonObject>): Generator<Entry> {
     } else if (!IDLE_KINDS.includes(row.kind as string)) yield UNKNOWN_ROW;
   }
   yield* readTurn(uncommitted);
+  yield* pieces.end();
 }
 
-const recognises = /^\s*\{[^{]*("kind": ?"session_(started|detail)"|"through_seq")/;
+const recognises =
+  /^\s*\{[^{]*("kind": ?"session_(started|detail)"|"through_seq"|"ts": ?\d+, ?"kind": ?"session_created"|"seq": ?\d+, ?"timestamp_ms": ?\d+, ?"event": ?\{)/;
 
 export const transcripts: TranscriptReader = {
   dialect: fx,
   recognises,
-  find: (machine) => filesBeneath(join(installer.settingsFolder(machine), "sessions"), /\/events\.jsonl$/),
+  find: (machine) =>
+    filesBeneath(join(installer.settingsFolder(machine), "sessions"), /\/(events|v2\/[^/]+\/log)\.jsonl$/),
   resolve: (folder) =>
-    [join(folder, "events.jsonl")].filter((file) => existsSync(file) && recognises.test(headOf(file))),
+    [join(folder, "events.jsonl"), join(folder, "log.jsonl")].filter(
+      (file) => existsSync(file) && recognises.test(headOf(file)),
+    ),
   read,
 };

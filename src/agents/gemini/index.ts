@@ -8,6 +8,7 @@ export const gemini: Dialect = {
   id: "gemini",
   name: "Gemini CLI",
   recognises: /^gemini-cli$/,
+  newestKnown: { "gemini-cli": "0.72.0" },
   readCall,
   askingModes: ["default", "plan"],
   blindSpots: [

@@ -18,6 +18,7 @@ export const opencode: Dialect = {
   id: "opencode",
   name: "OpenCode",
   recognises: /^opencode$/i,
+  newestKnown: { OpenCode: "1.19.5" },
   readCall,
   askingModes: "all",
   showsRun,

@@ -5,6 +5,7 @@ export const qwen: Dialect = {
   id: "qwen",
   name: "Qwen Code",
   recognises: /^qwen-code$/,
+  newestKnown: { "qwen-code": "0.24.4" },
   readCall,
   askingModes: ["default", "plan"],
   blindSpots: [{ categories: READ_CATEGORIES, mend: "no setting has been tried that makes it ask" }],

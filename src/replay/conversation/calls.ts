@@ -120,7 +120,7 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     const followed = known && !isAnother ? known : begin(sessionId, toolCallId, t);
     const { item } = followed;
     item.records.push(at);
-    item.status = status ?? item.status;
+    if (!followed.isOver || isFinal(status)) item.status = status ?? item.status;
     if (!followed.isOver && Object.keys(event.fields).length > 0) describe(followed, event);
     if (!followed.isOver && isFinal(status)) describeByResult(followed, event);
     noteUnasked(item, event);

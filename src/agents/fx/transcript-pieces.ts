@@ -1,0 +1,84 @@
+// From 0.0.8 on, a row holds one piece of a turn: as an `event` in `events.jsonl`, or as an `item` in `log.jsonl`.
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { jsonRows, textBlocks } from "../../base/json-rows.ts";
+import { words } from "../../base/text.ts";
+import { createOpenCalls, type Entry, said, timeOf, UNKNOWN_ROW } from "../transcript.ts";
+import { callEntry, readTurn, sessionOf } from "./transcript-turns.ts";
+
+const IDLE_KINDS = words(
+  "turn_started turn_committed turn_interrupted compacted set snapshot closed child_spawned child_finished",
+);
+const IDLE_PIECES = words("assistant_running context_checkpoint");
+const ENDS_TURN = words("turn_completed turn_end interrupted interruption");
+
+export const isPiece = (row: JsonObject): boolean => "seq" in row && (isObject(row.event) || "v" in row);
+
+export function createPieceReader(file: string): { read(row: JsonObject): Iterable<Entry>; end(): Iterable<Entry> } {
+  const folder = dirname(resolve(file));
+  const calls = createOpenCalls<JsonObject & { id: string }>();
+  /** The pieces of this turn, and of a superseded one, which fx writes again from its start. */
+  let [seen, repeats] = [new Set<string>(), new Set<string>()];
+  let lastEvent: unknown;
+
+  function beside(...name: string[]): JsonObject | undefined {
+    const path = join(folder, ...name);
+    return existsSync(path) ? ([...jsonRows(textBlocks(path))][0] ?? {}) : undefined;
+  }
+
+  /** A piece of over 256 KiB is in a file of its own. */
+  function unpack(data: JsonObject): JsonObject | undefined {
+    const hash = asString(data.$blob);
+    return hash === undefined ? data : /^\w+$/.test(hash) ? beside("blobs", hash) : undefined;
+  }
+
+  function* endTurn(): Generator<Entry> {
+    for (const { id } of calls.rest()) yield callEntry(asObject(calls.close(id)), undefined);
+    [seen, repeats] = [new Set(), new Set()];
+  }
+
+  function* readPiece(type: string, data: JsonObject, time: number | undefined): Generator<Entry> {
+    const id = asString(data.call_id) ?? "";
+    const text = asString(data.text ?? data.partial_text) ?? "";
+    const key = `${type} ${id} ${text}`;
+    if (type === "user" && !repeats.has(key)) yield* endTurn();
+    seen.add(key);
+    if (repeats.has(key) || IDLE_PIECES.includes(type)) return;
+    if (type === "user" || type === "steering") yield* said("user", text, time);
+    else if (type === "assistant") yield* said("agent", text, time);
+    else if (type === "tool_call" || type === "tool_running") {
+      // A running call is written again when it has ended.
+      const pushedOut = calls.open({ id, name: data.tool_name, arguments_json: data.arguments_json });
+      for (const call of pushedOut) if (call.id !== id) yield callEntry(call, undefined);
+    } else if (type === "tool_result") yield callEntry(calls.close(id) ?? { id, name: data.tool_name }, data);
+    else if (type === "superseded") repeats = new Set(seen);
+    else if (ENDS_TURN.includes(type)) yield* [...endTurn(), ...said("agent", text, time)];
+    else yield UNKNOWN_ROW;
+  }
+
+  function* readEvent({ event, seq, timestamp_ms }: JsonObject): Generator<Entry> {
+    if (lastEvent === undefined) yield sessionOf({ id: basename(folder), ...beside("session.json") });
+    lastEvent = seq;
+    const [type = "", data] = Object.entries(asObject(event))[0] ?? [];
+    yield* readPiece(type, asObject(data), timeOf(timestamp_ms));
+  }
+
+  function* readLogRow({ kind, id, workspace, ts, type, data }: JsonObject): Generator<Entry> {
+    const piece = kind === "item" && unpack(asObject(data));
+    if (piece) yield* readPiece(asString(type) ?? "", piece, timeOf(ts));
+    else if (kind === "session_created") yield sessionOf({ id, workspace_root: workspace, created_at_ms: ts });
+    else if (!IDLE_KINDS.includes(kind as string)) yield UNKNOWN_ROW;
+  }
+
+  return {
+    read: (row) => ("v" in row ? readLogRow(row) : readEvent(row)),
+    *end() {
+      yield* endTurn();
+      // A turn that never ended is only there, unless the log has gone on since.
+      const recovery = lastEvent === undefined ? undefined : beside("recovery.json");
+      if (recovery && recovery.conversation_seq === undefined) yield UNKNOWN_ROW;
+      else if (recovery && recovery.conversation_seq === lastEvent) yield* readTurn(recovery.checkpoint);
+    },
+  };
+}

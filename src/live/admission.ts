@@ -1,0 +1,61 @@
+// Keeps a session from starting where the agent's own settings would let a denied call run with no request.
+import { existsSync } from "node:fs";
+import type { Dialect, Launch } from "../agents/dialect.ts";
+import type { Gate, Integration } from "../agents/integration.ts";
+import { INTEGRATIONS, integrationNamed, integrationOf } from "../agents/integrations.ts";
+import { findOnPath, programOf } from "../agents/recognise.ts";
+import { describeError } from "../base/errors.ts";
+import type { Place } from "../model/place.ts";
+import type { Policy, Rule } from "../policy/rules.ts";
+import { reaching } from "../policy/selection.ts";
+
+export interface Admission {
+  onAgent(dialect: Dialect): void;
+  whyNot(place: Place, isSandboxed: boolean): string | undefined;
+}
+
+/** `acp-fx fake` gives the name of the agent that was recorded. */
+const OWN_FAKE = /(acp-fx|main\.[jt]s)\S* fake /;
+
+/** A sandbox hides what a rule for reading names. It leaves out a rule that names nothing, such as `/*`. */
+const sandboxHides = (deny: Rule): boolean => reaching([deny], "read").length > 0 && !/^~?[*/]+$/.test(deny.pattern);
+
+/** `named` is what `--agent` says. */
+export function createAdmission(policy: Policy, launch: Launch, start: Place, named?: string): Admission | undefined {
+  const line = launch.argv.join(" ");
+  if (OWN_FAKE.test(line)) return undefined;
+  const machine = { home: start.home, environment: launch.environment };
+  const { written, real } = programOf(launch);
+  const expected =
+    named === undefined
+      ? INTEGRATIONS.find(
+          ({ gate }) => gate?.program.test(written) || gate?.program.test(real) || gate?.line.test(line),
+        )
+      : integrationNamed(named);
+  let agent = expected;
+  // The agent reads its settings once, so a later change to them must not count.
+  let check: ReturnType<Gate["check"]> | undefined;
+
+  /** A test's stand-in gives the agent's name too, on a machine that has never had the agent. */
+  const isOnMachine = ({ dialect, installer }: Integration): boolean =>
+    Boolean(findOnPath(dialect.id, launch.environment) ?? (installer && existsSync(installer.settingsFolder(machine))));
+
+  function whyNot(place: Place, isSandboxed: boolean): string | undefined {
+    if (!agent?.gate) return undefined;
+    try {
+      check ??= agent.gate.check(machine, start.workspace, policy);
+      if (agent !== expected && !isOnMachine(agent)) return undefined;
+      return check(place, (deny) => isSandboxed && sandboxHides(deny));
+    } catch (error) {
+      return `the settings of ${agent.dialect.name} cannot be checked, so no session starts: ${describeError(error)}`;
+    }
+  }
+
+  return {
+    whyNot,
+    onAgent(dialect) {
+      agent = expected?.gate ? expected : integrationOf(dialect.id);
+      whyNot(start, false);
+    },
+  };
+}
