@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI, cli, FIX_CART, fileWith, folderWith, jsonLines, rpc, shell } from "../support/index.ts";
+import { createAdmission } from "../../src/live/admission.ts";
+import { CLI, cli, FIX_CART, fileWith, folderWith, jsonLines, policyOf, rpc, shell } from "../support/index.ts";
 import { startProxy } from "../support/live.ts";
 
 const RULES = { permission: { "*": "ask", read: { "*": "allow", "*.env": "deny" } } };
@@ -80,4 +81,15 @@ test("behind a wrapper, no session opens, even once the settings that fx has rea
   expect([(await editor.reply(1)).error, (await editor.reply(2)).error]).toEqual([error, error]);
   expect(agent.messages().map(({ id }) => id)).toEqual(["i", "n"]);
   await expect.poll(stderr).toContain(error.message);
+});
+
+test.each([
+  [{ read: { "*.env": "deny" } }, true],
+  [{ read: { "/*": "deny" } }, false],
+  [{ grep: { "secret/*": "deny" } }, false],
+  [{ "*": { "domain:a.example": "deny" } }, false],
+])("a sandbox covers %j: %s", (rules, isCovered) => {
+  const place = { workspace: folderWith(), home: folderWith() };
+  const admission = createAdmission(policyOf(rules), { argv: ["fx", "acp"], environment: {} }, place);
+  expect(admission.whyNot(place, true) === undefined).toBe(isCovered);
 });
