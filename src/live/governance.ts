@@ -16,6 +16,7 @@ import { type Context, locate } from "../plan/context.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { startsAsRecording } from "../recording/reader.ts";
 import { createMasker, type Masker, maskData } from "../secrets/masker.ts";
+import { type Admission, createAdmission } from "./admission.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
 import { overseeFake, startsFake } from "./fake-link.ts";
 import { type LiveOversight, setUpOversight } from "./oversight.ts";
@@ -29,6 +30,7 @@ export interface Governance {
   reviewerWith(masker: Masker | undefined, catchUp: () => void): Reviewer | undefined;
   /** Absent where the agent is to be left as it is. */
   oversight?: LiveOversight;
+  admission?: Admission;
   /** One line that says what governs. */
   summary: string;
   onStart(governor: Governor, say: (message: string) => void): void;
@@ -49,14 +51,15 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   ].flat();
   const reviewed = reviewer ? `, with ${reviewer.model} at ${reviewer.host} as reviewer` : "";
   const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
-  const oversight = startsFake(launch)
-    ? overseeFake(launch)
-    : flags.shadow || flags.keepMode
-      ? undefined
-      : setUpOversight(launch, context.home, flags.agent, policy?.hash);
+  const isFake = startsFake(launch);
+  const prepares = !isFake && !flags.shadow && !flags.keepMode;
+  const ownOversight = prepares ? setUpOversight(launch, context.home, flags.agent, policy?.hash) : undefined;
+  const oversight = isFake ? overseeFake(launch) : ownOversight;
+  const admission = prepares ? policy && createAdmission(policy, launch, context, flags.agent) : undefined;
 
   return {
     oversight,
+    admission,
     options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config), changedPolicyFile },
     credential: config?.credential,
     reviewerWith(masker, catchUp) {
@@ -88,7 +91,8 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
       if (config && !config.credential) governor.announce(`${PREFIXES.ungoverned}: ${NO_CREDENTIAL}`);
     },
     onAgent(governor, dialect) {
-      const whyUngoverned = launch.ungoverned.get(dialect);
+      admission?.onAgent(dialect);
+      const whyUngoverned = launch.ungoverned.get(dialect.id);
       if (whyUngoverned) governor.announce(`${PREFIXES.ungoverned}: ${whyUngoverned}`);
       const note = oversight?.onAgent(dialect) ? undefined : describeBlindSpots(policy, dialect, place, context.home);
       if (note) governor.announce(`${PREFIXES.plain} ${note}`);
