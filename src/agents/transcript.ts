@@ -1,8 +1,7 @@
 // What an agent's own transcript says, in terms that belong to no agent, and what the readers of them share.
-import { existsSync } from "node:fs";
 import { setBounded } from "../base/bounded.ts";
-import { InputError } from "../base/errors.ts";
-import { expandFolders } from "../base/folders.ts";
+import { InputError, skipping } from "../base/errors.ts";
+import { expandFolders, isMissing } from "../base/folders.ts";
 import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../base/json.ts";
 import { buildCall } from "../calls/generic.ts";
 import type { Call, ToolCall } from "../model/call.ts";
@@ -32,6 +31,9 @@ export interface CallEntry {
   time?: number;
 }
 
+/** What a transcript holds that is not given as a call, and that the user is told of. */
+export type Omission = "unknown row" | "lone result" | "script";
+
 /** Times are since the epoch. `session` comes before any call. */
 export type Entry =
   | { type: "session"; id: string; workspace?: string; time?: number }
@@ -39,7 +41,7 @@ export type Entry =
   | CallEntry
   /** So far, in US dollars. */
   | { type: "cost"; amount: number }
-  | { type: "unknown row" };
+  | { type: "omitted"; what: Omission };
 
 /** One session's rows. `file` names it, and is a path unless the session is in a database. */
 export interface Stored {
@@ -64,7 +66,16 @@ export interface TranscriptReader {
   read(rows: Iterable<JsonObject>, file: string): Generator<Entry, void>;
 }
 
-export const UNKNOWN_ROW: Entry = { type: "unknown row" };
+export const UNKNOWN_ROW: Entry = { type: "omitted", what: "unknown row" };
+const LONE_RESULT: Entry = { type: "omitted", what: "lone result" };
+
+/** Quotes within a string are escaped, so this finds only keys. An empty row stands for a line that was no JSON. */
+const SIGN_OF_CALL =
+  /^\{\}$|"(type|kind)":"[^"]*(tool.?use|call)"|"((tool|raw)?_?(input|args|arguments)(_json)?|(tool|function)_?calls?|command|cmd)":/i;
+
+/** Agents keep adding kinds of rows. Only one that may hold a call is worth a warning. */
+export const unknownRow = (row: JsonObject): Entry[] =>
+  isTooDeep(row) || SIGN_OF_CALL.test(JSON.stringify(row)) ? [UNKNOWN_ROW] : [];
 
 export const ENDINGS = {
   ran: { type: "ran", approval: "unknown" },
@@ -79,7 +90,8 @@ export const ENDINGS = {
   unfinished: { type: "answered", answer: "unanswered", by: "agent" },
 } as const satisfies Record<string, Ending>;
 
-const MOST_OPEN_CALLS = 1000;
+const MOST_WAITING = 1000;
+const REMEMBERED_CALLS = 10_000;
 const REMEMBERED_READINGS = 2000;
 const LONGEST_REMEMBERED = 600;
 
@@ -102,8 +114,19 @@ export function said(speaker: "user" | "agent", text: string, time: number | und
   return text === "" || isInjected ? [] : [{ type: "text", speaker, text, time }];
 }
 
-export const filesBeneath = (folder: string, name: RegExp): string[] =>
-  existsSync(folder) ? expandFolders([folder], (file) => name.test(file.replaceAll("\\", "/"))) : [];
+/** The ending of a compressed file is no part of its name. What cannot be read is listed too: opening it says why. */
+export function filesBeneath(folder: string, name: RegExp): string[] {
+  if (isMissing(folder)) return [];
+  const unread: string[] = [];
+  const isWanted = (file: string): boolean =>
+    name.test(file.replaceAll("\\", "/").replace(/\.(gz|zst|xz|bz2|lz4|zip)$/, ""));
+  const walk = { onUnread: (path: string) => unread.push(path) };
+  const files = skipping(
+    () => expandFolders([folder], isWanted, walk),
+    () => unread.push(folder),
+  );
+  return [...(files ?? []), ...unread];
+}
 
 export function unreadableCall(name: string): ReadCall {
   const toolCall = { name, kind: "other", title: name };
@@ -143,28 +166,45 @@ export const unfinished = (started: StartedCall): CallEntry => ({
   output: "",
 });
 
-/** Calls that wait for their results. */
-export interface OpenCalls<T extends { id: string }> {
-  /** Gives back a call that this one pushes out, which will get no result now. */
-  open(call: T): T[];
-  close(id: unknown): T | undefined;
-  rest(): T[];
+/** Joins calls to their results, whichever comes first. What is written twice is given once. */
+export interface Pairing<T> {
+  call(call: T): Entry[];
+  result(id: unknown, finish: (started: StartedCall) => CallEntry): Entry[];
+  /** What never found its other half. */
+  rest(): Entry[];
 }
 
-export function createOpenCalls<T extends { id: string }>(): OpenCalls<T> {
+/** `start` reads a call once its result is there. */
+export function createPairing<T extends { id: string; stamp: string }>(start: (call: T) => StartedCall): Pairing<T> {
   const calls = new Map<unknown, T>();
-  function close(id: unknown): T | undefined {
-    const call = calls.get(id);
-    calls.delete(id);
-    return call;
+  const results = new Map<unknown, (started: StartedCall) => CallEntry>();
+  // Holds each id alone, as a result names it, and with its stamp, since a later call may take the same id.
+  const done = new Map<unknown, true>();
+
+  function end(call: T, finish = unfinished): CallEntry {
+    calls.delete(call.id);
+    results.delete(call.id);
+    for (const key of [call.id, `${call.id}\n${call.stamp}`]) setBounded(done, key, true, 2 * REMEMBERED_CALLS);
+    return finish(start(call));
   }
+
   return {
-    open(call) {
-      const pushedOut = close(calls.size < MOST_OPEN_CALLS ? call.id : calls.keys().next().value);
+    call(call) {
+      if (done.has(`${call.id}\n${call.stamp}`)) return [];
+      if (results.has(call.id)) return [end(call, results.get(call.id))];
+      const lost = calls.get(call.id) ?? (calls.size < MOST_WAITING ? undefined : calls.values().next().value);
+      const entries = lost && (lost.id !== call.id || lost.stamp !== call.stamp) ? [end(lost)] : [];
       calls.set(call.id, call);
-      return pushedOut ? [pushedOut] : [];
+      return entries;
     },
-    close,
-    rest: () => [...calls.values()],
+    result(id, finish) {
+      const call = calls.get(id);
+      if (call) return [end(call, finish)];
+      if (done.has(id) || results.has(id)) return [];
+      const isFull = results.size === MOST_WAITING;
+      setBounded(results, id, finish, MOST_WAITING);
+      return isFull ? [LONE_RESULT] : [];
+    },
+    rest: () => [...Array.from(calls.values(), (call) => end(call)), ...Array.from(results, () => LONE_RESULT)],
   };
 }

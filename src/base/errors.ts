@@ -9,6 +9,7 @@ const SYSTEM_ERRORS: Record<string, string> = {
   EPERM: "permission denied",
   EISDIR: "it is a folder",
   ENOTDIR: "part of the path is not a folder",
+  ELOOP: "its links go round in a circle",
   EEXIST: "it already exists",
   ENOSPC: "the disk is full",
   EDQUOT: "the disk quota is used up",
@@ -32,5 +33,16 @@ export function withFile<T>(file: string, verb: "read" | "write", operation: () 
     if (!errorCode(error)) throw error;
     const mend = verb === "read" ? "Check the path." : "Choose another path.";
     throw new InputError(`${file}: cannot ${verb}: ${describeError(error)}. ${mend}`);
+  }
+}
+
+/** One input that cannot be read must not hide the others. */
+export function skipping<T>(read: () => T, onError: (error: InputError) => void): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    onError(error);
+    return undefined;
   }
 }

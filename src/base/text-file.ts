@@ -42,12 +42,12 @@ export function isLargerThan(file: string, limitMiB: number): boolean {
   return withFile(file, "read", () => statSync(file)).size > limitMiB * 2 ** 20;
 }
 
-export function readTextFile(file: string, limitMiB: number): TextFile {
+export function readTextFile(file: string, limitMiB: number, read = readBlocks): TextFile {
   const blocks: Buffer[] = [];
   // A pipe has no size until it has been read.
   const isTooLarge = isLargerThan(file, limitMiB);
   let size = 0;
-  for (const block of readBlocks(file)) {
+  for (const block of read(file)) {
     size += block.length;
     if (isTooLarge || size > limitMiB * 2 ** 20) {
       throw new InputError(`${file}: over the limit of ${limitMiB} MiB. Check that it is the right file, or split it.`);

@@ -2,12 +2,13 @@
 import { homedir } from "node:os";
 import { integrationNamed } from "../agents/integrations.ts";
 import { TRANSCRIPT_READERS } from "../agents/transcript-readers.ts";
-import { InputError } from "../base/errors.ts";
+import { InputError, skipping } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { LIVE_DISK } from "../live/listings.ts";
 import type { PastPlace } from "../model/past-call.ts";
 import { absolute, flavourOf, isWithin } from "../model/place.ts";
 import { homeAbove } from "../recording/import/home.ts";
+import type { Omissions } from "../recording/import/omissions.ts";
 import {
   openSession,
   type PastSession,
@@ -15,7 +16,6 @@ import {
   type Transcript,
   withReader,
 } from "../recording/import/transcript.ts";
-import type { Problem } from "../recording/reader.ts";
 import { readTime } from "./ages.ts";
 import { createProgress } from "./progress.ts";
 
@@ -54,39 +54,26 @@ export function checkHistoryFlags({ history, all, since, agent }: HistoryFlags):
   return since === undefined ? Number.NEGATIVE_INFINITY : readTime(since, "--since");
 }
 
-/** One transcript that cannot be read must not hide the others. */
-function skipping<T>(problems: Problem[], read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    problems.push({ kind: "skipped", offset: 0, message: error.message });
-    return undefined;
-  }
-}
-
-function findTranscripts(agents: readonly string[] | undefined, problems: Problem[]): Transcript[] {
+function findTranscripts(agents: readonly string[] | undefined, { unread }: Omissions): Transcript[] {
   const wanted = agents?.map((name) => integrationNamed(name).dialect);
   const machine = { home: homedir(), environment: process.env };
   return TRANSCRIPT_READERS.filter(({ dialect }) => wanted?.includes(dialect) ?? true)
     .flatMap((reader) =>
-      (skipping(problems, () => reader.find(machine)) ?? []).flatMap(
-        (stored) => skipping(problems, () => withReader(stored, reader)) ?? [],
+      (skipping(() => reader.find(machine), unread) ?? []).flatMap(
+        (stored) => skipping(() => withReader(stored, reader), unread) ?? [],
       ),
     )
     .sort((a, b) => a.changedAt - b.changedAt);
 }
 
-/** Opens each in turn, shows progress, and in the end reports the rows that were not known. */
+/** Opens each in turn, and shows progress. */
 function* sessionsIn(
   transcripts: readonly Transcript[],
   open: (transcript: Transcript, onRead: (bytes: number) => void) => FoundSession | undefined,
-  problems: Problem[],
 ): Generator<FoundSession> {
   const progress = createProgress();
   const label = count(transcripts.length, "transcript");
   const total = transcripts.reduce((sum, { bytes }) => sum + bytes, 0);
-  const unknown = { rows: 0, files: 0, first: "" };
   let done = 0;
   function advance(bytes: number): void {
     done += bytes;
@@ -98,57 +85,54 @@ function* sessionsIn(
       const found = open(transcript, advance);
       if (found) yield found;
       advance(end - done);
-      if (!found?.session.unknownRows) continue;
-      unknown.rows += found.session.unknownRows;
-      unknown.files++;
-      unknown.first ||= transcript.file;
     }
   } finally {
     progress.clear();
   }
-  if (unknown.rows === 0) return;
-  const where = unknown.files === 1 ? unknown.first : `${unknown.first} and ${count(unknown.files - 1, "other")}`;
-  const message = `${where}: skipped ${count(unknown.rows, "row")} that this acp-fx does not know.`;
-  problems.push({ kind: "skipped", offset: 0, rows: unknown.rows, message });
 }
 
-export function namedSessions(transcripts: readonly Transcript[], problems: Problem[]): Iterable<FoundSession> {
-  return sessionsIn(
-    transcripts,
-    (transcript, onRead) => {
-      const session = requireSession(transcript, onRead);
-      return { session, bytes: transcript.bytes, place: placeOfSession(session.workspace) };
-    },
-    problems,
-  );
+/** One that holds no session is an error if it is all that was asked for. */
+export function namedSessions(transcripts: readonly Transcript[], omissions: Omissions): Iterable<FoundSession> {
+  return sessionsIn(transcripts, (transcript, onRead) => {
+    const session =
+      transcripts.length === 1
+        ? requireSession(transcript, omissions, onRead)
+        : skipping(() => openSession(transcript, omissions, onRead), omissions.unread);
+    return session && { session, bytes: transcript.bytes, place: placeOfSession(session.workspace) };
+  });
 }
 
 export class NoHistoryError extends InputError {}
 
 /** This repository's sessions, or with `--all` every one. It ends in a `NoHistoryError` if there is none. */
-export function* historySessions(flags: HistoryFlags, problems: Problem[]): Generator<FoundSession> {
+export function* historySessions(flags: HistoryFlags, omissions: Omissions): Generator<FoundSession> {
   const since = checkHistoryFlags(flags);
   const here = repositoryOf(process.cwd()) ?? normal(process.cwd());
-  const transcripts = findTranscripts(flags.agent, problems);
+  const transcripts = findTranscripts(flags.agent, omissions);
   const recent = transcripts.filter(({ changedAt }) => changedAt >= since);
   let elsewhere = 0;
   let isEmpty = true;
 
   function open(transcript: Transcript, onRead: (bytes: number) => void): FoundSession | undefined {
-    const session = skipping(problems, () => openSession(transcript, onRead));
+    const session = skipping(() => openSession(transcript, omissions, onRead), omissions.unread);
     if (!session) return undefined;
     if (flags.all || (session.workspace !== undefined && isWithin(normal(session.workspace), here))) {
       isEmpty = false;
       return { session, bytes: transcript.bytes, place: placeOfSession(session.workspace, homedir()) };
     }
     session.close();
+    if (session.workspace === undefined) omissions.add("no workspace", session.file);
     elsewhere++;
     return undefined;
   }
 
-  yield* sessionsIn(recent, open, problems);
+  yield* sessionsIn(recent, open);
   if (!isEmpty) return;
-  const unread = problems.map(({ message }) => ` ${message}`).join("");
+  const unread = omissions
+    .problems()
+    .filter(({ kind }) => kind !== "note")
+    .map(({ message }) => ` ${message}`)
+    .join("");
   if (elsewhere > 0)
     throw new NoHistoryError(
       `no agent has a session in ${here}. Add --all for the ${count(elsewhere, "transcript")} of other folders.${unread}`,

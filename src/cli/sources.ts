@@ -1,25 +1,25 @@
 // All that can be replayed: recordings, audit logs, and agents' transcripts.
 import { statSync } from "node:fs";
 import { dialectOf } from "../agents/dialects.ts";
-import { InputError, withFile } from "../base/errors.ts";
-import { expandFolders, isFolder } from "../base/folders.ts";
+import { InputError, skipping, withFile } from "../base/errors.ts";
+import { isFolder } from "../base/folders.ts";
 import { count } from "../base/text.ts";
 import type { PastCall } from "../model/past-call.ts";
+import { createOmissions, type Omissions } from "../recording/import/omissions.ts";
 import {
   createRepeatFilter,
-  isTranscript,
   pastCallOf,
   type Transcript,
   transcriptsAt,
   withSubagents,
 } from "../recording/import/transcript.ts";
-import { type Problem, startsAsRecording } from "../recording/reader.ts";
+import { isMeantAsRecording, type Problem, startsAsRecording } from "../recording/reader.ts";
 import { auditedCalls, isAuditLog, type Skipped } from "../replay/audit.ts";
 import { createPastJudge } from "../replay/past.ts";
 import { createSecretWatch, replayInPieces } from "../replay/pieces.ts";
 import { NO_FRAMES, type Replay, type ReplayOptions, replayRecording } from "../replay/replay.ts";
 import { checkHistoryFlags, type FoundSession, type HistoryFlags, historySessions, namedSessions } from "./history.ts";
-import { findRecordings, maskerFor, openWithProgress, requireRecordings } from "./inputs.ts";
+import { filesByContent, maskerFor, openWithProgress, requireRecordings } from "./inputs.ts";
 import { collectSooner } from "./memory.ts";
 
 export interface SourceFlags extends HistoryFlags {
@@ -40,26 +40,35 @@ interface Files {
 }
 
 /** A session that was recorded is in the audit log too, so a folder's recordings come in place of its other files. */
-function filesAt(path: string): string[] {
-  const recordings = findRecordings([path]);
-  if (recordings.length > 0 || !isFolder(path)) return recordings;
-  return expandFolders([path], (file) => isAuditLog(file) || isTranscript(file));
+function filesAt(path: string, problems: Problem[]): string[] {
+  if (!isFolder(path)) return [path];
+  const recordings = new Set<string>();
+  const isSource = (file: string): boolean =>
+    isMeantAsRecording(file) ? Boolean(recordings.add(file)) : isAuditLog(file) || transcriptsAt(file).length > 0;
+  const files = filesByContent(path, isSource, "a recording, an audit log or a transcript", problems);
+  const recorded = files.filter((file) => recordings.has(file));
+  if (recorded.length === 0 || recorded.length === files.length) return files;
+  const rest = count(files.length - recorded.length, "log or transcript", "logs or transcripts");
+  const message = `${path}: its recordings were read in place of its ${rest}. Name those to read them too.`;
+  problems.push({ kind: "note", offset: 0, message });
+  return recorded;
 }
 
 /** Sorts the files at the paths by what they hold. What is neither a log nor a transcript is taken for a recording. */
-export function sortFiles(paths: readonly string[]): Files {
+export function sortFiles(paths: readonly string[], problems: Problem[], omissions: Omissions): Files {
   const sorted: Files = { recordings: [], logs: [], transcripts: [] };
-  for (const file of paths.flatMap(filesAt)) {
-    const isRecording = startsAsRecording(file);
-    if (!isRecording && isAuditLog(file)) {
-      sorted.logs.push(file);
-      continue;
-    }
-    const transcripts = isRecording ? [] : transcriptsAt(file);
-    if (transcripts.length > 0) sorted.transcripts.push(...transcripts);
-    else sorted.recordings.push(file);
+  function sort(file: string): unknown {
+    if (startsAsRecording(file)) return sorted.recordings.push(file);
+    if (isAuditLog(file)) return sorted.logs.push(file);
+    const transcripts = transcriptsAt(file);
+    return transcripts.length > 0 ? sorted.transcripts.push(...transcripts) : sorted.recordings.push(file);
   }
-  return { ...sorted, transcripts: withSubagents(sorted.transcripts) };
+  for (const file of paths.flatMap((path) => filesAt(path, problems)))
+    skipping(
+      () => sort(file),
+      ({ message }) => problems.push({ kind: "damage", offset: 0, message }),
+    );
+  return { ...sorted, transcripts: withSubagents(sorted.transcripts, omissions) };
 }
 
 /** With no path and no `--history`, the default folder of recordings. */
@@ -69,22 +78,26 @@ export function openSources<Digest>(
   flags: SourceFlags,
 ): Sources<Digest> {
   const since = checkHistoryFlags(flags);
-  const { recordings, logs, transcripts } = sortFiles(paths);
+  const problems: Problem[] = [];
+  const omissions = createOmissions(flags.history);
+  const { recordings, logs, transcripts } = sortFiles(paths, problems, omissions);
   const hasOthers = flags.history || logs.length + transcripts.length > 0;
   if (options.gateway && hasOthers) throw new InputError(NO_FRAMES);
-  if (!hasOthers && recordings.length === 0) recordings.push(...requireRecordings(paths));
+  if (!hasOthers && recordings.length === 0) {
+    if (problems.length > 0) throw new InputError(problems.map(({ message }) => message).join(" "));
+    recordings.push(...requireRecordings(paths));
+  }
 
   collectSooner();
-  const problems: Problem[] = [];
   const masker = maskerFor(flags);
   const judgePast = createPastJudge(options, masker);
   const watchForSecrets = masker && createSecretWatch(masker);
-  const isNew = createRepeatFilter();
+  const isNew = createRepeatFilter(omissions);
 
   function* callsOf({ session, place }: FoundSession): Generator<PastCall> {
     masker?.spare(place.workspace);
     for (const entry of session.entries) {
-      if (entry.type !== "call" || (entry.started.time ?? since) < since || !isNew(entry)) continue;
+      if (entry.type !== "call" || (entry.started.time ?? since) < since || !isNew(entry, session.file)) continue;
       watchForSecrets?.(entry);
       yield pastCallOf(entry, session, place);
     }
@@ -113,8 +126,9 @@ export function openSources<Digest>(
       yield replay;
     }
     for (const file of logs) yield* replayLog(file);
-    yield* replaySessions(namedSessions(transcripts, problems));
-    if (flags.history) yield* replaySessions(historySessions(flags, problems));
+    yield* replaySessions(namedSessions(transcripts, omissions));
+    if (flags.history) yield* replaySessions(historySessions(flags, omissions));
+    problems.push(...omissions.problems());
   }
 
   return { replays: replays(), problems };

@@ -1,8 +1,8 @@
 import { type ByteString, decodeText } from "../base/bytes.ts";
+import { unpackedBlocks } from "../base/compressed.ts";
 import { InputError } from "../base/errors.ts";
 import { isObject, type JsonObject, tryParseJson } from "../base/json.ts";
 import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
-import { readBlocks } from "../base/text-file.ts";
 import { AUDIT_VERSION } from "./audit-log.ts";
 
 export interface AuditFilter {
@@ -26,7 +26,7 @@ const MAX_LINE_BYTES = 256 * 2 ** 20;
 function* linesOf(file: string): Generator<ByteString> {
   const splitter = createLineSplitter(MAX_LINE_BYTES);
   try {
-    for (const block of readBlocks(file)) {
+    for (const block of unpackedBlocks(file)) {
       const lines: ByteString[] = [];
       splitter.push(block, (line) => lines.push(line));
       yield* lines;

@@ -7,9 +7,10 @@ import { FORMAT_NAME, FORMAT_VERSION, type Header, type SessionRecord, toHeader,
 import { createScanner, type Scanner, type Stretch } from "./scanner.ts";
 
 /** Something missing from a recording. A `cut` tail is normal, since editors kill their agents, and so are `skipped`
- * rows, since agents add kinds of them to their transcripts, and a `masked` value. The rest is loss. */
+ * rows, since agents add kinds of them to their transcripts, a `masked` value, and a `note` on how calls were
+ * counted. The rest is loss. */
 export interface Problem {
-  kind: "cut" | "damage" | "gap" | "skipped" | "masked";
+  kind: "cut" | "damage" | "gap" | "skipped" | "masked" | "note";
   /** How many rows were skipped. */
   rows?: number;
   offset: number;

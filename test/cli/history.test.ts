@@ -150,7 +150,7 @@ test("OpenCode's database reads as its export does, while it is being written to
 
 test("what cannot be read is skipped and counted, and a file that is still being written is fine", () => {
   const options = homeWith({
-    ".claude/projects/a/a.jsonl": `{"type":"novelty"}\n${claudeTranscript(["make a"])}not JSON\n{"parentUuid":null,"type":"assi`,
+    ".claude/projects/a/a.jsonl": `{"type":"novelty","input":{}}\n${claudeTranscript(["make a"])}not JSON\n{"parentUuid":null,"type":"assi`,
     ".claude/projects/a/b.jsonl": claudeTranscript(["make b"], { timestamp: "2026-01-03T00:00:00Z" }).split("\n")[0],
     ".claude/projects/a/empty.jsonl": "",
     ".local/share/opencode/opencode.db": "not a database, and long enough to have a header of one".repeat(9),

@@ -108,7 +108,9 @@ describe.each(Object.entries(FORMATS))("%s", (format, write) => {
 test("a bad line is named, and a cut last line is only left out", () => {
   const good = '{"t":1,"from":"agent","line":"{}"}\n';
   expect(() => importText(`${good}{"from":"nobody"}\n${good}`, "log")).toThrow("log:2: expected");
-  expect(importText(`${good}{"t":2,"fr`, "log").notes).toEqual(["line 2 is cut short, and was left out"]);
+  expect(importText(`${good}{"t":2,"fr`, "log").problems).toMatchObject([
+    { message: "log: line 2 is cut short, and was left out" },
+  ]);
   expect(() => importText("hello", "log")).toThrow("Give one of: Zed log");
 });
 

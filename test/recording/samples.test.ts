@@ -154,7 +154,7 @@ describe.each(SAMPLES.map(([file, ...rest]) => [file.split(/[\\/]/).at(-1), file
       const whole = imported();
       expect(await callsIn(whole)).toEqual(expected);
       expect((await replayOf(whole)).dialect.id).toBe(agent);
-      expect(whole.notes.filter((note) => note.includes("skipped"))).toEqual([]);
+      expect(whole.problems.filter(({ message }) => message.includes("skipped"))).toEqual([]);
     });
 
     test("is masked, and judged the same from the file, and with only its calls", async () => {

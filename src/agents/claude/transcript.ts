@@ -1,22 +1,20 @@
 // One row a line. A call is a `tool_use` block of an `assistant` row, and its result a block of a later `user` row.
-import { join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { asArray, asObject, asString, type JsonObject, lookUp } from "../../base/json.ts";
 import { words } from "../../base/text.ts";
 import type { Ending } from "../../model/past-call.ts";
 import {
-  createOpenCalls,
+  createPairing,
   ENDINGS,
   type Entry,
   filesBeneath,
-  type ReadCall,
   readingBy,
   type StartedCall,
   said,
   type TranscriptReader,
   textOf,
   timeOf,
-  UNKNOWN_ROW,
-  unfinished,
+  unknownRow,
 } from "../transcript.ts";
 import { hook } from "./hook.ts";
 import { claude } from "./index.ts";
@@ -24,14 +22,19 @@ import { installer } from "./install.ts";
 
 interface ToolUse {
   id: string;
+  stamp: string;
   name: string;
   input: unknown;
   time?: number;
 }
 
-const IDLE_TYPES = words(`attachment system summary progress mode permission-mode tools-used call-started declined-call
+/** Some of these repeat a call that has a row of its own. */
+const IDLE_TYPES = words(`attachment system summary mode permission-mode tools-used call-started declined-call
   queue-operation file-history-snapshot last-prompt custom-title ai-title agent-name tag pr-link api-request
   api-request-blob`);
+const IDLE_PROGRESS = words("bash_progress hook_progress mcp_progress");
+/** The model's provider runs these, and they are judged as Claude's own tools of the same use. */
+const SERVER_TOOLS: Record<string, string> = { web_search: "WebSearch", web_fetch: "WebFetch" };
 
 const BY_SOURCE: Record<string, Ending> = {
   "accept config": ENDINGS.ranUnasked,
@@ -46,12 +49,24 @@ const BY_SOURCE: Record<string, Ending> = {
 
 const LONG_LINE = 4096;
 const USER_LINE = /^\{[^{]*"type":"user","message":/;
-const IDLE_LINE = new RegExp(`^\\{"type":"(${IDLE_TYPES.join("|")})"`);
+const IDLE_LINE = new RegExp(
+  `^\\{("type":"(${IDLE_TYPES.join("|")})"|[^{]*"type":"progress","data":\\{"type":"(${IDLE_PROGRESS.join("|")})")`,
+);
+
+/** Another row starts within it. */
+const isTorn = (line: string): boolean => line.includes('{"parentUuid":', 1);
 
 const readByHook = readingBy(hook);
 
-const readTool = ({ name, input }: ToolUse, cwd = "."): ReadCall =>
-  readByHook(name, { hook_event_name: "PreToolUse", cwd, tool_name: name, tool_input: input });
+const subagentsOf = (file: string): string[] =>
+  filesBeneath(join(file.replace(/\.jsonl(\.\w+)?$/, ""), "subagents"), /\.jsonl$/);
+
+function toolUseOf(block: JsonObject, time: number | undefined): ToolUse {
+  const written = asString(block.name) ?? "";
+  const served = block.type === "server_tool_use" ? lookUp(SERVER_TOOLS, written) : undefined;
+  const name = block.type === "mcp_tool_use" ? `mcp__${asString(block.server_name)}__${written}` : (served ?? written);
+  return { id: asString(block.id) ?? "", stamp: String(time), name, input: block.input, time };
+}
 
 /** Older versions say it only in the error that the model is given. */
 function endingOf(row: JsonObject, error: string | undefined): Ending {
@@ -74,22 +89,30 @@ function workspaceOf(cwd: string, file: string): string {
   return above.findLast((path) => path !== "" && folders.includes(path.replace(/[^a-zA-Z\d]/g, "-"))) ?? cwd;
 }
 
+const isMessage = ({ type }: JsonObject): boolean => type === "user" || type === "assistant";
+
 function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
-  const calls = createOpenCalls<ToolUse>();
   let hasStarted = false;
   // Where the shell stood as of the row before. A result's own row has it after the command.
   let cwd: string | undefined;
+  let ownFiles: Set<string | undefined> | undefined;
 
-  function start(use: ToolUse): StartedCall {
-    const { toolCall, call } = readTool(use, cwd);
-    return { id: use.id, stamp: String(use.time), time: use.time, toolCall, call };
+  const calls = createPairing(({ id, stamp, time, name, input }: ToolUse): StartedCall => {
+    const payload = { hook_event_name: "PreToolUse", cwd: cwd ?? ".", tool_name: name, tool_input: input };
+    return { id, stamp, time, ...readByHook(name, payload) };
+  });
+
+  function readBlock(block: JsonObject, row: JsonObject, time: number | undefined): Entry[] {
+    const type = asString(block.type) ?? "";
+    if (type.endsWith("tool_use")) return calls.call(toolUseOf(block, time));
+    if (!type.endsWith("tool_result")) return type === "text" || type === "thinking" ? [] : unknownRow(block);
+    const output = textOf(block.content);
+    const isFailure = block.is_error === true;
+    const ending = endingOf(row, isFailure ? output : undefined);
+    return calls.result(block.tool_use_id, (started) => ({ type: "call", started, ending, output, isFailure, time }));
   }
 
-  for (const row of rows) {
-    if (row.type !== "user" && row.type !== "assistant") {
-      if (!IDLE_TYPES.includes(row.type as string)) yield UNKNOWN_ROW;
-      continue;
-    }
+  function* readMessage(row: JsonObject): Generator<Entry> {
     const time = timeOf(row.timestamp);
     const rowCwd = asString(row.cwd);
     if (!hasStarted)
@@ -100,27 +123,32 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
         time,
       };
     hasStarted = true;
+    cwd ??= rowCwd;
 
     const { content } = asObject(row.message);
     const isOwnText = row.isMeta !== true && row.isCompactSummary !== true && row.rowSource !== "harness";
     const isPerson = row.type === "user" && row.isSidechain !== true;
     const text = isOwnText ? textOf(content) : "";
     if (text !== "") yield* said(isPerson ? "user" : "agent", text, time);
-    for (const block of asArray(content).map(asObject)) {
-      if (block.type === "tool_use") {
-        const use = { id: asString(block.id) ?? "", name: asString(block.name) ?? "", input: block.input, time };
-        for (const lost of calls.open(use)) if (lost.id !== use.id || lost.time !== time) yield unfinished(start(lost));
-      }
-      const use = block.type === "tool_result" ? calls.close(block.tool_use_id) : undefined;
-      if (!use) continue;
-      const output = textOf(block.content);
-      const isFailure = block.is_error === true;
-      const ending = endingOf(row, isFailure ? output : undefined);
-      yield { type: "call", started: start(use), ending, output, isFailure, time };
-    }
+    for (const block of asArray(content)) yield* readBlock(asObject(block), row, time);
     cwd = rowCwd ?? cwd;
   }
-  for (const use of calls.rest()) yield unfinished(start(use));
+
+  /** Some versions copy a subagent's messages into its parent's rows. Its own file says more, if it is still there. */
+  function readProgress(row: JsonObject): Iterable<Entry> {
+    const { type, message, agentId } = asObject(row.data);
+    if (!isMessage(asObject(message))) return IDLE_PROGRESS.includes(type as string) ? [] : unknownRow(row);
+    ownFiles ??= new Set(subagentsOf(file).map((path) => /^agent-(.*)\.jsonl/.exec(basename(path))?.[1]));
+    if (typeof agentId === "string" && ownFiles.has(agentId)) return [];
+    return readMessage({ ...row, ...asObject(message), isMeta: true });
+  }
+
+  for (const row of rows) {
+    if (isMessage(row)) yield* readMessage(row);
+    else if (row.type === "progress") yield* readProgress(row);
+    else if (!IDLE_TYPES.includes(row.type as string)) yield* unknownRow(row);
+  }
+  yield* calls.rest();
 }
 
 /**
@@ -128,21 +156,23 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
  * escaped, so what is looked for here are keys.
  */
 function abridge(line: string): string {
-  if (IDLE_LINE.test(line)) return "";
+  if (IDLE_LINE.test(line) && !isTorn(line)) return "";
   if (line.length < LONG_LINE || !USER_LINE.test(line)) return line;
   const start = line.indexOf(',"toolUseResult":{');
   const end = line.lastIndexOf(',"sourceToolAssistantUUID":');
   const isPlain = start !== -1 && start < end && !line.slice(end - 200, end).includes('"toolDenial');
-  return isPlain ? line.slice(0, start) + line.slice(end) : line;
+  return isPlain && !isTorn(line) ? line.slice(0, start) + line.slice(end) : line;
 }
 
 export const transcripts: TranscriptReader = {
   dialect: claude,
+  // A first row of a known kind, or any row with Claude's own keys before its first nested object.
   recognises: new RegExp(
-    `^\\s*\\{(?=.*"(parentUuid|leafUuid|sessionId|messageId)": ?).*"type": ?"(user|assistant|${IDLE_TYPES.join("|")})"`,
+    `^\\s*\\{(?=.*"(parentUuid|leafUuid|sessionId|messageId)": ?).*"type": ?"(user|assistant|progress|${IDLE_TYPES.join("|")})"` +
+      `|(^|\\n)\\{([^{\\n]*"parentUuid":|(?=[^{\\n]*"type":)[^{\\n]*"(sessionId|leafUuid)":)`,
   ),
   abridge,
   find: (machine) => filesBeneath(join(installer.settingsFolder(machine), "projects"), /\.jsonl$/),
-  subagentsOf: (file) => filesBeneath(join(file.replace(/\.jsonl$/, ""), "subagents"), /\.jsonl$/),
+  subagentsOf,
   read,
 };

@@ -3,8 +3,10 @@
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { setBounded } from "../../base/bounded.ts";
+import { skipping } from "../../base/errors.ts";
+import { statOfFile } from "../../base/folders.ts";
 import { asObject, asString, isObject, type JsonObject, tryParseJson } from "../../base/json.ts";
-import { textBlocks } from "../../base/json-rows.ts";
+import { headOf } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
 import { scriptOf } from "../../calls/commands.ts";
 import { readTerminalCall } from "../../calls/terminal.ts";
@@ -14,7 +16,7 @@ import type { Ending } from "../../model/past-call.ts";
 import { flavourOf } from "../../model/place.ts";
 import { readCall } from "../dialects.ts";
 import {
-  createOpenCalls,
+  createPairing,
   ENDINGS,
   type Entry,
   filesBeneath,
@@ -25,8 +27,7 @@ import {
   type TranscriptReader,
   textOf,
   timeOf,
-  UNKNOWN_ROW,
-  unfinished,
+  unknownRow,
   unreadableCall,
 } from "../transcript.ts";
 import { hook } from "./hook.ts";
@@ -37,9 +38,8 @@ const ROLLOUT = /\/rollout-[^/]*\.jsonl$/;
 const SHELL_TOOLS = words("exec_command shell shell_command local_shell container.exec");
 const CALLS = words("function_call custom_tool_call local_shell_call");
 const IDLE_ROWS = words("compacted token_usage_record world_state");
-const IDLE_ITEMS = words(
-  "reasoning additional_tools compaction ghost_snapshot tool_search_call tool_search_output agent_message",
-);
+const IDLE_ITEMS = words("reasoning additional_tools compaction ghost_snapshot tool_search_output agent_message");
+const SCRIPT: Entry = { type: "omitted", what: "script" };
 const REMEMBERED_IDS = 1000;
 const IDLE_LINE =
   /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":("event_msg","payload":\{"type":"(?!item_completed)|"response_item","payload":\{"type":"reasoning"|"compacted")/;
@@ -92,10 +92,8 @@ function readModelCall(item: JsonObject, cwd: string): ReadCall {
 }
 
 function readScriptCall(item: JsonObject, cwd: string): ReadCall | undefined {
-  const { type, source, changes, server, tool } = item;
-  // The person's own commands are noted there too, and so is each look at a command that is still running.
-  if (type === "CommandExecution")
-    return source === "user_shell" || source === "unified_exec_interaction" ? undefined : readShell(item, cwd);
+  const { type, changes, server, tool } = item;
+  if (type === "CommandExecution") return readShell(item, cwd);
   if (type === "FileChange") return asRequested({ kind: "edit", title: "Edit files", rawInput: { changes } });
   if (type === "ImageView") return asHooked("view_image", { path: directoryOf(item.path, cwd) }, cwd);
   if (type !== "McpToolCall") return undefined;
@@ -115,39 +113,61 @@ function endingOf({ operations, isBookkeeping }: Call, output: string): Ending {
     : ENDINGS.ran;
 }
 
+/** The model's provider runs these, so no output is sure to follow. */
+function readServed(item: JsonObject, time: number | undefined): Entry {
+  const { type, action, id, call_id } = item;
+  const toolCall = { name: "tool_search", title: "tool_search" };
+  const read =
+    type === "web_search_call"
+      ? asRequested({ kind: "fetch", rawInput: { query: asObject(action).query ?? "", action } })
+      : { toolCall, call: readBookkeeping(toolCall) };
+  const started = { id: asString(id ?? call_id) ?? String(type), stamp: read.call.title + time, time, ...read };
+  return { type: "call", started, ending: ENDINGS.ran, output: "", time };
+}
+
 function* read(rows: Iterable<JsonObject>): Generator<Entry> {
-  const calls = createOpenCalls<StartedCall>();
+  const calls = createPairing((started: StartedCall) => started);
   // A long command completes after its first output, so it is known by its id for a while yet.
-  const calledByModel = new Map<unknown, true>();
+  const calledByModel = new Map<unknown, { isScript: boolean; time?: number; uses: number }>();
   let hasStarted = false;
   let cwd = ".";
 
-  function* readResponse(item: JsonObject, time: number | undefined): Generator<Entry> {
+  function readResponse(item: JsonObject, time: number | undefined): Entry[] {
     const type = asString(item.type) ?? "";
-    if (type === "message") {
-      if (item.role === "user") yield* said("user", textOf(item.content), time);
-      if (item.role === "assistant") yield* said("agent", textOf(item.content), time);
-    } else if (CALLS.includes(type)) {
-      if (type === "custom_tool_call" && item.name === "exec") return;
-      const id = asString(item.call_id) ?? "";
-      setBounded(calledByModel, id, true, REMEMBERED_IDS);
-      const stamp = asString(item.id ?? item.arguments ?? item.input) ?? "";
-      yield* calls.open({ id, stamp, time, ...readModelCall(item, cwd) }).map(unfinished);
-    } else if (type.endsWith("_call_output")) {
-      const started = calls.close(item.call_id);
-      const output = textOf(asObject(item.output).content ?? item.output);
-      if (started) yield { type: "call", started, ending: endingOf(started.call, output), output, time };
-    } else if (type === "web_search_call") {
-      const { action } = item;
-      const search = asRequested({ kind: "fetch", rawInput: { query: asObject(action).query ?? "", action } });
-      const started = { id: asString(item.id) ?? type, stamp: search.call.title + time, time, ...search };
-      yield { type: "call", started, ending: ENDINGS.ran, output: "", time };
-    } else if (!IDLE_ITEMS.includes(type)) yield UNKNOWN_ROW;
+    const { role, call_id: callId = item.id } = item;
+    if (type === "message")
+      return role === "user" || role === "assistant"
+        ? said(role === "user" ? role : "agent", textOf(item.content), time)
+        : [];
+    if (CALLS.includes(type)) {
+      const id = asString(callId) ?? "";
+      const isScript = type === "custom_tool_call" && item.name === "exec";
+      // Some providers give many calls one id. A fork gives its copies new times, so those cannot tell them apart.
+      const last = calledByModel.get(id);
+      const uses = (last?.uses ?? 0) + (last && last.time === time ? 0 : 1);
+      setBounded(calledByModel, id, { isScript, time, uses }, REMEMBERED_IDS);
+      const stamp = `${uses} ${asString(item.id ?? item.arguments ?? item.input)}`;
+      return isScript ? [SCRIPT] : calls.call({ id, stamp, time, ...readModelCall(item, cwd) });
+    }
+    if (type === "web_search_call" || type === "tool_search_call") return [readServed(item, time)];
+    if (!type.endsWith("_call_output")) return IDLE_ITEMS.includes(type) ? [] : unknownRow(item);
+    if (calledByModel.get(callId)?.isScript) return [];
+    const output = textOf(asObject(item.output).content ?? item.output);
+    return calls.result(callId, (started) => ({
+      type: "call",
+      started,
+      ending: endingOf(started.call, output),
+      output,
+      time,
+    }));
   }
 
   function readCompleted(item: JsonObject, time: number | undefined): Entry[] {
-    const call = calledByModel.has(item.id) ? undefined : readScriptCall(item, cwd);
-    if (!call) return [];
+    // The person's own commands are noted there too, and so is each look at a command that is still running.
+    if (calledByModel.has(item.id) || item.source === "user_shell" || item.source === "unified_exec_interaction")
+      return [];
+    const call = readScriptCall(item, cwd);
+    if (!call) return unknownRow(item);
     const started = { id: asString(item.id) ?? "", stamp: "", time, ...call };
     const ending = item.status === "declined" ? ENDINGS.dropped : ENDINGS.ran;
     const output = asString(item.aggregated_output ?? item.stdout) ?? textOf(asObject(item.result).content);
@@ -157,35 +177,53 @@ function* read(rows: Iterable<JsonObject>): Generator<Entry> {
   for (const row of rows) {
     const payload = asObject(row.payload);
     const time = timeOf(row.timestamp);
-    // A fork holds its parent's `session_meta` after its own.
-    if (row.type === "session_meta" && !hasStarted) {
+    if (row.type === "session_meta" || row.type === "turn_context") {
+      // A fork holds its parent's `session_meta` after its own.
+      if (!hasStarted)
+        yield { type: "session", id: asString(payload.id) ?? "", workspace: asString(payload.cwd), time };
       hasStarted = true;
-      yield { type: "session", id: asString(payload.id) ?? "", workspace: asString(payload.cwd), time };
+      cwd = asString(payload.cwd) ?? cwd;
     }
-    if (row.type === "session_meta" || row.type === "turn_context") cwd = asString(payload.cwd) ?? cwd;
-    else if (row.type === "response_item") yield* readResponse(payload, time);
+    // The first versions wrote each item bare.
+    else if (row.type === "response_item" || !row.payload) yield* readResponse(row.payload ? payload : row, time);
     else if (payload.type === "item_completed") yield* readCompleted(asObject(payload.item), time);
-    else if (row.type !== "event_msg" && !IDLE_ROWS.includes(row.type as string)) yield UNKNOWN_ROW;
+    else if (row.type !== "event_msg" && !IDLE_ROWS.includes(row.type as string)) yield* unknownRow(row);
   }
-  yield* calls.rest().map(unfinished);
+  yield* calls.rest();
 }
 
-/** Rollouts are named by their start, in a folder for each day, and a subagent's names its parent. */
+/** For each folder of sessions, its rollouts by the parent that they name. */
+const families = new Map<string, Map<string | undefined, string[]>>();
+const UNREAD = "";
+
+function familiesIn(sessions: string): Map<string | undefined, string[]> {
+  const children = new Map<string | undefined, string[]>();
+  for (const file of filesBeneath(sessions, ROLLOUT)) {
+    const head = skipping(
+      () => statOfFile(file) && headOf(file),
+      () => {},
+    );
+    const parent = head === undefined ? UNREAD : /^.*?"parent_thread_id": ?"([^"]+)"/.exec(head)?.[1];
+    if (!children.get(parent)?.push(file)) children.set(parent, [file]);
+  }
+  return children;
+}
+
+/** Rollouts are named by their start, in a folder for each day. A later one that cannot be read may be a subagent's. */
 function subagentsOf(file: string, sessionId: string): string[] {
   if (!basename(file).startsWith("rollout-")) return [];
   const sessions = dirname(file).replace(/([\\/]\d{4})([\\/]\d\d){2}$/, "");
-  const start = basename(file).slice(0, "rollout-YYYY-MM-DDThh-mm-ss".length);
-  return filesBeneath(sessions, ROLLOUT).filter((other) => {
-    if (basename(other) < start) return false;
-    const [head = ""] = textBlocks(other);
-    return head.split("\n", 1)[0]?.includes(`"parent_thread_id":${JSON.stringify(sessionId)}`);
-  });
+  const children = families.get(sessions) ?? familiesIn(sessions);
+  families.set(sessions, children);
+  const later = children.get(UNREAD)?.filter((other) => basename(other) > basename(file));
+  return [...(children.get(sessionId) ?? []), ...(later ?? [])];
 }
 
 export const transcripts: TranscriptReader = {
   dialect: codex,
-  recognises: /^\s*\{[^{]*"type": ?"session_meta"/,
-  abridge: (line) => (IDLE_LINE.test(line) ? "" : line),
+  recognises: /(^\s*|\n)\{[^{]*("type": ?"(session_meta|turn_context|response_item)"|"record_type": ?"state")/,
+  // A second row within a line is one that was written after a kill.
+  abridge: (line) => (IDLE_LINE.test(line) && !line.includes('{"timestamp":"', 1) ? "" : line),
   find: (machine) =>
     ["archived_sessions", "sessions"].flatMap((name) =>
       filesBeneath(join(installer.settingsFolder(machine), name), /\.jsonl$/),

@@ -1,6 +1,6 @@
 // A header, then messages, each written again whenever it changes. Older versions wrote one document instead.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setBounded } from "../../base/bounded.ts";
 import { withFile } from "../../base/errors.ts";
@@ -9,7 +9,8 @@ import { words } from "../../base/text.ts";
 import type { Ending } from "../../model/past-call.ts";
 import { foldersUp } from "../../plan/disk.ts";
 import {
-  createOpenCalls,
+  type CallEntry,
+  createPairing,
   ENDINGS,
   type Entry,
   filesBeneath,
@@ -19,12 +20,18 @@ import {
   type TranscriptReader,
   textOf,
   timeOf,
-  UNKNOWN_ROW,
-  unfinished,
+  unknownRow,
 } from "../transcript.ts";
 import { hook } from "./hook.ts";
 import { gemini } from "./index.ts";
 import { settingsFolder } from "./launch.ts";
+
+interface Scheduled {
+  id: string;
+  stamp: string;
+  time?: number;
+  toolCall: JsonObject;
+}
 
 const MESSAGE_TYPES = words("user gemini info warning error");
 const FINAL_STATUSES = words("success error cancelled");
@@ -34,7 +41,7 @@ const IDLE_LINE = /^\{"\$(patch"|set":\{"lastUpdated":"[^"]*"\}\})/;
 const readByHook = readingBy(hook);
 
 const textIn = (file: string): string =>
-  existsSync(file) ? withFile(file, "read", () => readFileSync(file, "utf8")) : "";
+  existsSync(file) && statSync(file).isFile() ? withFile(file, "read", () => readFileSync(file, "utf8")) : "";
 
 /** A transcript holds only a hash of its workspace. The path is beside it, or in the list of projects, or is here. */
 function workspaceOf(file: string, hash: unknown): string | undefined {
@@ -56,61 +63,52 @@ function endingOf(status: unknown, error: string): Ending {
   return status === "cancelled" || /^(Tool "[^"]*" not found|params)/.test(error) ? ENDINGS.dropped : ENDINGS.ran;
 }
 
-function finish(started: StartedCall, status: unknown, result: unknown, time: number | undefined): Entry {
-  const { output, error } = asObject(asObject(asObject(result).functionResponse).response);
-  const failure = asString(error);
-  const ending = endingOf(status, failure ?? "");
-  return {
-    type: "call",
-    started,
-    ending,
-    output: asString(output) ?? failure ?? "",
-    isFailure: Boolean(failure),
-    time,
+const finishWith =
+  (status: unknown, result: unknown, time: number | undefined) =>
+  (started: StartedCall): CallEntry => {
+    const { output, error } = asObject(asObject(asObject(result).functionResponse).response);
+    const failure = asString(error);
+    const ending = endingOf(status, failure ?? "");
+    return {
+      type: "call",
+      started,
+      ending,
+      output: asString(output) ?? failure ?? "",
+      isFailure: Boolean(failure),
+      time,
+    };
   };
-}
 
 function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
-  const calls = createOpenCalls<StartedCall>();
-  const done = new Map<string, true>();
+  const calls = createPairing(({ id, stamp, time, toolCall: { name, args } }: Scheduled): StartedCall => {
+    const payload = { hook_event_name: "BeforeTool", cwd: ".", tool_name: asString(name) ?? "", tool_input: args };
+    return { id, stamp, time, ...readByHook(payload.tool_name, payload) };
+  });
+  const spoken = new Map<string, true>();
   let hasStarted = false;
   let isSubagent = false;
 
-  function isFirstSight(key: string): boolean {
-    if (done.has(key)) return false;
-    setBounded(done, key, true, REMEMBERED);
-    return true;
-  }
-
-  function* readCall(toolCall: JsonObject, stamp: string, time: number | undefined): Generator<Entry> {
-    const id = asString(toolCall.id) ?? "";
-    if (done.has(stamp + id)) return;
-    const name = asString(toolCall.name) ?? "";
-    const payload = { hook_event_name: "BeforeTool", cwd: ".", tool_name: name, tool_input: toolCall.args };
-    const started = { id, stamp, time, ...readByHook(name, payload) };
-    yield* calls
-      .open(started)
-      .filter((lost) => lost.stamp !== stamp)
-      .map(unfinished);
-    if (FINAL_STATUSES.includes(toolCall.status as string))
-      yield* close(id, toolCall.status, asArray(toolCall.result)[0], timeOf(toolCall.timestamp));
-  }
-
-  function close(id: unknown, status: unknown, result: unknown, time: number | undefined): Entry[] {
-    const started = calls.close(id);
-    return started && isFirstSight(started.stamp + started.id) ? [finish(started, status, result, time)] : [];
-  }
-
-  function* readMessage({ id, type, timestamp, content, toolCalls }: JsonObject): Generator<Entry> {
-    if (!MESSAGE_TYPES.includes(type as string)) return yield UNKNOWN_ROW;
+  function* readMessage(message: JsonObject): Generator<Entry> {
+    const { id, type, timestamp, content, toolCalls } = message;
+    if (!MESSAGE_TYPES.includes(type as string)) return yield* unknownRow(message);
     const stamp = asString(id) ?? "";
     const time = timeOf(timestamp);
     const text = type === "user" || type === "gemini" ? textOf(content) : "";
-    if (text !== "" && isFirstSight(stamp)) yield* said(type === "user" && !isSubagent ? "user" : "agent", text, time);
-    for (const toolCall of asArray(toolCalls)) yield* readCall(asObject(toolCall), stamp, time);
+    if (text !== "" && !spoken.has(stamp)) {
+      setBounded(spoken, stamp, true, REMEMBERED);
+      yield* said(type === "user" && !isSubagent ? "user" : "agent", text, time);
+    }
+    for (const [index, toolCall] of asArray(toolCalls).map(asObject).entries()) {
+      const { status, result } = toolCall;
+      const callId = asString(toolCall.id) ?? `${stamp}/${index}`;
+      yield* calls.call({ id: callId, stamp, time, toolCall });
+      if (FINAL_STATUSES.includes(status as string))
+        yield* calls.result(callId, finishWith(status, asArray(result)[0], timeOf(toolCall.timestamp)));
+    }
     // Over ACP a call stays `scheduled`, and only the next message says what became of it.
-    for (const part of asArray(content))
-      yield* close(asObject(asObject(part).functionResponse).id, undefined, part, time);
+    for (const part of asArray(content).map(asObject))
+      if (part.functionResponse)
+        yield* calls.result(asObject(part.functionResponse).id, finishWith(undefined, part, time));
   }
 
   for (const row of rows) {
@@ -125,13 +123,14 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
     const messages = isHeader || isChange ? asArray(row.messages ?? asObject(row.$set).messages) : [row];
     for (const message of messages) yield* readMessage(asObject(message));
   }
-  yield* calls.rest().map(unfinished);
+  yield* calls.rest();
 }
 
 export const transcripts: TranscriptReader = {
   dialect: gemini,
-  recognises: /^\s*\{[^{]*"projectHash"/,
-  abridge: (line) => (IDLE_LINE.test(line) ? "" : line),
+  recognises: /(^\s*|\n)\{[^{]*("projectHash"|"type": ?"gemini")/,
+  // A message within such a line is one that was written after a kill.
+  abridge: (line) => (IDLE_LINE.test(line) && !line.includes('"type":"gemini"') ? "" : line),
   find: (machine) => filesBeneath(join(settingsFolder(machine), "tmp"), /\/chats\/.*\.jsonl?$/),
   subagentsOf: (file, sessionId) =>
     /^[\w-]+$/.test(sessionId) ? filesBeneath(join(dirname(file), sessionId), /\.jsonl?$/) : [],

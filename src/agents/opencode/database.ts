@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describeError, InputError } from "../../base/errors.ts";
+import { isMissing, statOfFile } from "../../base/folders.ts";
 import { asObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { headOf } from "../../base/json-rows.ts";
 import { lazyPackage } from "../../base/lazy.ts";
@@ -33,6 +34,7 @@ function open(file: string): Database {
 
 /** With an id, that session and its subagents'. */
 function sessionsIn(file: string, id?: string): Stored[] {
+  statOfFile(file);
   let database: Database | undefined;
 
   function* select(sql: string, ...parameters: unknown[]): Generator<JsonObject> {
@@ -67,7 +69,7 @@ function sessionsIn(file: string, id?: string): Stored[] {
 
 export function storedSessions({ home, environment }: Machine): Stored[] {
   const file = join(environment.XDG_DATA_HOME || join(home, ".local", "share"), "opencode", "opencode.db");
-  return existsSync(file) ? sessionsIn(file) : [];
+  return isMissing(file) ? [] : sessionsIn(file);
 }
 
 /** A database stands for all its sessions, and `opencode.db#ID` for one. */

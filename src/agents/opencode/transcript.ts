@@ -10,8 +10,8 @@ import {
   said,
   type TranscriptReader,
   timeOf,
-  UNKNOWN_ROW,
   unfinished,
+  unknownRow,
 } from "../transcript.ts";
 import { sessionsAt, storedSessions } from "./database.ts";
 import { hook } from "./hook.ts";
@@ -62,16 +62,17 @@ function* read(rows: Iterable<JsonObject>): Generator<Entry> {
         if (typeof part.cost !== "number") continue;
         spent += part.cost;
         yield { type: "cost", amount: spent };
-      } else if (!IDLE_PARTS.includes(part.type as string)) yield UNKNOWN_ROW;
+      } else if (!IDLE_PARTS.includes(part.type as string)) yield* unknownRow(part);
     }
   }
 
-  for (const { info, messages } of rows) {
+  for (const row of rows) {
+    const { info, messages } = row;
     if (isObject(info)) {
       directory = asString(info.directory);
       const time = timeOf(asObject(info.time).created);
       yield { type: "session", id: asString(info.id) ?? "", workspace: directory, time };
-    } else if (!messages) yield UNKNOWN_ROW;
+    } else if (!messages) yield* unknownRow(row);
     for (const message of asArray(messages)) yield* readMessage(asObject(message));
   }
 }

@@ -1,16 +1,19 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import { expandFolders } from "../../base/folders.ts";
+import { isFolder } from "../../base/folders.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { defaultAuditLog } from "../../base/own-files.ts";
 import { count } from "../../base/text.ts";
 import { type AuditSummary, addToSummary, mergeByTime, queryAudit } from "../../decision/audit-query.ts";
 import { createTopCalls } from "../../decision/audit-top.ts";
+import type { Problem } from "../../recording/reader.ts";
+import { isAuditLog } from "../../replay/audit.ts";
 import { auditLine, auditSummaryText, topCallsText } from "../../report/audit.ts";
 import { jsonReport } from "../../report/json.ts";
 import { readTime } from "../ages.ts";
-import { EXIT, print, printEach, say } from "../io.ts";
+import { filesByContent, finish } from "../inputs.ts";
+import { print, printEach, say } from "../io.ts";
 
 interface Flags {
   audit?: string;
@@ -23,19 +26,20 @@ interface Flags {
   format: "text" | "json";
 }
 
-/** Rotated logs too, such as `audit.jsonl.1`. */
-const LOG_NAME = /\.(jsonl|ndjson)([.-]\d[\d-]*)?$/;
-
-function findLogs(given: string[]): string[] {
+function findLogs(given: string[], problems: Problem[]): string[] {
   if (given.length === 0 && !existsSync(defaultAuditLog()))
     throw new InputError(`${defaultAuditLog()}: no audit log yet. One is written as soon as acp-fx governs a session.`);
-  const files = expandFolders(given.length > 0 ? given : [defaultAuditLog()], (file) => LOG_NAME.test(file));
-  if (files.length === 0) throw new InputError(`${given.join(", ")}: no audit logs here. Their names end in .jsonl.`);
-  return [...new Map(files.map((file) => [resolve(file), file])).values()];
+  const files = (given.length > 0 ? given : [defaultAuditLog()]).flatMap((path) =>
+    isFolder(path) ? filesByContent(path, isAuditLog, "an audit log", problems) : path,
+  );
+  if (files.length > 0) return [...new Map(files.map((file) => [resolve(file), file])).values()];
+  const unread = problems.map(({ message }) => ` ${message}`).join("");
+  throw new InputError(`${given.join(", ")}: no audit logs here. Check the path.${unread}`);
 }
 
 export async function audit(given: string[], flags: Flags): Promise<number> {
-  const logs = findLogs(given.length > 0 ? given : [flags.audit ?? []].flat()).map((file) => ({
+  const problems: Problem[] = [];
+  const logs = findLogs(given.length > 0 ? given : [flags.audit ?? []].flat(), problems).map((file) => ({
     file,
     unreadable: [] as number[],
   }));
@@ -66,5 +70,5 @@ export async function audit(given: string[], flags: Flags): Promise<number> {
     say(
       `warning: ${file}:${unreadable[0]}: skipped ${count(unreadable.length, "incomplete entry", "incomplete entries")}, as a full disk or a kill leaves.`,
     );
-  return EXIT.ok;
+  return finish(problems);
 }

@@ -2,8 +2,8 @@ import { count } from "../../base/text.ts";
 import { importLog } from "../../recording/import/import.ts";
 import { writeRecording } from "../../recording/journal.ts";
 import type { SessionRecord } from "../../recording/records.ts";
-import { maskerFor } from "../inputs.ts";
-import { EXIT, say } from "../io.ts";
+import { finish, maskerFor } from "../inputs.ts";
+import { say } from "../io.ts";
 import { folderPath } from "../policies.ts";
 
 export function importCommand(
@@ -11,7 +11,7 @@ export function importCommand(
   flags: { output: string; workspace?: string; home?: string; governed?: boolean; mask?: boolean },
 ): number {
   const [workspace, home] = [flags.workspace, flags.home].map((path) => path && folderPath(path));
-  const { format, header, records, lacks, notes } = importLog(file, { workspace, home, governed: flags.governed });
+  const { format, header, records, lacks, problems } = importLog(file, { workspace, home, governed: flags.governed });
   const masker = maskerFor(flags);
   const written = { frame: 0, call: 0 };
   function* counted(): Generator<SessionRecord> {
@@ -25,7 +25,7 @@ export function importCommand(
   say(
     `wrote ${flags.output}: ${held} from this ${format}${masker ? `, ${count(masker.count(), "secret")} masked` : ""}`,
   );
-  for (const note of notes) say(`warning: ${file}: ${note}`);
+  const status = finish(problems);
   say(`the log lacks ${lacks.join("; ")}`);
-  return EXIT.ok;
+  return status;
 }

@@ -1,5 +1,6 @@
 import { InputError } from "../../base/errors.ts";
 import { defaultRecordingFolder } from "../../base/own-files.ts";
+import { createOmissions } from "../../recording/import/omissions.ts";
 import type { Problem } from "../../recording/reader.ts";
 import { describeRecording, describeSession, type Listing } from "../../replay/listing.ts";
 import { jsonReport } from "../../report/json.ts";
@@ -11,10 +12,11 @@ import { sortFiles } from "../sources.ts";
 
 export async function list(paths: string[], flags: HistoryFlags & { format: "text" | "json" }): Promise<number> {
   const since = checkHistoryFlags(flags);
-  const { recordings: files, logs, transcripts } = sortFiles(paths);
+  const problems: Problem[] = [];
+  const omissions = createOmissions(flags.history);
+  const { recordings: files, logs, transcripts } = sortFiles(paths, problems, omissions);
   if (paths.length === 0 && !flags.history) files.push(...findRecordings([]));
   const listings: Listing[] = [];
-  const problems: Problem[] = [];
   let status: number = EXIT.ok;
 
   /** One bad file must not hide the others. */
@@ -36,12 +38,13 @@ export async function list(paths: string[], flags: HistoryFlags & { format: "tex
     });
   for (const transcript of transcripts)
     await attempt(() => {
-      for (const { session, bytes } of namedSessions([transcript], problems))
+      for (const { session, bytes } of namedSessions([transcript], omissions))
         listings.push(describeSession(session, bytes));
     });
   if (flags.history)
     await attempt(() => {
-      for (const { session, bytes } of historySessions(flags, problems)) listings.push(describeSession(session, bytes));
+      for (const { session, bytes } of historySessions(flags, omissions))
+        listings.push(describeSession(session, bytes));
     });
   else if (files.length + logs.length + transcripts.length === 0)
     say(`no recordings in ${paths.join(", ") || defaultRecordingFolder()}. Make one with \`acp-fx record -- fx acp\`.`);
@@ -50,5 +53,5 @@ export async function list(paths: string[], flags: HistoryFlags & { format: "tex
   if (flags.history) recordings.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   if (flags.format === "json") await print(jsonReport({ recordings }));
   else if (recordings.length > 0) await print(listText(recordings));
-  return finish([...recordings.flatMap((listing) => listing.problems), ...problems], status);
+  return finish([...recordings.flatMap((listing) => listing.problems), ...problems, ...omissions.problems()], status);
 }

@@ -25,7 +25,7 @@ export async function prune(
   flags: { olderThan: string; dryRun?: boolean; format: "text" | "json" },
 ): Promise<number> {
   const cutoff = Date.now() - readAge(flags.olderThan, "--older-than");
-  const old = findRecordings(paths).filter(
+  const old = findRecordings(paths, { skipsLinkedFolders: true }).filter(
     (file) => withFile(file, "read", () => statSync(file)).mtimeMs < cutoff && isRecording(file),
   );
   if (!flags.dryRun) for (const file of old) withFile(file, "write", () => rmSync(file));

@@ -1,9 +1,11 @@
 import { homedir } from "node:os";
 import { MAX_FRAME_BYTES } from "../../acp/frames.ts";
 import { parseFrame, type Request } from "../../acp/messages.ts";
+import { unpackedBlocks } from "../../base/compressed.ts";
 import { asString, tryParseJson } from "../../base/json.ts";
 import { readTextFile } from "../../base/text-file.ts";
 import { flavourOf } from "../../model/place.ts";
+import type { Problem } from "../reader.ts";
 import type { Header, SessionRecord } from "../records.ts";
 import { reportedUnasked } from "./behind-proxy.ts";
 import { capture } from "./capture.ts";
@@ -53,9 +55,11 @@ export function importText(pasted: string, file: string, given: Given = {}): Imp
   const text = withoutFence(pasted);
   const transcript = transcriptOfText(text, file);
   if (transcript) return importTranscripts(transcript, [], given);
-  const notes: string[] = [];
+  const problems: Problem[] = [];
+  const note = (message: string): number =>
+    problems.push({ kind: "skipped", offset: 0, message: `${file}: ${message}` });
   const firstObject = tryParseJson(/^[ \t]*\{[^\n]*/m.exec(text)?.[0] ?? "");
-  const log: Log = { file, text, json: tryParseJson(text), firstObject, note: (message) => notes.push(message) };
+  const log: Log = { file, text, json: tryParseJson(text), firstObject, note };
   const importer = chooseImporter(log);
   const read = importer.read(log);
   if (!read.some(({ type }) => type === "frame" || type === "event"))
@@ -100,12 +104,12 @@ export function importText(pasted: string, file: string, given: Given = {}): Imp
     workspace: given.workspace,
     ...(unasked && { reportedUnasked: unasked }),
   };
-  return { format: importer.name, header, records, lacks, notes };
+  return { format: importer.name, header, records, lacks, problems };
 }
 
 /** A transcript is streamed, so it may be of any size. */
 export function importLog(file: string, given: Given): Imported {
   const [transcript, ...others] = transcriptsAt(file);
   if (transcript) return importTranscripts(transcript, others, given);
-  return importText(readTextFile(file, LIMIT_MIB).text, file, given);
+  return importText(readTextFile(file, LIMIT_MIB, unpackedBlocks).text, file, given);
 }

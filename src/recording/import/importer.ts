@@ -1,5 +1,6 @@
 import { InputError } from "../../base/errors.ts";
 import { tryParseJson } from "../../base/json.ts";
+import type { Problem } from "../reader.ts";
 import type { Header, SessionRecord } from "../records.ts";
 
 /** What the user says of where the session was. */
@@ -16,7 +17,8 @@ export interface Imported {
   /** They can be read more than once. */
   records: Iterable<SessionRecord>;
   lacks: string[];
-  notes: string[];
+  /** What was skipped or guessed. */
+  problems: Problem[];
 }
 
 export interface Log {

@@ -1,14 +1,17 @@
 // A transcript as a recording. It had no frames, and none are made up: its records are events, and calls.
 import { homedir } from "node:os";
 import type { CallEntry } from "../../agents/transcript.ts";
+import { skipping } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import { outcomeOf } from "../../model/decision.ts";
 import type { Happening } from "../../model/event.ts";
 import type { PastCall, PastPlace } from "../../model/past-call.ts";
 import { flavourOf } from "../../model/place.ts";
+import type { Problem } from "../reader.ts";
 import type { SessionRecord } from "../records.ts";
 import { homeAbove } from "./home.ts";
 import type { Given, Imported } from "./importer.ts";
+import { createOmissions } from "./omissions.ts";
 import {
   createRepeatFilter,
   openSession,
@@ -46,7 +49,7 @@ function* sessionRecords(
   session: PastSession,
   place: PastPlace,
   clock: Clock,
-  isNew: (entry: CallEntry) => boolean,
+  isNew: (entry: CallEntry, file: string) => boolean,
 ): Generator<SessionRecord> {
   const sessionId = session.id;
   const record = (event: Happening, time?: number): SessionRecord => ({ type: "event", t: clock(time), event });
@@ -58,7 +61,7 @@ function* sessionRecords(
       continue;
     }
     if (entry.type === "call") {
-      if (isNew(entry)) yield* callRecords(entry, pastCallOf(entry, session, place), clock);
+      if (isNew(entry, session.file)) yield* callRecords(entry, pastCallOf(entry, session, place), clock);
     } else if (entry.speaker === "user")
       yield record({ type: "prompt", sessionId, content: [{ text: entry.text }] }, entry.time);
     else {
@@ -71,32 +74,32 @@ function* sessionRecords(
   if (cost !== undefined) yield record({ type: "cost", sessionId, amount: cost, currency: "USD" });
 }
 
-/** The records are read afresh each time that they are asked for, and the notes are complete once they have been. */
+/** The records are read afresh each time that they are asked for, and the problems are complete once they have been. */
 export function importTranscripts(main: Transcript, others: readonly Transcript[], given: Given): Imported {
-  const first = requireSession(main);
+  const unopened = createOmissions();
+  const first = requireSession(main, unopened);
   first.close();
-  const transcripts = withSubagents([main, ...others]);
+  const transcripts = withSubagents([main, ...others], unopened);
   const cwd = given.workspace ?? first.workspace ?? process.cwd();
   const home = given.home ?? homeAbove(cwd) ?? homedir();
   const start = first.startedAt;
-  const notes: string[] = [];
+  const problems: Problem[] = [];
 
   function* records(): Generator<SessionRecord> {
-    const isNew = createRepeatFilter();
+    const omissions = createOmissions();
+    const isNew = createRepeatFilter(omissions);
     let t = 0;
     // What has no time of its own keeps that of the event before.
     function clock(time?: number): number {
       if (time !== undefined && start !== undefined) t = Math.max(0, Math.round(time - start));
       return t;
     }
-    let unknownRows = 0;
     for (const transcript of transcripts) {
-      const session = openSession(transcript);
+      const session = skipping(() => openSession(transcript, omissions), omissions.unread);
       if (!session) continue;
       yield* sessionRecords(session, { workspace: given.workspace ?? session.workspace ?? cwd, home }, clock, isNew);
-      unknownRows += session.unknownRows;
     }
-    if (unknownRows > 0) notes[0] = `skipped ${count(unknownRows, "row")} that this acp-fx does not know`;
+    problems.splice(0, problems.length, ...unopened.problems(), ...omissions.problems());
   }
 
   const besides = transcripts.length > 1 ? `, with ${count(transcripts.length - 1, "other")} that it brings` : "";
@@ -119,6 +122,6 @@ export function importTranscripts(main: Transcript, others: readonly Transcript[
       ...(given.home ? [] : [`the home folder (taken as ${home}; set it with --home)`]),
       "how the disk resolved symbolic links",
     ],
-    notes,
+    problems,
   };
 }

@@ -1,13 +1,14 @@
 // Opens an agent's own transcript, whichever agent's it is.
 import { hash } from "node:crypto";
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Dialect } from "../../agents/dialect.ts";
-import type { CallEntry, Entry, Stored, TranscriptReader } from "../../agents/transcript.ts";
+import type { CallEntry, Entry, Omission, Stored, TranscriptReader } from "../../agents/transcript.ts";
 import { TRANSCRIPT_READERS } from "../../agents/transcript-readers.ts";
-import { InputError, withFile } from "../../base/errors.ts";
-import { headOf, jsonRows, textBlocks } from "../../base/json-rows.ts";
+import { InputError, skipping } from "../../base/errors.ts";
+import { statOfFile } from "../../base/folders.ts";
+import { headOf, jsonRows, LONGEST_HEAD, textBlocks } from "../../base/json-rows.ts";
 import type { PastCall, PastPlace } from "../../model/past-call.ts";
+import { createOmissions, type Omissions } from "./omissions.ts";
 
 export interface Transcript extends Stored {
   reader: TranscriptReader;
@@ -21,23 +22,19 @@ export interface PastSession {
   workspace?: string;
   startedAt?: number;
   /** Read from the disk as they are asked for, once. */
-  entries: Iterable<Exclude<Entry, { type: "session" | "unknown row" }>>;
-  /** Complete once the entries have been read. */
-  unknownRows: number;
+  entries: Iterable<Exclude<Entry, { type: "session" | "omitted" }>>;
   /** For a session whose entries are not wanted. */
   close(): void;
 }
 
-export function transcriptIn(file: string, reader: TranscriptReader): Transcript {
-  const { size, mtimeMs } = withFile(file, "read", () => statSync(file));
+function transcriptIn(file: string, reader: TranscriptReader): Transcript {
+  const { size, mtimeMs } = statOfFile(file);
   const rows: Stored["rows"] = (onRead) => jsonRows(textBlocks(file, onRead), reader.abridge);
   return { file, reader, bytes: size, changedAt: mtimeMs, rows };
 }
 
 const readerFor = (head: string): TranscriptReader | undefined =>
   TRANSCRIPT_READERS.find(({ recognises }) => recognises.test(head));
-
-export const isTranscript = (file: string): boolean => readerFor(headOf(file)) !== undefined;
 
 /** The transcripts that a path stands for: none if it is something else, and several if it is a database. */
 export function transcriptsAt(path: string): Transcript[] {
@@ -51,36 +48,50 @@ export const withReader = (stored: string | Stored, reader: TranscriptReader): T
 
 /** For text that came through a pipe. */
 export function transcriptOfText(text: string, file: string): Transcript | undefined {
-  const reader = readerFor(text.slice(0, 64 * 1024));
+  const reader = readerFor(text.slice(0, LONGEST_HEAD));
   return reader && { file, reader, bytes: text.length, changedAt: 0, rows: () => jsonRows([text]) };
 }
 
-/** Nothing, if no session has begun in it. */
+/** Nothing, if no session has begun in it. What is left out goes to `omissions`, unless the session is closed unread. */
 export function openSession(
   { file, reader, rows }: Transcript,
+  omissions: Omissions,
   onRead?: (bytes: number) => void,
 ): PastSession | undefined {
   const all = reader.read(rows(onRead), file);
-  let unknownRows = 0;
-  let first = all.next();
-  for (; !first.done && first.value.type !== "session"; first = all.next())
-    if (first.value.type === "unknown row") unknownRows++;
-  if (first.done || first.value.type !== "session") return undefined;
+  const early: Omission[] = [];
+  let next = all.next();
+  for (; !next.done && next.value.type !== "session" && next.value.type !== "call"; next = all.next())
+    if (next.value.type === "omitted") early.push(next.value.what);
+  const first = next.done ? undefined : next.value;
 
   function* entries(): PastSession["entries"] {
-    for (const entry of all) {
-      if (entry.type === "unknown row") session.unknownRows++;
-      else if (entry.type !== "session") yield entry;
+    for (const what of early) omissions.add(what, file);
+    if (first?.type === "call") yield first;
+    try {
+      for (const entry of all) {
+        if (entry.type === "omitted") omissions.add(entry.what, file);
+        else if (entry.type !== "session") yield entry;
+      }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      omissions.unread(error);
     }
   }
-  const { id, workspace, time: startedAt } = first.value;
+  if (!first) return void [...entries()];
+  // Calls count even where the row that names their session is lost.
+  const { id, workspace, time } =
+    first.type === "session" ? first : { id: basename(file), workspace: undefined, time: undefined };
   const close = (): void => void all.return(undefined);
-  const session = { file, dialect: reader.dialect, id, workspace, startedAt, entries: entries(), unknownRows, close };
-  return session;
+  return { file, dialect: reader.dialect, id, workspace, startedAt: time, entries: entries(), close };
 }
 
-export function requireSession(transcript: Transcript, onRead?: (bytes: number) => void): PastSession {
-  const session = openSession(transcript, onRead);
+export function requireSession(
+  transcript: Transcript,
+  omissions: Omissions,
+  onRead?: (bytes: number) => void,
+): PastSession {
+  const session = openSession(transcript, omissions, onRead);
   if (session) return session;
   throw new InputError(
     `${transcript.file}: this transcript of ${transcript.reader.dialect.name} is cut short, or holds no session yet. Give a whole one.`,
@@ -88,11 +99,13 @@ export function requireSession(transcript: Transcript, onRead?: (bytes: number) 
 }
 
 /** A resumed or forked session repeats the calls before it. This tells whether a call is new, at 48 bits for each. */
-export function createRepeatFilter(): (entry: CallEntry) => boolean {
+export function createRepeatFilter(omissions: Omissions): (entry: CallEntry, file: string) => boolean {
   const seen = new Set<number>();
-  return ({ started: { id, stamp } }) => {
+  return ({ started: { id, stamp } }, file) => {
     const key = Number.parseInt(hash("sha1", `${id}\n${stamp}`).slice(0, 12), 16);
-    return seen.size < seen.add(key).size;
+    const isNew = seen.size < seen.add(key).size;
+    if (!isNew) omissions.add("copy", file);
+    return isNew;
   };
 }
 
@@ -101,14 +114,21 @@ export function pastCallOf({ started, ending }: CallEntry, { id, dialect }: Past
 }
 
 /** The transcripts, then their subagents', and theirs. */
-export function withSubagents(transcripts: readonly Transcript[]): Transcript[] {
+export function withSubagents(transcripts: readonly Transcript[], omissions: Omissions): Transcript[] {
   const family = new Map(transcripts.map((transcript) => [resolve(transcript.file), transcript]));
   for (const transcript of family.values()) {
     const { file, reader } = transcript;
-    const session = reader.subagentsOf && openSession(transcript);
+    // It is opened again to be read, and what is wrong with it is said then.
+    const session =
+      reader.subagentsOf &&
+      skipping(
+        () => openSession(transcript, createOmissions()),
+        () => {},
+      );
     session?.close();
     for (const child of (session && reader.subagentsOf?.(file, session.id)) ?? [])
-      if (!family.has(resolve(child))) family.set(resolve(child), transcriptIn(child, reader));
+      if (!family.has(resolve(child)))
+        skipping(() => family.set(resolve(child), transcriptIn(child, reader)), omissions.unread);
   }
   return [...family.values()];
 }
