@@ -166,6 +166,32 @@ export const unfinished = (started: StartedCall): CallEntry => ({
   output: "",
 });
 
+/** Calls that wait for their results. */
+export interface OpenCalls<T extends { id: string }> {
+  /** Gives back a call that this one pushes out, which will get no result now. */
+  open(call: T): T[];
+  close(id: unknown): T | undefined;
+  rest(): T[];
+}
+
+export function createOpenCalls<T extends { id: string }>(): OpenCalls<T> {
+  const calls = new Map<unknown, T>();
+  function close(id: unknown): T | undefined {
+    const call = calls.get(id);
+    calls.delete(id);
+    return call;
+  }
+  return {
+    open(call) {
+      const pushedOut = close(calls.size < MOST_WAITING ? call.id : calls.keys().next().value);
+      calls.set(call.id, call);
+      return pushedOut ? [pushedOut] : [];
+    },
+    close,
+    rest: () => [...calls.values()],
+  };
+}
+
 /** Joins calls to their results, whichever comes first. What is written twice is given once. */
 export interface Pairing<T> {
   call(call: T): Entry[];
@@ -176,13 +202,12 @@ export interface Pairing<T> {
 
 /** `start` reads a call once its result is there. */
 export function createPairing<T extends { id: string; stamp: string }>(start: (call: T) => StartedCall): Pairing<T> {
-  const calls = new Map<unknown, T>();
+  const calls = createOpenCalls<T>();
   const results = new Map<unknown, (started: StartedCall) => CallEntry>();
   // Holds each id alone, as a result names it, and with its stamp, since a later call may take the same id.
   const done = new Map<unknown, true>();
 
   function end(call: T, finish = unfinished): CallEntry {
-    calls.delete(call.id);
     results.delete(call.id);
     for (const key of [call.id, `${call.id}\n${call.stamp}`]) setBounded(done, key, true, 2 * REMEMBERED_CALLS);
     return finish(start(call));
@@ -192,19 +217,17 @@ export function createPairing<T extends { id: string; stamp: string }>(start: (c
     call(call) {
       if (done.has(`${call.id}\n${call.stamp}`)) return [];
       if (results.has(call.id)) return [end(call, results.get(call.id))];
-      const lost = calls.get(call.id) ?? (calls.size < MOST_WAITING ? undefined : calls.values().next().value);
-      const entries = lost && (lost.id !== call.id || lost.stamp !== call.stamp) ? [end(lost)] : [];
-      calls.set(call.id, call);
-      return entries;
+      const lost = calls.open(call).filter(({ id, stamp }) => id !== call.id || stamp !== call.stamp);
+      return lost.map((one) => end(one));
     },
     result(id, finish) {
-      const call = calls.get(id);
+      const call = calls.close(id);
       if (call) return [end(call, finish)];
       if (done.has(id) || results.has(id)) return [];
       const isFull = results.size === MOST_WAITING;
       setBounded(results, id, finish, MOST_WAITING);
       return isFull ? [LONE_RESULT] : [];
     },
-    rest: () => [...Array.from(calls.values(), (call) => end(call)), ...Array.from(results, () => LONE_RESULT)],
+    rest: () => [...calls.rest().map((call) => end(call)), ...Array.from(results, () => LONE_RESULT)],
   };
 }

@@ -13,9 +13,10 @@ export function isFolder(path: string): boolean {
   return withFile(path, "read", () => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false;
 }
 
-/** To open a pipe that nobody writes to would wait for ever. */
+/** Refuses what is not a regular file, since to open a pipe that nobody writes to would wait for ever. */
 export function statOfFile(path: string): Stats {
   const stats = withFile(path, "read", () => statSync(path));
+  // A closed folder is reported as that.
   if (stats.isDirectory()) withFile(path, "read", () => readdirSync(path));
   if (stats.isFile()) return stats;
   throw new InputError(`${path}: cannot read: it is not a regular file. Move it away.`);
@@ -35,7 +36,8 @@ function filesIn(root: string, isWanted: (file: string) => boolean, { onUnread, 
     if (seen.has(real) || !(kind.isDirectory() || isWanted(path))) return;
     seen.add(real);
     if (!kind.isDirectory()) {
-      if (kind.isFile() || statOfFile(path)) files.push(path);
+      if (!kind.isFile()) statOfFile(path);
+      files.push(path);
       return;
     }
     const entries = withFile(path, "read", () => readdirSync(path, { withFileTypes: true }));

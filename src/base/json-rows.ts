@@ -3,6 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { unpackedBlocks } from "./compressed.ts";
+import { statOfFile } from "./folders.ts";
 import { asObject, isObject, type JsonObject, tryParseJson } from "./json.ts";
 
 const LONGEST_ROW = 32 * 2 ** 20;
@@ -17,8 +18,9 @@ function decoderFor(encoding: string | null): (block: Buffer) => string {
   return (block) => (marked ? marked.decode(block, { stream: true }) : plain.write(block));
 }
 
-/** The text of a file, block by block, without its byte order mark. */
+/** The text of a regular file, block by block, without its byte order mark. */
 export function* textBlocks(file: string, onRead?: (bytes: number) => void): Generator<string> {
+  statOfFile(file);
   let decode: ((block: Buffer) => string) | undefined;
   for (const block of unpackedBlocks(file, onRead)) {
     decode ??= decoderFor(getBOMEncoding(block));

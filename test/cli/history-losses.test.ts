@@ -163,13 +163,14 @@ test("calls that the provider ran are counted, and scripts and copies are noted 
       result("l"),
       item({ type: "tool_search_call", call_id: "t", arguments: { query: "db" } }),
       item({ type: "custom_tool_call", name: "exec", call_id: "x", input: "1" }),
+      codexRow("event_msg", { type: "item_completed", item: { type: "CollabAgentToolCall", id: "x1", tool: "wait" } }),
       item({ type: "custom_tool_call_output", call_id: "x", output: "" }),
     ),
     ".codex/sessions/fork.jsonl": linesOf(head, call("a", "make a", 5), result("a")),
     ".codex/sessions/first-version.jsonl": linesOf({ id: "s" }, call("o", "make o").payload, result("o").payload),
   });
   const { calls, problems, stderr } = history(home);
-  expect(calls).toEqual(saying(/ran: .*example\.com/, /ran: make a/, /ran: make l/, /ran: make o/, /^ran: /));
+  expect(calls).toEqual(saying(/ran: .*example\.com/, /ran: make a/, /ran: make l/, /ran: make o/, /^ran: /, /^ran: /));
   expect(problems.sort()).toEqual(expect.arrayContaining(saying(/for 1 code-mode script/, /left out 1 copy/)));
   expect(stderr).not.toContain("warning");
 });
@@ -335,4 +336,17 @@ test("OpenCode's parts of a new kind are reported only if they may hold a call",
   const exported = JSON.parse(read(sample("opencode-1.19.5-export.json")));
   exported.messages[0].parts.push({ type: "novelty" }, { type: "novelty", state: { input: {} } });
   expect(replayed([fileWith(exported)]).problems).toEqual(saying(/skipped 1 row/));
+});
+
+test("the rows that Claude Code writes about each request raise no warning", () => {
+  const tools = [{ name: "Bash", input_schema: { properties: { command: { type: "string" } } } }];
+  const rows = [
+    { type: "api-request-route", provider: "customEndpoint", sessionId: "s" },
+    { type: "api-request-shape", sessionId: "s", tools },
+    { type: "atis-latch", atis: "", sessionId: "s" },
+  ];
+  expect(replayed([fileWith(linesOf(...rows) + session("make a", 1))])).toMatchObject({
+    calls: ["ran: make a"],
+    problems: [],
+  });
 });

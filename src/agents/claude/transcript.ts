@@ -31,7 +31,7 @@ interface ToolUse {
 /** Some of these repeat a call that has a row of its own. */
 const IDLE_TYPES = words(`attachment system summary mode permission-mode tools-used call-started declined-call
   queue-operation file-history-snapshot last-prompt custom-title ai-title agent-name tag pr-link api-request
-  api-request-blob`);
+  api-request-blob api-request-shape`);
 const IDLE_PROGRESS = words("bash_progress hook_progress mcp_progress");
 /** The model's provider runs these, and they are judged as Claude's own tools of the same use. */
 const SERVER_TOOLS: Record<string, string> = { web_search: "WebSearch", web_fetch: "WebFetch" };

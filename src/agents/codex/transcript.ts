@@ -50,6 +50,11 @@ const asHooked = (name: string, input: unknown, cwd: string): ReadCall =>
   readByHook(name, { hook_event_name: "PreToolUse", cwd, tool_name: name, tool_input: input });
 const asRequested = (toolCall: ToolCall): ReadCall => ({ toolCall, call: readCall(codex, toolCall) });
 
+function asBookkeeping(name: string): ReadCall {
+  const toolCall = { name, title: name };
+  return { toolCall, call: readBookkeeping(toolCall) };
+}
+
 function directoryOf(written: unknown, cwd: string): string {
   const path = asString(written);
   if (!path) return cwd;
@@ -96,6 +101,7 @@ function readScriptCall(item: JsonObject, cwd: string): ReadCall | undefined {
   if (type === "CommandExecution") return readShell(item, cwd);
   if (type === "FileChange") return asRequested({ kind: "edit", title: "Edit files", rawInput: { changes } });
   if (type === "ImageView") return asHooked("view_image", { path: directoryOf(item.path, cwd) }, cwd);
+  if (type === "CollabAgentToolCall") return asBookkeeping(asString(tool) ?? type);
   if (type !== "McpToolCall") return undefined;
   return asHooked(`mcp__${asString(server)}__${asString(tool)}`, item.arguments ?? {}, cwd);
 }
@@ -116,11 +122,10 @@ function endingOf({ operations, isBookkeeping }: Call, output: string): Ending {
 /** The model's provider runs these, so no output is sure to follow. */
 function readServed(item: JsonObject, time: number | undefined): Entry {
   const { type, action, id, call_id } = item;
-  const toolCall = { name: "tool_search", title: "tool_search" };
   const read =
     type === "web_search_call"
       ? asRequested({ kind: "fetch", rawInput: { query: asObject(action).query ?? "", action } })
-      : { toolCall, call: readBookkeeping(toolCall) };
+      : asBookkeeping("tool_search");
   const started = { id: asString(id ?? call_id) ?? String(type), stamp: read.call.title + time, time, ...read };
   return { type: "call", started, ending: ENDINGS.ran, output: "", time };
 }
