@@ -111,7 +111,13 @@ function readCategory(reader: Reader, { key, keyNode, value }: Member, workspace
   if (key === "") document.fail(keyNode, 'the category is empty. Name one, such as "bash", or write "*"');
   if (key === "exact")
     document.fail(keyNode, '"exact" is not a category. Move it to the top level, beside "permission"');
-  const [foreign, problem] = [foreignKeyProblem(key, "category") ?? serverKeyProblem(key), keyProblem(key)];
+  // fx's own key for waiting on a command, and for stopping one.
+  const isFxShell =
+    key === "shell" && value.type === "object" && membersOf(value).every(({ key }) => /^(interact|stop)$/.test(key));
+  const [foreign, problem] = [
+    foreignKeyProblem(key, "category") ?? serverKeyProblem(key),
+    isFxShell ? undefined : keyProblem(key),
+  ];
   if (foreign) warn(reader, "foreign-key", keyNode, foreign);
   else if (problem) warn(reader, "misspelt-key", keyNode, problem);
 

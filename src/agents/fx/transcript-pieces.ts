@@ -1,10 +1,11 @@
 // From 0.0.8 on, a row holds one piece of a turn: as an `event` in `events.jsonl`, or as an `item` in `log.jsonl`.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { jsonRows, textBlocks } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
-import { createOpenCalls, type Entry, said, timeOf, UNKNOWN_ROW } from "../transcript.ts";
+import { createOpenCalls, type Entry, said, timeOf, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
 import { callEntry, readTurn, sessionOf } from "./transcript-turns.ts";
 
 const IDLE_KINDS = words(
@@ -21,6 +22,8 @@ export function createPieceReader(file: string): { read(row: JsonObject): Iterab
   /** The pieces of this turn, and of a superseded one, which fx writes again from its start. */
   let [seen, repeats] = [new Set<string>(), new Set<string>()];
   let lastEvent: unknown;
+  /** Results, by the id of a call that has not come yet. */
+  const early = new Map<string, JsonObject>();
 
   function beside(...name: string[]): JsonObject | undefined {
     const path = join(folder, ...name);
@@ -35,6 +38,8 @@ export function createPieceReader(file: string): { read(row: JsonObject): Iterab
 
   function* endTurn(): Generator<Entry> {
     for (const { id } of calls.rest()) yield callEntry(asObject(calls.close(id)), undefined);
+    for (const [id, result] of early) yield callEntry({ id, name: result.tool_name }, result);
+    early.clear();
     [seen, repeats] = [new Set(), new Set()];
   }
 
@@ -51,10 +56,14 @@ export function createPieceReader(file: string): { read(row: JsonObject): Iterab
       // A running call is written again when it has ended.
       const pushedOut = calls.open({ id, name: data.tool_name, arguments_json: data.arguments_json });
       for (const call of pushedOut) if (call.id !== id) yield callEntry(call, undefined);
-    } else if (type === "tool_result") yield callEntry(calls.close(id) ?? { id, name: data.tool_name }, data);
+    } else if (type === "tool_result") early.set(id, data);
     else if (type === "superseded") repeats = new Set(seen);
     else if (ENDS_TURN.includes(type)) yield* [...endTurn(), ...said("agent", text, time)];
-    else yield UNKNOWN_ROW;
+    else yield* unknownRow({ type, ...data });
+    const ended = early.has(id) && calls.close(id);
+    if (!ended) return;
+    yield callEntry(ended, early.get(id));
+    early.delete(id);
   }
 
   function* readEvent({ event, seq, timestamp_ms }: JsonObject): Generator<Entry> {
@@ -64,11 +73,13 @@ export function createPieceReader(file: string): { read(row: JsonObject): Iterab
     yield* readPiece(type, asObject(data), timeOf(timestamp_ms));
   }
 
-  function* readLogRow({ kind, id, workspace, ts, type, data }: JsonObject): Generator<Entry> {
+  function* readLogRow(row: JsonObject): Generator<Entry> {
+    const { kind, id, workspace, ts, type, data } = row;
     const piece = kind === "item" && unpack(asObject(data));
     if (piece) yield* readPiece(asString(type) ?? "", piece, timeOf(ts));
     else if (kind === "session_created") yield sessionOf({ id, workspace_root: workspace, created_at_ms: ts });
-    else if (!IDLE_KINDS.includes(kind as string)) yield UNKNOWN_ROW;
+    else if (kind === "item") yield UNKNOWN_ROW;
+    else if (!IDLE_KINDS.includes(kind as string)) yield* unknownRow(row);
   }
 
   return {

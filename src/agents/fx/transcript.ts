@@ -1,10 +1,11 @@
 // A session's log, its `checkpoint.json`, or what `fx session --json` prints. Up to 0.0.7, each holds whole turns.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { headOf } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
-import { type Entry, filesBeneath, type TranscriptReader, UNKNOWN_ROW } from "../transcript.ts";
+import { type Entry, filesBeneath, type TranscriptReader, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
 import { fx } from "./index.ts";
 import { installer } from "./install.ts";
 import { createPieceReader, isPiece } from "./transcript-pieces.ts";
@@ -49,14 +50,14 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
       if (!isObject(replacement)) yield UNKNOWN_ROW;
       yield* turnsOf(asObject(replacement)).filter(({ type }) => !hasTurns || type !== "text");
       hasTurns = true;
-    } else if (!IDLE_KINDS.includes(row.kind as string)) yield UNKNOWN_ROW;
+    } else if (!IDLE_KINDS.includes(row.kind as string)) yield* unknownRow(row);
   }
   yield* readTurn(uncommitted);
   yield* pieces.end();
 }
 
 const recognises =
-  /^\s*\{[^{]*("kind": ?"session_(started|detail)"|"through_seq"|"ts": ?\d+, ?"kind": ?"session_created"|"seq": ?\d+, ?"timestamp_ms": ?\d+, ?"event": ?\{)/;
+  /(^\s*|\n)\{[^{]*("kind": ?"session_(started|detail)"|"through_seq"|"ts": ?\d+, ?"kind": ?"session_created"|"seq": ?\d+, ?"timestamp_ms": ?\d+, ?"event": ?\{)/;
 
 export const transcripts: TranscriptReader = {
   dialect: fx,
