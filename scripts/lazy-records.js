@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
-const RECORDS = "plan/programs/records";
+const RECORDS = "programs";
 
 const STAND_IN = `
 function standIn(load) {
@@ -24,7 +24,7 @@ const compiled = (file) => import(pathToFileURL(resolve("dist", RECORDS, file)))
 async function findRecords() {
   const found = new Map();
   const files = readdirSync(join("dist", RECORDS), { recursive: true });
-  for (const file of files.filter((name) => name.endsWith(".js") && name !== basename(name)).sort()) {
+  for (const file of files.filter((name) => name.endsWith(".js") && !name.startsWith("_")).sort()) {
     const source = `require(${JSON.stringify(resolve("src", RECORDS, file.replace(/\.js$/, ".ts")))})`;
     for (const [name, value] of Object.entries(await compiled(file))) {
       found.set(value, `${source}.${name}`);
@@ -39,7 +39,7 @@ async function findRecords() {
 export const lazyRecords = {
   name: "lazy-records",
   setup({ onLoad }) {
-    onLoad({ filter: /programs[\\/]records[\\/][\w-]+\.ts$/ }, async ({ path }) => {
+    onLoad({ filter: /programs[\\/]_(tools|utilities)\.ts$/ }, async ({ path }) => {
       const [lists, found] = [await compiled(basename(path).replace(/\.ts$/, ".js")), await findRecords()];
       const isFound = (record) => typeof record === "object" && found.has(record);
       if (!Object.values(lists).every((list) => typeof list === "object" && Object.values(list).every(isFound)))

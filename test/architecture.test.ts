@@ -5,7 +5,7 @@ import { read, repo } from "./support/index.ts";
 
 const LAYERS =
   `index.ts cli report scenario setup authoring proof replay live recording governor decision agents policy plan
-  pattern calls acp secrets model base`.split(/\s+/);
+  programs pattern calls acp secrets model base`.split(/\s+/);
 
 const imports = readdirSync(repo("src"), { recursive: true })
   .filter((file) => file.endsWith(".ts"))
@@ -26,7 +26,7 @@ test("the engine does no I/O, and only its adapter knows the shell parser", () =
   expect(
     imports.filter(
       ({ file, target }) =>
-        /^(policy(?!.load)|plan|pattern|calls|acp|model)/.test(file) && /^node:(?!path$)/.test(target),
+        /^(policy(?!.load)|plan|programs|pattern|calls|acp|model)/.test(file) && /^node:(?!path$)/.test(target),
     ),
   ).toEqual([]);
   expect(imports.filter(({ file, target }) => target === "unbash" && !file.includes(`unbash${sep}`))).toEqual([]);

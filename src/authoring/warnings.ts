@@ -5,13 +5,13 @@ import { categoryNamed } from "../model/categories.ts";
 import type { Place } from "../model/place.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
 import { planCall } from "../plan/plan.ts";
-import { everyRecord, recordOf } from "../plan/programs/catalogue.ts";
 import { SHELLS, SOURCING } from "../plan/shell/names.ts";
 import { judge } from "../policy/judge.ts";
 import { isExplicit, nameRule, type Policy, READ_ONLY, RESERVED_KEYS, type Rule, rulesOf } from "../policy/rules.ts";
 import { reaching } from "../policy/selection.ts";
 import { lookUpRow } from "../policy/table.ts";
 import { compileTables } from "../policy/tables.ts";
+import { everyRecord, recordOf } from "../programs/_catalogue.ts";
 
 export interface RuleWarning {
   code: "runs-anything" | "never-matches" | "middle-star" | "unguarded-reads" | "cancels-allows";

@@ -4,11 +4,11 @@ import { callFromSubject } from "../calls/written.ts";
 import type { Place } from "../model/place.ts";
 import type { CommandPart } from "../plan/parts.ts";
 import { planCall } from "../plan/plan.ts";
-import { examplesThatLook } from "../plan/programs/catalogue.ts";
-import { currentRecord, readInvocation } from "../plan/programs/invocation.ts";
 import { type JudgedPart, judge } from "../policy/judge.ts";
 import { isExplicit, type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
+import { examplesThatLook } from "../programs/_catalogue.ts";
+import { currentRecord, readInvocation } from "../programs/_invocation.ts";
 
 /** With these, the words that follow are what matters. */
 export const NEVER_WIDENED =

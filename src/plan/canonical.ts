@@ -4,7 +4,6 @@
 import { flatMap } from "../base/flat-map.ts";
 import { DIVIDER, EDGE, PLAIN_STAR, plain, STAR, VALUE, WRITTEN } from "../pattern/alphabet.ts";
 import { hasWildcard, type Shape, sequence, withWildcards } from "../pattern/pattern.ts";
-import type { Spelling } from "./parts.ts";
 import {
   currentRecord,
   everyReading,
@@ -12,11 +11,12 @@ import {
   readInvocation,
   readWith,
   UNKNOWN_PROGRAM,
-} from "./programs/invocation.ts";
-import { optionsOf } from "./programs/options.ts";
-import type { GivenOption, Invocation } from "./programs/record.ts";
+} from "../programs/_invocation.ts";
+import { optionsOf } from "../programs/_options.ts";
+import type { GivenOption, Invocation } from "../programs/_record.ts";
+import { HOLE, joinWords, literalWord, type Word } from "../programs/_words.ts";
+import type { Spelling } from "./parts.ts";
 import { templateShape } from "./shell/spellings.ts";
-import { HOLE, joinWords, literalWord, type Word } from "./shell/words.ts";
 
 interface Option {
   name: string;

@@ -1,6 +1,8 @@
 import { flatMap } from "../base/flat-map.ts";
 import { shorten } from "../base/text.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
+import { everyReading, readInvocation } from "../programs/_invocation.ts";
+import type { Invocation } from "../programs/_record.ts";
 import { canonicalTemplates, canonicalTexts } from "./canonical.ts";
 import {
   atMostAsk,
@@ -17,8 +19,6 @@ import {
 import type { Site } from "./context.ts";
 import type { CommandPart, LinePart, Spelling } from "./parts.ts";
 import { lookUpPath, protectionOf } from "./path-check.ts";
-import { everyReading, readInvocation } from "./programs/invocation.ts";
-import type { Invocation } from "./programs/record.ts";
 import { spaceOperators } from "./shell/operators.ts";
 import { sealedText, templateShape } from "./shell/spellings.ts";
 

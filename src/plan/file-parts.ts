@@ -2,12 +2,12 @@
 import { posix } from "node:path";
 import type { PathEffect, Tree } from "../model/call.ts";
 import { absolute, isRelative } from "../model/place.ts";
+import { isPipe } from "../programs/_options.ts";
+import type { Access, FileUse } from "../programs/_record.ts";
+import { HOLE, type Word } from "../programs/_words.ts";
 import { type Location, locate, type Site } from "./context.ts";
 import type { PathPart, Unseen } from "./parts.ts";
-import { isPipe } from "./programs/options.ts";
-import type { Access, FileUse } from "./programs/record.ts";
 import { FREE_TARGETS } from "./shell/names.ts";
-import { HOLE, type Word } from "./shell/words.ts";
 import { filesBeneath } from "./tree-walk.ts";
 
 export const MAX_PATH_LENGTH = 4096;

@@ -1,9 +1,9 @@
 // What a call is split into. Parts depend on the call and its place, never on a policy.
 import type { PathEffect, Tree } from "../model/call.ts";
+import type { Invocation } from "../programs/_record.ts";
+import type { Word } from "../programs/_words.ts";
 import type { Location } from "./context.ts";
-import type { Invocation } from "./programs/record.ts";
 import type { Directories } from "./shell/directory.ts";
-import type { Word } from "./shell/words.ts";
 
 interface PartBase {
   subject: string;

@@ -11,11 +11,11 @@ import { compile } from "../pattern/pattern.ts";
 import { FRESH, textsBetween } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
 import type { Context } from "../plan/context.ts";
-import { examplesThatLook } from "../plan/programs/catalogue.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { isExplicit, type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
 import { TABLES } from "../policy/tables.ts";
+import { examplesThatLook } from "../programs/_catalogue.ts";
 import type { Region, Texts } from "./compare.ts";
 
 /** A call to try, written as `explain --as CATEGORY SUBJECT` would take it. */

@@ -7,9 +7,9 @@ import { shorten } from "../base/text.ts";
 import { whyNoOpinion } from "../decision/unprompted.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
 import type { CommandPart } from "../plan/parts.ts";
-import { currentRecord, readInvocation } from "../plan/programs/invocation.ts";
 import type { JudgedPart } from "../policy/judge.ts";
 import { isExplicit, nameRule, READ_ONLY } from "../policy/rules.ts";
+import { currentRecord, readInvocation } from "../programs/_invocation.ts";
 import type { Topic } from "../replay/overview.ts";
 import type { PlannedCall } from "../replay/results.ts";
 

@@ -2,9 +2,9 @@
 import type { JsonObject } from "../base/json.ts";
 import { CATEGORIES, CATEGORY_OF_KIND, categoryNamed, kindOf } from "../model/categories.ts";
 import type { Place } from "../model/place.ts";
-import { examplesThatLook } from "../plan/programs/catalogue.ts";
 import { type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
 import { reaching } from "../policy/selection.ts";
+import { examplesThatLook } from "../programs/_catalogue.ts";
 import type { Probe } from "../proof/probes.ts";
 import { prove } from "../proof/prove.ts";
 import { mutate } from "./mutants.ts";

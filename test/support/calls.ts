@@ -3,7 +3,7 @@
 import { callFromSubject } from "../../src/calls/written.ts";
 import { CATEGORIES, effectOf } from "../../src/model/categories.ts";
 import { planCall } from "../../src/plan/plan.ts";
-import { optionsOf } from "../../src/plan/programs/options.ts";
+import { optionsOf } from "../../src/programs/_options.ts";
 import { SHOP } from "./index.ts";
 import { allRecords } from "./programs.ts";
 

@@ -1,6 +1,6 @@
 // Lines for a record, made from its options and those that the real program's help mentions.
 import fc from "fast-check";
-import { optionsOf } from "../../src/plan/programs/options.ts";
+import { optionsOf } from "../../src/programs/_options.ts";
 import { invocationOf } from "./programs.ts";
 
 const quoted = (word) => (/^[\w./=:,+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

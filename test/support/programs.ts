@@ -1,7 +1,7 @@
-import { PROGRAMS } from "../../src/plan/programs/catalogue.ts";
-import { effectsOf } from "../../src/plan/programs/effects.ts";
-import { currentRecord, readInvocation } from "../../src/plan/programs/invocation.ts";
 import { parseScript } from "../../src/plan/shell/unbash/parse.ts";
+import { PROGRAMS } from "../../src/programs/_catalogue.ts";
+import { effectsOf } from "../../src/programs/_effects.ts";
+import { currentRecord, readInvocation } from "../../src/programs/_invocation.ts";
 
 /** One simple command, read by its record. */
 export const invocationOf = (line) => readInvocation(parseScript(line, 0).nodes[0].words);

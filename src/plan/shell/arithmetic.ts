@@ -1,5 +1,5 @@
+import { literalWord, OPAQUE } from "../../programs/_words.ts";
 import type { Evaluation, ShellNode } from "./tree.ts";
-import { literalWord, OPAQUE } from "./words.ts";
 
 /** The operators of `test` that compare numbers. */
 export const ARITHMETIC_TEST = /^-(eq|ne|lt|le|gt|ge)$/;

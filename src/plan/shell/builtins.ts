@@ -1,11 +1,11 @@
 // Bash's own commands: those that are free, and those that run code out of plain text.
 import { lookUp } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
-import { readWith } from "../programs/invocation.ts";
+import { readWith } from "../../programs/_invocation.ts";
+import { HOLE, OPAQUE, type Word } from "../../programs/_words.ts";
 import { ARITHMETIC_TEST } from "./arithmetic.ts";
 import { doubtIf, type Hazard, subscriptHazards } from "./hazards.ts";
 import { ALWAYS_FREE, PLAIN_SHELL_OPTIONS, STEERING_VARIABLE, TESTS, VARIABLE_SETTERS } from "./names.ts";
-import { HOLE, OPAQUE, type Word } from "./words.ts";
 
 /** With -k, any later NAME=value argument becomes a variable of that command; -H brings history expansion. */
 function isPlainOption({ text, computed }: Word, index: number, args: readonly Word[]): boolean {

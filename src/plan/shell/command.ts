@@ -1,12 +1,19 @@
 // Turns one simple command into its parts: itself, its files, and whatever it runs.
 import { flatMap } from "../../base/flat-map.ts";
 import { spend } from "../../pattern/budget.ts";
+import { recordOf } from "../../programs/_catalogue.ts";
+import { type Effects, effectsOf } from "../../programs/_effects.ts";
+import {
+  currentRecord,
+  everyReading,
+  handsOnOptions,
+  MAX_READINGS,
+  readInvocation,
+} from "../../programs/_invocation.ts";
+import { specOf } from "../../programs/_options.ts";
+import type { FileUse, Invocation } from "../../programs/_record.ts";
+import { joinWords, literalWord, type Word } from "../../programs/_words.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
-import { recordOf } from "../programs/catalogue.ts";
-import { type Effects, effectsOf } from "../programs/effects.ts";
-import { currentRecord, everyReading, handsOnOptions, MAX_READINGS, readInvocation } from "../programs/invocation.ts";
-import { specOf } from "../programs/options.ts";
-import type { FileUse, Invocation } from "../programs/record.ts";
 import { COSTS } from "./budget.ts";
 import { builtinHazards, isFree } from "./builtins.ts";
 import { anywhere, type Directories, type Directory, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
@@ -21,7 +28,6 @@ import { equivalentOf, leadingOptions, respell, spell, spellMain, without } from
 import { SHELL_LIMITS, TOO_DEEP } from "./tree.ts";
 import { setVariable } from "./variables.ts";
 import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
-import { joinWords, literalWord, type Word } from "./words.ts";
 
 export interface Written {
   prefix: Word[];

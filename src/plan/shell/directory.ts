@@ -1,6 +1,6 @@
 // Where the shell is, as far as the line shows.
 import { absolute, isRelative, type Place } from "../../model/place.ts";
-import type { Word } from "./words.ts";
+import type { Word } from "../../programs/_words.ts";
 
 /** Certain, or a best guess after a `cd` that may or may not have happened. */
 export interface Directory {

@@ -4,10 +4,10 @@ import { lazyPackage } from "../../base/lazy.ts";
 import { anchor, isRelative } from "../../model/place.ts";
 import { ONE, plain, STAR } from "../../pattern/alphabet.ts";
 import { spend } from "../../pattern/budget.ts";
+import { HOLE, literalWord, type Piece, type Word } from "../../programs/_words.ts";
 import type { Site } from "../context.ts";
 import { filesMatching } from "../glob-walk.ts";
 import { allowForMatches, COSTS, type LineBudget } from "./budget.ts";
-import { HOLE, literalWord, type Piece, type Word } from "./words.ts";
 
 const braces = lazyPackage<typeof Braces>("brace-expansion");
 

@@ -2,17 +2,17 @@
 import { flatMap } from "../../base/flat-map.ts";
 import { absolute, isRelative } from "../../model/place.ts";
 import { spend } from "../../pattern/budget.ts";
+import type { Effects } from "../../programs/_effects.ts";
+import type { FileUse } from "../../programs/_record.ts";
+import type { Word } from "../../programs/_words.ts";
 import { type Location, locate } from "../context.ts";
 import { MAX_PATH_LENGTH, operandParts } from "../file-parts.ts";
 import type { CommandPart, PathPart } from "../parts.ts";
-import type { Effects } from "../programs/effects.ts";
-import type { FileUse } from "../programs/record.ts";
 import { COSTS } from "./budget.ts";
 import { candidatesOf, UNSURE_DIRECTORY } from "./directory.ts";
 import { expandWords, MAX_BRACE_NAMES } from "./expansion.ts";
 import { FREE_TARGETS } from "./names.ts";
 import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
-import type { Word } from "./words.ts";
 
 /** A relative path is looked up from each directory that the shell could be in. */
 function spendOnPath({ budget }: Walk, path: string, { directory }: Scope, times = 1): void {

@@ -1,8 +1,8 @@
 import { shorten } from "../../base/text.ts";
-import { couldBeOption, optionsOf } from "../programs/options.ts";
-import type { Invocation } from "../programs/record.ts";
+import { couldBeOption, optionsOf } from "../../programs/_options.ts";
+import type { Invocation } from "../../programs/_record.ts";
+import type { Word } from "../../programs/_words.ts";
 import { ZSH_BUILTINS } from "./names.ts";
-import type { Word } from "./words.ts";
 
 /** Something in a command's words that the walk must act on. */
 export type Hazard =

@@ -1,10 +1,10 @@
 // Finds what a command runs besides itself.
-import { recordOf } from "../programs/catalogue.ts";
-import { currentRecord, readWith } from "../programs/invocation.ts";
-import type { FileUse, Inspection, Invocation, Runner } from "../programs/record.ts";
+import { recordOf } from "../../programs/_catalogue.ts";
+import { currentRecord, readWith } from "../../programs/_invocation.ts";
+import type { FileUse, Inspection, Invocation, Runner } from "../../programs/_record.ts";
+import { HOLE, literalWord, OPAQUE, type Word, withPlaceholder } from "../../programs/_words.ts";
 import type { ForeignShell } from "./foreign.ts";
 import { DEFERRING, FOREIGN_SHELLS, SHELL_RECORD, SHELLS, SOURCING, WINDOWS_SHELLS } from "./names.ts";
-import { HOLE, literalWord, OPAQUE, type Word, withPlaceholder } from "./words.ts";
 
 export type Inner = (
   | { type: "command"; prefix: Word[]; words: Word[]; keepsStdin: boolean }

@@ -2,9 +2,9 @@
 import { shorten } from "../../base/text.ts";
 import type { Operation } from "../../model/call.ts";
 import { OutOfBudget, spend } from "../../pattern/budget.ts";
+import { recordOf } from "../../programs/_catalogue.ts";
 import type { Site } from "../context.ts";
 import type { LinePart, Part } from "../parts.ts";
-import { recordOf } from "../programs/catalogue.ts";
 import { budgetForLine, COSTS } from "./budget.ts";
 import { addCommandPart, type Ran, readCommand, type Written } from "./command.ts";
 import {

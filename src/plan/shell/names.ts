@@ -1,6 +1,6 @@
 // The names that mean something to the shell itself.
 import { words } from "../../base/text.ts";
-import type { ProgramRecord } from "../programs/record.ts";
+import type { ProgramRecord } from "../../programs/_record.ts";
 import type { ForeignShell } from "./foreign.ts";
 
 const setOf = (text: string): ReadonlySet<string> => new Set(words(text));

@@ -1,4 +1,6 @@
 // Walks what a command runs besides itself, and code that runs later.
+
+import { HOLE } from "../../programs/_words.ts";
 import type { CommandPart } from "../parts.ts";
 import { readCommand, type Written } from "./command.ts";
 import { anywhere, type Directories, stay, UNSURE_DIRECTORY } from "./directory.ts";
@@ -6,7 +8,6 @@ import { type ForeignShell, translate } from "./foreign.ts";
 import type { Inner } from "./inner.ts";
 import { unseeing } from "./variables.ts";
 import { heed, type Scope, type Walk } from "./walk.ts";
-import { HOLE } from "./words.ts";
 
 /** A function's body or a trap runs at a time that cannot be told, and so in any directory that the line visits. */
 export function readDeferred(walk: Walk, scope: Scope, read: (scope: Scope) => void): Directories {

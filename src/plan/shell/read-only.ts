@@ -1,9 +1,10 @@
 // Whether `@readonly` matches a command, beyond what its record says.
+
+import { recordOf } from "../../programs/_catalogue.ts";
+import type { Effects } from "../../programs/_effects.ts";
+import type { Word } from "../../programs/_words.ts";
 import { isSecretName } from "../../secrets/names.ts";
 import type { Spelling } from "../parts.ts";
-import { recordOf } from "../programs/catalogue.ts";
-import type { Effects } from "../programs/effects.ts";
-import type { Word } from "./words.ts";
 
 /** Anywhere else, a program of that name could be anything. */
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/bin\//;

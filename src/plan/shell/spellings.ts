@@ -2,11 +2,11 @@
 import { flatMap } from "../../base/flat-map.ts";
 import { PLAIN_STAR, plain } from "../../pattern/alphabet.ts";
 import type { Shape } from "../../pattern/pattern.ts";
+import { programName } from "../../programs/_catalogue.ts";
+import { specOf } from "../../programs/_options.ts";
+import type { GivenOption, Invocation } from "../../programs/_record.ts";
+import { baseName, HOLE, joinWords, literalWord, type Word } from "../../programs/_words.ts";
 import type { Spelling } from "../parts.ts";
-import { programName } from "../programs/catalogue.ts";
-import { specOf } from "../programs/options.ts";
-import type { GivenOption, Invocation } from "../programs/record.ts";
-import { baseName, HOLE, joinWords, literalWord, type Word } from "./words.ts";
 
 const MAX_PREFIXES_APART = 8;
 /** A private plane of Unicode, which no pattern spells by chance. */

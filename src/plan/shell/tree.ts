@@ -1,5 +1,5 @@
 // As much of a script's syntax as judging needs. Only the files in `unbash/` know the parser that builds it.
-import { joinWords, type Word } from "./words.ts";
+import { joinWords, type Word } from "../../programs/_words.ts";
 
 export interface Assignment {
   type: "assignment";

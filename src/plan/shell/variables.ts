@@ -1,7 +1,8 @@
 // What a line does to its variables.
+
+import { OPAQUE, type Word } from "../../programs/_words.ts";
 import type { Value } from "./expansion.ts";
 import { NUMBER_VARIABLES, TEXT_VARIABLES } from "./names.ts";
-import { OPAQUE, type Word } from "./words.ts";
 
 export interface Variables {
   /** Those that the line sets anywhere, and whether only ever to numbers. */

@@ -1,5 +1,5 @@
 import type * as Unbash from "unbash";
-import { HOLE, literalWord, OPAQUE, type Piece, type Word } from "../words.ts";
+import { HOLE, literalWord, OPAQUE, type Piece, type Word } from "../../../programs/_words.ts";
 
 const NUMBER_PARAMETERS = new Set(["?", "#", "$", "!"]);
 const PATH_PARAMETERS: Record<string, string> = { $HOME: "~", "${HOME}": "~", $PWD: ".", "${PWD}": "." };

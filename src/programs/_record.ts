@@ -1,0 +1,162 @@
+// What is known about one program, written from its manual. The logic that reads records names no program.
+import type { Tree } from "../model/call.ts";
+import type { Word } from "./_words.ts";
+
+/**
+ * Options, separated by white space, with synonyms joined by `|`. After the last synonym, `=` means that it takes a
+ * value, `==` that it takes two, and `?` that one may be attached: `-n|--lines= -q|--quiet|--silent --color?`.
+ * `...` means that it takes every word up to a `;`.
+ */
+export type OptionList = string;
+
+/** `list` shows a name, a size or a count, but no content. `move` reads a file and takes it away. */
+export type Access = "list" | "read" | "write" | "delete" | "move";
+
+/** A program, or one of its subcommands. */
+export interface ProgramRecord {
+  /** Options that need nothing more said about them. */
+  options?: OptionList;
+  /** Options whose value names a file. */
+  fileOptions?: Partial<Record<Access, OptionList>>;
+  /** Options with which it does more than look, under what they do: `{ "runs another program": "--pre=" }`. */
+  activeOptions?: Record<string, OptionList>;
+  /** Options that can do far more than the command suggests, so that only a rule that names one allows it. */
+  riskyOptions?: OptionList;
+  /** Options before the subcommand that give it no new power, so that an allow holds with them too. */
+  neutralOptions?: OptionList;
+  /** An option before the subcommand that is left out of the subject altogether. */
+  droppedOption?: string;
+  /** Options that change directory first, as `cd DIR && …` would. */
+  directoryOptions?: OptionList;
+  /** Options that stand for others: `{ "-D": "--delete --force" }`. */
+  shorthands?: Record<string, string>;
+  /**
+   * `gnu`, the default: short options cluster, long ones may be cut short, and both may follow operands.
+   * `posix`: the same, but options end at the first operand. `words`: each option is a whole word, as in `-chdir=x`.
+   * `cobra`: as `gnu`, but nothing is cut short, and `-n=5` is `-n 5`. `text`: no argument is an option.
+   */
+  syntax?: "gnu" | "posix" | "words" | "cobra" | "text";
+  /** The option that a bare number such as `-5` is a value of. */
+  numberOption?: string;
+
+  /** By their names, with aliases joined by `|`: `"install|i|add"`. */
+  subcommands?: Record<string, ProgramRecord>;
+  /** Its options may also come after the subcommand. */
+  lendsOptions?: true;
+  /** A subcommand may be cut short. */
+  abbreviates?: true;
+  /** The command that this is another name for, in full: `docker push` for `docker image push`. */
+  sameAs?: string;
+
+  /**
+   * What each operand is: an `Access`, `text`, or `unknown` where it might be any file. One may end in `...` to take
+   * any number: `text read...`, `read... write`. Operands beyond these are `unknown`.
+   */
+  operands?: string;
+  /** With none of its active options, it writes nothing, runs nothing, uses no network and prints no secret. */
+  looks?: true;
+  /** What it does instead, to follow "it": `uses the network`. */
+  does?: string;
+  /** What it writes needs an allow of its own, as a redirect's target does. */
+  writesAsRedirect?: true;
+  /** Given no file, and no options but these, it prints only whole lines of its input. */
+  keepsLines?: string;
+  runs?: Runner;
+  /** For what a list cannot say. Each member that it returns replaces the one worked out from the lists. */
+  inspect?(invocation: Invocation): Inspection;
+
+  /** Lines that only look, and lines that do more. Tests check both, and searches for a witness start from them. */
+  examples?: { looking?: string[]; acting?: string[] };
+}
+
+/** How a program runs the command in its operands. Options here are named by any of their synonyms. */
+export interface Runner {
+  /**
+   * `harmless`: it is dropped from the subject. `wrapper`: the inner command needs an allow of its own.
+   * `runner`: the inner command only meets explicit asks and denies.
+   */
+  as: "harmless" | "wrapper" | "runner";
+  /** Operands of its own before the command, such as `timeout`'s duration. */
+  after?: number;
+  /** The command runs on another machine or in a container, where path rules mean nothing. */
+  elsewhere?: true;
+  /** The command runs in this very shell, so a `cd` stays in effect. */
+  sameShell?: true;
+  /** `NAME=value` words may come before the command. */
+  assignments?: true;
+  /** The remaining words are joined and run as shell text: always, or with one of these options. */
+  joins?: string | true;
+  /** The first word may be a package with a version, as in `npm@10`. */
+  takesPackage?: true;
+  /** It adds arguments from its input, at the end or in place of the value of one of these options. */
+  placeholders?: string;
+  /** Options with which it runs nothing. */
+  inert?: string;
+  /** The command runs in another directory: always, or with one of these options. */
+  moves?: string | true;
+  /** Options whose value is shell text. */
+  scripts?: string;
+  /** That text is not for a shell: the program splits it, and reads it as more arguments. */
+  splitsScripts?: true;
+  /** Given no command, it opens a shell: always, or with one of these options. */
+  opensShell?: string | true;
+}
+
+export interface GivenOption {
+  /** All of its synonyms. For an option that the record lacks, the name as written. */
+  names: readonly string[];
+  values: Word[];
+  /** The words that it was written in. Clustered options share one. */
+  written: Word[];
+  /** The record that lists it, if any does. */
+  owner?: ProgramRecord;
+  /** How many operands came before it. */
+  operandsBefore?: number;
+}
+
+/** A command's words, read as its program would read them. */
+export interface Invocation {
+  /** The program and its subcommands, by their main names. */
+  names: string[];
+  /** The program's record, then each subcommand's. Empty for an unknown program. */
+  records: ProgramRecord[];
+  options: GivenOption[];
+  operands: Word[];
+  /** How many of the operands came before `--`, if that was given. */
+  beforeDashes?: number;
+  /** Options and subcommands that are unknown, or were only guessed from their first letters. */
+  unsure: string[];
+  /** The options given under any of these names: `given("-e -f")`. */
+  given(names: string): GivenOption[];
+}
+
+export interface FileUse {
+  word: Word;
+  access: Access;
+  /** If it is a folder, these files beneath it are accessed too. */
+  tree?: Tree;
+  /** If it is a folder, what is accessed is each of these files' names within it, as in `cp a b dir`. */
+  receives?: Word[];
+  /** It was not named, and a pipe or a file on standard input is searched in its place. */
+  unlessPiped?: true;
+}
+
+export interface Inspection {
+  /** The files that its operands and scripts name. Those of `fileOptions` are added. */
+  files?: FileUse[];
+  /** Operands that might be any file. */
+  unknown?: Word[];
+  /** Why it does more than look, to follow "it"; `false` if it only looks. Active options still count. */
+  does?: string | false;
+  /** Options that its operands amount to, as `+main` does to `--force`. */
+  implies?: string[];
+  /** The commands that it runs, where `runs` cannot say which words those are. */
+  commands?: Word[][];
+  /** Shell text that it runs. */
+  scripts?: Word[];
+  /**
+   * The paths that it prints or passes as `{}`, if it prints nothing else itself. A command that it runs may print
+   * anything. A folder among the paths may hold files that the tree leaves out.
+   */
+  prints?: FileUse[];
+}

@@ -1,0 +1,100 @@
+// Terraform, and the command lines of the cloud providers, whose services and operations are left as operands.
+import type { Records } from "./_catalogue.ts";
+import {
+  each,
+  eitherDash,
+  group,
+  handingTo,
+  has,
+  INSPECTED_RUNNER,
+  NETWORK,
+  running,
+  withVersion,
+} from "./_helpers.ts";
+import type { ProgramRecord } from "./_record.ts";
+
+const CHANGES = "changes infrastructure";
+const PROVIDERS = "runs providers, and can use the network";
+const STATE = "works on the state, which holds secrets";
+
+const LOCKING = "-lock? -lock-timeout= -input? -no-color -json";
+
+const planning = (does: string): ProgramRecord => ({
+  options: eitherDash(`${LOCKING} -auto-approve -destroy -refresh? -refresh-only -replace= -target= -exclude= -var=
+    -parallelism= -compact-warnings -detailed-exitcode -state=`),
+  fileOptions: {
+    read: eitherDash("-var-file="),
+    write: eitherDash("-out= -generate-config-out= -state-out= -backup="),
+  },
+  does,
+});
+
+const onState = (options = ""): ProgramRecord => ({
+  options: eitherDash(`${LOCKING} -state= ${options}`),
+  does: STATE,
+});
+
+// Not even its version only looks: it asks a server whether there is a newer one.
+const terraform = (program: string): ProgramRecord => ({
+  syntax: "words",
+  options: eitherDash("-version -help"),
+  directoryOptions: "-chdir=",
+  does: PROVIDERS,
+  subcommands: {
+    ...each("plan refresh test console graph validate", planning(PROVIDERS)),
+    ...each("destroy import", planning(CHANGES)),
+    apply: {
+      ...planning(CHANGES),
+      // So that a deny of `destroy` meets `apply -destroy`.
+      runs: INSPECTED_RUNNER,
+      inspect(invocation) {
+        const others = invocation.options.filter(({ names }) => !/^-(destroy|chdir)$/.test(names[0] ?? ""));
+        const rest = [...others.flatMap(({ written }) => written), ...invocation.operands];
+        return has(invocation, "-destroy") ? handingTo(`${program} destroy`, rest) : running([]);
+      },
+    },
+    init: {
+      options: eitherDash(`${LOCKING} -backend? -backend-config= -upgrade -reconfigure -migrate-state -force-copy
+        -from-module= -plugin-dir= -lockfile=`),
+      does: NETWORK,
+    },
+    fmt: { options: eitherDash("-check -diff -recursive -write? -list? -no-color"), does: "can rewrite source files" },
+    ...each("show output taint untaint force-unlock", onState("-raw -force -allow-missing")),
+    state: group(
+      STATE,
+      "",
+      each("list show pull push mv rm replace-provider identities", onState("-force -dry-run -id=")),
+    ),
+    "workspace|env": group(STATE, "", each("list show select new delete", onState("-force -or-create"))),
+    providers: group(PROVIDERS, "lock mirror schema"),
+    ...each("get login logout version", { does: NETWORK }),
+  },
+});
+
+export const CLOUD: Records = {
+  terraform: terraform("terraform"),
+  tofu: terraform("tofu"),
+  aws: {
+    ...withVersion("--version", {
+      options: `--profile= --endpoint-url= --ca-bundle= --no-verify-ssl --no-sign-request --debug --cli-binary-format=
+        --cli-auto-prompt --recursive --force --dryrun --dry-run --delete --exclude= --include=`,
+    }),
+    neutralOptions: `--region= --output= --query= --color= --no-paginate --no-cli-pager --no-cli-auto-prompt
+      --cli-read-timeout= --cli-connect-timeout=`,
+    does: NETWORK,
+    examples: { looking: ["aws --version"], acting: ["aws s3 ls", "aws s3 ls --version"] },
+  },
+  gcloud: {
+    options: `--account= --project= --billing-project= --configuration= --impersonate-service-account= --access-token-file=
+      --trace-token= --log-http -q|--quiet`,
+    neutralOptions: "--format= --flatten= --verbosity= --user-output-enabled --no-user-output-enabled",
+    fileOptions: { read: "--flags-file=" },
+    syntax: "cobra",
+    does: NETWORK,
+  },
+  az: {
+    options: "--subscription= --debug -g|--resource-group= -n|--name= -y|--yes",
+    neutralOptions: "-o|--output= --query= --verbose --only-show-errors",
+    does: NETWORK,
+  },
+};

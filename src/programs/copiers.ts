@@ -1,0 +1,81 @@
+// Programs that copy, move or link files.
+
+import type { Tree } from "../model/call.ts";
+import type { Records } from "./_catalogue.ts";
+import { couldBeSeveral } from "./_options.ts";
+import type { Access, FileUse, Inspection, Invocation } from "./_record.ts";
+import { edited, HELP, HERE, has, letters, uses, valuesOf, within } from "./_utility-helpers.ts";
+import type { Word } from "./_words.ts";
+
+const COMMON = `-b --backup? -S|--suffix= -t|--target-directory= -T|--no-target-directory -v|--verbose ${HELP}`;
+const FORCE = "-f|--force -i|--interactive";
+
+/** What a copy writes. A source such as `a/.` puts its content straight into the destination, over whatever is there. */
+export function destination(word: Word, sources: Word[], recurses: boolean): FileUse[] {
+  const merges = recurses && sources.some(({ text }) => /(^|\/)\.$|\/$/.test(text));
+  return [{ word, access: "write", receives: sources }, ...uses(merges ? [word] : [], "write", {})];
+}
+
+function transfer(invocation: Invocation, access: Access, tree?: Tree): Inspection {
+  const { operands } = invocation;
+  const folder = valuesOf(invocation, "-t").at(-1);
+  const target = folder ?? operands.at(-1);
+  if (!target) return { files: [] };
+  // A glob in the last place may hold sources as well as the destination.
+  const sources = folder || couldBeSeveral(target) ? operands : operands.slice(0, -1);
+  const whole = has(invocation, "--parents")
+    ? sources.map((word) =>
+        within(
+          target,
+          edited(word, (text) => `./${text}`),
+        ),
+      )
+    : [];
+  const written = has(invocation, "-T")
+    ? uses([target], "write", tree && {})
+    : destination(target, sources, !!tree && access === "read");
+  return { files: [...uses(sources, access, tree), ...written, ...uses(whole, "write")] };
+}
+
+export const COPIERS: Records = {
+  cp: {
+    options: `${COMMON} ${FORCE} -r|-R|--recursive -a|--archive --attributes-only --copy-contents -l|--link -L|--dereference
+      -n|--no-clobber -P|--no-dereference --preserve? --no-preserve= --parents --reflink? --remove-destination --sparse=
+      --strip-trailing-slashes -s|--symbolic-link -u --update? -x|--one-file-system --context? --debug ${letters("cdHNpXZ")}`,
+    operands: "read... write",
+    does: "copies files",
+    inspect: (invocation) =>
+      transfer(invocation, "read", has(invocation, "-r -a") ? { followsLinks: has(invocation, "-L") } : undefined),
+    examples: { acting: ["cp src/a.ts src/b.ts", "cp -r src copy", "cp -t src README.md"] },
+  },
+  mv: {
+    options: `${COMMON} ${FORCE} -n|--no-clobber --strip-trailing-slashes -u --update? -Z|--context -h --exchange --no-copy`,
+    operands: "move... write",
+    does: "moves files",
+    inspect: (invocation) => transfer(invocation, "move", {}),
+    examples: { acting: ["mv src/a.ts src/b.ts"] },
+  },
+  // A link opens its target under another name, so the target counts as read.
+  ln: {
+    options: `${COMMON} ${FORCE} -s|--symbolic -d|-F|--directory -L|--logical -n|-h|--no-dereference -P|--physical
+      -r|--relative -w`,
+    operands: "read... write",
+    does: "makes links",
+    inspect(invocation) {
+      const { operands } = invocation;
+      if (operands.length !== 1 || has(invocation, "-t")) return transfer(invocation, "read");
+      return { files: [...uses(operands, "read"), ...destination(HERE, operands, false)] };
+    },
+    examples: { acting: ["ln -s src/a.ts link.ts", "ln -s src/a.ts"] },
+  },
+  install: {
+    options: `${COMMON} -c -C|--compare -d|--directory -D -g|--group= -m|--mode= -o|--owner= -p|--preserve-timestamps
+      -s|--strip --preserve-context -Z --context?`,
+    activeOptions: { "runs another program": "--strip-program=" },
+    operands: "read... write",
+    does: "copies files",
+    inspect: (invocation) =>
+      has(invocation, "-d") ? { files: uses(invocation.operands, "write") } : transfer(invocation, "read"),
+    examples: { acting: ["install -m 755 src/a.ts src/b.ts", "install -d bin"] },
+  },
+};

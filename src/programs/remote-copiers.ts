@@ -1,0 +1,64 @@
+// rsync and scp. A path on another machine is no file of this one.
+
+import type { Tree } from "../model/call.ts";
+import type { Records } from "./_catalogue.ts";
+import type { FileUse, Inspection, Invocation } from "./_record.ts";
+import { edited, HELP, has, letters, NETWORK, uses, valuesOf } from "./_utility-helpers.ts";
+import type { Word } from "./_words.ts";
+import { destination } from "./copiers.ts";
+
+const DELETES = "--delete|--del --delete-before --delete-during --delete-delay --delete-after --delete-excluded";
+
+const isLocal = ({ template }: Word): boolean => !/^[^/]+:/.test(template);
+
+function copy({ operands }: Invocation, tree: Tree | undefined, access: "read" | "move" = "read"): FileUse[] {
+  const target = operands.length > 1 ? operands.at(-1) : undefined;
+  if (!target) return uses(operands.filter(isLocal), "list");
+  const sources = operands.slice(0, -1);
+  const names = sources.map((word) => edited(word, (text) => text.replace(/^[^/]+:/, "")));
+  return [
+    ...uses(sources.filter(isLocal), access, tree),
+    ...(isLocal(target) ? destination(target, names, !!tree) : []),
+  ];
+}
+
+function inspectRsync(invocation: Invocation): Inspection {
+  const tree = has(invocation, "-r -a -d --files-from") ? { followsLinks: has(invocation, "-L -k") } : undefined;
+  const emptied = has(invocation, DELETES.replace("|", " ")) ? invocation.operands.slice(1).slice(-1) : [];
+  return {
+    files: [
+      ...copy(invocation, tree, has(invocation, "--remove-source-files") ? "move" : "read"),
+      ...uses(emptied.filter(isLocal), "delete", {}),
+    ],
+    scripts: valuesOf(invocation, "-e"),
+  };
+}
+
+export const REMOTE_COPIERS: Records = {
+  rsync: {
+    options: `-a|--archive -r|--recursive -v|--verbose -q|--quiet -z|--compress -n|--dry-run -c|--checksum -u|--update
+      -R|--relative -b|--backup -d|--dirs -l|--links -L|--copy-links -k|--copy-dirlinks -K|--keep-dirlinks -H|--hard-links
+      -p|--perms -E|--executability -A|--acls -X|--xattrs -o|--owner -g|--group -t|--times -O|--omit-dir-times -S|--sparse
+      -W|--whole-file -x|--one-file-system -m|--prune-empty-dirs -I|--ignore-times -C|--cvs-exclude -h|--human-readable
+      -i|--itemize-changes -0|--from0 ${letters("46DFP")} -f|--filter= --exclude= --include= --progress --partial --stats
+      --inplace --append --existing --ignore-existing --size-only --list-only --mkpath --force --remove-source-files --info=
+      --chmod= --chown= --suffix= --bwlimit= --timeout= --port= --max-size= --min-size= --out-format= ${DELETES} ${HELP}`,
+    fileOptions: {
+      read: "--exclude-from= --include-from= --files-from= --password-file= --read-batch= --link-dest= --copy-dest=",
+      write: "--log-file= --write-batch= --backup-dir= --partial-dir= -T|--temp-dir=",
+    },
+    riskyOptions: "-e|--rsh= --rsync-path=",
+    operands: "read... write",
+    does: "copies files",
+    inspect: inspectRsync,
+    examples: { acting: ["rsync -a src/ copy", "rsync -a --delete src host:app"] },
+  },
+  scp: {
+    options: `${letters("346ABCOpqRrsTv")} -c= -J= -l= -o= -P= -X= -i= -F=`,
+    riskyOptions: "-S= -D=",
+    operands: "read... write",
+    does: NETWORK,
+    inspect: (invocation) => ({ files: copy(invocation, has(invocation, "-r") ? { followsLinks: true } : undefined) }),
+    examples: { acting: ["scp README.md host:"] },
+  },
+};

@@ -1,0 +1,18 @@
+// Toolchains of which no more is known than how they are asked for their version.
+import type { Records } from "./_catalogue.ts";
+import { each, withVersion } from "./_helpers.ts";
+
+const askedWith = (options: string) => withVersion(options, { syntax: "words" });
+
+export const VERSIONS: Records = {
+  ...each(
+    "gcc g++ cc c++ clang clang++ cmake ninja meson rustfmt swift elixir ghc ruff shellcheck psql sqlite3 protoc",
+    askedWith("--version"),
+  ),
+  ...each("perl php tsc", askedWith("-v|--version")),
+  javac: askedWith("-version|--version"),
+  java: {
+    ...askedWith("-version|--version"),
+    examples: { looking: ["java -version"], acting: ["java -jar a.jar -version"] },
+  },
+};

@@ -1,0 +1,142 @@
+// Programs that make, change or remove the files that they are given.
+import type { Records } from "./_catalogue.ts";
+import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import { each, edited, fileNamed, HELP, has, letters, uses, valuesOf, within } from "./_utility-helpers.ts";
+
+const ATTRIBUTES = `-R|--recursive -c|--changes -f|--silent|--quiet -v|--verbose -h|--no-dereference --dereference
+  --preserve-root --no-preserve-root -H -L -P ${HELP}`;
+/** chmod takes `-x` and its kind for a mode. */
+const MODES = letters("rwxXst");
+
+function writer(does: string, options: string, example: string, more: ProgramRecord = {}): ProgramRecord {
+  return { options: `${options} ${HELP}`, operands: "write...", does, examples: { acting: [example] }, ...more };
+}
+
+function inspectAttributes(invocation: Invocation): Inspection {
+  const files = invocation.operands.slice(has(invocation, `--reference ${MODES}`) ? 0 : 1);
+  return { files: uses(files, "write", has(invocation, "-R") ? { followsLinks: has(invocation, "-L") } : undefined) };
+}
+
+function inspectDd({ operands }: Invocation): Inspection {
+  const named = (key: string) =>
+    operands.filter(({ template }) => template.startsWith(key)).map((word) => edited(word, (text) => text.slice(3)));
+  return {
+    files: [...uses(named("if="), "read"), ...uses(named("of="), "write")],
+    unknown: operands.filter(({ template }) => !/^[a-z]+=/.test(template)),
+  };
+}
+
+/** The files that the patch itself names cannot be told from the command. */
+function inspectPatch(invocation: Invocation): Inspection {
+  const folder = valuesOf(invocation, "-d").at(-1);
+  const [original, patch] = [0, 1].map((at) =>
+    invocation.operands.slice(at, at + 1).map((word) => within(folder, word)),
+  );
+  const changed = has(invocation, "--dry-run -o") ? [] : (original ?? []);
+  return { files: [...uses([...(original ?? []), ...(patch ?? [])], "read"), ...uses(changed, "write")] };
+}
+
+export const WRITERS: Records = {
+  rm: {
+    options: `-r|-R|--recursive -f|--force -d|--dir -v|--verbose -i -I --interactive? -x|--one-file-system --preserve-root?
+      -P -W ${HELP}`,
+    riskyOptions: "--no-preserve-root",
+    operands: "delete...",
+    does: "removes files",
+    inspect: (invocation) => ({ files: uses(invocation.operands, "delete", has(invocation, "-r") ? {} : undefined) }),
+    examples: { acting: ["rm README.md", "rm -rf src"] },
+  },
+  rmdir: writer("removes folders", "-p|--parents -v|--verbose --ignore-fail-on-non-empty", "rmdir src", {
+    operands: "delete...",
+  }),
+  unlink: writer("removes a file", "", "unlink README.md", { operands: "delete..." }),
+  mkdir: writer("makes folders", "-p|--parents -m|--mode= -v|--verbose -Z --context?", "mkdir -p src/lib"),
+  touch: writer(
+    "makes files or sets their times",
+    "-a -m -f -c|--no-create -h|--no-dereference -d|--date= -t= -A= --time=",
+    "touch README.md",
+    { fileOptions: { list: "-r|--reference=" } },
+  ),
+  tee: writer("writes files", "-a|--append -i|--ignore-interrupts -p --output-error?", "tee -a names.txt", {
+    writesAsRedirect: true,
+  }),
+  truncate: writer("changes the size of files", "-c|--no-create -o|--io-blocks -s|--size=", "truncate -s 0 names.txt", {
+    fileOptions: { list: "-r|--reference=" },
+  }),
+  shred: writer(
+    "overwrites files",
+    "-f|--force -n|--iterations= -s|--size= -u --remove? -v|--verbose -x|--exact -z|--zero",
+    "shred -u names.txt",
+    {
+      fileOptions: { read: "--random-source=" },
+      inspect: (invocation) => ({
+        files: [
+          ...uses(invocation.operands, "write"),
+          ...uses(has(invocation, "-u --remove") ? invocation.operands : [], "delete"),
+        ],
+      }),
+    },
+  ),
+  chmod: {
+    options: `${ATTRIBUTES} ${MODES}`,
+    fileOptions: { list: "--reference=" },
+    operands: "text write...",
+    does: "changes permissions",
+    inspect: inspectAttributes,
+    examples: { acting: ["chmod +x src/a.ts", "chmod -x src/a.ts", "chmod -R 700 src"] },
+  },
+  ...each("chown chgrp", {
+    options: `${ATTRIBUTES} --from= -n`,
+    fileOptions: { list: "--reference=" },
+    operands: "text write...",
+    does: "changes owners",
+    inspect: inspectAttributes,
+    examples: { acting: ["chown -R dev src"] },
+  }),
+  dd: writer("copies bytes", "", "dd if=README.md of=names.txt", { inspect: inspectDd }),
+  split: writer(
+    "writes a file's pieces",
+    `-a|--suffix-length= --additional-suffix= -b|--bytes= -C|--line-bytes= -d --numeric-suffixes? -x --hex-suffixes?
+      -e|--elide-empty-files -l|--lines= -n|--number= -t|--separator= -u|--unbuffered --verbose -p=`,
+    "split -l 10 names.txt part",
+    {
+      operands: "read write",
+      numberOption: "-l",
+      riskyOptions: "--filter=",
+      inspect: (invocation) => ({ scripts: valuesOf(invocation, "--filter") }),
+    },
+  ),
+  csplit: writer(
+    "writes a file's pieces",
+    "-b|--suffix-format= -k|--keep-files --suppress-matched -n|--digits= -s|-q|--quiet|--silent -z|--elide-empty-files",
+    "csplit names.txt 2",
+    { operands: "read text...", fileOptions: { write: "-f|--prefix=" } },
+  ),
+  patch: writer(
+    "changes the files that a patch names",
+    `-p|--strip= -F|--fuzz= -l|--ignore-whitespace -c|--context -e|--ed -n|--normal -u|--unified -N|--forward -R|--reverse
+      -D|--ifdef= --merge? -E|--remove-empty-files -Z|--set-utc -T|--set-time -b|--backup --backup-if-mismatch
+      --no-backup-if-mismatch -V|--version-control= -B|--prefix= -Y|--basename-prefix= -z|--suffix= -g|--get= -t|--batch
+      -f|--force -s|--quiet|--silent --verbose --dry-run|-C|--check --posix -d|--directory= --binary --reject-format=`,
+    "patch -p1 -i names.txt",
+    { fileOptions: { read: "-i|--input=", write: "-o|--output= -r|--reject-file=" }, inspect: inspectPatch },
+  ),
+  mktemp: writer(
+    "makes a temporary file",
+    "-d|--directory -u|--dry-run -q|--quiet --suffix= -t -p= --tmpdir?",
+    "mktemp -d",
+    {
+      inspect(invocation) {
+        const folder = valuesOf(invocation, "-p --tmpdir").at(-1);
+        if (!folder && has(invocation, "-t --tmpdir")) return { files: [] };
+        const names = invocation.operands.length === 0 && folder ? [fileNamed("tmp.XXXXXXXXXX")] : invocation.operands;
+        return {
+          files: uses(
+            names.map((name) => within(folder, name)),
+            "write",
+          ),
+        };
+      },
+    },
+  ),
+};
