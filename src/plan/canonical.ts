@@ -1,7 +1,6 @@
 // A program takes its options in any order and by several names, so `git push -uf origin` must meet `git push --force *`.
 // Commands and patterns are both brought to one form: the command's names and operands, then each name of each option,
 // sorted, and last the text as it was written.
-import { flatMap } from "../base/flat-map.ts";
 import { DIVIDER, EDGE, PLAIN_STAR, plain, STAR, VALUE, WRITTEN } from "../pattern/alphabet.ts";
 import { hasWildcard, type Shape, sequence, withWildcards } from "../pattern/pattern.ts";
 import {
@@ -35,7 +34,7 @@ const allNames = ({ names, values: [value] }: GivenOption): Option[] => names.ma
 function impliedBy(invocation: Invocation): Option[] {
   const record = currentRecord(invocation);
   const implied = record.inspect?.(invocation).implies ?? [];
-  return flatMap(implied, (name) => optionsOf(record).get(name)?.names ?? [name]).map((name) => ({ name }));
+  return implied.flatMap((name) => optionsOf(record).get(name)?.names ?? [name]).map((name) => ({ name }));
 }
 
 /** Words that are not the program's own options, such as a script's, may be someone's, and so are sorted out too. */
@@ -50,9 +49,9 @@ function restOf(invocation: Invocation): Arranged[] {
 
 /** `program` is what to call it, if not by its record's name. */
 function arrange(prefix: Word[], readings: Invocation[], program?: Word, more: Option[] = []): Arranged[] {
-  return flatMap(readings, (invocation) => {
+  return readings.flatMap((invocation) => {
     const names = invocation.names.map(literalWord);
-    const own = [...flatMap(invocation.options, allNames), ...impliedBy(invocation), ...more];
+    const own = [...invocation.options.flatMap(allNames), ...impliedBy(invocation), ...more];
     return restOf(invocation).map(({ operands, options }) => {
       const unique = new Map(
         [...own, ...options].map((option) => [option.name + VALUE + (option.value?.template ?? ""), option]),

@@ -1,4 +1,3 @@
-import { flatMap } from "../base/flat-map.ts";
 import { shorten } from "../base/text.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
 import { everyReading, readInvocation } from "../programs/_invocation.ts";
@@ -121,7 +120,7 @@ function argumentChecks({ paths }: CommandPart, site: Site): Check[] {
   if (paths.length === 0) return [];
   return [
     ...(["read explicit denies", "edit explicit denies"] as const).map((name) => lazy({ name }, () => [naming(name)])),
-    ...flatMap(paths, (location) => protectionOf(location, "write", false, site)),
+    ...paths.flatMap((location) => protectionOf(location, "write", false, site)),
   ];
 }
 

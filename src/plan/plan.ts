@@ -1,4 +1,3 @@
-import { flatMap } from "../base/flat-map.ts";
 import { type Call, describeCall, type Operation } from "../model/call.ts";
 import { absolute, subjectOfPath } from "../model/place.ts";
 import { type PlannedPart, planParts } from "./call-check.ts";
@@ -67,7 +66,7 @@ export function planCall(call: Call, given: Context): Plan {
   const context = siteOf(given);
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const start = { path: cwd, sure: !call.isCwdUnsure };
-  const parts = flatMap(call.operations, (operation) => partsOfOperation(operation, context, start));
+  const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, start));
   const { success, any } = parts.findLast((part) => part.type === "line")?.end ?? stay(start);
   const end = { success: settled(success), any: settled(any) };
   return { call, context, cwd, end, parts: planParts(dropRepeats(parts), call, context, cwd) };

@@ -1,7 +1,6 @@
 // A plan's verdict under a policy, with its reasons.
 
 import { describeError } from "../base/errors.ts";
-import { flatMap } from "../base/flat-map.ts";
 import { shorten } from "../base/text.ts";
 import { describeCall } from "../model/call.ts";
 import type { Verdict } from "../model/verdict.ts";
@@ -73,7 +72,7 @@ export function budgetFor({ layers }: Policy, { parts }: Plan): Budget {
 function judgeParts(policy: Policy, plan: Plan): Judgement {
   const tables = compileTables(policy, plan.context);
   const budget = budgetFor(policy, plan);
-  const judged = flatMap(plan.parts, (part) => judgePart(part, tables, budget));
+  const judged = plan.parts.flatMap((part) => judgePart(part, tables, budget));
   const decisive = judged.reduce((best, part) => (rankOf(part) > rankOf(best) ? part : best));
   // A line of free commands repeats the rule that names one of them, and an operand's allow allows nothing.
   const isNoise = ({ part, rule, verdict }: JudgedPart): boolean =>

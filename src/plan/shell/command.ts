@@ -1,5 +1,4 @@
 // Turns one simple command into its parts: itself, its files, and whatever it runs.
-import { flatMap } from "../../base/flat-map.ts";
 import { spend } from "../../pattern/budget.ts";
 import { recordOf } from "../../programs/_catalogue.ts";
 import { type Effects, effectsOf } from "../../programs/_effects.ts";
@@ -110,7 +109,7 @@ function unwrap(written: Word[], { budget }: Walk): Form[] {
 
 /** Where an option that no record lists stands before a runner's command, that may start at either of two words. */
 function innersOf({ words, readings }: Form, input: FileUse[] | undefined): Inner[] {
-  const found = flatMap(readings, (reading, index) => {
+  const found = readings.flatMap((reading, index) => {
     const inners = innerOf(words, reading, currentRecord(reading).inspect?.(reading) ?? {}, input);
     return index === 0 ? inners : inners.filter(({ runs }) => runs);
   });
@@ -125,7 +124,7 @@ function workingDirectory(
   from: Directory,
   { site }: Walk,
 ): { directory: Directory; folders: FileUse[] } {
-  const folders = flatMap(invocation.options, (option) => (specOf(option)?.changesDirectory ? option.values : []));
+  const folders = invocation.options.flatMap((option) => (specOf(option)?.changesDirectory ? option.values : []));
   const directory = folders.reduce((at, folder) => directoryAt([folder], at, site), from);
   return { directory, folders: folders.length > 0 ? [{ word: literalWord("."), access: "list" }] : [] };
 }
@@ -166,7 +165,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
     readings: [invocation],
   } = form;
   const keptPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
-  const others = flatMap(forms, (one) => {
+  const others = forms.flatMap((one) => {
     const spellings = respell(prefix, one.words, one.readings);
     for (const { text } of spellings) spend(walk.budget, text.length + costOfReading(one));
     return spellings;
@@ -184,7 +183,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
 
   const inners = innersOf(form, input?.paths);
   const handedOn = new Set(
-    flatMap(inners, (inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
+    inners.flatMap((inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
   );
   const expansions = expandWords(words, surroundingsOf(walk, scope), handedOn).map((expanded, index) => {
     if (expanded === words) return invocation;
@@ -207,7 +206,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
 
   for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
   const hazards = [
-    ...flatMap(prefix, ({ template }) => subscriptHazards(template)),
+    ...prefix.flatMap(({ template }) => subscriptHazards(template)),
     ...builtinHazards(words),
     ...risks.hazards,
   ];

@@ -1,5 +1,4 @@
 // The files that a command reads and writes: its redirects, its operands, and the arguments that might be paths.
-import { flatMap } from "../../base/flat-map.ts";
 import { absolute, isRelative } from "../../model/place.ts";
 import { spend } from "../../pattern/budget.ts";
 import type { Effects } from "../../programs/_effects.ts";
@@ -70,10 +69,10 @@ function pathsIn({ path, isGlob, matchesNothing }: Word): string[] {
 }
 
 function locateUnknown(walk: Walk, words: readonly Word[], scope: Scope): Location[] {
-  const paths = [...new Set(flatMap(words, pathsIn))];
+  const paths = [...new Set(words.flatMap(pathsIn))];
   for (const path of paths) spendOnPath(walk, path, scope);
   const bases = candidatesOf(scope.directory) ?? [scope.directory.path];
-  return flatMap(paths, (path) => flatMap(bases, (base) => locate(path, walk.site, base)));
+  return paths.flatMap((path) => bases.flatMap((base) => locate(path, walk.site, base)));
 }
 
 export interface FileUses extends Pick<Effects, "files" | "unknown"> {

@@ -1,5 +1,4 @@
 // The ways to write one command that need no more than its words and its record.
-import { flatMap } from "../../base/flat-map.ts";
 import { PLAIN_STAR, plain } from "../../pattern/alphabet.ts";
 import type { Shape } from "../../pattern/pattern.ts";
 import { programName } from "../../programs/_catalogue.ts";
@@ -62,7 +61,7 @@ export function respell(prefix: Word[], words: Word[], readings: readonly Invoca
   const rests = [words, ...leading.map((options) => without(words, options))].map((kept) => kept.slice(1));
   const apart = prefix.length > 1 && prefix.length <= MAX_PREFIXES_APART ? prefix.map((word) => [word]) : [];
   const prefixes = prefix.length > 0 ? [prefix, ...apart, []] : [prefix];
-  return flatMap(prefixes, (kept) => flatMap(programs, (name) => rests.map((rest) => spell(kept, [name, ...rest]))));
+  return prefixes.flatMap((kept) => programs.flatMap((name) => rests.map((rest) => spell(kept, [name, ...rest]))));
 }
 
 /** `kubectl -n web get pods` is `kubectl get pods -n web`, and `git -C api status` is `cd api`, then `git status`. */

@@ -3,7 +3,6 @@
 
 import type * as Unbash from "unbash";
 import { describeError } from "../../../base/errors.ts";
-import { flatMap } from "../../../base/flat-map.ts";
 import { lazyPackage } from "../../../base/lazy.ts";
 import { HOLE, literalWord, OPAQUE, type Word } from "../../../programs/_words.ts";
 import { ARITHMETIC_TEST, evaluationOf, readArithmetic } from "../arithmetic.ts";
@@ -36,7 +35,7 @@ function children(node: Unbash.SyntaxNode): Unbash.SyntaxNode[] {
 }
 
 const within = (node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] =>
-  flatMap(children(node), (child) => convert(child, conversion));
+  children(node).flatMap((child) => convert(child, conversion));
 const sourceOf = (node: { pos: number; end: number }, conversion: Conversion): string =>
   conversion.source.slice(node.pos, node.end);
 const block = (kind: Block["kind"], items: ShellNode[]): Block => ({ type: "block", kind, items });
@@ -90,7 +89,7 @@ function convertCommand(node: Unbash.Command, conversion: Conversion): ShellNode
     source: sourceOf(node, conversion),
     prefix: node.prefix.filter((item) => item.type === "Assignment").map(toAssignment),
     words: node.name ? [toWord(node.name), ...operands] : operands,
-    redirects: flatMap(node.redirects, toRedirects),
+    redirects: node.redirects.flatMap(toRedirects),
     expansions: within(node, conversion),
   };
 }
@@ -276,6 +275,6 @@ export function parseScript(text: string, depth: number): ParsedScript {
     checkScript(script, conversion);
     return [...script.commands];
   });
-  const nodes = flatMap(statements, (statement) => guarded(() => convert(statement, conversion)));
+  const nodes = statements.flatMap((statement) => guarded(() => convert(statement, conversion)));
   return { nodes, problem: problems[0], reread: mostRereadOf(source) - Math.max(0, conversion.reread.left) };
 }
