@@ -1,11 +1,41 @@
-// Every record, by each of its names.
-import type { ProgramRecord } from "./_record.ts";
-import { TOOLS } from "./_tools.ts";
-import { UTILITIES } from "./_utilities.ts";
+// Every record, by each of its names. In the bundles, scripts/lazy-records.js makes each file of records load on first use.
+import type { ProgramRecord, Records } from "./_record.ts";
+import { AG } from "./ag.ts";
+import { ARCHIVES } from "./archives.ts";
+import { AWK } from "./awk.ts";
+import { BUILTINS } from "./builtins.ts";
+import { BYTES } from "./bytes.ts";
+import { CLOUD } from "./cloud.ts";
+import { COPIERS } from "./copiers.ts";
+import { CONTAINERS } from "./docker.ts";
+import { DOWNLOADS } from "./downloads.ts";
+import { FD } from "./fd.ts";
+import { FIND } from "./find.ts";
+import { GH } from "./gh.ts";
+import { GIT } from "./git.ts";
+import { GO } from "./go.ts";
+import { GREP } from "./grep.ts";
+import { JAVASCRIPT } from "./javascript.ts";
+import { JSON_TOOLS } from "./jq.ts";
+import { KUBERNETES } from "./kubernetes.ts";
+import { LISTERS } from "./listers.ts";
+import { NPM } from "./npm.ts";
+import { PARALLEL } from "./parallel.ts";
+import { PYTHON } from "./python.ts";
+import { READERS } from "./readers.ts";
+import { REMOTE_COPIERS } from "./remote-copiers.ts";
+import { RG } from "./rg.ts";
+import { RUBY } from "./ruby.ts";
+import { RUST } from "./rust.ts";
+import { SED } from "./sed.ts";
+import { SSH } from "./ssh.ts";
+import { SYSTEM } from "./system.ts";
+import { TAR } from "./tar.ts";
+import { TASKS } from "./tasks.ts";
+import { VERSIONS } from "./versions.ts";
+import { VIEWERS } from "./viewers.ts";
 import { WRAPPERS } from "./wrappers.ts";
-
-/** By their names, with aliases joined by `|`. */
-export type Records = Record<string, ProgramRecord>;
+import { WRITERS } from "./writers.ts";
 
 export interface Named {
   /** Its main name. */
@@ -13,7 +43,44 @@ export interface Named {
   record: ProgramRecord;
 }
 
-export const PROGRAMS: Records = { ...UTILITIES, ...WRAPPERS, ...TOOLS };
+export const PROGRAMS: Records = {
+  ...AG,
+  ...ARCHIVES,
+  ...AWK,
+  ...BUILTINS,
+  ...BYTES,
+  ...COPIERS,
+  ...DOWNLOADS,
+  ...FD,
+  ...FIND,
+  ...GREP,
+  ...JSON_TOOLS,
+  ...LISTERS,
+  ...READERS,
+  ...REMOTE_COPIERS,
+  ...RG,
+  ...SED,
+  ...SYSTEM,
+  ...TAR,
+  ...VIEWERS,
+  ...WRITERS,
+  ...WRAPPERS,
+  ...GIT,
+  ...GH,
+  ...SSH,
+  ...PARALLEL,
+  ...NPM,
+  ...JAVASCRIPT,
+  ...PYTHON,
+  ...GO,
+  ...RUST,
+  ...RUBY,
+  ...TASKS,
+  ...CONTAINERS,
+  ...KUBERNETES,
+  ...CLOUD,
+  ...VERSIONS,
+};
 
 const indexes = new WeakMap<Records, Map<string, Named>>();
 

@@ -1,8 +1,7 @@
 // Small pieces that the records of many tools are built from.
 import { words } from "../base/text.ts";
 import type { Tree } from "../model/call.ts";
-import type { Records } from "./_catalogue.ts";
-import type { Access, FileUse, Inspection, Invocation, ProgramRecord, Runner } from "./_record.ts";
+import type { Access, FileUse, Inspection, Invocation, ProgramRecord, Records, Runner } from "./_record.ts";
 import { HOLE, joinWords, literalWord, type Word } from "./_words.ts";
 
 export const NETWORK = "uses the network";

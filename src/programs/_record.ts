@@ -12,6 +12,9 @@ export type OptionList = string;
 /** `list` shows a name, a size or a count, but no content. `move` reads a file and takes it away. */
 export type Access = "list" | "read" | "write" | "delete" | "move";
 
+/** Records by name, with aliases joined by `|`: `"install|i|add"`. */
+export type Records = Record<string, ProgramRecord>;
+
 /** A program, or one of its subcommands. */
 export interface ProgramRecord {
   /** Options that need nothing more said about them. */
@@ -39,8 +42,7 @@ export interface ProgramRecord {
   /** The option that a bare number such as `-5` is a value of. */
   numberOption?: string;
 
-  /** By their names, with aliases joined by `|`: `"install|i|add"`. */
-  subcommands?: Record<string, ProgramRecord>;
+  subcommands?: Records;
   /** Its options may also come after the subcommand. */
   lendsOptions?: true;
   /** A subcommand may be cut short. */

@@ -1,9 +1,8 @@
 // Pieces that the utilities' records are built from.
 import { words } from "../base/text.ts";
 import type { Tree } from "../model/call.ts";
-import type { Records } from "./_catalogue.ts";
 import { couldBeOption } from "./_options.ts";
-import type { Access, FileUse, Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Access, FileUse, Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { ScriptEffects } from "./_scripts.ts";
 import { literalWord, type Word } from "./_words.ts";
 

@@ -1,6 +1,5 @@
 // ag and ack. Neither ignores files quite as git does, so ignored files count as searched.
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { readSearch } from "./_search.ts";
 import { HELP, has, letters, NAMES_FILES, orHere, uses } from "./_utility-helpers.ts";
 

@@ -1,6 +1,5 @@
 // Compressors, zip and unzip. What an archive holds cannot be told from the command.
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { each, edited, HELP, HERE, has, letters, reader, uses, valuesOf, within } from "./_utility-helpers.ts";
 
 const PACKING = `-c|--stdout|--to-stdout -d|--decompress|--uncompress -z|--compress -f|--force -k|--keep -l|--list -t|--test

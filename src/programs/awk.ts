@@ -1,7 +1,6 @@
 // awk, in each of its makes.
 
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { each, has, isComputed, NETWORK, scriptFiles, uses, valuesOf } from "./_utility-helpers.ts";
 import { literalWord } from "./_words.ts";
 import { readAwk } from "./awk-script.ts";

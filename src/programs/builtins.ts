@@ -1,6 +1,5 @@
 // The shell's own commands that print or test something.
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { each, isComputed, uses } from "./_utility-helpers.ts";
 
 const SETS = "may set a variable";

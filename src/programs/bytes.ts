@@ -1,7 +1,7 @@
 // Programs that dump, encode, compare or sum up their files.
-import type { Records } from "./_catalogue.ts";
+
 import { simpleGlobs } from "./_globs.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { each, has, letters, RUNS, reader, refuseLists, uses, valuesOf } from "./_utility-helpers.ts";
 import { inputThenOutput } from "./readers.ts";
 

@@ -1,5 +1,5 @@
 // Terraform, and the command lines of the cloud providers, whose services and operations are left as operands.
-import type { Records } from "./_catalogue.ts";
+
 import {
   each,
   eitherDash,
@@ -11,7 +11,7 @@ import {
   running,
   withVersion,
 } from "./_helpers.ts";
-import type { ProgramRecord } from "./_record.ts";
+import type { ProgramRecord, Records } from "./_record.ts";
 
 const CHANGES = "changes infrastructure";
 const PROVIDERS = "runs providers, and can use the network";

@@ -1,9 +1,8 @@
 // Programs that copy, move or link files.
 
 import type { Tree } from "../model/call.ts";
-import type { Records } from "./_catalogue.ts";
 import { couldBeSeveral } from "./_options.ts";
-import type { Access, FileUse, Inspection, Invocation } from "./_record.ts";
+import type { Access, FileUse, Inspection, Invocation, Records } from "./_record.ts";
 import { edited, HELP, HERE, has, letters, uses, valuesOf, within } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 

@@ -1,8 +1,7 @@
 // Docker and Compose, and Podman, which takes the same commands.
 
-import type { Records } from "./_catalogue.ts";
 import { each, group, PUBLISHES, RUNNER, running, valuesOf, without, withVersion } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
 
 const DAEMON = "talks to the container daemon";

@@ -1,7 +1,6 @@
 // curl and wget.
 
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { edited, HELP, has, NETWORK, uses, valuesOf, within } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 

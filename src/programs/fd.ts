@@ -1,10 +1,9 @@
 // fd, which Debian calls fdfind.
 
 import type { Tree } from "../model/call.ts";
-import type { Records } from "./_catalogue.ts";
 import { allSimple, simpleGlobs } from "./_globs.ts";
 import { couldBeSeveral } from "./_options.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { has, orHere, RUNS, uses, valuesOf, within } from "./_utility-helpers.ts";
 import { literalWord, OPAQUE, type Word, withPlaceholder } from "./_words.ts";
 

@@ -1,6 +1,5 @@
 // find. The commands of -exec and its kind are judged apart, so with them find itself still only looks.
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { NAMES_FILES, orHere, uses } from "./_utility-helpers.ts";
 import { boundOf } from "./find-bounds.ts";
 import { BARE, readFind, VALUED, WRITING } from "./find-expression.ts";

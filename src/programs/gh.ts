@@ -1,7 +1,7 @@
 // GitHub's command line.
-import type { Records } from "./_catalogue.ts";
+
 import { each, group, NETWORK, uses, VERSION, valuesOf, without, withVersion } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 const OUTPUT = "--json= -q|--jq= -t|--template= -w|--web";
 const BODY_FILE = "-F|--body-file=";
@@ -46,99 +46,101 @@ const STORED = group(NETWORK, "", {
   ...each("list|ls get delete|remove", command(`${OUTPUT} -e|--env= -o|--org= -a|--app= -u|--user`)),
 });
 
-export const GH: ProgramRecord = withVersion("--version", {
-  neutralOptions: "-R|--repo=",
-  syntax: "cobra",
-  lendsOptions: true,
-  does: NETWORK,
-  subcommands: {
-    version: VERSION,
-    pr: group(NETWORK, "", {
-      ...DISCUSSION,
-      "list|ls": command(`${LISTING} -B|--base= -H|--head= -d|--draft`),
-      "create|new": command(
-        `${CREATING} -B|--base= -H|--head= -r|--reviewer= -d|--draft -f|--fill --fill-first --fill-verbose --dry-run`,
-        `${BODY_FILE} -T|--template= --recover=`,
-      ),
-      edit: command(`${EDITING} -B|--base= --add-reviewer= --remove-reviewer=`, BODY_FILE),
-      merge: command(
-        `--admin --auto --disable-auto -d|--delete-branch -m|--merge -r|--rebase -s|--squash -b|--body= -t|--subject=
+export const GH: Records = {
+  gh: withVersion("--version", {
+    neutralOptions: "-R|--repo=",
+    syntax: "cobra",
+    lendsOptions: true,
+    does: NETWORK,
+    subcommands: {
+      version: VERSION,
+      pr: group(NETWORK, "", {
+        ...DISCUSSION,
+        "list|ls": command(`${LISTING} -B|--base= -H|--head= -d|--draft`),
+        "create|new": command(
+          `${CREATING} -B|--base= -H|--head= -r|--reviewer= -d|--draft -f|--fill --fill-first --fill-verbose --dry-run`,
+          `${BODY_FILE} -T|--template= --recover=`,
+        ),
+        edit: command(`${EDITING} -B|--base= --add-reviewer= --remove-reviewer=`, BODY_FILE),
+        merge: command(
+          `--admin --auto --disable-auto -d|--delete-branch -m|--merge -r|--rebase -s|--squash -b|--body= -t|--subject=
           -A|--author-email= --match-head-commit=`,
-        BODY_FILE,
-      ),
-      review: command("-a|--approve -c|--comment -r|--request-changes -b|--body=", BODY_FILE),
-      close: command("-c|--comment= -d|--delete-branch"),
-      "checkout|co": command("-b|--branch= -f|--force --detach --recurse-submodules"),
-      checks: command(`${OUTPUT} --watch --fail-fast --required -i|--interval=`),
-      diff: command("--color= --name-only --patch -w|--web"),
-      ...each("ready revert update-branch", command("--undo --rebase")),
-    }),
-    co: { ...command("-b|--branch= -f|--force --detach"), sameAs: "gh pr checkout" },
-    issue: group(NETWORK, "develop pin unpin transfer", {
-      ...DISCUSSION,
-      "list|ls": command(`${LISTING} -m|--milestone= --mention=`),
-      "create|new": command(`${CREATING} -T|--template=`, `${BODY_FILE} --recover=`),
-      edit: command(EDITING, BODY_FILE),
-      close: command("-c|--comment= -r|--reason="),
-      delete: DELETE,
-    }),
-    repo: group(NETWORK, "clone fork list|ls view set-default gitignore license", {
-      "create|new": {
-        options: "--public --private --internal --push -c|--clone -s|--source= -d|--description=",
-        does: NETWORK,
-      },
-      edit: command("--visibility= --default-branch= -d|--description= -h|--homepage="),
-      sync: command("-b|--branch= -s|--source= --force"),
-      ...each("delete archive unarchive rename", DELETE),
-      "deploy-key": group(NETWORK, "add delete list|ls"),
-    }),
-    release: group(NETWORK, "list|ls view download", {
-      "create|new": command(RELEASING, "-F|--notes-file=", "text read..."),
-      edit: command(RELEASING, "-F|--notes-file="),
-      upload: command("--clobber", "", "text read..."),
-      ...each("delete delete-asset", command("-y|--yes --cleanup-tag")),
-    }),
-    run: group(NETWORK, "cancel delete download rerun watch", {
-      "list|ls": command(
-        "--json= -q|--jq= -t|--template= -L|--limit= -b|--branch= -w|--workflow= -s|--status= -c|--commit=",
-      ),
-      view: command(`${OUTPUT} -j|--job= -a|--attempt= --log --log-failed --exit-status -v|--verbose`),
-    }),
-    workflow: group(NETWORK, "list|ls view enable disable", {
-      run: { ...command("-r|--ref= -f|--raw-field= -F|--field= --json"), inspect: fieldFiles },
-    }),
-    api: {
-      ...command(
-        `-X|--method= -f|--raw-field= -F|--field= -H|--header= -q|--jq= -t|--template= -p|--preview= --hostname= --cache=
+          BODY_FILE,
+        ),
+        review: command("-a|--approve -c|--comment -r|--request-changes -b|--body=", BODY_FILE),
+        close: command("-c|--comment= -d|--delete-branch"),
+        "checkout|co": command("-b|--branch= -f|--force --detach --recurse-submodules"),
+        checks: command(`${OUTPUT} --watch --fail-fast --required -i|--interval=`),
+        diff: command("--color= --name-only --patch -w|--web"),
+        ...each("ready revert update-branch", command("--undo --rebase")),
+      }),
+      co: { ...command("-b|--branch= -f|--force --detach"), sameAs: "gh pr checkout" },
+      issue: group(NETWORK, "develop pin unpin transfer", {
+        ...DISCUSSION,
+        "list|ls": command(`${LISTING} -m|--milestone= --mention=`),
+        "create|new": command(`${CREATING} -T|--template=`, `${BODY_FILE} --recover=`),
+        edit: command(EDITING, BODY_FILE),
+        close: command("-c|--comment= -r|--reason="),
+        delete: DELETE,
+      }),
+      repo: group(NETWORK, "clone fork list|ls view set-default gitignore license", {
+        "create|new": {
+          options: "--public --private --internal --push -c|--clone -s|--source= -d|--description=",
+          does: NETWORK,
+        },
+        edit: command("--visibility= --default-branch= -d|--description= -h|--homepage="),
+        sync: command("-b|--branch= -s|--source= --force"),
+        ...each("delete archive unarchive rename", DELETE),
+        "deploy-key": group(NETWORK, "add delete list|ls"),
+      }),
+      release: group(NETWORK, "list|ls view download", {
+        "create|new": command(RELEASING, "-F|--notes-file=", "text read..."),
+        edit: command(RELEASING, "-F|--notes-file="),
+        upload: command("--clobber", "", "text read..."),
+        ...each("delete delete-asset", command("-y|--yes --cleanup-tag")),
+      }),
+      run: group(NETWORK, "cancel delete download rerun watch", {
+        "list|ls": command(
+          "--json= -q|--jq= -t|--template= -L|--limit= -b|--branch= -w|--workflow= -s|--status= -c|--commit=",
+        ),
+        view: command(`${OUTPUT} -j|--job= -a|--attempt= --log --log-failed --exit-status -v|--verbose`),
+      }),
+      workflow: group(NETWORK, "list|ls view enable disable", {
+        run: { ...command("-r|--ref= -f|--raw-field= -F|--field= --json"), inspect: fieldFiles },
+      }),
+      api: {
+        ...command(
+          `-X|--method= -f|--raw-field= -F|--field= -H|--header= -q|--jq= -t|--template= -p|--preview= --hostname= --cache=
           -i|--include --paginate --slurp --silent --verbose`,
-        "--input=",
+          "--input=",
+        ),
+        inspect: fieldFiles,
+      },
+      gist: group(NETWORK, "clone delete edit list|ls rename view", {
+        "create|new": command("-d|--desc= -f|--filename= -p|--public -w|--web", "", "read..."),
+      }),
+      auth: group("works on credentials", "login logout refresh setup-git switch token", {
+        status: command("-t|--show-token -h|--hostname= -a|--active"),
+      }),
+      secret: STORED,
+      variable: STORED,
+      label: group(NETWORK, "clone create delete edit list|ls"),
+      cache: group(NETWORK, "delete list|ls"),
+      search: group(NETWORK, "", each("code commits issues prs repos", command(`${OUTPUT} -L|--limit=`))),
+      ...each("ssh-key gpg-key", group(NETWORK, "add delete list|ls")),
+      "extension|extensions|ext": group(
+        "works on extensions",
+        "browse create exec install list|ls remove|uninstall search upgrade",
       ),
-      inspect: fieldFiles,
+      alias: group("works on its settings", "delete import list|ls set"),
+      config: group("works on its settings", "clear-cache get list|ls set"),
+      "codespace|cs": group(NETWORK, "code cp create delete edit list|ls logs ports rebuild ssh stop view"),
+      project: group(
+        NETWORK,
+        "close copy create delete edit list|ls view item-add item-delete item-edit item-list field-list",
+      ),
+      ...each("browse status", command()),
     },
-    gist: group(NETWORK, "clone delete edit list|ls rename view", {
-      "create|new": command("-d|--desc= -f|--filename= -p|--public -w|--web", "", "read..."),
-    }),
-    auth: group("works on credentials", "login logout refresh setup-git switch token", {
-      status: command("-t|--show-token -h|--hostname= -a|--active"),
-    }),
-    secret: STORED,
-    variable: STORED,
-    label: group(NETWORK, "clone create delete edit list|ls"),
-    cache: group(NETWORK, "delete list|ls"),
-    search: group(NETWORK, "", each("code commits issues prs repos", command(`${OUTPUT} -L|--limit=`))),
-    ...each("ssh-key gpg-key", group(NETWORK, "add delete list|ls")),
-    "extension|extensions|ext": group(
-      "works on extensions",
-      "browse create exec install list|ls remove|uninstall search upgrade",
-    ),
-    alias: group("works on its settings", "delete import list|ls set"),
-    config: group("works on its settings", "clear-cache get list|ls set"),
-    "codespace|cs": group(NETWORK, "code cp create delete edit list|ls logs ports rebuild ssh stop view"),
-    project: group(
-      NETWORK,
-      "close copy create delete edit list|ls view item-add item-delete item-edit item-list field-list",
-    ),
-    ...each("browse status", command()),
-  },
-  examples: { looking: ["gh --version"], acting: ["gh pr list", "gh auth token"] },
-});
+    examples: { looking: ["gh --version"], acting: ["gh pr list", "gh auth token"] },
+  }),
+};

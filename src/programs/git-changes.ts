@@ -1,5 +1,5 @@
 // The git commands that change the working tree, the index or the history.
-import type { Records } from "./_catalogue.ts";
+
 import {
   afterDashes,
   each,
@@ -13,7 +13,7 @@ import {
   uses,
   valuesOf,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { STASH_LIST, STASH_SHOW } from "./git-history.ts";
 import { pathsOf } from "./git-paths.ts";
 

@@ -1,8 +1,7 @@
 // The git commands that show commits and differences. They share two long lists of options.
 
-import type { Records } from "./_catalogue.ts";
 import { has, uses, valuesOf, without } from "./_helpers.ts";
-import type { FileUse, Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { FileUse, Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
 import { revisionsAndPaths } from "./git-paths.ts";
 

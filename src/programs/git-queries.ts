@@ -1,8 +1,7 @@
 // The git commands that only answer questions about the index, objects and names.
 
-import type { Records } from "./_catalogue.ts";
 import { has, uses } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { literalWord, type Word } from "./_words.ts";
 import { objectPaths, pathsOf, searched } from "./git-paths.ts";
 

@@ -1,7 +1,7 @@
 // The git commands that list names and settings in one form, and change them in another.
-import type { Records } from "./_catalogue.ts";
+
 import { each, has, NETWORK, uses, valuesOf } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 /** Any of these makes the operands of `branch` and `tag` patterns. */
 const FILTERS = "--contains= --no-contains= --merged= --no-merged= --points-at=";

@@ -1,7 +1,7 @@
 // The git commands that talk to another repository.
-import type { Records } from "./_catalogue.ts";
+
 import { group, has, INSPECTED_RUNNER, NETWORK, running, valuesOf } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { MERGING } from "./git-changes.ts";
 
 const CONNECTING = "--progress --no-progress -4|--ipv4 -6|--ipv6";

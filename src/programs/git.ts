@@ -1,7 +1,8 @@
 // Git itself: its own options, and the aliases that a line defines.
+
 import { words } from "../base/text.ts";
 import { handingTo, joined, RUNNER, running, valuesOf, without, withVersion } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { literalWord } from "./_words.ts";
 import { CHANGES } from "./git-changes.ts";
 import { HISTORY } from "./git-history.ts";
@@ -20,32 +21,34 @@ function inspectAlias(invocation: Invocation): Inspection {
   return handingTo("git", [...(alias.computed ? [alias] : words(alias.text).map(literalWord)), ...rest]);
 }
 
-export const GIT: ProgramRecord = withVersion("-v|--version", {
-  options: `--no-replace-objects --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs --no-lazy-fetch`,
-  neutralOptions: "-P|--no-pager --no-optional-locks --no-advice",
-  droppedOption: "--no-pager",
-  directoryOptions: "-C=",
-  riskyOptions: "-c= --exec-path? --config-env=",
-  activeOptions: {
-    "runs another program": "-p|--paginate -h|--help",
-    "takes its settings or files from another place":
-      "--git-dir= --work-tree= --bare --namespace= --super-prefix= --attr-source= --shallow-file=",
-  },
-  subcommands: { ...HISTORY, ...QUERIES, ...REFS, ...CHANGES, ...TRANSFERS },
-  does: "is given a subcommand that is not known only to look",
-  runs: RUNNER,
-  inspect: inspectAlias,
-  examples: {
-    looking: ["git --version", "git --no-pager log -1", "git -C src status --short"],
-    acting: [
-      "git -c core.pager=cat log",
-      "git --config-env=core.pager=TOOL log",
-      "git --exec-path=. status",
-      "git --paginate log",
-      "git --help log",
-      "git --git-dir=other status",
-      "git --work-tree other diff",
-      "git an-alias",
-    ],
-  },
-});
+export const GIT: Records = {
+  git: withVersion("-v|--version", {
+    options: `--no-replace-objects --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs --no-lazy-fetch`,
+    neutralOptions: "-P|--no-pager --no-optional-locks --no-advice",
+    droppedOption: "--no-pager",
+    directoryOptions: "-C=",
+    riskyOptions: "-c= --exec-path? --config-env=",
+    activeOptions: {
+      "runs another program": "-p|--paginate -h|--help",
+      "takes its settings or files from another place":
+        "--git-dir= --work-tree= --bare --namespace= --super-prefix= --attr-source= --shallow-file=",
+    },
+    subcommands: { ...HISTORY, ...QUERIES, ...REFS, ...CHANGES, ...TRANSFERS },
+    does: "is given a subcommand that is not known only to look",
+    runs: RUNNER,
+    inspect: inspectAlias,
+    examples: {
+      looking: ["git --version", "git --no-pager log -1", "git -C src status --short"],
+      acting: [
+        "git -c core.pager=cat log",
+        "git --config-env=core.pager=TOOL log",
+        "git --exec-path=. status",
+        "git --paginate log",
+        "git --help log",
+        "git --git-dir=other status",
+        "git --work-tree other diff",
+        "git an-alias",
+      ],
+    },
+  }),
+};

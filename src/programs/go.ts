@@ -1,7 +1,7 @@
 // The Go toolchain.
-import type { Records } from "./_catalogue.ts";
+
 import { each, eitherDash, group, has, INSTALLS, NETWORK, PROJECT_CODE, uses, VERSION } from "./_helpers.ts";
-import type { ProgramRecord } from "./_record.ts";
+import type { ProgramRecord, Records } from "./_record.ts";
 
 const BUILDING = `-a -n -v -x -race -msan -asan -cover -trimpath -work -json -p= -asmflags= -buildmode= -buildvcs? -compiler=
   -covermode= -coverpkg= -gccgoflags= -gcflags= -ldflags= -mod= -modfile= -overlay= -pgo= -pkgdir= -tags= -toolexec=`;

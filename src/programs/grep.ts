@@ -1,9 +1,8 @@
 // grep, and the programs that take its options.
 
 import type { Tree } from "../model/call.ts";
-import type { Records } from "./_catalogue.ts";
 import { allSimple, globText, simpleGlobs } from "./_globs.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { namesInput, readSearch } from "./_search.ts";
 import { each, has, letters, orHere, uses, valuesOf } from "./_utility-helpers.ts";
 

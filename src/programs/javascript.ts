@@ -1,5 +1,5 @@
 // JavaScript's runtimes, and its package managers other than npm.
-import type { Records } from "./_catalogue.ts";
+
 import {
   each,
   group,
@@ -12,7 +12,7 @@ import {
   running,
   withVersion,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 const PACKAGE_RUNNER = { ...RUNNER, takesPackage: true } as const;
 const PUBLISH = "--tag= --access= --otp= --dry-run";

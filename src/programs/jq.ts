@@ -1,7 +1,6 @@
 // jq and yq.
 
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { HELP, has, isComputed, uses, valuesOf } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 import { readJq, readYq } from "./jq-script.ts";

@@ -1,5 +1,5 @@
 // kubectl and Helm.
-import type { Records } from "./_catalogue.ts";
+
 import {
   afterDashes,
   each,
@@ -14,7 +14,7 @@ import {
   valuesOf,
   without,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 const CLUSTER = "talks to a cluster";
 const CREDENTIALS = "works on the credentials for clusters";

@@ -1,6 +1,5 @@
 // Programs that show names, sizes and counts, but no content.
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { HELP, has, letters, orHere, RUNS, refuseLists, uses } from "./_utility-helpers.ts";
 
 function lister(options: string, example: string, more: ProgramRecord = {}): ProgramRecord {

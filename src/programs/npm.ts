@@ -1,5 +1,5 @@
 // npm and npx. npm has one list of options, and takes any of them with any subcommand.
-import type { Records } from "./_catalogue.ts";
+
 import {
   each,
   group,
@@ -13,7 +13,7 @@ import {
   running,
   withVersion,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 const NEUTRAL = `-w|--workspace= -ws|--ws|--workspaces -iwr|--include-workspace-root --if-present -s|--silent -q|--quiet
   -d -dd|--verbose -ddd --loglevel= --json --color? --no-color --no-progress --no-fund --no-audit`;

@@ -1,7 +1,7 @@
 // GNU parallel, which fills its arguments into a piece of shell text, once for each combination of them.
 
 import { has, joined, RUNNER, running, uses, valuesOf } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { literalWord, type Word } from "./_words.ts";
 
 /** Past this many, one job stands for them all, with every argument at once. */
@@ -78,8 +78,9 @@ function inspectParallel(invocation: Invocation): Inspection {
 const quotedWord = (word: Word): Word =>
   word.computed || word.text.search(PLACEHOLDER) !== -1 ? word : literalWord(quoted(word));
 
-export const PARALLEL: ProgramRecord = {
-  options: `-0|--null -k|--keep-order -q|--quote -m -X --xargs -r|--no-run-if-empty -t|--verbose -v -u|--ungroup --group
+export const PARALLEL: Records = {
+  parallel: {
+    options: `-0|--null -k|--keep-order -q|--quote -m -X --xargs -r|--no-run-if-empty -t|--verbose -v -u|--ungroup --group
     --line-buffer|--lb --bar --eta --progress --dry-run|--dryrun --tag --pipe --pipepart --link|--xapply --plus --shuf --tty
     --will-cite --no-notice --gnu --resume --resume-failed --nonall --onall --cleanup --transfer --version
     -j|-P|--jobs|--max-procs= -n|--max-args= -N|--max-replace-args= -L= -l|--max-lines? -s|--max-chars= -I= -i|--replace?
@@ -87,8 +88,9 @@ export const PARALLEL: ProgramRecord = {
     --memfree= --memsuspend= --nice= --block|--block-size= --recstart= --recend= --tagstring|--tag-string= --tmpdir=
     --workdir|--wd= --env= -S|--sshlogin= --sshloginfile|--slf= --ssh= --sshdelay= --basefile|--bf= --return= --trc=
     --transferfile|--tf= --trim= --rpl= --arg-sep= --arg-file-sep= --termseq= --filter= --limit= -J|--profile= --id=`,
-  fileOptions: { read: "-a|--arg-file=", write: "--joblog= --results|--res=" },
-  operands: "text...",
-  runs: { ...RUNNER, joins: true, moves: "--workdir" },
-  inspect: inspectParallel,
+    fileOptions: { read: "-a|--arg-file=", write: "--joblog= --results|--res=" },
+    operands: "text...",
+    runs: { ...RUNNER, joins: true, moves: "--workdir" },
+    inspect: inspectParallel,
+  },
 };

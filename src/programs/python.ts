@@ -1,5 +1,5 @@
 // Python, and the tools that install, run and publish its packages.
-import type { Records } from "./_catalogue.ts";
+
 import {
   each,
   group,
@@ -13,7 +13,7 @@ import {
   without,
   withVersion,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 const ENVIRONMENTS = "works on environments";
 const CACHE = "works on the cache";

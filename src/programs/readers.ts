@@ -1,7 +1,7 @@
 // Programs that print their files, or what they make of them.
-import type { Records } from "./_catalogue.ts";
+
 import { couldBeSeveral } from "./_options.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { isComputed, letters, NAMES_FILES, RUNS, reader, valuesOf } from "./_utility-helpers.ts";
 
 const ZERO = "-z|--zero-terminated";

@@ -1,8 +1,7 @@
 // rsync and scp. A path on another machine is no file of this one.
 
 import type { Tree } from "../model/call.ts";
-import type { Records } from "./_catalogue.ts";
-import type { FileUse, Inspection, Invocation } from "./_record.ts";
+import type { FileUse, Inspection, Invocation, Records } from "./_record.ts";
 import { edited, HELP, has, letters, NETWORK, uses, valuesOf } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 import { destination } from "./copiers.ts";

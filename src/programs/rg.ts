@@ -1,6 +1,5 @@
 // ripgrep.
-import type { Records } from "./_catalogue.ts";
-import type { FileUse, Inspection, Invocation } from "./_record.ts";
+import type { FileUse, Inspection, Invocation, Records } from "./_record.ts";
 import { namesInput, readSearch } from "./_search.ts";
 import { has, orHere, RUNS, uses, valuesOf } from "./_utility-helpers.ts";
 import { rgTree } from "./rg-tree.ts";

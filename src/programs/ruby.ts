@@ -1,6 +1,7 @@
 // Ruby, and the tools that install, run and publish its gems.
-import type { Records } from "./_catalogue.ts";
+
 import { each, has, INSTALLS, NETWORK, PROJECT_CODE, PUBLISHES, RUNNER, running, withVersion } from "./_helpers.ts";
+import type { Records } from "./_record.ts";
 
 const HOST = "-k|--key= --host= --otp= -p|--http-proxy?";
 

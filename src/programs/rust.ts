@@ -1,5 +1,5 @@
 // The Rust toolchain.
-import type { Records } from "./_catalogue.ts";
+
 import {
   each,
   group,
@@ -13,6 +13,7 @@ import {
   VERSION,
   withVersion,
 } from "./_helpers.ts";
+import type { Records } from "./_record.ts";
 
 const BUILDING = `-p|--package= --workspace|--all --exclude= --lib --bin= --bins --example= --examples --test= --tests --bench=
   --benches --all-targets -F|--features= --all-features --no-default-features -r|--release --profile= --target=

@@ -1,7 +1,6 @@
 // sed, as GNU and BSD take its arguments.
 
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { edited, HELP, has, isComputed, lateValues, scriptFiles, uses, valuesOf } from "./_utility-helpers.ts";
 import { literalWord, type Word } from "./_words.ts";
 import { readSed } from "./sed-script.ts";

@@ -1,7 +1,6 @@
 // Programs that tell about the machine and its processes.
 import { isSecretName } from "../secrets/names.ts";
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { each, HELP, has, letters, NETWORK, uses, valuesOf } from "./_utility-helpers.ts";
 
 const SHOWS_ARGUMENTS = "can print the arguments and environment of other programs";

@@ -1,8 +1,7 @@
 // tar. What an archive holds cannot be told from the command.
 
-import type { Records } from "./_catalogue.ts";
 import { optionsOf } from "./_options.ts";
-import type { GivenOption, Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { GivenOption, Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { HELP, HERE, uses, within } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 

@@ -1,5 +1,5 @@
 // Task runners, and the tools that set up an environment for a command.
-import type { Records } from "./_catalogue.ts";
+
 import {
   afterDashes,
   each,
@@ -12,7 +12,7 @@ import {
   valuesOf,
   withVersion,
 } from "./_helpers.ts";
-import type { Invocation } from "./_record.ts";
+import type { Invocation, Records } from "./_record.ts";
 
 const SECRETS = "prints the environment";
 const TRUST = "changes which settings are trusted";

@@ -1,6 +1,7 @@
 // Toolchains of which no more is known than how they are asked for their version.
-import type { Records } from "./_catalogue.ts";
+
 import { each, withVersion } from "./_helpers.ts";
+import type { Records } from "./_record.ts";
 
 const askedWith = (options: string) => withVersion(options, { syntax: "words" });
 

@@ -1,6 +1,5 @@
 // Pagers and editors, from which a person can run or write anything.
-import type { Records } from "./_catalogue.ts";
-import type { ProgramRecord } from "./_record.ts";
+import type { ProgramRecord, Records } from "./_record.ts";
 import { each, letters, uses } from "./_utility-helpers.ts";
 
 const PAGES = "opens a pager, which can run commands";

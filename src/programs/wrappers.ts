@@ -1,5 +1,5 @@
 // Programs whose whole job is to run another.
-import type { Records } from "./_catalogue.ts";
+import type { Records } from "./_record.ts";
 
 export const WRAPPERS: Records = {
   time: {

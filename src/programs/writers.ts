@@ -1,6 +1,5 @@
 // Programs that make, change or remove the files that they are given.
-import type { Records } from "./_catalogue.ts";
-import type { Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { each, edited, fileNamed, HELP, has, letters, uses, valuesOf, within } from "./_utility-helpers.ts";
 
 const ATTRIBUTES = `-R|--recursive -c|--changes -f|--silent|--quiet -v|--verbose -h|--no-dereference --dereference

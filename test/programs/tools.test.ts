@@ -1,7 +1,6 @@
 // How the records of package managers, runners and infrastructure tools read a line.
 import { expect, test } from "vitest";
 import { optionsOf } from "../../src/programs/_options.ts";
-import { TOOLS } from "../../src/programs/_tools.ts";
 import { allRecords, effectsOfLine, filesOf, inspectionOf, invocationOf } from "../support/programs.ts";
 
 const textOf = (words) => words.map(({ text }) => text).join(" ");
@@ -132,12 +131,19 @@ test.each([
 });
 
 const optionsWith = (trait) =>
-  allRecords(TOOLS).flatMap(({ path, record }) =>
+  allRecords().flatMap(({ path, record }) =>
     [...optionsOf(record)].filter(([, spec]) => spec[trait]).map(([name]) => `${path.join(" ")} ${name}`),
   );
 
-test("only git has risky options", () => {
-  expect(optionsWith("isRisky")).toEqual(["git -c", "git --exec-path", "git --config-env"]);
+test("only these programs have risky options, and git only these three", () => {
+  const risky = optionsWith("isRisky");
+  const programs = new Set(risky.map((option) => option.split(" ")[0]));
+  expect([...programs].sort().join(" ")).toBe("ack ag bat find git rg rm rsync scp sort split tar wget zip");
+  expect(risky.filter((option) => option.startsWith("git "))).toEqual([
+    "git -c",
+    "git --exec-path",
+    "git --config-env",
+  ]);
 });
 
 test("no option that picks credentials, a server or settings is neutral", () => {
@@ -148,6 +154,6 @@ test("no option that picks credentials, a server or settings is neutral", () => 
 });
 
 test("a command that is another's name leads to a command", () => {
-  const targets = allRecords(TOOLS).flatMap(({ record }) => record.sameAs ?? []);
+  const targets = allRecords().flatMap(({ record }) => record.sameAs ?? []);
   expect(targets.filter((target) => invocationOf(target).names.join(" ") !== target)).toEqual([]);
 });
