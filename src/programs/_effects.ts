@@ -1,11 +1,10 @@
 // What an invocation would do, going by its record.
+
 import { words } from "../base/text.ts";
 import { currentRecord } from "./_invocation.ts";
 import { couldBeOption, couldBeSeveral, optionsOf, specOf } from "./_options.ts";
 import type { Access, FileUse, GivenOption, Inspection, Invocation, ProgramRecord } from "./_record.ts";
 import type { Word } from "./_words.ts";
-
-export { couldBeOption };
 
 export interface Effects extends Pick<Inspection, "prints"> {
   files: FileUse[];

@@ -1,6 +1,6 @@
 // The globs that programs filter files by, cut down to those that every matcher reads alike.
 
-import { isOnlyGlob } from "./_utility-helpers.ts";
+import { isOnlyGlob } from "./_helpers.ts";
 import type { Word } from "./_words.ts";
 
 const MOST_ALTERNATIVES = 32;

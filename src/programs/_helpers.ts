@@ -1,33 +1,45 @@
-// Small pieces that the records of many tools are built from.
+// What records are built from.
+
 import { words } from "../base/text.ts";
 import type { Tree } from "../model/call.ts";
-import type { Access, FileUse, Inspection, Invocation, ProgramRecord, Records, Runner } from "./_record.ts";
+import { couldBeOption } from "./_options.ts";
+import type {
+  Access,
+  FileUse,
+  GivenOption,
+  Inspection,
+  Invocation,
+  ProgramRecord,
+  Records,
+  Runner,
+} from "./_record.ts";
 import { HOLE, joinWords, literalWord, type Word } from "./_words.ts";
+
+// Reasons, each to follow "it".
 
 export const NETWORK = "uses the network";
 export const PROJECT_CODE = "runs the project's code";
 export const INSTALLS = "changes what is installed";
 export const PUBLISHES = "changes what a registry holds";
+export const RUNS = "runs another program";
+export const NAMES_FILES = "opens the files that another file names";
+export const PRINTS_SETTINGS = "prints settings that may hold a secret";
+export const givenComputed = (word: Word): string => `is given ${word.text}, which is computed`;
 
-export const RUNNER: Runner = { as: "runner" };
-/** For a runner whose options may come anywhere. Only `inspect` can then say what it runs. */
-export const INSPECTED_RUNNER: Runner = { as: "runner", after: Number.POSITIVE_INFINITY };
+// Lists of options.
 
-/** The same record under each of several names, which are separated by white space. */
-export const each = (names: string, record: ProgramRecord): Records =>
-  Object.fromEntries(words(names).map((name) => [name, record]));
+export const HELP = "--help --version";
 
-/** A command that only gathers others, of which no more is known than their names and what they do. */
-export const group = (does: string, names: string, detailed: Records = {}): ProgramRecord => ({
-  does,
-  subcommands: { ...each(names, { does }), ...detailed },
-});
+/** `-a -b` for `ab`. */
+export const letters = (all: string): string => [...all].map((letter) => `-${letter}`).join(" ");
 
 /** Go's flag package takes each option with one dash or two. */
 export const eitherDash = (options: string): string => options.replace(/(?<!\S)-[\w-]+/g, "$&|-$&");
 
-/** As `given`, but without the options of the commands above, where the same letter can mean something else. */
-export const own = ({ given, records }: Invocation, names: string) =>
+// Reading an invocation.
+
+/** As `given`, but only options that this command's record lists. In the command above, `-c` can mean something else. */
+export const own = ({ given, records }: Invocation, names: string): GivenOption[] =>
   given(names).filter(({ owner }) => owner === records.at(-1));
 
 export const has = (invocation: Invocation, names: string): boolean => own(invocation, names).length > 0;
@@ -38,8 +50,41 @@ export const valuesOf = (invocation: Invocation, names: string): Word[] =>
 export const afterDashes = ({ operands, beforeDashes }: Invocation): Word[] =>
   beforeDashes === undefined ? [] : operands.slice(beforeDashes);
 
+/** BSD's programs take no option after an operand, so there its value is one more file. */
+export const lateValues = ({ options }: Invocation): Word[] =>
+  options.flatMap(({ operandsBefore, written }) => (operandsBefore ? written.slice(1) : []));
+
+// Words and files.
+
+export const HERE = literalWord(".");
+export const orHere = (paths: readonly Word[]): readonly Word[] => (paths.length > 0 ? paths : [HERE]);
+
 export const uses = (access: Access, files: readonly Word[], tree?: Tree): FileUse[] =>
   files.map((word) => (tree ? { word, access, tree } : { word, access }));
+
+/** Computed by nothing but the shell's matching of file names. */
+export const isOnlyGlob = ({ computed, splits, sources, text }: Word): boolean =>
+  computed && !splits && sources.length === 0 && !/[$(]/.test(text);
+
+/** A path that a program finds inside an argument, where a tilde is only a character. */
+export const fileNamed = (text: string): Word => ({ ...literalWord(text), path: text.replace(/^~/, "./~") });
+
+/** A word with the same edit made to each of its texts. */
+export function edited(word: Word, edit: (text: string) => string): Word {
+  return { ...word, text: edit(word.text), template: edit(word.template), path: edit(word.path) };
+}
+
+export function within(folder: Word | undefined, word: Word): Word {
+  if (!folder || /^[/~]/.test(word.path)) return word;
+  return {
+    text: `${folder.text}/${word.text}`,
+    template: `${folder.template}/${word.template}`,
+    path: `${folder.path}/${word.path}`,
+    computed: folder.computed || word.computed,
+    splits: folder.splits || word.splits,
+    sources: [...folder.sources, ...word.sources],
+  };
+}
 
 /** A word without the part that matches. What is left is literal if all that was computed went with that part. */
 export function without(word: Word, part: RegExp): Word {
@@ -60,6 +105,8 @@ export function joined(parts: readonly Word[]): Word {
   };
 }
 
+// What `inspect` returns.
+
 /** It runs these words, if there are any, and this shell text. */
 export const running = (command: readonly Word[], scripts: Word[] = []): Inspection => ({
   commands: command.length > 0 ? [[...command]] : [],
@@ -69,6 +116,44 @@ export const running = (command: readonly Word[], scripts: Word[] = []): Inspect
 /** It hands these words to a program that the line does not name at that place. */
 export const handingTo = (program: string, rest: readonly Word[]): Inspection =>
   running([...words(program).map(literalWord), ...rest]);
+
+/**
+ * For a program whose one trap is an option that names a list of files. As an active option it would refuse
+ * `wc -l *.ts`, though a file's name has no slash with which to point anywhere else.
+ */
+export function refuseLists(invocation: Invocation, names: string): Inspection {
+  if (has(invocation, names)) return { does: NAMES_FILES };
+  const operands = invocation.operands.slice(0, invocation.beforeDashes);
+  const loose = operands.find((word) => couldBeOption(word) && !isOnlyGlob(word));
+  return loose ? { does: `${givenComputed(loose)} and could be an option` } : {};
+}
+
+// Records.
+
+export const RUNNER: Runner = { as: "runner" };
+/** For a runner whose options may come anywhere. Only `inspect` can then say what it runs. */
+export const INSPECTED_RUNNER: Runner = { as: "runner", after: Number.POSITIVE_INFINITY };
+
+/** The same record under each of several names, which are separated by white space. */
+export const each = (names: string, record: ProgramRecord): Records =>
+  Object.fromEntries(words(names).map((name) => [name, record]));
+
+/** A command that only gathers others, of which no more is known than their names and what they do. */
+export const group = (does: string, names: string, detailed: Records = {}): ProgramRecord => ({
+  does,
+  subcommands: { ...each(names, { does }), ...detailed },
+});
+
+/** A program that prints what it makes of its operands' content. */
+export function reader(options: string, more: ProgramRecord = {}): ProgramRecord {
+  return {
+    options: `${options} ${HELP}`,
+    operands: "read...",
+    looks: true,
+    ...more,
+    inspect: (invocation) => ({ unknown: lateValues(invocation), ...more.inspect?.(invocation) }),
+  };
+}
 
 /** The record, which only looks when it is given nothing but one of these options. */
 export function withVersion(options: string, record: ProgramRecord): ProgramRecord {

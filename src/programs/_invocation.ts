@@ -1,4 +1,5 @@
 // Reads a command's words as its program would: subcommands, options and operands.
+
 import { words as split } from "../base/text.ts";
 import { type Named, programName, recordOf, subcommandOf } from "./_catalogue.ts";
 import { type OptionSpec, optionsOf } from "./_options.ts";

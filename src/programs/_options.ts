@@ -1,8 +1,8 @@
 // A record's option lists, as one index by name, and what a computed word might be among options.
+
 import { words } from "../base/text.ts";
 import type { Access, OptionList, ProgramRecord } from "./_record.ts";
-import type { Word } from "./_words.ts";
-import { HOLE } from "./_words.ts";
+import { HOLE, type Word } from "./_words.ts";
 
 export interface OptionSpec {
   names: readonly string[];

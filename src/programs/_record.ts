@@ -1,4 +1,5 @@
 // What is known about one program, written from its manual. The logic that reads records names no program.
+
 import type { Tree } from "../model/call.ts";
 import type { Word } from "./_words.ts";
 

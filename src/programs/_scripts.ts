@@ -1,4 +1,6 @@
 // What the readers of sed, awk and jq scripts share.
+import { fileNamed, uses } from "./_helpers.ts";
+import type { FileUse } from "./_record.ts";
 
 /** What a script would do. A reader that loses its way reports what it found until then. */
 export interface ScriptEffects {
@@ -13,6 +15,10 @@ export interface ScriptEffects {
 export const NOT_UNDERSTOOD = "has a script that is not fully understood";
 
 export const noEffects = (): ScriptEffects => ({ reads: [], writes: [], commands: [] });
+
+export function scriptFiles({ reads, writes }: ScriptEffects): FileUse[] {
+  return [...uses("read", reads.map(fileNamed)), ...uses("write", writes.map(fileNamed))];
+}
 
 export class Cursor {
   readonly text: string;

@@ -1,8 +1,8 @@
 // What grep, rg and their kind share.
 
+import { givenComputed, has } from "./_helpers.ts";
 import { couldBeOption, couldBeSeveral } from "./_options.ts";
 import type { Invocation } from "./_record.ts";
-import { has, isComputed } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 
 interface Search {
@@ -23,7 +23,7 @@ export function readSearch(invocation: Invocation, noPattern: string): Search {
   return {
     paths,
     spill: couldBeSeveral(pattern) ? [pattern] : [],
-    does: isLoose ? `${isComputed(pattern)} and could be an option` : undefined,
+    does: isLoose ? `${givenComputed(pattern)} and could be an option` : undefined,
   };
 }
 

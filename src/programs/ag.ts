@@ -1,7 +1,7 @@
 // ag and ack. Neither ignores files quite as git does, so ignored files count as searched.
+import { HELP, has, letters, NAMES_FILES, orHere, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
 import { readSearch } from "./_search.ts";
-import { HELP, has, letters, NAMES_FILES, orHere, uses } from "./_utility-helpers.ts";
 
 const COMMON = `-i|--ignore-case -S|--smart-case -v|--invert-match -w|--word-regexp -Q|--literal -c|--count -m|--max-count=
   -l|--files-with-matches -L|--files-without-matches -A= -B= -C= --context? --column --color --nocolor --group --nogroup
@@ -13,7 +13,7 @@ function search(invocation: Invocation, noPattern: string, skipsHidden: boolean)
   const shifts = invocation.given("-A -B -C").some(({ values }) => !/^\d+$/.test(values[0]?.text ?? ""));
   const tree = { skipsHidden, followsLinks: has(invocation, "--follow") };
   const searched = [...(shifts ? invocation.operands.slice(0, 1) : spill), ...orHere(paths)];
-  return { files: uses(searched, "read", tree), does: shifts ? "is given a context that is not a number" : does };
+  return { files: uses("read", searched, tree), does: shifts ? "is given a context that is not a number" : does };
 }
 
 export const AG: Records = {

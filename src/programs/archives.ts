@@ -1,6 +1,6 @@
 // Compressors, zip and unzip. What an archive holds cannot be told from the command.
+import { each, edited, HELP, HERE, has, letters, reader, uses, valuesOf, within } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { each, edited, HELP, HERE, has, letters, reader, uses, valuesOf, within } from "./_utility-helpers.ts";
 
 const PACKING = `-c|--stdout|--to-stdout -d|--decompress|--uncompress -z|--compress -f|--force -k|--keep -l|--list -t|--test
   -n|--no-name -N|--name -q|--quiet -v|--verbose -r|--recursive -S|--suffix= -T|--threads= -e|--extreme --fast --best
@@ -10,13 +10,13 @@ function compressor(name: string, ending: string, alwaysUnpacks = false): Progra
   const inspect = (invocation: Invocation): Inspection => {
     const { operands } = invocation;
     const tree = has(invocation, "-r") ? {} : undefined;
-    if (has(invocation, "-c -l -t")) return { files: uses(operands, "read", tree) };
+    if (has(invocation, "-c -l -t")) return { files: uses("read", operands, tree) };
     const suffix = valuesOf(invocation, "-S").at(-1)?.text ?? ending;
     const unpacked = (text: string): string => (text.endsWith(suffix) ? text.slice(0, -suffix.length) : text);
     const rename = alwaysUnpacks || has(invocation, "-d") ? unpacked : (text: string) => text + suffix;
     const keeps = has(invocation, "-k") || (ending === ".zst" && !has(invocation, "--rm"));
     const results = operands.map((word) => edited(word, rename));
-    return { files: [...uses(operands, keeps ? "read" : "move", tree), ...uses(results, "write")] };
+    return { files: [...uses(keeps ? "read" : "move", operands, tree), ...uses("write", results)] };
   };
   return {
     options: PACKING,
@@ -34,17 +34,17 @@ function inspectZip(invocation: Invocation): Inspection {
   const tree = has(invocation, "-r -R") ? { followsLinks: !has(invocation, "-y") } : undefined;
   const sources = has(invocation, "-d") ? [] : has(invocation, "-R") ? [HERE] : members;
   return {
-    files: [...uses(operands.slice(0, 1), "write"), ...uses(sources, has(invocation, "-m") ? "move" : "read", tree)],
+    files: [...uses("write", operands.slice(0, 1)), ...uses(has(invocation, "-m") ? "move" : "read", sources, tree)],
     unknown: operands.slice(1 + members.length),
   };
 }
 
 function inspectUnzip(invocation: Invocation): Inspection {
-  const archive = uses(invocation.operands.slice(0, 1), "read");
+  const archive = uses("read", invocation.operands.slice(0, 1));
   if (has(invocation, "-l -t -p -c -v -z -Z")) return { files: archive };
   const folder = valuesOf(invocation, "-d").at(-1);
   const members = invocation.operands.slice(1).map((word) => within(folder, word));
-  return { files: [...archive, ...uses([folder ?? HERE, ...members], "write")] };
+  return { files: [...archive, ...uses("write", [folder ?? HERE, ...members])] };
 }
 
 export const ARCHIVES: Records = {

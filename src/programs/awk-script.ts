@@ -1,4 +1,5 @@
 // Finds what an awk program does besides reading its input and printing.
+
 import { lookUp } from "../base/json.ts";
 import { NOT_UNDERSTOOD, noEffects, type ScriptEffects } from "./_scripts.ts";
 import { awkTokens, type Token } from "./awk-tokens.ts";

@@ -1,4 +1,5 @@
 // Splits an awk program into tokens, and stops wherever two awks might split it differently.
+
 import { words } from "../base/text.ts";
 import { Cursor } from "./_scripts.ts";
 

@@ -1,7 +1,8 @@
 // awk, in each of its makes.
 
+import { each, givenComputed, has, NETWORK, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { each, has, isComputed, NETWORK, scriptFiles, uses, valuesOf } from "./_utility-helpers.ts";
+import { scriptFiles } from "./_scripts.ts";
 import { literalWord } from "./_words.ts";
 import { readAwk } from "./awk-script.ts";
 
@@ -12,7 +13,7 @@ function doubtOf({ operands, given }: Invocation): string | undefined {
   const isSkipped = given("-F -v").some(({ written }) => written[1] && written[0]?.text.length !== 2);
   if (isSkipped) return "has a program that depends on which awk this is";
   const split = operands.find(({ splits }) => splits);
-  return split && isComputed(split);
+  return split && givenComputed(split);
 }
 
 function inspect(invocation: Invocation): Inspection {
@@ -24,9 +25,9 @@ function inspect(invocation: Invocation): Inspection {
   const script = readAwk(pieces.flatMap((piece) => (piece.computed ? [] : piece.text)).join("\n"));
   const editsInPlace = valuesOf(invocation, "-i").some(({ text }) => text.startsWith("inplace"));
   return {
-    files: [...uses(inputs, "read"), ...uses(editsInPlace ? inputs : [], "write"), ...scriptFiles(script)],
+    files: [...uses("read", inputs), ...uses("write", editsInPlace ? inputs : []), ...scriptFiles(script)],
     scripts: script.commands.map(literalWord),
-    does: script.does ?? (computed ? isComputed(computed) : doubtOf(invocation)),
+    does: script.does ?? (computed ? givenComputed(computed) : doubtOf(invocation)),
   };
 }
 

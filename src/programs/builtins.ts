@@ -1,6 +1,6 @@
 // The shell's own commands that print or test something.
+import { each, givenComputed, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { each, isComputed, uses } from "./_utility-helpers.ts";
 
 const SETS = "may set a variable";
 
@@ -10,7 +10,7 @@ function inspectPrintf({ operands }: Invocation): Inspection {
   const [format, ...values] = operands;
   if (format?.text.startsWith("-v")) return { does: "sets a variable" };
   if (!format || (values.length === 0 && !format.splits && /^[^\0]/.test(format.template))) return {};
-  if (format.computed) return { does: `${isComputed(format)} and ${SETS}` };
+  if (format.computed) return { does: `${givenComputed(format)} and ${SETS}` };
   const conversions = format.text.replaceAll("%%", "").match(/%[-+ #'\d.*$hlLjzt]*./g) ?? [];
   // zsh works out a number's argument as arithmetic, which can assign.
   const calculates =
@@ -26,7 +26,7 @@ function inspectTest({ operands }: Invocation): Inspection {
   );
   // The shell works out the subscript of a name that it is asked about, and that can run a command.
   const asks = operands.some(({ text }, at) => /^-[vR]$/.test(text) && !/^\w+$/.test(textAt(at + 1)));
-  return { files: uses(files, "list"), does: asks ? "may run a command in a subscript" : undefined };
+  return { files: uses("list", files), does: asks ? "may run a command in a subscript" : undefined };
 }
 
 export const BUILTINS: Records = {

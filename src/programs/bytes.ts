@@ -1,8 +1,8 @@
 // Programs that dump, encode, compare or sum up their files.
 
 import { simpleGlobs } from "./_globs.ts";
+import { each, has, letters, RUNS, reader, refuseLists, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { each, has, letters, RUNS, reader, refuseLists, uses, valuesOf } from "./_utility-helpers.ts";
 import { inputThenOutput } from "./readers.ts";
 
 // On a Mac, -i names the input. Read as a switch, it leaves that as an operand.
@@ -37,7 +37,7 @@ function inspectDiff(invocation: Invocation): Inspection {
     excludeFolders: has(invocation, "-r") ? exclude : ["*"],
     followsLinks: !has(invocation, "--no-dereference"),
   };
-  return { files: uses([...invocation.operands, ...valuesOf(invocation, "--from-file --to-file")], "read", tree) };
+  return { files: uses("read", [...invocation.operands, ...valuesOf(invocation, "--from-file --to-file")], tree) };
 }
 
 export const BYTES: Records = {

@@ -1,9 +1,9 @@
 // Programs that copy, move or link files.
 
 import type { Tree } from "../model/call.ts";
+import { edited, HELP, HERE, has, letters, RUNS, uses, valuesOf, within } from "./_helpers.ts";
 import { couldBeSeveral } from "./_options.ts";
 import type { Access, FileUse, Inspection, Invocation, Records } from "./_record.ts";
-import { edited, HELP, HERE, has, letters, uses, valuesOf, within } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 
 const COMMON = `-b --backup? -S|--suffix= -t|--target-directory= -T|--no-target-directory -v|--verbose ${HELP}`;
@@ -12,7 +12,7 @@ const FORCE = "-f|--force -i|--interactive";
 /** What a copy writes. A source such as `a/.` puts its content straight into the destination, over whatever is there. */
 export function destination(word: Word, sources: Word[], recurses: boolean): FileUse[] {
   const merges = recurses && sources.some(({ text }) => /(^|\/)\.$|\/$/.test(text));
-  return [{ word, access: "write", receives: sources }, ...uses(merges ? [word] : [], "write", {})];
+  return [{ word, access: "write", receives: sources }, ...uses("write", merges ? [word] : [], {})];
 }
 
 function transfer(invocation: Invocation, access: Access, tree?: Tree): Inspection {
@@ -22,18 +22,19 @@ function transfer(invocation: Invocation, access: Access, tree?: Tree): Inspecti
   if (!target) return { files: [] };
   // A glob in the last place may hold sources as well as the destination.
   const sources = folder || couldBeSeveral(target) ? operands : operands.slice(0, -1);
-  const whole = has(invocation, "--parents")
-    ? sources.map((word) =>
-        within(
-          target,
-          edited(word, (text) => `./${text}`),
-        ),
-      )
-    : [];
+  const whole =
+    invocation.given("--parents").length > 0
+      ? sources.map((word) =>
+          within(
+            target,
+            edited(word, (text) => `./${text}`),
+          ),
+        )
+      : [];
   const written = has(invocation, "-T")
-    ? uses([target], "write", tree && {})
+    ? uses("write", [target], tree && {})
     : destination(target, sources, !!tree && access === "read");
-  return { files: [...uses(sources, access, tree), ...written, ...uses(whole, "write")] };
+  return { files: [...uses(access, sources, tree), ...written, ...uses("write", whole)] };
 }
 
 export const COPIERS: Records = {
@@ -63,18 +64,18 @@ export const COPIERS: Records = {
     inspect(invocation) {
       const { operands } = invocation;
       if (operands.length !== 1 || has(invocation, "-t")) return transfer(invocation, "read");
-      return { files: [...uses(operands, "read"), ...destination(HERE, operands, false)] };
+      return { files: [...uses("read", operands), ...destination(HERE, operands, false)] };
     },
     examples: { acting: ["ln -s src/a.ts link.ts", "ln -s src/a.ts"] },
   },
   install: {
     options: `${COMMON} -c -C|--compare -d|--directory -D -g|--group= -m|--mode= -o|--owner= -p|--preserve-timestamps
       -s|--strip --preserve-context -Z --context?`,
-    activeOptions: { "runs another program": "--strip-program=" },
+    activeOptions: { [RUNS]: "--strip-program=" },
     operands: "read... write",
     does: "copies files",
     inspect: (invocation) =>
-      has(invocation, "-d") ? { files: uses(invocation.operands, "write") } : transfer(invocation, "read"),
+      has(invocation, "-d") ? { files: uses("write", invocation.operands) } : transfer(invocation, "read"),
     examples: { acting: ["install -m 755 src/a.ts src/b.ts", "install -d bin"] },
   },
 };

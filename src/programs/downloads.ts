@@ -1,7 +1,7 @@
 // curl and wget.
 
+import { edited, HELP, has, NETWORK, uses, valuesOf, within } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { edited, HELP, has, NETWORK, uses, valuesOf, within } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 
 /** The part of each word that a pattern's first group matches. */
@@ -30,11 +30,11 @@ function inspectCurl(invocation: Invocation): Inspection {
   const saved = [...values("-o"), ...(has(invocation, "-O --remote-name-all") ? lastNames(urls) : [])];
   return {
     files: [
-      ...uses(local, has(invocation, "-T") ? "write" : "read"),
-      ...uses(sent, "read"),
+      ...uses(has(invocation, "-T") ? "write" : "read", local),
+      ...uses("read", sent),
       ...uses(
-        saved.filter(({ text }) => text !== "/dev/null").map((word) => within(folder, word)),
         "write",
+        saved.filter(({ text }) => text !== "/dev/null").map((word) => within(folder, word)),
       ),
     ],
   };
@@ -45,8 +45,8 @@ function inspectWget(invocation: Invocation): Inspection {
   const names = has(invocation, "-O --spider") ? [] : lastNames(invocation.operands);
   return {
     files: uses(
-      names.map((name) => within(folder, name)),
       "write",
+      names.map((name) => within(folder, name)),
     ),
   };
 }

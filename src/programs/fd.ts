@@ -2,9 +2,9 @@
 
 import type { Tree } from "../model/call.ts";
 import { allSimple, simpleGlobs } from "./_globs.ts";
+import { has, orHere, RUNS, uses, valuesOf, within } from "./_helpers.ts";
 import { couldBeSeveral } from "./_options.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { has, orHere, RUNS, uses, valuesOf, within } from "./_utility-helpers.ts";
 import { literalWord, OPAQUE, type Word, withPlaceholder } from "./_words.ts";
 
 const PLACEHOLDERS = ["{}", "{/}", "{//}", "{.}", "{/.}"];
@@ -49,9 +49,9 @@ function inspect(invocation: Invocation): Inspection {
   const altersPaths = commands.flat().some(({ text }) => /\{[/.]+\}|\{\}.|.\{\}/.test(text));
   const isSure = invocation.unsure.length === 0 && !altersPaths && !has(invocation, PRINTS_MORE);
   return {
-    files: uses(starts, "list"),
+    files: uses("list", starts),
     commands,
-    prints: isSure ? uses(starts, "list", treeOf(invocation)) : undefined,
+    prints: isSure ? uses("list", starts, treeOf(invocation)) : undefined,
   };
 }
 

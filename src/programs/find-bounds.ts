@@ -1,4 +1,5 @@
 // Which files can reach each of find's actions, as far as their names tell.
+
 import type { Tree } from "../model/call.ts";
 import { allSimple, isSimple } from "./_globs.ts";
 import { RUNNING, type Term, WRITING } from "./find-expression.ts";
@@ -28,7 +29,7 @@ function accept({ rest }: Walk, ...names: string[]): boolean {
 
 const literalValue = (term?: Term): string => (term?.values[0]?.computed === false ? term.values[0].text : "");
 
-function without(term: Term | undefined, bound: Tree): Tree {
+function excluding(term: Term | undefined, bound: Tree): Tree {
   const glob = literalValue(term);
   const folder = /^\*\/([^*?]+)\/\*$/.exec(glob)?.[1] ?? "";
   if (term?.name === "-name" && isSimple(glob)) return { ...bound, exclude: [...(bound.exclude ?? []), glob] };
@@ -42,7 +43,7 @@ function readTerm(walk: Walk, bound: Tree): Tree {
   if (accept(walk, "!", "-not")) {
     const negated = walk.rest.at(-1);
     readTerm(walk, bound);
-    return without(negated, bound);
+    return excluding(negated, bound);
   }
   if (accept(walk, "(")) {
     const inner = readList(walk, bound);

@@ -1,9 +1,9 @@
 // Reads find's arguments: start points, then an expression.
+
 import { words } from "../base/text.ts";
+import { givenComputed, isOnlyGlob } from "./_helpers.ts";
 import { couldBeSeveral } from "./_options.ts";
-import { isComputed, isOnlyGlob } from "./_utility-helpers.ts";
-import type { Word } from "./_words.ts";
-import { HOLE } from "./_words.ts";
+import { HOLE, type Word } from "./_words.ts";
 
 /** An operator, a test or an action, with its values. For `-exec` and its kind, those are the command. */
 export interface Term {
@@ -93,7 +93,7 @@ export function readFind(operands: readonly Word[]): FindArguments {
     loose.push(...values.filter(escapes));
     if (name === "-follow") found.followsLinks = true;
   }
-  if (loose[0]) found.doubt = `${isComputed(loose[0])} and could be an action`;
+  if (loose[0]) found.doubt = `${givenComputed(loose[0])} and could be an action`;
   if (found.stray[0]) found.doubt = `is given ${found.stray[0].text}, which is not fully understood`;
   return found;
 }

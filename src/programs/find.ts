@@ -1,6 +1,6 @@
 // find. The commands of -exec and its kind are judged apart, so with them find itself still only looks.
+import { NAMES_FILES, orHere, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { NAMES_FILES, orHere, uses } from "./_utility-helpers.ts";
 import { boundOf } from "./find-bounds.ts";
 import { BARE, readFind, VALUED, WRITING } from "./find-expression.ts";
 
@@ -16,16 +16,16 @@ function inspect({ operands }: Invocation): Inspection {
   const printsMore = named(/^-(printf|ls|-?help|-?version)$/).length > 0 || outputs.length > 0;
   return {
     files: [
-      ...(deletes ? uses(orHere(starts), "delete", tree) : uses(orHere(starts), "list")),
-      ...uses(references, "list"),
-      ...uses(lists, "read"),
-      ...uses(outputs, "write"),
+      ...(deletes ? uses("delete", orHere(starts), tree) : uses("list", orHere(starts))),
+      ...uses("list", references),
+      ...uses("read", lists),
+      ...uses("write", outputs),
     ],
     unknown: stray,
     // A lone dash would be dropped as standard output, but here it is a file's name.
     does: does ?? (deletes ? "removes what it finds" : outputs[0] && `writes ${outputs[0].text}`),
     implies: deletes ? ["-delete"] : [],
-    prints: does || printsMore ? undefined : uses(orHere(starts), "list", tree),
+    prints: does || printsMore ? undefined : uses("list", orHere(starts), tree),
   };
 }
 

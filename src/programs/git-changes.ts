@@ -9,6 +9,7 @@ import {
   joined,
   NETWORK,
   RUNNER,
+  RUNS,
   running,
   uses,
   valuesOf,
@@ -234,7 +235,7 @@ export const CHANGES: Records = {
   },
   difftool: {
     options: "-x|--extcmd= -t|--tool= -d|--dir-diff -y|--no-prompt --prompt -g|--gui --cached|--staged",
-    does: "runs another program",
+    does: RUNS,
     runs: INSPECTED_RUNNER,
     inspect: (invocation) => running([], valuesOf(invocation, "--extcmd")),
   },
@@ -259,5 +260,5 @@ export const CHANGES: Records = {
   "format-patch": { fileOptions: { write: "-o|--output-directory= --output=" }, does: "writes patches" },
   ...each("update-index read-tree", { does: INDEX }),
   ...each("filter-repo replace", { does: COMMITS }),
-  ...each("help mergetool", { does: "runs another program" }),
+  ...each("help mergetool", { does: RUNS }),
 };

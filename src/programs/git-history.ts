@@ -1,6 +1,6 @@
 // The git commands that show commits and differences. They share two long lists of options.
 
-import { has, uses, valuesOf, without } from "./_helpers.ts";
+import { givenComputed, has, RUNS, uses, valuesOf, without } from "./_helpers.ts";
 import type { FileUse, Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
 import { revisionsAndPaths } from "./git-paths.ts";
@@ -63,7 +63,7 @@ function history(options: string, filesOf: (invocation: Invocation) => FileUse[]
     numberOption: "--max-count",
     fileOptions: { read: "-O=", write: "--output=" },
     activeOptions: {
-      "runs another program": "--ext-diff --textconv --alternate-refs",
+      [RUNS]: "--ext-diff --textconv --alternate-refs",
       [CHECKS_SIGNATURES]: "--show-signature",
       [MERGES_AGAIN]: "--remerge-diff",
       "takes revisions and paths from its input": "--stdin",
@@ -110,7 +110,7 @@ function withLiteralOperands(record: ProgramRecord): ProgramRecord {
     inspect(invocation) {
       const inspected = record.inspect?.(invocation) ?? {};
       const computed = invocation.operands.find(({ computed }) => computed);
-      return computed ? { ...inspected, does: `is given ${computed.text}, which is computed` } : inspected;
+      return computed ? { ...inspected, does: givenComputed(computed) } : inspected;
     },
   };
 }

@@ -1,8 +1,8 @@
 // The git commands that only answer questions about the index, objects and names.
 
-import { has, uses } from "./_helpers.ts";
+import { HERE, has, RUNS, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { literalWord, type Word } from "./_words.ts";
+import type { Word } from "./_words.ts";
 import { objectPaths, pathsOf, searched } from "./git-paths.ts";
 
 const query = (options: string): ProgramRecord => ({ options, operands: "text...", looks: true });
@@ -34,7 +34,7 @@ function inspectGrep(invocation: Invocation): Inspection {
   const paths = pathsOf(after ?? before);
   // Given only revisions, it searches the whole folder in each.
   const isNarrowed = after || isOnDisk ? paths.length > 0 : paths.some(isPathLike);
-  const roots = [...objectPaths(before), ...paths, ...(isNarrowed ? [] : [literalWord(".")])];
+  const roots = [...objectPaths(before), ...paths, ...(isNarrowed ? [] : [HERE])];
   // Git does read on after a bracket, so options may lie among what seem to be operands.
   const isBracketed = invocation.operands.some(({ text }) => text === "(" || text === ")");
   return {
@@ -48,7 +48,7 @@ function inspectListed(invocation: Invocation): Inspection {
   const files = uses("list", pathsOf(invocation.operands));
   const isPlain =
     invocation.options.every(({ names }) => names[0] === "-z") && files.length === invocation.operands.length;
-  const roots = files.length > 0 ? files.map(({ word }) => word) : [literalWord(".")];
+  const roots = files.length > 0 ? files.map(({ word }) => word) : [HERE];
   const isHere = roots.every(({ text }, index) => text === (invocation.operands[index]?.text ?? "."));
   return { files, prints: isPlain && isHere ? roots.map((word) => searched(word, TRACKED)) : undefined };
 }
@@ -72,7 +72,7 @@ export const QUERIES: Records = {
     syntax: "posix",
     numberOption: "-C",
     fileOptions: { read: "-f=" },
-    activeOptions: { "runs another program": "-O|--open-files-in-pager? --textconv --ext-grep" },
+    activeOptions: { [RUNS]: "-O|--open-files-in-pager? --textconv --ext-grep" },
     inspect: inspectGrep,
     examples: {
       looking: ["git grep -n word", "git grep -e a --or -e b HEAD -- src"],
@@ -105,7 +105,7 @@ export const QUERIES: Records = {
     ...query(`-e -p -t -s --allow-unknown-type --use-mailmap|--mailmap --batch-check? --batch-all-objects --buffer
       --follow-symlinks --unordered -z -Z --path=`),
     activeOptions: {
-      "runs another program": "--textconv --filters",
+      [RUNS]: "--textconv --filters",
       "shows whichever files its input names": "--batch? --batch-command?",
     },
     inspect: (invocation) => ({

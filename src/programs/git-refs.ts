@@ -1,6 +1,6 @@
 // The git commands that list names and settings in one form, and change them in another.
 
-import { each, has, NETWORK, uses, valuesOf } from "./_helpers.ts";
+import { each, has, NETWORK, PRINTS_SETTINGS, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 /** Any of these makes the operands of `branch` and `tag` patterns. */
@@ -37,7 +37,6 @@ const PLAIN_KEY = new RegExp(
 );
 
 const CHANGES_SETTINGS = "changes git's settings";
-const PRINTS_SETTINGS = "prints settings that may hold a secret";
 
 function readsSetting(invocation: Invocation): Inspection {
   const [key] = invocation.operands;

@@ -1,7 +1,7 @@
 // Git itself: its own options, and the aliases that a line defines.
 
 import { words } from "../base/text.ts";
-import { handingTo, joined, RUNNER, running, valuesOf, without, withVersion } from "./_helpers.ts";
+import { handingTo, joined, RUNNER, RUNS, running, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
 import { literalWord } from "./_words.ts";
 import { CHANGES } from "./git-changes.ts";
@@ -29,7 +29,7 @@ export const GIT: Records = {
     directoryOptions: "-C=",
     riskyOptions: "-c= --exec-path? --config-env=",
     activeOptions: {
-      "runs another program": "-p|--paginate -h|--help",
+      [RUNS]: "-p|--paginate -h|--help",
       "takes its settings or files from another place":
         "--git-dir= --work-tree= --bare --namespace= --super-prefix= --attr-source= --shallow-file=",
     },

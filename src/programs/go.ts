@@ -1,6 +1,18 @@
 // The Go toolchain.
 
-import { each, eitherDash, group, has, INSTALLS, NETWORK, PROJECT_CODE, uses, VERSION } from "./_helpers.ts";
+import {
+  each,
+  eitherDash,
+  group,
+  has,
+  INSTALLS,
+  NETWORK,
+  PRINTS_SETTINGS,
+  PROJECT_CODE,
+  RUNS,
+  uses,
+  VERSION,
+} from "./_helpers.ts";
 import type { ProgramRecord, Records } from "./_record.ts";
 
 const BUILDING = `-a -n -v -x -race -msan -asan -cover -trimpath -work -json -p= -asmflags= -buildmode= -buildvcs? -compiler=
@@ -31,7 +43,7 @@ export const GO: Records = {
         operands: "text...",
         inspect({ operands }) {
           const isPlain = operands.length > 0 && operands.every(({ text }) => PLAIN_SETTING.test(text));
-          return { does: isPlain ? false : "prints settings that may hold a secret" };
+          return { does: isPlain ? false : PRINTS_SETTINGS };
         },
       },
       build: builds("builds the project", "", "-o="),
@@ -47,7 +59,7 @@ export const GO: Records = {
       clean: builds("removes built files", "-i -r -cache -testcache -modcache -fuzzcache"),
       ...each("list doc", builds("can download modules", "-f= -m -u -e -deps -all -src -short")),
       ...each("fmt fix", { does: "rewrites source files" }),
-      tool: { does: "runs another program" },
+      tool: { does: RUNS },
       mod: group(NETWORK, "download edit graph init tidy vendor verify why"),
       work: group("changes the workspace", "edit init sync use vendor"),
     },

@@ -2,9 +2,9 @@
 
 import type { Tree } from "../model/call.ts";
 import { allSimple, globText, simpleGlobs } from "./_globs.ts";
+import { each, has, letters, orHere, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { namesInput, readSearch } from "./_search.ts";
-import { each, has, letters, orHere, uses, valuesOf } from "./_utility-helpers.ts";
 
 /** The last filter that matches wins, and a file that none matches is searched unless the first is --include. */
 function filtersOf(invocation: Invocation): Tree {
@@ -33,10 +33,10 @@ function inspect(invocation: Invocation): Inspection {
   // BSD's --context takes no separate value, which makes the seeming pattern a file.
   const shifts = invocation.given("-C").some(({ written }) => written[1] && written[0]?.text.startsWith("--"));
   return {
-    files: uses(searched, "read", tree),
+    files: uses("read", searched, tree),
     unknown: shifts ? invocation.operands.slice(0, 1) : [],
     does,
-    prints: printsPaths && isSure ? uses(searched, "list", tree) : undefined,
+    prints: printsPaths && isSure ? uses("list", searched, tree) : undefined,
   };
 }
 

@@ -1,4 +1,5 @@
 // Finds what a jq or yq filter reaches besides its input.
+
 import { lookUp } from "../base/json.ts";
 import { Cursor, NOT_UNDERSTOOD } from "./_scripts.ts";
 

@@ -1,21 +1,21 @@
 // jq and yq.
 
+import { givenComputed, HELP, has, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { HELP, has, isComputed, uses, valuesOf } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 import { readJq, readYq } from "./jq-script.ts";
 
 const FROM_FILE = "takes its filter from a file";
 
 function check(filter: Word | undefined, read: (text: string) => string | undefined): string | undefined {
-  return filter && (filter.computed ? isComputed(filter) : read(filter.text));
+  return filter && (filter.computed ? givenComputed(filter) : read(filter.text));
 }
 
 function inspectJq(invocation: Invocation): Inspection {
   const { operands, given } = invocation;
-  if (has(invocation, "-f --run-tests")) return { files: uses(operands, "read") };
+  if (has(invocation, "-f --run-tests")) return { files: uses("read", operands) };
   const files = operands.slice(1, given("--args --jsonargs")[0]?.operandsBefore);
-  return { files: uses(files, "read"), does: check(operands[0], readJq) };
+  return { files: uses("read", files), does: check(operands[0], readJq) };
 }
 
 /** The first operand is a file if there is one of that name, and otherwise the filter. */
@@ -28,7 +28,7 @@ function inspectYq(invocation: Invocation): Inspection {
   const files = seemsFilter ? rest : [first, ...rest];
   const reasons = [first, ...expressions].map((filter) => check(filter, readYq));
   return {
-    files: [...uses(files, "read"), ...uses(has(invocation, "-i") ? files : [], "write")],
+    files: [...uses("read", files), ...uses("write", has(invocation, "-i") ? files : [])],
     unknown: seemsFilter && first.text !== "." ? [first] : [],
     does: first.text.endsWith(".yq") ? FROM_FILE : reasons.find(Boolean),
   };

@@ -1,16 +1,16 @@
 // Programs that show names, sizes and counts, but no content.
+import { HELP, has, letters, orHere, RUNS, refuseLists, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { HELP, has, letters, orHere, RUNS, refuseLists, uses } from "./_utility-helpers.ts";
 
 function lister(options: string, example: string, more: ProgramRecord = {}): ProgramRecord {
   return { options: `${options} ${HELP}`, operands: "list...", looks: true, examples: { looking: [example] }, ...more };
 }
 
-const listsHere = ({ operands }: Invocation): Inspection => ({ files: uses(orHere(operands), "list") });
+const listsHere = ({ operands }: Invocation): Inspection => ({ files: uses("list", orHere(operands)) });
 
 /** tree takes a value from the next word even in the middle of a cluster, so `-Po a b` writes b. */
 function inspectTree(invocation: Invocation): Inspection {
-  if (has(invocation, "--fromfile --fromtabfile")) return { files: uses(invocation.operands, "read") };
+  if (has(invocation, "--fromfile --fromtabfile")) return { files: uses("read", invocation.operands) };
   const odd = invocation.options.find(({ values, written }) => {
     return values.length > 0 && written.length === 1 && !/^--|L\d+$/.test(written[0]?.text ?? "");
   });

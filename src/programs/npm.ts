@@ -10,6 +10,7 @@ import {
   PROJECT_CODE,
   PUBLISHES,
   RUNNER,
+  RUNS,
   running,
   withVersion,
 } from "./_helpers.ts";
@@ -72,7 +73,7 @@ const SUBCOMMANDS: Records = {
     does: "writes a log, and can use the network",
   }),
   ...each("adduser|add-user login logout get set access org|ogr profile team trust", { does: ACCOUNT }),
-  ...each("edit help|hlep help-search", { does: "runs another program" }),
+  ...each("edit help|hlep help-search", { does: RUNS }),
   diff: { does: NETWORK },
   audit: group(NETWORK, "fix signatures"),
   cache: group("works on the cache", "add clean|clear|rm ls verify|check"),

@@ -1,8 +1,8 @@
 // Programs that print their files, or what they make of them.
 
+import { givenComputed, letters, NAMES_FILES, RUNS, reader, valuesOf } from "./_helpers.ts";
 import { couldBeSeveral } from "./_options.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { isComputed, letters, NAMES_FILES, RUNS, reader, valuesOf } from "./_utility-helpers.ts";
 
 const ZERO = "-z|--zero-terminated";
 const ENDS = `-c|--bytes= -n|--lines= -q|--quiet|--silent -v|--verbose ${ZERO}`;
@@ -10,7 +10,7 @@ const ENDS = `-c|--bytes= -n|--lines= -q|--quiet|--silent -v|--verbose ${ZERO}`;
 /** The second operand is written, and there may be one where none seems to be. */
 export function inputThenOutput({ operands, options }: Invocation): Inspection {
   const several = operands.find(couldBeSeveral);
-  if (several) return { does: `${isComputed(several)} and could also name a file to write` };
+  if (several) return { does: `${givenComputed(several)} and could also name a file to write` };
   const late = options.find(({ operandsBefore }) => operandsBefore);
   return late ? { does: `may take ${late.written[0]?.text} for a file to write` } : {};
 }

@@ -1,8 +1,8 @@
 // rsync and scp. A path on another machine is no file of this one.
 
 import type { Tree } from "../model/call.ts";
+import { edited, HELP, has, letters, NETWORK, uses, valuesOf } from "./_helpers.ts";
 import type { FileUse, Inspection, Invocation, Records } from "./_record.ts";
-import { edited, HELP, has, letters, NETWORK, uses, valuesOf } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 import { destination } from "./copiers.ts";
 
@@ -12,11 +12,11 @@ const isLocal = ({ template }: Word): boolean => !/^[^/]+:/.test(template);
 
 function copy({ operands }: Invocation, tree: Tree | undefined, access: "read" | "move" = "read"): FileUse[] {
   const target = operands.length > 1 ? operands.at(-1) : undefined;
-  if (!target) return uses(operands.filter(isLocal), "list");
+  if (!target) return uses("list", operands.filter(isLocal));
   const sources = operands.slice(0, -1);
   const names = sources.map((word) => edited(word, (text) => text.replace(/^[^/]+:/, "")));
   return [
-    ...uses(sources.filter(isLocal), access, tree),
+    ...uses(access, sources.filter(isLocal), tree),
     ...(isLocal(target) ? destination(target, names, !!tree) : []),
   ];
 }
@@ -27,7 +27,7 @@ function inspectRsync(invocation: Invocation): Inspection {
   return {
     files: [
       ...copy(invocation, tree, has(invocation, "--remove-source-files") ? "move" : "read"),
-      ...uses(emptied.filter(isLocal), "delete", {}),
+      ...uses("delete", emptied.filter(isLocal), {}),
     ],
     scripts: valuesOf(invocation, "-e"),
   };

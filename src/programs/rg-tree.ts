@@ -1,10 +1,11 @@
 // Which files rg goes through beneath a folder.
+
 import { lookUp } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import type { Tree } from "../model/call.ts";
 import { allSimple, alternatives, globText, isSimple } from "./_globs.ts";
+import { has, valuesOf } from "./_helpers.ts";
 import type { Invocation } from "./_record.ts";
-import { has, valuesOf } from "./_utility-helpers.ts";
 
 const MARKDOWN = "*.markdown *.md *.mdown *.mdwn *.mkd *.mkdn *.mdx";
 const PYTHON = "*.py *.pyi";

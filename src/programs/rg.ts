@@ -1,7 +1,7 @@
 // ripgrep.
+import { has, orHere, RUNS, uses, valuesOf } from "./_helpers.ts";
 import type { FileUse, Inspection, Invocation, Records } from "./_record.ts";
 import { namesInput, readSearch } from "./_search.ts";
-import { has, orHere, RUNS, uses, valuesOf } from "./_utility-helpers.ts";
 import { rgTree } from "./rg-tree.ts";
 
 const PRINTS_MORE = `-c --count-matches --json --no-json --stats --path-separator --vimgrep -p --color --hyperlink-format -h -V
@@ -14,13 +14,13 @@ function inspect(invocation: Invocation): Inspection {
   // In newer versions the last mode given wins.
   const lists = has(invocation, "--files") && !has(invocation, "-l --files-without-match -c --count-matches --json");
   const mayBePiped = !has(invocation, "--files") && searched.length === 1 && !namesInput(valuesOf(invocation, "-f"));
-  const files = uses(searched, lists ? "list" : "read", tree).map(
+  const files = uses(lists ? "list" : "read", searched, tree).map(
     (file): FileUse => (paths.length === 0 && mayBePiped ? { ...file, unlessPiped: true } : file),
   );
   const isIdle = invocation.operands.length === 0 && !has(invocation, "-e -f --files");
   const printsPaths = has(invocation, "--files -l --files-without-match") && !has(invocation, PRINTS_MORE);
   const isSure = !does && invocation.unsure.length === 0 && !namesInput(searched);
-  return { files: isIdle ? [] : files, does, prints: printsPaths && isSure ? uses(searched, "list", tree) : undefined };
+  return { files: isIdle ? [] : files, does, prints: printsPaths && isSure ? uses("list", searched, tree) : undefined };
 }
 
 export const RG: Records = {

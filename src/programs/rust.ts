@@ -9,6 +9,7 @@ import {
   PROJECT_CODE,
   PUBLISHES,
   RUNNER,
+  RUNS,
   running,
   VERSION,
   withVersion,
@@ -28,7 +29,7 @@ export const RUST: Records = {
     syntax: "cobra",
     lendsOptions: true,
     runs: RUNNER,
-    does: "runs another program",
+    does: RUNS,
     // `cargo +nightly publish` is `cargo publish` from another toolchain.
     inspect: ({ operands: [first, ...rest] }) => (first?.text.startsWith("+") ? handingTo("cargo", rest) : running([])),
     subcommands: {

@@ -1,7 +1,8 @@
 // sed, as GNU and BSD take its arguments.
 
+import { edited, givenComputed, HELP, has, lateValues, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { edited, HELP, has, isComputed, lateValues, scriptFiles, uses, valuesOf } from "./_utility-helpers.ts";
+import { scriptFiles } from "./_scripts.ts";
 import { literalWord, type Word } from "./_words.ts";
 import { readSed } from "./sed-script.ts";
 
@@ -35,11 +36,11 @@ function inspect(invocation: Invocation): Inspection {
   const script = readSed(pieces.flatMap((piece) => (piece.computed ? [] : piece.text)).join("\n"));
   const written = has(invocation, "-i -I") ? [...inputs, ...backupsOf(inputs, suffix?.text)] : [];
   return {
-    files: [...uses(inputs, "read"), ...uses(written, "write"), ...scriptFiles(script)],
+    files: [...uses("read", inputs), ...uses("write", written), ...scriptFiles(script)],
     unknown: lateValues(invocation).filter((word) => !pieces.includes(word) || pieces[0] === word),
     scripts: script.commands.map(literalWord),
     does:
-      (computed && isComputed(computed)) ??
+      (computed && givenComputed(computed)) ??
       script.does ??
       (script.writes.includes("-") ? "writes -" : doubtOf(invocation)),
   };

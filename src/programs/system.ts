@@ -1,7 +1,8 @@
 // Programs that tell about the machine and its processes.
+
 import { isSecretName } from "../secrets/names.ts";
+import { each, HELP, has, letters, NETWORK, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { each, HELP, has, letters, NETWORK, uses, valuesOf } from "./_utility-helpers.ts";
 
 const SHOWS_ARGUMENTS = "can print the arguments and environment of other programs";
 
@@ -13,7 +14,7 @@ function teller(options: string, example: string): ProgramRecord {
 function inspectDate(invocation: Invocation): Inspection {
   if (has(invocation, "-j")) return {};
   const sets = invocation.operands.some(({ template }) => !template.startsWith("+"));
-  return { files: uses(valuesOf(invocation, "-f"), "read"), does: sets ? "sets the clock" : undefined };
+  return { files: uses("read", valuesOf(invocation, "-f")), does: sets ? "sets the clock" : undefined };
 }
 
 function inspectPrintenv({ operands }: Invocation): Inspection {

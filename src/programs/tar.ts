@@ -1,8 +1,8 @@
 // tar. What an archive holds cannot be told from the command.
 
+import { HELP, HERE, uses, within } from "./_helpers.ts";
 import { optionsOf } from "./_options.ts";
 import type { GivenOption, Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { HELP, HERE, uses, within } from "./_utility-helpers.ts";
 import type { Word } from "./_words.ts";
 
 /** A first word with no dash is a cluster of options, whose values follow in order: `tar czf all.tgz src`. */
@@ -37,10 +37,10 @@ function inspect(invocation: Invocation): Inspection {
   const unpacked = has("-x") && !has("-O") ? [folderAt(operands.length) ?? HERE, ...members] : [];
   return {
     files: [
-      ...uses(values("-f"), packs || has("--delete") ? "write" : "read"),
-      ...uses(values("-T", "-X"), "read"),
-      ...uses(packs || has("-d") ? members : [], has("--remove-files") ? "move" : "read", { followsLinks: has("-h") }),
-      ...uses(unpacked, "write"),
+      ...uses(packs || has("--delete") ? "write" : "read", values("-f")),
+      ...uses("read", values("-T", "-X")),
+      ...uses(has("--remove-files") ? "move" : "read", packs || has("-d") ? members : [], { followsLinks: has("-h") }),
+      ...uses("write", unpacked),
     ],
     implies: options.flatMap(({ names, owner, values }) => (owner || values.length > 0 ? [] : names.slice(0, 1))),
     scripts: values("-I", "-F", "--to-command"),

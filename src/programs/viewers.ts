@@ -1,6 +1,6 @@
 // Pagers and editors, from which a person can run or write anything.
+import { each, letters, uses } from "./_helpers.ts";
 import type { ProgramRecord, Records } from "./_record.ts";
-import { each, letters, uses } from "./_utility-helpers.ts";
 
 const PAGES = "opens a pager, which can run commands";
 
@@ -18,7 +18,7 @@ const EDITOR: ProgramRecord = {
   does: "opens an editor",
   inspect({ operands }) {
     const files = operands.filter(({ text }) => !text.startsWith("+"));
-    return { files: [...uses(files, "read"), ...uses(files, "write")] };
+    return { files: [...uses("read", files), ...uses("write", files)] };
   },
   examples: { acting: ["vim README.md"] },
 };

@@ -1,6 +1,6 @@
 // Programs that make, change or remove the files that they are given.
+import { each, edited, fileNamed, HELP, has, letters, uses, valuesOf, within } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { each, edited, fileNamed, HELP, has, letters, uses, valuesOf, within } from "./_utility-helpers.ts";
 
 const ATTRIBUTES = `-R|--recursive -c|--changes -f|--silent|--quiet -v|--verbose -h|--no-dereference --dereference
   --preserve-root --no-preserve-root -H -L -P ${HELP}`;
@@ -12,15 +12,15 @@ function writer(does: string, options: string, example: string, more: ProgramRec
 }
 
 function inspectAttributes(invocation: Invocation): Inspection {
-  const files = invocation.operands.slice(has(invocation, `--reference ${MODES}`) ? 0 : 1);
-  return { files: uses(files, "write", has(invocation, "-R") ? { followsLinks: has(invocation, "-L") } : undefined) };
+  const files = invocation.operands.slice(invocation.given(`--reference ${MODES}`).length > 0 ? 0 : 1);
+  return { files: uses("write", files, has(invocation, "-R") ? { followsLinks: has(invocation, "-L") } : undefined) };
 }
 
 function inspectDd({ operands }: Invocation): Inspection {
   const named = (key: string) =>
     operands.filter(({ template }) => template.startsWith(key)).map((word) => edited(word, (text) => text.slice(3)));
   return {
-    files: [...uses(named("if="), "read"), ...uses(named("of="), "write")],
+    files: [...uses("read", named("if=")), ...uses("write", named("of="))],
     unknown: operands.filter(({ template }) => !/^[a-z]+=/.test(template)),
   };
 }
@@ -32,7 +32,7 @@ function inspectPatch(invocation: Invocation): Inspection {
     invocation.operands.slice(at, at + 1).map((word) => within(folder, word)),
   );
   const changed = has(invocation, "--dry-run -o") ? [] : (original ?? []);
-  return { files: [...uses([...(original ?? []), ...(patch ?? [])], "read"), ...uses(changed, "write")] };
+  return { files: [...uses("read", [...(original ?? []), ...(patch ?? [])]), ...uses("write", changed)] };
 }
 
 export const WRITERS: Records = {
@@ -42,7 +42,7 @@ export const WRITERS: Records = {
     riskyOptions: "--no-preserve-root",
     operands: "delete...",
     does: "removes files",
-    inspect: (invocation) => ({ files: uses(invocation.operands, "delete", has(invocation, "-r") ? {} : undefined) }),
+    inspect: (invocation) => ({ files: uses("delete", invocation.operands, has(invocation, "-r") ? {} : undefined) }),
     examples: { acting: ["rm README.md", "rm -rf src"] },
   },
   rmdir: writer("removes folders", "-p|--parents -v|--verbose --ignore-fail-on-non-empty", "rmdir src", {
@@ -70,8 +70,8 @@ export const WRITERS: Records = {
       fileOptions: { read: "--random-source=" },
       inspect: (invocation) => ({
         files: [
-          ...uses(invocation.operands, "write"),
-          ...uses(has(invocation, "-u --remove") ? invocation.operands : [], "delete"),
+          ...uses("write", invocation.operands),
+          ...uses("delete", has(invocation, "-u --remove") ? invocation.operands : []),
         ],
       }),
     },
@@ -131,8 +131,8 @@ export const WRITERS: Records = {
         const names = invocation.operands.length === 0 && folder ? [fileNamed("tmp.XXXXXXXXXX")] : invocation.operands;
         return {
           files: uses(
-            names.map((name) => within(folder, name)),
             "write",
+            names.map((name) => within(folder, name)),
           ),
         };
       },
