@@ -3,7 +3,7 @@
 import { words } from "../base/text.ts";
 import { currentRecord } from "./_invocation.ts";
 import { couldBeOption, couldBeSeveral, optionsOf, specOf } from "./_options.ts";
-import type { Access, FileUse, GivenOption, Inspection, Invocation, ProgramRecord } from "./_record.ts";
+import type { Access, FileUse, GivenOption, Inspection, Invocation, ProgramRecord, Role } from "./_record.ts";
 import type { Word } from "./_words.ts";
 
 export interface Effects extends Pick<Inspection, "prints"> {
@@ -16,14 +16,14 @@ export interface Effects extends Pick<Inspection, "prints"> {
 const CHANGES: Partial<Record<Access, string>> = { write: "writes", delete: "removes", move: "moves" };
 
 /** Each operand with what the record says it is. */
-function rolesOf(record: ProgramRecord, operands: readonly Word[]): [Word, string][] {
+function rolesOf(record: ProgramRecord, operands: readonly Word[]): [Word, Role][] {
   const roles = words(record.operands ?? "");
   const many = roles.findIndex((role) => role.endsWith("..."));
   const after = roles.length - many - 1;
   return operands.map((word, index) => {
     const fromEnd = operands.length - index;
     const at = many === -1 || index < many ? index : fromEnd <= after ? roles.length - fromEnd : many;
-    return [word, roles[at]?.replace("...", "") ?? "unknown"];
+    return [word, (roles[at]?.replace("...", "") ?? "unknown") as Role];
   });
 }
 
@@ -69,7 +69,7 @@ export function effectsOf(invocation: Invocation): Effects {
   const inspected = record.inspect?.(invocation) ?? {};
   const roles = inspected.files ? [] : rolesOf(record, invocation.operands);
   const inOperands = roles.flatMap(([word, role]): FileUse[] =>
-    role === "text" || role === "unknown" ? [] : [{ word, access: role as Access }],
+    role === "text" || role === "unknown" ? [] : [{ word, access: role }],
   );
   const inOptions = invocation.options.flatMap((option): FileUse[] => {
     const [access, word] = [specOf(option)?.access, option.values.at(-1)];

@@ -13,6 +13,13 @@ export type OptionList = string;
 /** `list` shows a name, a size or a count, but no content. `move` reads a file and takes it away. */
 export type Access = "list" | "read" | "write" | "delete" | "move";
 
+/** What an operand is. `text` names no file, and `unknown` might name any. */
+export type Role = Access | "text" | "unknown";
+type Many = `${Role}...`;
+
+/** A role for each operand, of which one may take any number: `text read...`, `read... write`. */
+export type Operands = Role | Many | `${Role} ${Role | Many}` | `${Many} ${Role}` | `${Role} ${Role} ${Role | Many}`;
+
 /** Records by name, with aliases joined by `|`: `"install|i|add"`. */
 export type Records = Record<string, ProgramRecord>;
 
@@ -51,11 +58,8 @@ export interface ProgramRecord {
   /** The command that this is another name for, in full: `docker push` for `docker image push`. */
   sameAs?: string;
 
-  /**
-   * What each operand is: an `Access`, `text`, or `unknown` where it might be any file. One may end in `...` to take
-   * any number: `text read...`, `read... write`. Operands beyond these are `unknown`.
-   */
-  operands?: string;
+  /** Any operand beyond these is `unknown`. */
+  operands?: Operands;
   /** With none of its active options, it writes nothing, runs nothing, uses no network and prints no secret. */
   looks?: true;
   /** What it does instead, to follow "it": `uses the network`. */

@@ -7,7 +7,7 @@ import { inputThenOutput } from "./readers.ts";
 
 // On a Mac, -i names the input. Read as a switch, it leaves that as an operand.
 const ENCODING = "-d|-D|--decode -i|--ignore-garbage -w|--wrap= -b|--break=";
-const ENCODED_FILES = { read: "--input=", write: "-o|--output=" };
+const ENCODED_FILES: ProgramRecord["fileOptions"] = { read: "--input=", write: "-o|--output=" };
 
 function checksum(name: string, options = ""): ProgramRecord {
   return reader(

@@ -1,7 +1,7 @@
 // GitHub's command line.
 
 import { each, group, NETWORK, uses, VERSION, valuesOf, without, withVersion } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import type { Inspection, Invocation, Operands, ProgramRecord, Records } from "./_record.ts";
 
 const OUTPUT = "--json= -q|--jq= -t|--template= -w|--web";
 const BODY_FILE = "-F|--body-file=";
@@ -10,7 +10,7 @@ const CREATING = "-t|--title= -b|--body= -a|--assignee= -l|--label= -m|--milesto
 const EDITING = `-t|--title= -b|--body= -m|--milestone= --add-assignee= --remove-assignee= --add-label= --remove-label=
   --add-project= --remove-project=`;
 
-const command = (options = "", read = "", operands = "text..."): ProgramRecord => ({
+const command = (options = "", read = "", operands: Operands = "text..."): ProgramRecord => ({
   options,
   fileOptions: { read },
   operands,

@@ -1,5 +1,6 @@
 // The git commands that only answer questions about the index, objects and names.
 
+import type { Tree } from "../model/call.ts";
 import { HERE, has, RUNS, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
@@ -24,7 +25,7 @@ function grepOperands(invocation: Invocation): [Word[], Word[] | undefined] {
   return dashes === -1 ? [rest, undefined] : [rest.slice(0, dashes), rest.slice(dashes + 1)];
 }
 
-const TRACKED = { skipsIgnored: true, excludeFolders: [".git"] };
+const TRACKED: Tree = { skipsIgnored: true, excludeFolders: [".git"] };
 
 function inspectGrep(invocation: Invocation): Inspection {
   const [before, after] = grepOperands(invocation);

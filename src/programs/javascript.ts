@@ -12,9 +12,9 @@ import {
   running,
   withVersion,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import type { Inspection, Invocation, ProgramRecord, Records, Runner } from "./_record.ts";
 
-const PACKAGE_RUNNER = { ...RUNNER, takesPackage: true } as const;
+const PACKAGE_RUNNER: Runner = { ...RUNNER, takesPackage: true };
 const PUBLISH = "--tag= --access= --otp= --dry-run";
 const SETTINGS = "works on an account or its settings";
 
