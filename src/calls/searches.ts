@@ -1,24 +1,17 @@
 // An agent's own search tools, which take a folder and a glob.
+import { expandGlob } from "../base/braces.ts";
 import { asString } from "../base/json.ts";
 import type { Call, Operation, Tree } from "../model/call.ts";
 import { pathOperation } from "./files.ts";
 import { argumentsOf, type Reader, readAs, withOperations } from "./tools.ts";
 
 const MOST_GLOBS = 64;
-const BRACES = /\{([^{}]*)\}/;
 
 /** `*.{js,ts}` is two globs. Nothing, if there are too many. */
 function alternatives(globs: string[]): string[] | undefined {
   if (globs.length > MOST_GLOBS) return undefined;
-  if (!globs.some((glob) => BRACES.test(glob))) return globs;
-  return alternatives(
-    globs.flatMap(
-      (glob) =>
-        BRACES.exec(glob)?.[1]
-          ?.split(",")
-          .map((choice) => glob.replace(BRACES, () => choice)) ?? glob,
-    ),
-  );
+  const all = globs.flatMap((glob) => expandGlob(glob, MOST_GLOBS));
+  return all.length <= MOST_GLOBS && all.every((glob) => glob !== undefined) ? all : undefined;
 }
 
 function inFolderOf({ operations }: Call, glob: string): string {

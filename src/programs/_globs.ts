@@ -3,8 +3,6 @@
 import { isOnlyGlob } from "./_helpers.ts";
 import type { Word } from "./_words.ts";
 
-const MOST_ALTERNATIVES = 32;
-
 /** A name, with no special character but `*` and `?`. */
 export const isSimple = (glob: string): boolean => /^[^/\\[\]{}\s]+$/.test(glob);
 
@@ -20,11 +18,4 @@ export const simpleGlobs = (words: readonly Word[]): string[] =>
 export function allSimple(globs: readonly (string | undefined)[]): string[] | undefined {
   const known = globs.filter((glob) => glob !== undefined).filter(isSimple);
   return known.length > 0 && known.length === globs.length ? known : undefined;
-}
-
-/** `*.{ts,js}` as `*.ts` and `*.js`. Anything harder is left whole. */
-export function alternatives(glob: string): string[] {
-  const [, before, choices, after] = /^([^{}\\[]*)\{([^{}\\[]+)\}([^{}]*)$/.exec(glob) ?? [];
-  const all = choices?.split(",").map((choice) => `${before}${choice}${after}`);
-  return all && all.length <= MOST_ALTERNATIVES && !/^,|,,|,$/.test(choices ?? "") ? all : [glob];
 }

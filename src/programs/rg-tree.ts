@@ -1,9 +1,10 @@
 // Which files rg goes through beneath a folder.
 
+import { expandGlob } from "../base/braces.ts";
 import { lookUp } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import type { Tree } from "../model/call.ts";
-import { allSimple, alternatives, globText, isSimple } from "./_globs.ts";
+import { allSimple, globText, isSimple } from "./_globs.ts";
 import { has, valuesOf } from "./_helpers.ts";
 import type { Invocation } from "./_record.ts";
 
@@ -42,6 +43,14 @@ export const TYPES: Record<string, string> = {
 
 const NO_IGNORE = `-u --no-ignore --no-ignore-dot --no-ignore-exclude --no-ignore-global --no-ignore-parent --no-ignore-vcs
   --ignore-file --ignore-file-case-insensitive`;
+
+const MOST_ALTERNATIVES = 32;
+/** One pair of braces with no empty choice, which every version of rg reads alike. */
+const PLAIN_BRACES = /^[^{}\\[]*\{[^{}\\[,]+(,[^{}\\[,]+)*\}[^{}]*$/;
+
+/** `*.{ts,js}` as `*.ts` and `*.js`. Anything harder is left whole. */
+const alternatives = (glob: string): string[] =>
+  (PLAIN_BRACES.test(glob) && expandGlob(glob, MOST_ALTERNATIVES)) || [glob];
 
 const isNegative = (glob: string | undefined): boolean => glob?.startsWith("!") ?? false;
 

@@ -1,6 +1,5 @@
 // What a command's words become, as far as the line and the disk say: braces, known variables and globs.
-import type * as Braces from "brace-expansion";
-import { lazyPackage } from "../../base/lazy.ts";
+import { expandBraces } from "../../base/braces.ts";
 import { anchor, isRelative } from "../../model/place.ts";
 import { ONE, plain, STAR } from "../../pattern/alphabet.ts";
 import { spend } from "../../pattern/budget.ts";
@@ -8,8 +7,6 @@ import { HOLE, literalWord, type Piece, type Word } from "../../programs/_words.
 import type { Site } from "../context.ts";
 import { filesMatching } from "../glob-walk.ts";
 import { allowForMatches, COSTS, type LineBudget } from "./budget.ts";
-
-const braces = lazyPackage<typeof Braces>("brace-expansion");
 
 export const MAX_BRACE_NAMES = 256;
 const MAX_COMBINATIONS = 1000;
@@ -39,11 +36,7 @@ function choicesFor(piece: Piece, next: Piece | undefined, values: ReadonlyMap<s
   if (piece.type === "text") return [plain(piece.text)];
   if (piece.type === "glob") return [asGlob(piece.text)];
   if (piece.type === "braces")
-    return /["'\\$`]/.test(piece.text)
-      ? undefined
-      : braces()
-          .expand(piece.text, { max: MAX_BRACE_NAMES + 1 })
-          .map(asGlob);
+    return /["'\\$`]/.test(piece.text) ? undefined : expandBraces(piece.text, MAX_BRACE_NAMES)?.map(asGlob);
   const value = piece.type === "variable" ? values.get(piece.name) : undefined;
   // Unquoted, bash splits and globs a value and zsh does not. To zsh, `$f:h` is the folder of `$f`.
   const differs =
