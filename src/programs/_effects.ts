@@ -1,6 +1,7 @@
 // What an invocation would do, going by its record.
 
 import { words } from "../base/text.ts";
+import { givenUnclear } from "./_helpers.ts";
 import { currentRecord } from "./_invocation.ts";
 import { couldBeOption, couldBeSeveral, optionsOf, specOf } from "./_options.ts";
 import type { Access, FileUse, GivenOption, Inspection, Invocation, ProgramRecord, Role } from "./_record.ts";
@@ -31,7 +32,7 @@ function hasActiveOptions(record: ProgramRecord): boolean {
   return [...optionsOf(record).values()].some(({ does, access }) => does ?? (access && CHANGES[access]));
 }
 
-/** Values whose later words would be operands. A glob that is joined to its option only repeats the option. */
+/** Values that could become several words, of which the later ones are operands. `--include=*.ts` could not. */
 function spreadValues({ values, written }: GivenOption): Word[] {
   return values.filter((value) => value.splits || (written.includes(value) && couldBeSeveral(value)));
 }
@@ -55,7 +56,7 @@ function whatItDoes(invocation: Invocation, inspected: Inspection, files: FileUs
     const does = specOf(option)?.does;
     if (does) return `${does}, with ${option.names.at(-1)}`;
   }
-  if (invocation.unsure.length > 0) return `is given ${invocation.unsure[0]}, which is not fully understood`;
+  if (invocation.unsure.length > 0) return givenUnclear(invocation.unsure[0]);
   const spread = invocation.options.flatMap(spreadValues)[0];
   if (spread) return `is given ${spread.text}, which is computed and could be several words`;
   const loose = whereOptionsCouldBe(invocation).find(couldBeOption);

@@ -13,7 +13,7 @@ import type {
   Records,
   Runner,
 } from "./_record.ts";
-import { HOLE, joinWords, literalWord, type Word } from "./_words.ts";
+import { edited, HOLE, joinWords, literalWord, type Word } from "./_words.ts";
 
 // Reasons, each to follow "it".
 
@@ -21,10 +21,14 @@ export const NETWORK = "uses the network";
 export const PROJECT_CODE = "runs the project's code";
 export const INSTALLS = "changes what is installed";
 export const PUBLISHES = "changes what a registry holds";
+export const ACCOUNT = "works on an account or its settings";
+export const CACHE = "works on the cache";
+export const SETTINGS = "works on its settings";
 export const RUNS = "runs another program";
 export const NAMES_FILES = "opens the files that another file names";
 export const PRINTS_SETTINGS = "prints settings that may hold a secret";
 export const givenComputed = (word: Word): string => `is given ${word.text}, which is computed`;
+export const givenUnclear = (text: string | undefined): string => `is given ${text}, which is not fully understood`;
 
 // Lists of options.
 
@@ -50,7 +54,7 @@ export const valuesOf = (invocation: Invocation, names: string): Word[] =>
 export const afterDashes = ({ operands, beforeDashes }: Invocation): Word[] =>
   beforeDashes === undefined ? [] : operands.slice(beforeDashes);
 
-/** BSD's programs take no option after an operand, so there its value is one more file. */
+/** The values of options that follow an operand. BSD's programs take no option there, so to them each is a file. */
 export const lateValues = ({ options }: Invocation): Word[] =>
   options.flatMap(({ operandsBefore, written }) => (operandsBefore ? written.slice(1) : []));
 
@@ -69,11 +73,7 @@ export const isOnlyGlob = ({ computed, splits, sources, text }: Word): boolean =
 /** A path that a program finds inside an argument, where a tilde is only a character. */
 export const fileNamed = (text: string): Word => ({ ...literalWord(text), path: text.replace(/^~/, "./~") });
 
-/** A word with the same edit made to each of its texts. */
-export function edited(word: Word, edit: (text: string) => string): Word {
-  return { ...word, text: edit(word.text), template: edit(word.template), path: edit(word.path) };
-}
-
+/** The path from that folder, unless it is absolute. */
 export function within(folder: Word | undefined, word: Word): Word {
   if (!folder || /^[/~]/.test(word.path)) return word;
   return {
@@ -86,13 +86,14 @@ export function within(folder: Word | undefined, word: Word): Word {
   };
 }
 
-/** A word without the part that matches. What is left is literal if all that was computed went with that part. */
+export const allWithin = (folder: Word | undefined, files: readonly Word[]): Word[] =>
+  files.map((word) => within(folder, word));
+
+/** A word without the part that matches. If nothing computed is left, it is literal. */
 export function without(word: Word, part: RegExp): Word {
   if (!part.test(word.template)) return word;
-  const cut = (text: string): string => text.replace(part, "");
-  const template = cut(word.template);
-  if (!template.includes(HOLE)) return literalWord(template);
-  return { ...word, text: cut(word.text), template, path: cut(word.path) };
+  const rest = edited(word, (text) => text.replace(part, ""));
+  return rest.template.includes(HOLE) ? rest : literalWord(rest.template);
 }
 
 /** Several words as one piece of shell text. */
@@ -113,13 +114,14 @@ export const running = (command: readonly Word[], scripts: Word[] = []): Inspect
   scripts,
 });
 
-/** It hands these words to a program that the line does not name at that place. */
+/** It runs `program` with these words, as `pnpm recursive test` runs `pnpm -r test`. */
 export const handingTo = (program: string, rest: readonly Word[]): Inspection =>
   running([...words(program).map(literalWord), ...rest]);
 
 /**
- * For a program whose one trap is an option that names a list of files. As an active option it would refuse
- * `wc -l *.ts`, though a file's name has no slash with which to point anywhere else.
+ * For a program that only looks, unless an option names a list of files. In `activeOptions`, that option would make
+ * `wc -l *.ts` do more than look, since a glob could match a file named like it. But such a name holds no slash, so
+ * it cannot lead out of the folder.
  */
 export function refuseLists(invocation: Invocation, names: string): Inspection {
   if (has(invocation, names)) return { does: NAMES_FILES };
@@ -130,7 +132,6 @@ export function refuseLists(invocation: Invocation, names: string): Inspection {
 
 // Records.
 
-export const RUNNER: Runner = { as: "runner" };
 /** For a runner whose options may come anywhere. Only `inspect` can then say what it runs. */
 export const INSPECTED_RUNNER: Runner = { as: "runner", after: Number.POSITIVE_INFINITY };
 
@@ -138,13 +139,16 @@ export const INSPECTED_RUNNER: Runner = { as: "runner", after: Number.POSITIVE_I
 export const each = (names: string, record: ProgramRecord): Records =>
   Object.fromEntries(words(names).map((name) => [name, record]));
 
-/** A command that only gathers others, of which no more is known than their names and what they do. */
+/** A command with subcommands. Of those in `names`, only `does` is known. Those in `detailed` have a record. */
 export const group = (does: string, names: string, detailed: Records = {}): ProgramRecord => ({
   does,
   subcommands: { ...each(names, { does }), ...detailed },
 });
 
-/** A program that prints what it makes of its operands' content. */
+/** A command that does more than look, and whose operands are names of things other than files. */
+export const onNames = (does: string, options = ""): ProgramRecord => ({ options, operands: "text...", does });
+
+/** A program that reads the files in its operands, and only prints. */
 export function reader(options: string, more: ProgramRecord = {}): ProgramRecord {
   return {
     options: `${options} ${HELP}`,
@@ -155,7 +159,7 @@ export function reader(options: string, more: ProgramRecord = {}): ProgramRecord
   };
 }
 
-/** The record, which only looks when it is given nothing but one of these options. */
+/** Adds options such as `-v|--version`. Given one of them and nothing else, the program only looks. */
 export function withVersion(options: string, record: ProgramRecord): ProgramRecord {
   const names = options.replaceAll("|", " ");
   const asksVersion = (invocation: Invocation): boolean =>

@@ -4,7 +4,7 @@ import { words as split } from "../base/text.ts";
 import { type Named, programName, recordOf, subcommandOf } from "./_catalogue.ts";
 import { type OptionSpec, optionsOf } from "./_options.ts";
 import type { Invocation, ProgramRecord } from "./_record.ts";
-import { literalWord, type Word } from "./_words.ts";
+import { edited, literalWord, type Word } from "./_words.ts";
 
 /** For an option that no record lists: whether to read the next word as its value. `count` is how many came before. */
 export type Guess = (count: number) => boolean;
@@ -51,7 +51,7 @@ function findShorthand(invocation: Invocation, name: string): string | undefined
   return owner?.shorthands?.[name];
 }
 
-/** The one long option that starts so. */
+/** The long option that `start` is short for, if there is only one. */
 function completeSpec(invocation: Invocation, start: string): OptionSpec | undefined {
   const syntax = syntaxOf(invocation);
   if (!/^--./.test(start) || syntax === "words" || syntax === "cobra") return undefined;
@@ -71,8 +71,7 @@ function completeSpec(invocation: Invocation, start: string): OptionSpec | undef
 function tail(word: Word, from: number): Word {
   if (!word.computed) return literalWord(word.text.slice(from));
   const isAligned = word.template.startsWith(word.text.slice(0, from));
-  const cut = (text: string): string => text.slice(from);
-  return isAligned ? { ...word, text: cut(word.text), template: cut(word.template), path: cut(word.path) } : word;
+  return isAligned ? edited(word, (text) => text.slice(from)) : word;
 }
 
 const isOption = ({ text }: Word): boolean => text.length > 1 && text.startsWith("-");
@@ -189,7 +188,7 @@ export function readInvocation(words: readonly Word[], guess = NO_VALUES): Invoc
 export const readWith = (record: ProgramRecord, args: readonly Word[], guess = NO_VALUES): Invocation =>
   read({ name: "", record }, "", args, guess);
 
-/** Which unknown options take a value is tried with none, with each, and with all. */
+/** An unknown option may take a value. So the line is read as if none did, as if each one did, and as if all did. */
 export function everyReading(readBy: (guess: Guess) => Invocation): [Invocation, ...Invocation[]] {
   let unsure = 0;
   const first = readBy((count) => {

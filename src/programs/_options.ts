@@ -1,4 +1,4 @@
-// A record's option lists, as one index by name, and what a computed word might be among options.
+// Looks up a record's options by name, and tells whether a computed word could be an option.
 
 import { words } from "../base/text.ts";
 import type { Access, OptionList, ProgramRecord } from "./_record.ts";

@@ -69,7 +69,7 @@ export interface ProgramRecord {
   /** Given no file, and no options but these, it prints only whole lines of its input. */
   keepsLines?: string;
   runs?: Runner;
-  /** For what a list cannot say. Each member that it returns replaces the one worked out from the lists. */
+  /** For what the fields above cannot say. Each field that it returns replaces what they would give. */
   inspect?(invocation: Invocation): Inspection;
 
   /** Lines that only look, and lines that do more. Tests check both, and searches for a witness start from them. */
@@ -142,9 +142,9 @@ export interface FileUse {
   access: Access;
   /** If it is a folder, these files beneath it are accessed too. */
   tree?: Tree;
-  /** If it is a folder, what is accessed is each of these files' names within it, as in `cp a b dir`. */
+  /** The files that land in it if it is a folder: `cp a b dir` writes `dir/a` and `dir/b`. */
   receives?: Word[];
-  /** It was not named, and a pipe or a file on standard input is searched in its place. */
+  /** The program chose it, as `rg` chooses `.`, and reads standard input instead if that is a pipe or a file. */
   unlessPiped?: true;
 }
 
@@ -162,8 +162,8 @@ export interface Inspection {
   /** Shell text that it runs. */
   scripts?: Word[];
   /**
-   * The paths that it prints or passes as `{}`, if it prints nothing else itself. A command that it runs may print
-   * anything. A folder among the paths may hold files that the tree leaves out.
+   * Set if it prints only paths, or passes them as `{}`: these are the paths. It says nothing of what a command that
+   * it runs prints. One of the paths may be a folder, and hold files that `tree` leaves out.
    */
   prints?: FileUse[];
 }

@@ -2,7 +2,7 @@
 import { fileNamed, uses } from "./_helpers.ts";
 import type { FileUse } from "./_record.ts";
 
-/** What a script would do. A reader that loses its way reports what it found until then. */
+/** What a script would do. If part of it is not understood, this holds what came before that part. */
 export interface ScriptEffects {
   reads: string[];
   writes: string[];

@@ -37,6 +37,11 @@ export function literalWord(text: string): Word {
   return { text, template: text, path: text, computed: false, splits: false, sources: [] };
 }
 
+/** A word with the same edit made to each of its texts. */
+export function edited(word: Word, edit: (text: string) => string): Word {
+  return { ...word, text: edit(word.text), template: edit(word.template), path: edit(word.path) };
+}
+
 /** A word in which `placeholder` is replaced at run time, as `{}` is by `find`. */
 export function withPlaceholder(
   word: Word,

@@ -1,6 +1,7 @@
 // Compressors, zip and unzip. What an archive holds cannot be told from the command.
-import { each, edited, HELP, HERE, has, letters, reader, uses, valuesOf, within } from "./_helpers.ts";
+import { allWithin, each, HELP, HERE, has, letters, reader, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import { edited } from "./_words.ts";
 
 const PACKING = `-c|--stdout|--to-stdout -d|--decompress|--uncompress -z|--compress -f|--force -k|--keep -l|--list -t|--test
   -n|--no-name -N|--name -q|--quiet -v|--verbose -r|--recursive -S|--suffix= -T|--threads= -e|--extreme --fast --best
@@ -43,7 +44,7 @@ function inspectUnzip(invocation: Invocation): Inspection {
   const archive = uses("read", invocation.operands.slice(0, 1));
   if (has(invocation, "-l -t -p -c -v -z -Z")) return { files: archive };
   const folder = valuesOf(invocation, "-d").at(-1);
-  const members = invocation.operands.slice(1).map((word) => within(folder, word));
+  const members = allWithin(folder, invocation.operands.slice(1));
   return { files: [...archive, ...uses("write", [folder ?? HERE, ...members])] };
 }
 

@@ -1,4 +1,4 @@
-// awk, in each of its makes.
+// awk, gawk, mawk and nawk.
 
 import { each, givenComputed, has, NETWORK, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";

@@ -1,8 +1,8 @@
 // Programs that dump, encode, compare or sum up their files.
 
-import { simpleGlobs } from "./_globs.ts";
-import { each, has, letters, RUNS, reader, refuseLists, uses, valuesOf } from "./_helpers.ts";
+import { each, givenUnclear, has, letters, RUNS, reader, refuseLists, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import { simpleGlobs } from "./_search.ts";
 import { inputThenOutput } from "./readers.ts";
 
 // On a Mac, -i names the input. Read as a switch, it leaves that as an operand.
@@ -19,14 +19,12 @@ function checksum(name: string, options = ""): ProgramRecord {
   );
 }
 
-/** xxd goes by an option's first letter, so what seems a cluster may leave a value to be its output. */
+/** xxd reads only an option's first letter. In `xxd -ul a b`, `-l` takes no value, and b is written. */
 function inspectXxd(invocation: Invocation): Inspection {
-  const odd = invocation.options.find(({ names, written: [word] }) => {
-    return !names.includes(word?.text ?? "") && !/^-[cglos][-+]?\d/.test(word?.text ?? "");
-  });
-  return odd
-    ? { does: `is given ${odd.written[0]?.text}, which is not fully understood` }
-    : inputThenOutput(invocation);
+  const odd = invocation.options.find(
+    ({ names, written: [word] }) => !names.includes(word?.text ?? "") && !/^-[cglos][-+]?\d/.test(word?.text ?? ""),
+  );
+  return odd ? { does: givenUnclear(odd.written[0]?.text) } : inputThenOutput(invocation);
 }
 
 /** Even without -r, it compares the files at the top of two folders. */

@@ -74,16 +74,14 @@ const terraform = (program: string): ProgramRecord => ({
 export const CLOUD: Records = {
   terraform: terraform("terraform"),
   tofu: terraform("tofu"),
-  aws: {
-    ...withVersion("--version", {
-      options: `--profile= --endpoint-url= --ca-bundle= --no-verify-ssl --no-sign-request --debug --cli-binary-format=
-        --cli-auto-prompt --recursive --force --dryrun --dry-run --delete --exclude= --include=`,
-    }),
+  aws: withVersion("--version", {
+    options: `--profile= --endpoint-url= --ca-bundle= --no-verify-ssl --no-sign-request --debug --cli-binary-format=
+      --cli-auto-prompt --recursive --force --dryrun --dry-run --delete --exclude= --include=`,
     neutralOptions: `--region= --output= --query= --color= --no-paginate --no-cli-pager --no-cli-auto-prompt
       --cli-read-timeout= --cli-connect-timeout=`,
     does: NETWORK,
     examples: { looking: ["aws --version"], acting: ["aws s3 ls", "aws s3 ls --version"] },
-  },
+  }),
   gcloud: {
     options: `--account= --project= --billing-project= --configuration= --impersonate-service-account= --access-token-file=
       --trace-token= --log-http -q|--quiet`,

@@ -1,10 +1,10 @@
 // Programs that copy, move or link files.
 
 import type { Tree } from "../model/call.ts";
-import { edited, HELP, HERE, has, letters, RUNS, uses, valuesOf, within } from "./_helpers.ts";
+import { allWithin, HELP, HERE, has, letters, RUNS, uses, valuesOf } from "./_helpers.ts";
 import { couldBeSeveral } from "./_options.ts";
 import type { Access, FileUse, Inspection, Invocation, Records } from "./_record.ts";
-import type { Word } from "./_words.ts";
+import { edited, type Word } from "./_words.ts";
 
 const COMMON = `-b --backup? -S|--suffix= -t|--target-directory= -T|--no-target-directory -v|--verbose ${HELP}`;
 const FORCE = "-f|--force -i|--interactive";
@@ -22,19 +22,12 @@ function transfer(invocation: Invocation, access: Access, tree?: Tree): Inspecti
   if (!target) return { files: [] };
   // A glob in the last place may hold sources as well as the destination.
   const sources = folder || couldBeSeveral(target) ? operands : operands.slice(0, -1);
-  const whole =
-    invocation.given("--parents").length > 0
-      ? sources.map((word) =>
-          within(
-            target,
-            edited(word, (text) => `./${text}`),
-          ),
-        )
-      : [];
+  const parents = invocation.given("--parents").length > 0 ? sources : [];
+  const whole = parents.map((word) => edited(word, (text) => `./${text}`));
   const written = has(invocation, "-T")
     ? uses("write", [target], tree && {})
     : destination(target, sources, !!tree && access === "read");
-  return { files: [...uses(access, sources, tree), ...written, ...uses("write", whole)] };
+  return { files: [...uses(access, sources, tree), ...written, ...uses("write", allWithin(target, whole))] };
 }
 
 export const COPIERS: Records = {

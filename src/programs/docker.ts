@@ -1,12 +1,12 @@
 // Docker and Compose, and Podman, which takes the same commands.
 
-import { each, group, PUBLISHES, RUNNER, running, valuesOf, without, withVersion } from "./_helpers.ts";
+import { each, group, onNames, PUBLISHES, running, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
 
 const DAEMON = "talks to the container daemon";
 
-const named = (options = ""): ProgramRecord => ({ options, operands: "text...", does: DAEMON });
+const named = (options = ""): ProgramRecord => onNames(DAEMON, options);
 
 /** The folders of this machine that a container is given. */
 const mounted = (invocation: Invocation): Word[] => [
@@ -29,7 +29,7 @@ const inContainer = (options: string): ProgramRecord => ({
     `-d|--detach -e|--env= -i|--interactive -t|--tty -u|--user= -w|--workdir= --privileged --detach-keys= ${options}`,
   ),
   fileOptions: { read: "--env-file= --env-from-file= --label-file=", write: "--cidfile=" },
-  runs: { ...RUNNER, elsewhere: true },
+  runs: { as: "runner", elsewhere: true },
   inspect: inspectContainer,
 });
 

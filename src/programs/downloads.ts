@@ -1,8 +1,8 @@
 // curl and wget.
 
-import { edited, HELP, has, NETWORK, uses, valuesOf, within } from "./_helpers.ts";
+import { allWithin, HELP, has, NETWORK, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import type { Word } from "./_words.ts";
+import { edited, type Word } from "./_words.ts";
 
 /** The part of each word that a pattern's first group matches. */
 function parts(words: readonly Word[], pattern: RegExp): Word[] {
@@ -28,14 +28,12 @@ function inspectCurl(invocation: Invocation): Inspection {
   ];
   const folder = values("--output-dir").at(-1);
   const saved = [...values("-o"), ...(has(invocation, "-O --remote-name-all") ? lastNames(urls) : [])];
+  const kept = saved.filter(({ text }) => text !== "/dev/null");
   return {
     files: [
       ...uses(has(invocation, "-T") ? "write" : "read", local),
       ...uses("read", sent),
-      ...uses(
-        "write",
-        saved.filter(({ text }) => text !== "/dev/null").map((word) => within(folder, word)),
-      ),
+      ...uses("write", allWithin(folder, kept)),
     ],
   };
 }
@@ -43,12 +41,7 @@ function inspectCurl(invocation: Invocation): Inspection {
 function inspectWget(invocation: Invocation): Inspection {
   const folder = valuesOf(invocation, "-P").at(-1);
   const names = has(invocation, "-O --spider") ? [] : lastNames(invocation.operands);
-  return {
-    files: uses(
-      "write",
-      names.map((name) => within(folder, name)),
-    ),
-  };
+  return { files: uses("write", allWithin(folder, names)) };
 }
 
 export const DOWNLOADS: Records = {

@@ -1,10 +1,10 @@
 // fd, which Debian calls fdfind.
 
 import type { Tree } from "../model/call.ts";
-import { allSimple, simpleGlobs } from "./_globs.ts";
 import { has, orHere, RUNS, uses, valuesOf, within } from "./_helpers.ts";
 import { couldBeSeveral } from "./_options.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
+import { allSimple, simpleGlobs } from "./_search.ts";
 import { literalWord, OPAQUE, type Word, withPlaceholder } from "./_words.ts";
 
 const PLACEHOLDERS = ["{}", "{/}", "{//}", "{.}", "{/.}"];

@@ -1,7 +1,7 @@
 // Which files can reach each of find's actions, as far as their names tell.
 
 import type { Tree } from "../model/call.ts";
-import { allSimple, isSimple } from "./_globs.ts";
+import { allSimple, isSimple } from "./_search.ts";
 import { RUNNING, type Term, WRITING } from "./find-expression.ts";
 
 const ACTIONS = [...RUNNING, ...WRITING, "-delete", "-print", "-print0", "-printf", "-ls"];
@@ -37,7 +37,7 @@ function excluding(term: Term | undefined, bound: Tree): Tree {
   return { ...bound, excludeFolders: [...(bound.excludeFolders ?? []), folder] };
 }
 
-// Each of these takes a bound on the files that get so far, and returns one on those for which it is true.
+// Each `read…` takes the files that can reach a part of the expression, and returns those that can pass it.
 
 function readTerm(walk: Walk, bound: Tree): Tree {
   if (accept(walk, "!", "-not")) {

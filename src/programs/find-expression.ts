@@ -1,7 +1,7 @@
 // Reads find's arguments: start points, then an expression.
 
 import { words } from "../base/text.ts";
-import { givenComputed, isOnlyGlob } from "./_helpers.ts";
+import { givenComputed, givenUnclear, isOnlyGlob } from "./_helpers.ts";
 import { couldBeSeveral } from "./_options.ts";
 import { HOLE, type Word } from "./_words.ts";
 
@@ -36,7 +36,7 @@ export const VALUED =
 const OPERATORS = words("( ) ! ,");
 const ACTING = [...RUNNING, ...WRITING, "-delete", "-files0-from"];
 const NEWER = [..."aBcm"].flatMap((own) => [..."aBcmt"].map((other) => `-newer${own}${other}`));
-/** Even a test, where none was expected, can take a word for its value and leave the next to act. */
+/** A computed word is unsafe even if it can only become a test: as `-name`, it takes the next word and shifts the rest. */
 const KNOWN = [...ACTING, ...BARE, ...VALUED, ...NEWER, ...OPERATORS];
 
 function valueCount(name: string, next: Word | undefined): number | undefined {
@@ -85,7 +85,7 @@ export function readFind(operands: readonly Word[]): FindArguments {
     const values = rest.splice(0, count ?? 0);
     found.terms.push({ name, values });
     if (isCommand) rest.shift();
-    // A glob's later matches stand where actions do, but only if it can match one.
+    // A glob's second match stands where an action could. That matters only if it can match a word that find knows.
     const escapes = (value: Word): boolean =>
       isCommand
         ? couldBe(value, [";", "+", "{}"])
@@ -94,6 +94,6 @@ export function readFind(operands: readonly Word[]): FindArguments {
     if (name === "-follow") found.followsLinks = true;
   }
   if (loose[0]) found.doubt = `${givenComputed(loose[0])} and could be an action`;
-  if (found.stray[0]) found.doubt = `is given ${found.stray[0].text}, which is not fully understood`;
+  if (found.stray[0]) found.doubt = givenUnclear(found.stray[0].text);
   return found;
 }

@@ -1,6 +1,6 @@
 // GitHub's command line.
 
-import { each, group, NETWORK, uses, VERSION, valuesOf, without, withVersion } from "./_helpers.ts";
+import { each, group, NETWORK, SETTINGS, uses, VERSION, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, Operands, ProgramRecord, Records } from "./_record.ts";
 
 const OUTPUT = "--json= -q|--jq= -t|--template= -w|--web";
@@ -30,12 +30,8 @@ const DISCUSSION: Records = {
 /** A field's value is sent from a file if it is `KEY=@FILE`. */
 function fieldFiles(invocation: Invocation): Inspection {
   const fields = valuesOf(invocation, "--field").filter(({ text }) => /^[^=]*=@/.test(text));
-  return {
-    files: uses(
-      "read",
-      fields.map((word) => without(word, /^[^=]*=@/)),
-    ),
-  };
+  const files = fields.map((word) => without(word, /^[^=]*=@/));
+  return { files: uses("read", files) };
 }
 
 const RELEASING = `-t|--title= -n|--notes= --target= -d|--draft -p|--prerelease --latest --generate-notes --notes-start-tag=
@@ -132,8 +128,8 @@ export const GH: Records = {
         "works on extensions",
         "browse create exec install list|ls remove|uninstall search upgrade",
       ),
-      alias: group("works on its settings", "delete import list|ls set"),
-      config: group("works on its settings", "clear-cache get list|ls set"),
+      alias: group(SETTINGS, "delete import list|ls set"),
+      config: group(SETTINGS, "clear-cache get list|ls set"),
       "codespace|cs": group(NETWORK, "code cp create delete edit list|ls logs ports rebuild ssh stop view"),
       project: group(
         NETWORK,

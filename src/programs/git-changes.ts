@@ -8,13 +8,13 @@ import {
   INSPECTED_RUNNER,
   joined,
   NETWORK,
-  RUNNER,
+  onNames,
   RUNS,
   running,
   uses,
   valuesOf,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import type { Inspection, Invocation, Records } from "./_record.ts";
 import { STASH_LIST, STASH_SHOW } from "./git-history.ts";
 import { pathsOf } from "./git-paths.ts";
 
@@ -36,7 +36,7 @@ const PICKING = `--quit --continue --abort --skip --cleanup= -n|--no-commit -e|-
 const STASHING = `-k|--keep-index --no-keep-index -S|--staged -p|--patch -q|--quiet -u|--include-untracked -a|--all
   -m|--message= --pathspec-file-nul`;
 
-/** An option that is not understood may be the one that turns it off again. */
+/** An unknown option may turn this one off again, as `--no-dry-run` does. */
 const surelyHas = (invocation: Invocation, names: string): boolean =>
   has(invocation, names) && invocation.unsure.length === 0;
 
@@ -77,36 +77,33 @@ function inspectForeach({ operands }: Invocation): Inspection {
   return operands.length === 1 ? running([], [joined(operands)]) : running(operands);
 }
 
-/** It changes no file, but it puts one into the history, so a deny of edits has a say too. */
+/** It changes no file, but it puts files into the history. As `unknown`, they also meet a deny of edits. */
 const storesPaths = ({ operands }: Invocation): Inspection => ({
   files: uses("read", pathsOf(operands)),
   unknown: pathsOf(operands),
 });
-const named = (does: string, options = ""): ProgramRecord => ({ options, operands: "text...", does });
 
 const FILTERS = `--setup= --env-filter= --tree-filter= --index-filter= --parent-filter= --msg-filter= --commit-filter=
   --tag-name-filter=`;
 
 export const CHANGES: Records = {
   "add|stage": {
-    ...named(
-      INDEX,
-      `-n|--dry-run -v|--verbose -i|--interactive -p|--patch -e|--edit -f|--force -u|--update --renormalize
-        -N|--intent-to-add -A|--all|--no-ignore-removal --ignore-removal|--no-all --refresh --ignore-errors --ignore-missing
-        --sparse --chmod= --pathspec-file-nul`,
-    ),
+    options: `-n|--dry-run -v|--verbose -i|--interactive -p|--patch -e|--edit -f|--force -u|--update --renormalize
+      -N|--intent-to-add -A|--all|--no-ignore-removal --ignore-removal|--no-all --refresh --ignore-errors --ignore-missing
+      --sparse --chmod= --pathspec-file-nul`,
+    operands: "text...",
+    does: INDEX,
     fileOptions: { read: PATHSPEC_FILE },
     inspect: storesPaths,
   },
   commit: {
-    ...named(
-      COMMITS,
-      `-q|--quiet -v|--verbose --author= --date= -m|--message= -c|--reedit-message= -C|--reuse-message= --fixup= --squash=
-        --reset-author --trailer= -s|--signoff --no-signoff -e|--edit --no-edit --cleanup= --status --no-status
-        -S|--gpg-sign? --no-gpg-sign -a|--all -i|--include --interactive -p|--patch -o|--only -n|--no-verify --verify
-        --dry-run --short --branch --ahead-behind --porcelain --long -z|--null --amend --no-post-rewrite
-        -u|--untracked-files? --pathspec-file-nul --allow-empty --allow-empty-message`,
-    ),
+    options: `-q|--quiet -v|--verbose --author= --date= -m|--message= -c|--reedit-message= -C|--reuse-message= --fixup= --squash=
+      --reset-author --trailer= -s|--signoff --no-signoff -e|--edit --no-edit --cleanup= --status --no-status
+      -S|--gpg-sign? --no-gpg-sign -a|--all -i|--include --interactive -p|--patch -o|--only -n|--no-verify --verify
+      --dry-run --short --branch --ahead-behind --porcelain --long -z|--null --amend --no-post-rewrite
+      -u|--untracked-files? --pathspec-file-nul --allow-empty --allow-empty-message`,
+    operands: "text...",
+    does: COMMITS,
     fileOptions: { read: `-F|--file= -t|--template= ${PATHSPEC_FILE}` },
     inspect: storesPaths,
   },
@@ -118,24 +115,24 @@ export const CHANGES: Records = {
     does: "changes the index, the branch or the working tree",
   },
   checkout: {
-    ...named(FILES, `${SWITCHING} ${BRANCHING} ${RESTORING} -b= -B= -l -f|--force`),
+    ...onNames(FILES, `${SWITCHING} ${BRANCHING} ${RESTORING} -b= -B= -l -f|--force`),
     fileOptions: { read: PATHSPEC_FILE },
     inspect: inspectCheckout,
   },
-  switch: named(FILES, `${SWITCHING} ${BRANCHING} -c|--create= -C|--force-create= -f|--force|--discard-changes`),
+  switch: onNames(FILES, `${SWITCHING} ${BRANCHING} -c|--create= -C|--force-create= -f|--force|--discard-changes`),
   restore: {
-    ...named(FILES, `${SWITCHING} ${RESTORING} -s|--source= -S|--staged -W|--worktree --ignore-unmerged`),
+    ...onNames(FILES, `${SWITCHING} ${RESTORING} -s|--source= -S|--staged -W|--worktree --ignore-unmerged`),
     fileOptions: { read: PATHSPEC_FILE },
     inspect: inspectRestore,
   },
   rm: {
-    ...named(INDEX, "-n|--dry-run -q|--quiet --cached -f|--force -r --ignore-unmatch --sparse --pathspec-file-nul"),
+    ...onNames(INDEX, "-n|--dry-run -q|--quiet --cached -f|--force -r --ignore-unmatch --sparse --pathspec-file-nul"),
     fileOptions: { read: PATHSPEC_FILE },
     inspect: inspectRm,
   },
-  mv: { ...named(FILES, "-v|--verbose -n|--dry-run -f|--force -k --sparse"), inspect: inspectMv },
+  mv: { ...onNames(FILES, "-v|--verbose -n|--dry-run -f|--force -k --sparse"), inspect: inspectMv },
   clean: {
-    ...named("removes untracked files", "-q|--quiet -n|--dry-run -d -e|--exclude= -x -X"),
+    ...onNames("removes untracked files", "-q|--quiet -n|--dry-run -d -e|--exclude= -x -X"),
     activeOptions: { "can remove untracked files": "-f|--force -i|--interactive" },
     inspect: inspectClean,
     examples: { looking: ["git clean -nd"], acting: ["git clean -fd", "git clean -n --no-dry-run"] },
@@ -155,33 +152,31 @@ export const CHANGES: Records = {
     does: COMMITS,
   },
   merge: {
-    ...named(
-      COMMITS,
-      `${MERGING} --summary --log? --squash --commit --no-commit -e|--edit --no-edit --cleanup= --ff-only
-        --rerere-autoupdate --verify-signatures -m|--message= --into-name= --abort --quit --continue
-        --allow-unrelated-histories --progress --overwrite-ignore`,
-    ),
+    options: `${MERGING} --summary --log? --squash --commit --no-commit -e|--edit --no-edit --cleanup= --ff-only
+      --rerere-autoupdate --verify-signatures -m|--message= --into-name= --abort --quit --continue
+      --allow-unrelated-histories --progress --overwrite-ignore`,
+    operands: "text...",
+    does: COMMITS,
     fileOptions: { read: "-F|--file=" },
   },
   rebase: {
-    ...named(
-      COMMITS,
-      `${MERGING} --onto= --keep-base --committer-date-is-author-date --reset-author-date|--ignore-date -C=
-        --ignore-whitespace --whitespace= -f|--force-rebase --continue --skip --abort --quit --edit-todo
-        --show-current-patch --apply -m|--merge -i|--interactive --rerere-autoupdate --empty= --keep-empty --autosquash
-        --no-autosquash --update-refs -x|--exec= -r|--rebase-merges? --fork-point --no-fork-point --root
-        --reschedule-failed-exec --reapply-cherry-picks`,
-    ),
+    options: `${MERGING} --onto= --keep-base --committer-date-is-author-date --reset-author-date|--ignore-date -C=
+      --ignore-whitespace --whitespace= -f|--force-rebase --continue --skip --abort --quit --edit-todo
+      --show-current-patch --apply -m|--merge -i|--interactive --rerere-autoupdate --empty= --keep-empty --autosquash
+      --no-autosquash --update-refs -x|--exec= -r|--rebase-merges? --fork-point --no-fork-point --root
+      --reschedule-failed-exec --reapply-cherry-picks`,
+    operands: "text...",
+    does: COMMITS,
     runs: INSPECTED_RUNNER,
     inspect: (invocation) => running([], valuesOf(invocation, "--exec")),
   },
-  "cherry-pick": named(
+  "cherry-pick": onNames(
     COMMITS,
     `${PICKING} -x --ff --allow-empty --allow-empty-message --keep-redundant-commits --empty=`,
   ),
-  revert: named(COMMITS, `${PICKING} --reference`),
+  revert: onNames(COMMITS, `${PICKING} --reference`),
   "filter-branch": {
-    ...named(COMMITS, `${FILTERS} --subdirectory-filter= --original= --state-branch= -d= -f|--force --prune-empty`),
+    ...onNames(COMMITS, `${FILTERS} --subdirectory-filter= --original= --state-branch= -d= -f|--force --prune-empty`),
     runs: { ...INSPECTED_RUNNER, moves: true },
     inspect: (invocation) => running([], valuesOf(invocation, FILTERS.replaceAll("=", ""))),
   },
@@ -193,9 +188,9 @@ export const CHANGES: Records = {
       list: STASH_LIST,
       show: STASH_SHOW,
       push: { options: STASHING, fileOptions: { read: PATHSPEC_FILE }, does: STASH },
-      save: named(STASH, STASHING),
-      ...each("pop apply", named(FILES, "--index -q|--quiet")),
-      ...each("drop clear branch create store", named(STASH, "-q|--quiet -m|--message=")),
+      save: onNames(STASH, STASHING),
+      ...each("pop apply", onNames(FILES, "--index -q|--quiet")),
+      ...each("drop clear branch create store", onNames(STASH, "-q|--quiet -m|--message=")),
     },
     examples: {
       looking: ["git stash list", "git stash show -p stash@{0}"],
@@ -213,12 +208,12 @@ export const CHANGES: Records = {
       },
       remove: { options: "-f|--force", operands: "delete", does: "removes a worktree" },
       move: { options: "-f|--force", operands: "move write", does: "moves a worktree" },
-      prune: named("changes a worktree", "-n|--dry-run -v|--verbose --expire="),
+      prune: onNames("changes a worktree", "-n|--dry-run -v|--verbose --expire="),
     }),
     examples: { looking: ["git worktree list --porcelain"], acting: ["git worktree prune"] },
   },
   bisect: group(FILES, "start bad good new old terms skip next reset visualize|view replay log", {
-    run: { syntax: "text", runs: RUNNER },
+    run: { syntax: "text", runs: { as: "runner" } },
   }),
   submodule: {
     ...group("works on submodules", "status init summary sync absorbgitdirs set-branch set-url", {
@@ -229,7 +224,7 @@ export const CHANGES: Records = {
         does: NETWORK,
       },
       deinit: { options: "-f|--force --all", does: FILES },
-      foreach: { options: "--recursive -q|--quiet", runs: { ...RUNNER, moves: true }, inspect: inspectForeach },
+      foreach: { options: "--recursive -q|--quiet", runs: { as: "runner", moves: true }, inspect: inspectForeach },
     }),
     options: "-q|--quiet --cached",
   },
@@ -245,8 +240,8 @@ export const CHANGES: Records = {
     options: "-q|--quiet --bare --template= --separate-git-dir= -b|--initial-branch= --shared?",
     does: "makes a repository",
   },
-  gc: named("removes unreachable objects", "-q|--quiet --prune? --no-prune --aggressive --auto --force --cruft"),
-  prune: named("removes unreachable objects", "-n|--dry-run -v|--verbose --progress --expire="),
+  gc: onNames("removes unreachable objects", "-q|--quiet --prune? --no-prune --aggressive --auto --force --cruft"),
+  prune: onNames("removes unreachable objects", "-n|--dry-run -v|--verbose --progress --expire="),
   "hash-object": {
     options: "-t= -w --stdin --stdin-paths --no-filters --literally --path=",
     operands: "read...",

@@ -1,6 +1,6 @@
 // The git commands that show commits and differences. They share two long lists of options.
 
-import { givenComputed, has, RUNS, uses, valuesOf, without } from "./_helpers.ts";
+import { givenComputed, has, onNames, RUNS, uses, valuesOf, without } from "./_helpers.ts";
 import type { FileUse, Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
 import { revisionsAndPaths } from "./git-paths.ts";
@@ -41,7 +41,7 @@ const REVISIONS = `${CHOOSING} -n|--max-count= --committer= ${FORMATTING}`;
 const LOG = `${DIFF} ${REVISIONS} -L= --follow --no-follow --decorate? --no-decorate --decorate-refs= --decorate-refs-exclude=
   --clear-decorations --source --mailmap|--use-mailmap --no-mailmap|--no-use-mailmap --full-diff --log-size`;
 
-const CHECKS_SIGNATURES = "runs a program to check signatures";
+export const CHECKS_SIGNATURES = "runs a program to check signatures";
 const MERGES_AGAIN = "merges again, which can run a merge driver";
 
 const namesIn = (options: string): string => options.replace(/[|=?]/g, " ");
@@ -74,24 +74,16 @@ function history(options: string, filesOf: (invocation: Invocation) => FileUse[]
   };
 }
 
-/** The file of each `-L START,END:FILE` or `-L :FUNCTION:FILE`. */
-const tracedFiles = (invocation: Invocation): FileUse[] =>
-  uses(
-    "read",
-    valuesOf(invocation, "-L").map((word) => without(word, /^.*:/s)),
-  );
-
-function namesUnlessAsked(invocation: Invocation): FileUse[] {
-  const access = has(invocation, namesIn(CONTENT)) ? "read" : "list";
-  return [...revisionsAndPaths(invocation, access), ...tracedFiles(invocation)];
+/** The files in its operands, and the file of each `-L START,END:FILE` or `-L :FUNCTION:FILE`. */
+function shownFiles(invocation: Invocation, showsContent: boolean): FileUse[] {
+  const access = showsContent || has(invocation, namesIn(CONTENT)) ? "read" : "list";
+  const traced = valuesOf(invocation, "-L").map((word) => without(word, /^.*:/s));
+  return [...revisionsAndPaths(invocation, access), ...uses("read", traced)];
 }
 
-function contentUnlessSummed(invocation: Invocation): FileUse[] {
-  const isSummed = has(invocation, namesIn(SUMMARIES));
-  return isSummed
-    ? namesUnlessAsked(invocation)
-    : [...revisionsAndPaths(invocation, "read"), ...tracedFiles(invocation)];
-}
+const namesUnlessAsked = (invocation: Invocation): FileUse[] => shownFiles(invocation, false);
+const contentUnlessSummed = (invocation: Invocation): FileUse[] =>
+  shownFiles(invocation, !has(invocation, namesIn(SUMMARIES)));
 
 /** Two paths are compared as they are on disk, even without `--no-index`, if one lies outside the repository. */
 function diffFiles(invocation: Invocation): FileUse[] {
@@ -205,19 +197,14 @@ export const HISTORY: Records = {
       show: REFLOG_SHOW,
       list: { looks: true, operands: "text..." },
       exists: { looks: true, operands: "text..." },
-      expire: {
-        options: `--expire= --expire-unreachable= --all --single-worktree --rewrite --updateref --stale-fix -n|--dry-run
+      expire: onNames(
+        "removes reflog entries",
+        `--expire= --expire-unreachable= --all --single-worktree --rewrite --updateref --stale-fix -n|--dry-run
           --verbose`,
-        operands: "text...",
-        does: "removes reflog entries",
-      },
-      delete: {
-        options: "--rewrite --updateref -n|--dry-run --verbose",
-        operands: "text...",
-        does: "removes reflog entries",
-      },
-      drop: { options: "--all --single-worktree", operands: "text...", does: "removes reflog entries" },
-      write: { operands: "text...", does: "adds a reflog entry" },
+      ),
+      delete: onNames("removes reflog entries", "--rewrite --updateref -n|--dry-run --verbose"),
+      drop: onNames("removes reflog entries", "--all --single-worktree"),
+      write: onNames("adds a reflog entry"),
     },
     examples: {
       looking: ["git reflog -10", "git reflog show HEAD"],

@@ -1,19 +1,14 @@
 // The git commands that only answer questions about the index, objects and names.
 
 import type { Tree } from "../model/call.ts";
-import { HERE, has, RUNS, uses } from "./_helpers.ts";
+import { HERE, has, orHere, RUNS, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
 import { objectPaths, pathsOf, searched } from "./git-paths.ts";
 
 const query = (options: string): ProgramRecord => ({ options, operands: "text...", looks: true });
 
-const listing = (options: string): ProgramRecord => ({
-  ...query(options),
-  inspect: ({ operands }) => ({ files: uses("list", pathsOf(operands)) }),
-});
-
-/** Few revisions are written like this. */
+/** An operand that looks like this is taken for a path, not a revision. */
 const isPathLike = ({ text }: Word): boolean => /^[./~:]|\*|\/$|\.[a-z]+$/.test(text);
 
 /** The operands of `git grep` after its pattern: those before `--`, and those after it if it is there. */
@@ -49,7 +44,7 @@ function inspectListed(invocation: Invocation): Inspection {
   const files = uses("list", pathsOf(invocation.operands));
   const isPlain =
     invocation.options.every(({ names }) => names[0] === "-z") && files.length === invocation.operands.length;
-  const roots = files.length > 0 ? files.map(({ word }) => word) : [HERE];
+  const roots = orHere(files.map(({ word }) => word));
   const isHere = roots.every(({ text }, index) => text === (invocation.operands[index]?.text ?? "."));
   return { files, prints: isPlain && isHere ? roots.map((word) => searched(word, TRACKED)) : undefined };
 }
@@ -87,7 +82,7 @@ export const QUERIES: Records = {
     },
   },
   "ls-files": {
-    ...listing(`-z -t -v -f -c|--cached -d|--deleted -m|--modified -o|--others -i|--ignored -s|--stage -k|--killed
+    ...query(`-z -t -v -f -c|--cached -d|--deleted -m|--modified -o|--others -i|--ignored -s|--stage -k|--killed
       --directory --eol --empty-directory --no-empty-directory -u|--unmerged --resolve-undo -x|--exclude=
       --exclude-per-directory= --exclude-standard --full-name --recurse-submodules --error-unmatch --with-tree= --abbrev?
       --debug --deduplicate --sparse --format=`),
@@ -142,7 +137,8 @@ export const QUERIES: Records = {
     --independent --no-name --sha1-name --topics --color? --no-color -g|--reflog?`),
   cherry: query("-v|--verbose --abbrev?"),
   "check-ignore": {
-    ...listing("-q|--quiet -v|--verbose --stdin -z -n|--non-matching --no-index"),
+    ...query("-q|--quiet -v|--verbose --stdin -z -n|--non-matching --no-index"),
+    inspect: ({ operands }) => ({ files: uses("list", pathsOf(operands)) }),
     examples: { looking: ["git check-ignore -v src/a.ts"] },
   },
   "check-attr": query("-a|--all --cached --stdin -z --source="),

@@ -1,7 +1,8 @@
 // The git commands that list names and settings in one form, and change them in another.
 
-import { each, has, NETWORK, PRINTS_SETTINGS, uses, valuesOf } from "./_helpers.ts";
+import { each, has, NETWORK, onNames, PRINTS_SETTINGS, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import { CHECKS_SIGNATURES } from "./git-history.ts";
 
 /** Any of these makes the operands of `branch` and `tag` patterns. */
 const FILTERS = "--contains= --no-contains= --merged= --no-merged= --points-at=";
@@ -11,7 +12,7 @@ function doesByFormat(invocation: Invocation): string | undefined {
   const mayCheck = valuesOf(invocation, "--format --sort").some(
     ({ computed, text }) => computed || /signature/.test(text),
   );
-  return mayCheck ? "runs a program to check signatures" : undefined;
+  return mayCheck ? CHECKS_SIGNATURES : undefined;
 }
 
 function listsUnlessNamed(invocation: Invocation, listers: string, does: string): Inspection {
@@ -68,7 +69,7 @@ const CONFIG: ProgramRecord = {
   operands: "text...",
 };
 
-const changesRemotes = (options = ""): ProgramRecord => ({ options, operands: "text...", does: "changes a remote" });
+const changesRemotes = (options = ""): ProgramRecord => onNames("changes a remote", options);
 
 export const REFS: Records = {
   branch: {
@@ -106,7 +107,7 @@ export const REFS: Records = {
     activeOptions: {
       "changes a tag": `-d|--delete -a|--annotate -m|--message= -F|--file= -e|--edit -s|--sign --no-sign --cleanup=
         -u|--local-user= -f|--force --create-reflog --trailer=`,
-      "runs a program to check signatures": "-v|--verify",
+      [CHECKS_SIGNATURES]: "-v|--verify",
     },
     operands: "text...",
     looks: true,
@@ -133,11 +134,7 @@ export const REFS: Records = {
     inspect: ({ operands }) => ({ does: operands.length > 1 || operands[0]?.computed ? "changes a reference" : false }),
     examples: { looking: ["git symbolic-ref --short HEAD"], acting: ["git symbolic-ref HEAD refs/heads/topic"] },
   },
-  "update-ref": {
-    options: "-d -m= --no-deref --stdin -z --create-reflog",
-    operands: "text...",
-    does: "changes a reference",
-  },
+  "update-ref": onNames("changes a reference", "-d -m= --no-deref --stdin -z --create-reflog"),
   remote: {
     options: "-v|--verbose",
     operands: "text...",
@@ -150,7 +147,7 @@ export const REFS: Records = {
       "set-url": changesRemotes("--push --add --delete"),
       "set-head": changesRemotes("-a|--auto -d|--delete"),
       "set-branches": changesRemotes("--add"),
-      ...each("show prune update", { options: "-n|--dry-run -p|--prune", operands: "text...", does: NETWORK }),
+      ...each("show prune update", onNames(NETWORK, "-n|--dry-run -p|--prune")),
     },
     examples: {
       looking: ["git remote", "git remote -v", "git remote get-url origin"],

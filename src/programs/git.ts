@@ -1,7 +1,7 @@
 // Git itself: its own options, and the aliases that a line defines.
 
 import { words } from "../base/text.ts";
-import { handingTo, joined, RUNNER, RUNS, running, valuesOf, without, withVersion } from "./_helpers.ts";
+import { handingTo, joined, RUNS, running, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
 import { literalWord } from "./_words.ts";
 import { CHANGES } from "./git-changes.ts";
@@ -35,7 +35,7 @@ export const GIT: Records = {
     },
     subcommands: { ...HISTORY, ...QUERIES, ...REFS, ...CHANGES, ...TRANSFERS },
     does: "is given a subcommand that is not known only to look",
-    runs: RUNNER,
+    runs: { as: "runner" },
     inspect: inspectAlias,
     examples: {
       looking: ["git --version", "git --no-pager log -1", "git -C src status --short"],

@@ -1,10 +1,9 @@
 // grep, and the programs that take its options.
 
 import type { Tree } from "../model/call.ts";
-import { allSimple, globText, simpleGlobs } from "./_globs.ts";
 import { each, has, letters, orHere, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
-import { namesInput, readSearch } from "./_search.ts";
+import { allSimple, globText, namesInput, readSearch, simpleGlobs } from "./_search.ts";
 
 /** The last filter that matches wins, and a file that none matches is searched unless the first is --include. */
 function filtersOf(invocation: Invocation): Tree {

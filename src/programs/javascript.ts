@@ -1,25 +1,26 @@
 // JavaScript's runtimes, and its package managers other than npm.
 
 import {
+  ACCOUNT,
+  CACHE,
   each,
   group,
   handingTo,
   INSTALLS,
   NETWORK,
+  onNames,
   PROJECT_CODE,
   PUBLISHES,
-  RUNNER,
   running,
   withVersion,
 } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records, Runner } from "./_record.ts";
 
-const PACKAGE_RUNNER: Runner = { ...RUNNER, takesPackage: true };
+const PACKAGE_RUNNER: Runner = { as: "runner", takesPackage: true };
 const PUBLISH = "--tag= --access= --otp= --dry-run";
-const SETTINGS = "works on an account or its settings";
 
-/** What is no script of the project is looked for among its programs, as in `pnpm tsc`. */
-const SCRIPT_OR_PROGRAM: ProgramRecord = { does: PROJECT_CODE, runs: RUNNER };
+/** `pnpm tsc` runs the project's script of that name, or else the program. */
+const SCRIPT_OR_PROGRAM: ProgramRecord = { does: PROJECT_CODE, runs: { as: "runner" } };
 
 const PNPM_INSTALL = `-P|--prod|--production -D|--dev|--save-dev -O|--save-optional -E|--save-exact --save-peer --no-optional
   --frozen-lockfile --no-frozen-lockfile --lockfile-only --fix-lockfile --offline --prefer-offline --ignore-scripts
@@ -42,21 +43,18 @@ const PNPM: ProgramRecord = withVersion("-v|--version", {
   subcommands: {
     ...each(
       "install|i add update|up|upgrade install-test|it link|ln unlink|dislink dedupe prune rebuild|rb fetch import",
-      {
-        options: PNPM_INSTALL,
-        does: INSTALLS,
-      },
+      { options: PNPM_INSTALL, does: INSTALLS },
     ),
-    "remove|rm|uninstall|un|uni": { options: PNPM_INSTALL, operands: "text...", does: INSTALLS },
+    "remove|rm|uninstall|un|uni": onNames(INSTALLS, PNPM_INSTALL),
     ...each("run|run-script test|t|tst start pack create init deploy version", { does: PROJECT_CODE }),
     publish: { options: `${PUBLISH} --publish-branch= --no-git-checks -f|--force --json`, does: PUBLISHES },
     ...each("unpublish deprecate dist-tag owner", { does: PUBLISHES }),
-    ...each("audit outdated view|v|info|show list|ls|ll|la why licenses", { operands: "text...", does: NETWORK }),
-    "config|c": group(SETTINGS, "set get delete list"),
+    ...each("audit outdated view|v|info|show list|ls|ll|la why licenses", onNames(NETWORK)),
+    "config|c": group(ACCOUNT, "set get delete list"),
     store: group("works on the store", "status add prune path"),
-    exec: { runs: { ...RUNNER, joins: "-c", moves: "-r -F --filter-prod -w" } },
+    exec: { runs: { as: "runner", joins: "-c", moves: "-r -F --filter-prod -w" } },
     dlx: PNPM_DLX,
-    "recursive|multi|m": { runs: RUNNER, inspect: ({ operands }) => handingTo("pnpm -r", operands) },
+    "recursive|multi|m": { runs: { as: "runner" }, inspect: ({ operands }) => handingTo("pnpm -r", operands) },
   },
 });
 
@@ -80,23 +78,23 @@ const YARN: ProgramRecord = {
   subcommands: {
     ...each("install add remove upgrade up link unlink dedupe", { options: YARN_INSTALL, does: INSTALLS }),
     ...each("test start pack create init version", { does: PROJECT_CODE }),
-    ...each("audit outdated info list why", { operands: "text...", does: NETWORK }),
+    ...each("audit outdated info list why", onNames(NETWORK)),
     publish: { options: `${PUBLISH} --new-version= --message=`, does: PUBLISHES },
     npm: group(NETWORK, "audit info login logout whoami tag", {
       publish: { options: `${PUBLISH} --tolerate-republish`, does: PUBLISHES, sameAs: "yarn publish" },
     }),
     global: group(INSTALLS, "add remove upgrade list bin dir"),
-    cache: group("works on the cache", "clean|clear list dir"),
-    config: group(SETTINGS, "set get delete unset list"),
+    cache: group(CACHE, "clean|clear list dir"),
+    config: group(ACCOUNT, "set get delete unset list"),
     run: { ...SCRIPT_OR_PROGRAM, options: "-T|--top-level -B|--binaries-only --inspect? --inspect-brk? --require=" },
-    exec: { runs: RUNNER, inspect: inspectYarnExec },
+    exec: { runs: { as: "runner" }, inspect: inspectYarnExec },
     dlx: { options: "-p|--package= -q|--quiet", runs: PACKAGE_RUNNER },
-    workspace: { runs: { ...RUNNER, moves: true }, inspect: ({ operands }) => handingTo("yarn", operands.slice(1)) },
+    workspace: { runs: { as: "runner", moves: true }, inspect: ({ operands }) => handingTo("yarn", operands.slice(1)) },
     workspaces: group(PROJECT_CODE, "list info focus", {
       "foreach|run": {
         options: `-A|--all -R|--recursive -W|--worktree -v -p|--parallel -i|--interlaced -t|--topological
           --topological-dev --no-private -n|--dry-run --since? --from= -j|--jobs= --include= --exclude=`,
-        runs: { ...RUNNER, moves: true },
+        runs: { as: "runner", moves: true },
         inspect: ({ operands }) => handingTo("yarn", operands),
       },
     }),
@@ -127,7 +125,7 @@ const BUN: ProgramRecord = withVersion("-v|--version", {
     publish: { options: PUBLISH, does: PUBLISHES },
     pm: group("works on packages", "ls bin cache hash pack trust untrusted version whoami"),
     run: SCRIPT_OR_PROGRAM,
-    exec: { runs: { ...RUNNER, joins: true } },
+    exec: { runs: { as: "runner", joins: true } },
     x: BUN_X,
   },
 });
@@ -155,17 +153,15 @@ export const JAVASCRIPT: Records = {
       publish: { options: "--token= --dry-run --allow-dirty", does: PUBLISHES },
     },
   }),
-  "node|nodejs": {
-    ...withVersion("-v|--version", {
-      options: `-e|--eval= -p|--print= -pe= -c|--check -i|--interactive -r|--require= --import= -C|--conditions=
-        --loader|--experimental-loader= --input-type= --run= --test --test-name-pattern= --test-reporter= --watch
-        --watch-path= --inspect? --inspect-brk? --no-warnings --enable-source-maps`,
-    }),
+  "node|nodejs": withVersion("-v|--version", {
+    options: `-e|--eval= -p|--print= -pe= -c|--check -i|--interactive -r|--require= --import= -C|--conditions=
+      --loader|--experimental-loader= --input-type= --run= --test --test-name-pattern= --test-reporter= --watch
+      --watch-path= --inspect? --inspect-brk? --no-warnings --enable-source-maps`,
     fileOptions: { read: "--env-file= --env-file-if-exists=" },
     syntax: "posix",
     does: "runs a script",
     examples: { looking: ["node --version", "node -v"], acting: ["node a.js --version", "node -r ./a.js -v", "node"] },
-  },
+  }),
   corepack: withVersion("-v|--version", {
     runs: PACKAGE_RUNNER,
     subcommands: each("enable disable install prepare use up pack cache", { does: INSTALLS }),

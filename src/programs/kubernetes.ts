@@ -14,7 +14,7 @@ import {
   valuesOf,
   without,
 } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import type { GivenOption, Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 const CLUSTER = "talks to a cluster";
 const CREDENTIALS = "works on the credentials for clusters";
@@ -30,21 +30,16 @@ const onResources = (options: string): ProgramRecord => ({
   does: CLUSTER,
 });
 
-/** Each of these values is `[KEY=]FILE`. */
-const keyedFiles =
-  (options: string) =>
-  (invocation: Invocation): Inspection => ({
-    files: uses(
-      "read",
-      valuesOf(invocation, options).map((word) => without(word, /^[^=]*=/)),
-    ),
-    unknown: invocation.operands,
-  });
+/** Each value of these options is `[KEY=]FILE`. */
+function keyedFiles(invocation: Invocation, options: string): Inspection {
+  const files = valuesOf(invocation, options).map((word) => without(word, /^[^=]*=/));
+  return { files: uses("read", files), unknown: invocation.operands };
+}
 
 const CREATE: ProgramRecord = {
   ...onResources(`${CHANGING} --image= --from-literal= --from-file= --from-env-file= --from= --type= --cert= --key= --port=
     -r|--replicas= --schedule=`),
-  inspect: keyedFiles("--from-file --from-env-file --cert --key"),
+  inspect: (invocation) => keyedFiles(invocation, "--from-file --from-env-file --cert --key"),
 };
 
 function inspectPod(invocation: Invocation): Inspection {
@@ -61,6 +56,9 @@ const inPod = (options: string): ProgramRecord => ({
 });
 
 const STARTING = "--image= --image-pull-policy= --env= --attach";
+
+const isPlainVersionOption = ({ names, values }: GivenOption): boolean =>
+  names.includes("--output") || (names.includes("--client") && values.length === 0);
 
 const KUBECTL: ProgramRecord = {
   options: `--context= --cluster= --user= --kubeconfig= --kuberc= -s|--server= --token= --as= --as-group= --as-uid= --username=
@@ -150,10 +148,6 @@ const KUBECTL: ProgramRecord = {
   },
 };
 
-function isPlainVersionOption({ names, values }: Invocation["options"][number]): boolean {
-  return names.includes("--output") || (names.includes("--client") && values.length === 0);
-}
-
 const RELEASE: ProgramRecord = {
   options: `--set= --set-string= --set-json= --set-literal= --set-file= --version= --repo= --username= --password= --timeout=
     --description= -o|--output= --post-renderer= --post-renderer-args= -l|--labels= --history-max= -s|--show-only=
@@ -161,7 +155,7 @@ const RELEASE: ProgramRecord = {
     --wait --wait-for-jobs --dry-run? --no-hooks --reuse-values --reset-values --cleanup-on-fail --devel --dependency-update`,
   fileOptions: { read: "-f|--values=", write: "--output-dir=" },
   does: CLUSTER,
-  inspect: keyedFiles("--set-file"),
+  inspect: (invocation) => keyedFiles(invocation, "--set-file"),
 };
 
 const HELM: ProgramRecord = {

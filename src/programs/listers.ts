@@ -1,5 +1,5 @@
 // Programs that show names, sizes and counts, but no content.
-import { HELP, has, letters, orHere, RUNS, refuseLists, uses } from "./_helpers.ts";
+import { givenUnclear, HELP, has, letters, orHere, RUNS, refuseLists, uses } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 function lister(options: string, example: string, more: ProgramRecord = {}): ProgramRecord {
@@ -14,7 +14,7 @@ function inspectTree(invocation: Invocation): Inspection {
   const odd = invocation.options.find(({ values, written }) => {
     return values.length > 0 && written.length === 1 && !/^--|L\d+$/.test(written[0]?.text ?? "");
   });
-  return { ...listsHere(invocation), does: odd && `is given ${odd.written[0]?.text}, which is not fully understood` };
+  return { ...listsHere(invocation), does: odd && givenUnclear(odd.written[0]?.text) };
 }
 
 const TEXT: ProgramRecord = { operands: "text..." };

@@ -1,15 +1,17 @@
 // npm and npx. npm has one list of options, and takes any of them with any subcommand.
 
 import {
+  ACCOUNT,
+  CACHE,
   each,
   group,
   handingTo,
   INSPECTED_RUNNER,
   INSTALLS,
   NETWORK,
+  onNames,
   PROJECT_CODE,
   PUBLISHES,
-  RUNNER,
   RUNS,
   running,
   withVersion,
@@ -36,11 +38,10 @@ const FLAGS = `-a|--all --audit --dry-run -f|--force --foreground-scripts --fund
 
 const EXEC: ProgramRecord = {
   runs: { ...INSPECTED_RUNNER, takesPackage: true, moves: "-w -ws" },
-  inspect: ({ operands, given }) =>
-    running(
-      operands,
-      given("--call").flatMap(({ values }) => values),
-    ),
+  inspect: ({ operands, given }) => {
+    const calls = given("--call").flatMap(({ values }) => values);
+    return running(operands, calls);
+  },
 };
 
 /** A flag takes a following `true` as its value, which puts the subcommand of `npm --force true publish` one word on. */
@@ -48,8 +49,6 @@ function inspectFlagValue({ options, operands: [first, ...rest] }: Invocation): 
   const isValue = /^(true|false|null|always)$/.test(first?.text ?? "");
   return isValue ? handingTo("npm", [...rest, ...new Set(options.flatMap(({ written }) => written))]) : running([]);
 }
-
-const ACCOUNT = "works on an account or its settings";
 
 // Every subcommand is here, since an abbreviation holds only if no other starts the same way.
 const SUBCOMMANDS: Records = {
@@ -59,39 +58,37 @@ const SUBCOMMANDS: Records = {
       approve-scripts deny-scripts install-scripts`,
     { does: INSTALLS },
   ),
-  ...each("uninstall|unlink|remove|rm|r|un update|u|up|upgrade|udpate", { operands: "text...", does: INSTALLS }),
+  ...each("uninstall|unlink|remove|rm|r|un update|u|up|upgrade|udpate", onNames(INSTALLS)),
   ...each("run|run-script|rum|urn", { operands: "text", does: PROJECT_CODE }),
   ...each("test|t|tst start stop restart pack version|verison init|create|innit", { does: PROJECT_CODE }),
   ...each("publish stage", { does: PUBLISHES }),
-  ...each("unpublish deprecate undeprecate star unstar", { operands: "text...", does: PUBLISHES }),
-  ...each("view|v|info|show search|s|se|find outdated ping whoami stars bugs|issues docs|home repo find-dupes doctor", {
-    operands: "text...",
-    does: NETWORK,
-  }),
-  ...each("ls|list ll|la explain|why query fund prefix root sbom completion", {
-    operands: "text...",
-    does: "writes a log, and can use the network",
-  }),
+  ...each("unpublish deprecate undeprecate star unstar", onNames(PUBLISHES)),
+  ...each(
+    "view|v|info|show search|s|se|find outdated ping whoami stars bugs|issues docs|home repo find-dupes doctor",
+    onNames(NETWORK),
+  ),
+  ...each(
+    "ls|list ll|la explain|why query fund prefix root sbom completion",
+    onNames("writes a log, and can use the network"),
+  ),
   ...each("adduser|add-user login logout get set access org|ogr profile team trust", { does: ACCOUNT }),
   ...each("edit help|hlep help-search", { does: RUNS }),
   diff: { does: NETWORK },
   audit: group(NETWORK, "fix signatures"),
-  cache: group("works on the cache", "add clean|clear|rm ls verify|check"),
+  cache: group(CACHE, "add clean|clear|rm ls verify|check"),
   "config|c": group(ACCOUNT, "set get delete|rm|del list|ls edit fix"),
   "dist-tag|dist-tags": group(PUBLISHES, "add|a|set|s rm|r|del|d|remove ls|l|sl|list"),
   "owner|author": group(PUBLISHES, "add rm|remove ls|list"),
   token: group(ACCOUNT, "list|ls revoke|rm|delete|remove create"),
   pkg: group("works on package.json", "get set delete fix"),
   "exec|x": EXEC,
-  explore: { runs: { ...RUNNER, after: 1, joins: true, moves: true } },
+  explore: { runs: { as: "runner", after: 1, joins: true, moves: true } },
 };
 
 export const NPM: Records = {
-  npm: {
-    ...withVersion("-v|--version", {
-      options: `${VALUED} ${FLAGS} --package= -p|--parseable|--porcelain`,
-      inspect: inspectFlagValue,
-    }),
+  npm: withVersion("-v|--version", {
+    options: `${VALUED} ${FLAGS} --package= -p|--parseable|--porcelain`,
+    inspect: inspectFlagValue,
     neutralOptions: NEUTRAL,
     runs: INSPECTED_RUNNER,
     does: "is given no subcommand that is known",
@@ -99,9 +96,9 @@ export const NPM: Records = {
     abbreviates: true,
     subcommands: SUBCOMMANDS,
     examples: { looking: ["npm --version"], acting: ["npm version", "npm -v -g", "npm ls"] },
-  },
+  }),
   npx: withVersion("-v|--version", {
     options: `${NEUTRAL} ${VALUED} ${FLAGS} -p|--package= --no-install --ignore-existing`,
-    runs: { ...RUNNER, takesPackage: true, scripts: "-c", moves: "-w -ws" },
+    runs: { as: "runner", takesPackage: true, scripts: "-c", moves: "-w -ws" },
   }),
 };

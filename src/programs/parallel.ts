@@ -1,8 +1,8 @@
 // GNU parallel, which fills its arguments into a piece of shell text, once for each combination of them.
 
-import { has, joined, RUNNER, running, uses, valuesOf } from "./_helpers.ts";
+import { has, joined, running, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
-import { literalWord, type Word } from "./_words.ts";
+import { edited, literalWord, type Word } from "./_words.ts";
 
 /** Past this many, one job stands for them all, with every argument at once. */
 const MOST_JOBS = 64;
@@ -57,21 +57,16 @@ function argumentsAsScripts(sources: readonly Source[]): Word[] {
 
 function inspectParallel(invocation: Invocation): Inspection {
   const { command, sources } = split(invocation.operands);
-  const files = uses(
-    "read",
-    sources.flatMap(({ isFiles, words }) => (isFiles ? words : [])),
-  );
+  const lists = sources.flatMap(({ isFiles, words }) => (isFiles ? words : []));
+  const files = uses("read", lists);
   if (command.length === 0) return { ...running([], argumentsAsScripts(sources)), files };
   const whole = joined(has(invocation, "-q") ? command.map(quotedWord) : command);
   const [marker] = valuesOf(invocation, "-I -i");
   const fill = (text: string, job: string[]): string =>
     filled(marker?.text ? text.replaceAll(marker.text, "{}") : text, job);
-  const scripts = jobsOf(sources, has(invocation, "-m -X --xargs -n -N")).map((job) => ({
-    ...whole,
-    text: fill(whole.text, job),
-    template: fill(whole.template, job),
-    path: fill(whole.path, job),
-  }));
+  const scripts = jobsOf(sources, has(invocation, "-m -X --xargs -n -N")).map((job) =>
+    edited(whole, (text) => fill(text, job)),
+  );
   return { ...running([], scripts), files };
 }
 
@@ -81,16 +76,16 @@ const quotedWord = (word: Word): Word =>
 export const PARALLEL: Records = {
   parallel: {
     options: `-0|--null -k|--keep-order -q|--quote -m -X --xargs -r|--no-run-if-empty -t|--verbose -v -u|--ungroup --group
-    --line-buffer|--lb --bar --eta --progress --dry-run|--dryrun --tag --pipe --pipepart --link|--xapply --plus --shuf --tty
-    --will-cite --no-notice --gnu --resume --resume-failed --nonall --onall --cleanup --transfer --version
-    -j|-P|--jobs|--max-procs= -n|--max-args= -N|--max-replace-args= -L= -l|--max-lines? -s|--max-chars= -I= -i|--replace?
-    -E= -e|--eof? -d|--delimiter= -C|--colsep= --header= --halt|--halt-on-error= --timeout= --delay= --retries= --load=
-    --memfree= --memsuspend= --nice= --block|--block-size= --recstart= --recend= --tagstring|--tag-string= --tmpdir=
-    --workdir|--wd= --env= -S|--sshlogin= --sshloginfile|--slf= --ssh= --sshdelay= --basefile|--bf= --return= --trc=
-    --transferfile|--tf= --trim= --rpl= --arg-sep= --arg-file-sep= --termseq= --filter= --limit= -J|--profile= --id=`,
+      --line-buffer|--lb --bar --eta --progress --dry-run|--dryrun --tag --pipe --pipepart --link|--xapply --plus --shuf --tty
+      --will-cite --no-notice --gnu --resume --resume-failed --nonall --onall --cleanup --transfer --version
+      -j|-P|--jobs|--max-procs= -n|--max-args= -N|--max-replace-args= -L= -l|--max-lines? -s|--max-chars= -I= -i|--replace?
+      -E= -e|--eof? -d|--delimiter= -C|--colsep= --header= --halt|--halt-on-error= --timeout= --delay= --retries= --load=
+      --memfree= --memsuspend= --nice= --block|--block-size= --recstart= --recend= --tagstring|--tag-string= --tmpdir=
+      --workdir|--wd= --env= -S|--sshlogin= --sshloginfile|--slf= --ssh= --sshdelay= --basefile|--bf= --return= --trc=
+      --transferfile|--tf= --trim= --rpl= --arg-sep= --arg-file-sep= --termseq= --filter= --limit= -J|--profile= --id=`,
     fileOptions: { read: "-a|--arg-file=", write: "--joblog= --results|--res=" },
     operands: "text...",
-    runs: { ...RUNNER, joins: true, moves: "--workdir" },
+    runs: { as: "runner", joins: true, moves: "--workdir" },
     inspect: inspectParallel,
   },
 };

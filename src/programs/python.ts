@@ -1,29 +1,29 @@
 // Python, and the tools that install, run and publish its packages.
 
 import {
+  CACHE,
   each,
   group,
   INSTALLS,
   NETWORK,
+  onNames,
   own,
   PROJECT_CODE,
   PUBLISHES,
-  RUNNER,
   running,
+  SETTINGS,
   without,
   withVersion,
 } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 
 const ENVIRONMENTS = "works on environments";
-const CACHE = "works on the cache";
-const SETTINGS = "works on its settings";
 
 /** `pip3.12` and its kind. */
-const withMinors = (name: string): string =>
-  [name, `${name}2`, `${name}2.7`, `${name}3`, ...Array.from({ length: 11 }, (_, at) => `${name}3.${at + 6}`)].join(
-    "|",
-  );
+function withMinors(name: string): string {
+  const minors = Array.from({ length: 11 }, (_, at) => `3.${at + 6}`);
+  return ["", "2", "2.7", "3", ...minors].map((version) => name + version).join("|");
+}
 
 /** All that follows `-m` is the module's, so the record gives `-m` no separate value and the module is an operand. */
 function inspectPython(invocation: Invocation): Inspection {
@@ -61,8 +61,8 @@ const PIP: ProgramRecord = withVersion("-V|--version", {
       operands: "text...",
       does: INSTALLS,
     },
-    ...each("list show freeze check inspect", { operands: "text...", does: "runs the environment's start-up code" }),
-    ...each("index search", { operands: "text...", does: NETWORK }),
+    ...each("list show freeze check inspect", onNames("runs the environment's start-up code")),
+    ...each("index search", onNames(NETWORK)),
     cache: group(CACHE, "dir info list remove purge"),
     config: group(SETTINGS, "list edit get set unset debug"),
   },
@@ -86,7 +86,7 @@ const UV_TOOL_RUN: ProgramRecord = {
   directoryOptions: "--directory=",
   fileOptions: { read: "--with-requirements= --env-file= -c|--constraints= -b|--build-constraints= --overrides=" },
   syntax: "cobra",
-  runs: { ...RUNNER, takesPackage: true },
+  runs: { as: "runner", takesPackage: true },
 };
 
 const UV_PIP: ProgramRecord = {
@@ -106,7 +106,7 @@ const UV: ProgramRecord = withVersion("-V|--version", {
     run: {
       options: `${UV_RESOLVING} ${UV_PROJECT} ${UV_WITH} -m|--module -s|--script --gui-script --no-project`,
       fileOptions: { read: "--with-requirements= --env-file=" },
-      runs: RUNNER,
+      runs: { as: "runner" },
     },
     ...each("add remove sync lock export tree", {
       options: `${UV_RESOLVING} ${UV_PROJECT} --optional= --script= --editable --rev= --tag= --branch= --format=`,
@@ -149,7 +149,7 @@ const CONDA: ProgramRecord = withVersion("-V|--version", {
     run: {
       options: `${CONDA_TARGET} --cwd= --no-capture-output|--live-stream --dev --debug-wrapper-scripts -a|--attach= -e|--env=
         --label= --clean-env`,
-      runs: { ...RUNNER, moves: "--cwd" },
+      runs: { as: "runner", moves: "--cwd" },
     },
   },
 });
@@ -157,15 +157,13 @@ const CONDA: ProgramRecord = withVersion("-V|--version", {
 const UPLOADING = "-r|--repository= -u|--username= --skip-existing --cert= --client-cert=";
 
 export const PYTHON: Records = {
-  [`${withMinors("python")}|py|pypy|pypy3`]: {
-    ...withVersion("-V|--version", {
-      options: "-b -B -d -E -h|--help -i -I -O -P -q -R -s -S -u -v -x -3 -c= -m? -W= -X= --check-hash-based-pycs=",
-      inspect: inspectPython,
-    }),
+  [`${withMinors("python")}|py|pypy|pypy3`]: withVersion("-V|--version", {
+    options: "-b -B -d -E -h|--help -i -I -O -P -q -R -s -S -u -v -x -3 -c= -m? -W= -X= --check-hash-based-pycs=",
+    inspect: inspectPython,
     does: "runs a script",
-    runs: RUNNER,
+    runs: { as: "runner" },
     examples: { looking: ["python3 --version", "python -V"], acting: ["python -v", "python a.py --version"] },
-  },
+  }),
   [withMinors("pip")]: PIP,
   uv: UV,
   uvx: { ...withVersion("-V|--version", UV_TOOL_RUN), sameAs: "uv tool run" },
@@ -179,8 +177,8 @@ export const PYTHON: Records = {
       {
         run: {
           options: `--spec= --python= -i|--index-url= --pip-args= --with= --no-cache --path --pypackages -e|--editable
-          --system-site-packages --fetch-missing-python`,
-          runs: { ...RUNNER, takesPackage: true },
+            --system-site-packages --fetch-missing-python`,
+          runs: { as: "runner", takesPackage: true },
         },
       },
     ),
@@ -202,7 +200,7 @@ export const PYTHON: Records = {
       cache: group(CACHE, "clear list"),
       self: group(INSTALLS, "add install lock remove show update"),
       source: group(SETTINGS, "add remove show"),
-      run: { runs: RUNNER },
+      run: { runs: { as: "runner" } },
     },
   }),
   pdm: withVersion("-V|--version", {
@@ -213,7 +211,7 @@ export const PYTHON: Records = {
       publish: { options: `${UPLOADING} -P|--password= -i|--identity= -c|--comment= --no-build`, does: PUBLISHES },
       run: {
         options: "-p|--project= -g|--global -k|--skip= --venv= -s|--site-packages -l|--list -j|--json --recreate",
-        runs: RUNNER,
+        runs: { as: "runner" },
       },
     }),
   }),
@@ -228,11 +226,11 @@ export const PYTHON: Records = {
       env: group(ENVIRONMENTS, "create find prune remove show", {
         run: {
           options: "-e|--env= -i|--include= -x|--exclude= -f|--filter= --force-continue --ignore-compat",
-          runs: RUNNER,
+          runs: { as: "runner" },
         },
       }),
       run: {
-        runs: RUNNER,
+        runs: { as: "runner" },
         // `+py=3.12` picks from a matrix, and `test:pytest` names an environment.
         inspect({ operands }) {
           const start = operands.findIndex(({ text }) => !/^[+-]/.test(text));
@@ -247,7 +245,7 @@ export const PYTHON: Records = {
     neutralOptions: "-q|--quiet -v|--verbose --bare",
     lendsOptions: true,
     ...group(INSTALLS, "install uninstall sync update upgrade lock clean graph check requirements shell", {
-      run: { runs: RUNNER },
+      run: { runs: { as: "runner" } },
     }),
   }),
   conda: CONDA,

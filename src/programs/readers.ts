@@ -7,7 +7,7 @@ import type { Inspection, Invocation, Records } from "./_record.ts";
 const ZERO = "-z|--zero-terminated";
 const ENDS = `-c|--bytes= -n|--lines= -q|--quiet|--silent -v|--verbose ${ZERO}`;
 
-/** The second operand is written, and there may be one where none seems to be. */
+/** For `uniq IN OUT`. A glob, or on BSD an option after the first operand, can turn into the file that is written. */
 export function inputThenOutput({ operands, options }: Invocation): Inspection {
   const several = operands.find(couldBeSeveral);
   if (several) return { does: `${givenComputed(several)} and could also name a file to write` };

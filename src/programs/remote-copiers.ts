@@ -1,9 +1,9 @@
 // rsync and scp. A path on another machine is no file of this one.
 
 import type { Tree } from "../model/call.ts";
-import { edited, HELP, has, letters, NETWORK, uses, valuesOf } from "./_helpers.ts";
+import { HELP, has, letters, NETWORK, uses, valuesOf } from "./_helpers.ts";
 import type { FileUse, Inspection, Invocation, Records } from "./_record.ts";
-import type { Word } from "./_words.ts";
+import { edited, type Word } from "./_words.ts";
 import { destination } from "./copiers.ts";
 
 const DELETES = "--delete|--del --delete-before --delete-during --delete-delay --delete-after --delete-excluded";

@@ -4,16 +4,16 @@ import { expandGlob } from "../base/braces.ts";
 import { lookUp } from "../base/json.ts";
 import { words } from "../base/text.ts";
 import type { Tree } from "../model/call.ts";
-import { allSimple, globText, isSimple } from "./_globs.ts";
 import { has, valuesOf } from "./_helpers.ts";
 import type { Invocation } from "./_record.ts";
+import { allSimple, globText, isSimple } from "./_search.ts";
 
 const MARKDOWN = "*.markdown *.md *.mdown *.mdwn *.mkd *.mkdn *.mdx";
 const PYTHON = "*.py *.pyi";
 const TYPESCRIPT = "*.ts *.tsx *.cts *.mts";
 
 /** Each is meant to hold what any version of rg gives that type. */
-export const TYPES: Record<string, string> = {
+const TYPES: Record<string, string> = {
   c: "*.c *.h *.H *.c.in *.h.in *.H.in *.cats",
   cpp: "*.C *.h *.H *.cpp *.hpp *.cxx *.hxx *.cc *.hh *.inl *.in",
   csharp: "*.cs",

@@ -1,21 +1,19 @@
 // Ruby, and the tools that install, run and publish its gems.
 
-import { each, has, INSTALLS, NETWORK, PROJECT_CODE, PUBLISHES, RUNNER, running, withVersion } from "./_helpers.ts";
+import { each, has, INSTALLS, NETWORK, PROJECT_CODE, PUBLISHES, running, withVersion } from "./_helpers.ts";
 import type { Records } from "./_record.ts";
 
 const HOST = "-k|--key= --host= --otp= -p|--http-proxy?";
 
 export const RUBY: Records = {
-  ruby: {
-    ...withVersion("-v|--version", {
-      options: "-a -c -d -l -n -p -s -w -S -e= -r= -I= -C= -E|--encoding= -F? -i? -W? -x? -0?",
-      // With -S, the script is a program on the path.
-      inspect: (invocation) => running(has(invocation, "-S") ? invocation.operands : []),
-    }),
+  ruby: withVersion("-v|--version", {
+    options: "-a -c -d -l -n -p -s -w -S -e= -r= -I= -C= -E|--encoding= -F? -i? -W? -x? -0?",
+    // With -S, the script is a program on the path.
+    inspect: (invocation) => running(has(invocation, "-S") ? invocation.operands : []),
     does: "runs a script",
-    runs: { ...RUNNER, moves: "-C" },
+    runs: { as: "runner", moves: "-C" },
     examples: { looking: ["ruby -v"], acting: ["ruby -v a.rb", "ruby -ve 1"] },
-  },
+  }),
   gem: withVersion("-v|--version", {
     options: "--config-file= --norc --backtrace --debug",
     neutralOptions: "-q|--quiet --silent -V|--verbose",
@@ -34,7 +32,7 @@ export const RUBY: Records = {
       ...each("build cert check contents dependency environment help open specification unpack which", {
         does: PROJECT_CODE,
       }),
-      exec: { options: "-v|--version= -g|--gem= --conservative --prerelease", runs: RUNNER },
+      exec: { options: "-v|--version= -g|--gem= --conservative --prerelease", runs: { as: "runner" } },
     },
   }),
   "bundle|bundler": {
@@ -48,7 +46,10 @@ export const RUBY: Records = {
       ...each("check config console doctor env gem info init list|ls open outdated platform show", {
         does: PROJECT_CODE,
       }),
-      "exec|e|ex|exe": { options: "--gemfile= --keep-file-descriptors --no-keep-file-descriptors", runs: RUNNER },
+      "exec|e|ex|exe": {
+        options: "--gemfile= --keep-file-descriptors --no-keep-file-descriptors",
+        runs: { as: "runner" },
+      },
     },
   },
   rake: {

@@ -1,12 +1,12 @@
 // sed, as GNU and BSD take its arguments.
 
-import { edited, givenComputed, HELP, has, lateValues, uses, valuesOf } from "./_helpers.ts";
+import { givenComputed, HELP, has, lateValues, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
 import { scriptFiles } from "./_scripts.ts";
-import { literalWord, type Word } from "./_words.ts";
+import { edited, literalWord, type Word } from "./_words.ts";
 import { readSed } from "./sed-script.ts";
 
-/** BSD's -i takes its suffix from the next word. These are never a script that anyone means. */
+/** BSD's -i takes its suffix from the next word. A word such as `''` or `.bak` is taken for that, since it is no script. */
 function withoutSuffix(invocation: Invocation): { operands: Word[]; suffix?: Word } {
   const [first, ...rest] = invocation.operands;
   const suffix = valuesOf(invocation, "-i -I").at(-1);

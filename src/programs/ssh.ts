@@ -1,6 +1,6 @@
 // ssh, which joins its words into shell text for another machine.
 
-import { joined, NETWORK, RUNNER, running, valuesOf, without, withVersion } from "./_helpers.ts";
+import { joined, NETWORK, running, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
 
 const COMMAND_SETTING = /^\s*(Proxy|Local|Remote|KnownHosts)Command[\s=]+/i;
@@ -18,11 +18,11 @@ function inspectSsh(invocation: Invocation): Inspection {
 export const SSH: Records = {
   ssh: withVersion("-V", {
     options: `-4 -6 -A -a -C -f -G -g -K -k -M -N -n -q -s -T -t -v -X -x -Y -y -B= -b= -c= -D= -e= -F= -I= -i= -J= -L= -l= -m=
-    -O= -o= -P= -p= -Q= -R= -S= -W= -w=`,
+      -O= -o= -P= -p= -Q= -R= -S= -W= -w=`,
     fileOptions: { write: "-E=" },
     operands: "text...",
     does: NETWORK,
-    runs: { ...RUNNER, after: 1, joins: true, elsewhere: true },
+    runs: { as: "runner", after: 1, joins: true, elsewhere: true },
     inspect: inspectSsh,
   }),
 };

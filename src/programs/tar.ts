@@ -26,20 +26,22 @@ function inspect(invocation: Invocation): Inspection {
   const { options, operands } = withOldStyle(invocation);
   const given = (...wanted: string[]) => options.filter(({ names }) => names.some((name) => wanted.includes(name)));
   const values = (...wanted: string[]) => given(...wanted).flatMap((option) => option.values);
-  const has = (...wanted: string[]) => given(...wanted).length > 0;
+  const isGiven = (...wanted: string[]) => given(...wanted).length > 0;
   // Each -C holds for the operands after it, and starts from the one before.
   const folderAt = (at: number) =>
     given("-C")
       .flatMap((option) => ((option.operandsBefore ?? 0) <= at ? option.values : []))
       .reduce<Word | undefined>(within, undefined);
   const members = operands.map((word, at) => within(folderAt(at), word));
-  const packs = has("-c", "-r", "-u", "-A");
-  const unpacked = has("-x") && !has("-O") ? [folderAt(operands.length) ?? HERE, ...members] : [];
+  const packs = isGiven("-c", "-r", "-u", "-A");
+  const unpacked = isGiven("-x") && !isGiven("-O") ? [folderAt(operands.length) ?? HERE, ...members] : [];
   return {
     files: [
-      ...uses(packs || has("--delete") ? "write" : "read", values("-f")),
+      ...uses(packs || isGiven("--delete") ? "write" : "read", values("-f")),
       ...uses("read", values("-T", "-X")),
-      ...uses(has("--remove-files") ? "move" : "read", packs || has("-d") ? members : [], { followsLinks: has("-h") }),
+      ...uses(isGiven("--remove-files") ? "move" : "read", packs || isGiven("-d") ? members : [], {
+        followsLinks: isGiven("-h"),
+      }),
       ...uses("write", unpacked),
     ],
     implies: options.flatMap(({ names, owner, values }) => (owner || values.length > 0 ? [] : names.slice(0, 1))),

@@ -4,15 +4,15 @@ import {
   afterDashes,
   each,
   group,
+  has,
   INSPECTED_RUNNER,
   INSTALLS,
   PROJECT_CODE,
-  RUNNER,
   running,
   valuesOf,
   withVersion,
 } from "./_helpers.ts";
-import type { Invocation, Records } from "./_record.ts";
+import type { Records } from "./_record.ts";
 
 const SECRETS = "prints the environment";
 const TRUST = "changes which settings are trusted";
@@ -20,20 +20,18 @@ const TRUST = "changes which settings are trusted";
 const DOTENV_OPTIONS = "-v= -c? -p= -o|--override --no-override --debug --no-expand -q|--quote= --export=";
 
 export const TASKS: Records = {
-  "make|gmake": {
-    ...withVersion("-v|--version", {
-      options: `-b -m -B|--always-make -d --debug? -e|--environment-overrides -E|--eval= -i|--ignore-errors
-        -I|--include-dir= -L|--check-symlink-times -n|--just-print|--dry-run|--recon -o|--old-file|--assume-old=
-        -p|--print-data-base -q|--question -r|--no-builtin-rules -R|--no-builtin-variables -S|--no-keep-going|--stop
-        -t|--touch --trace -W|--what-if|--new-file|--assume-new= --warn-undefined-variables`,
-    }),
+  "make|gmake": withVersion("-v|--version", {
+    options: `-b -m -B|--always-make -d --debug? -e|--environment-overrides -E|--eval= -i|--ignore-errors
+      -I|--include-dir= -L|--check-symlink-times -n|--just-print|--dry-run|--recon -o|--old-file|--assume-old=
+      -p|--print-data-base -q|--question -r|--no-builtin-rules -R|--no-builtin-variables -S|--no-keep-going|--stop
+      -t|--touch --trace -W|--what-if|--new-file|--assume-new= --warn-undefined-variables`,
     neutralOptions: `-j|--jobs? -l|--load-average|--max-load? -k|--keep-going -s|--silent|--quiet -O|--output-sync?
       -w|--print-directory --no-print-directory`,
     directoryOptions: "-C|--directory=",
     fileOptions: { read: "-f|--file|--makefile=" },
     does: PROJECT_CODE,
     examples: { looking: ["make --version"], acting: ["make", "make -n", "make -q test"] },
-  },
+  }),
   just: withVersion("-V|--version", {
     options: `-d|--working-directory= --set== --shell= --shell-arg= --chooser= --dotenv-filename= -n|--dry-run -l|--list
       --summary -s|--show= --evaluate --dump --fmt --yes -g|--global-justfile -c|--command?`,
@@ -41,9 +39,9 @@ export const TASKS: Records = {
     fileOptions: { read: "-f|--justfile= -E|--dotenv-path=" },
     syntax: "cobra",
     does: PROJECT_CODE,
-    runs: RUNNER,
-    inspect: (invocation: Invocation) =>
-      running(invocation.given("-c").length > 0 ? [...valuesOf(invocation, "-c"), ...invocation.operands] : []),
+    runs: { as: "runner" },
+    inspect: (invocation) =>
+      running(has(invocation, "-c") ? [...valuesOf(invocation, "-c"), ...invocation.operands] : []),
   }),
   mise: {
     options: "-E|--env= -j|--jobs= -y|--yes --raw --no-config --locked -V|--version",
@@ -64,9 +62,7 @@ export const TASKS: Records = {
       }),
       ...each(
         "install|i uninstall use|u unuse|rm|remove upgrade|up prune implode self-update ls|list current which where",
-        {
-          does: INSTALLS,
-        },
+        { does: INSTALLS },
       ),
       "env|e": { does: SECRETS },
       trust: { does: TRUST },
@@ -76,12 +72,12 @@ export const TASKS: Records = {
     "--version",
     group(INSTALLS, "install uninstall set global local current list latest reshim where which", {
       plugin: group(INSTALLS, "add list remove update"),
-      exec: { runs: RUNNER },
+      exec: { runs: { as: "runner" } },
     }),
   ),
   direnv: group(TRUST, "allow|permit|grant block|deny|revoke|disallow edit prune reload status", {
     ...each("export dump", { does: SECRETS }),
-    exec: { syntax: "text", runs: { ...RUNNER, after: 1 } },
+    exec: { syntax: "text", runs: { as: "runner", after: 1 } },
   }),
   "nix-shell": {
     options: `--run= --command= -p|--packages --pure -A|--attr= -E|--expr -I|--include= -i= --keep= --exclude= --arg== --argstr==
@@ -93,17 +89,17 @@ export const TASKS: Records = {
   dotenv: {
     options: DOTENV_OPTIONS,
     fileOptions: { read: "-e= -f|--file=" },
-    runs: RUNNER,
+    runs: { as: "runner" },
     // Node's `-c` may take an environment's name, which then stands before the dashes.
     inspect({ operands }) {
       const start = operands[1]?.text === "--" && operands.length > 2 ? [operands.slice(2)] : [];
       return { commands: [operands, ...start].filter((command) => command.length > 0) };
     },
     subcommands: {
-      run: { options: "--override --no-override", runs: RUNNER },
+      run: { options: "--override --no-override", runs: { as: "runner" } },
       ...each("list get", { does: SECRETS }),
     },
   },
-  "cross-env": { syntax: "text", runs: { ...RUNNER, assignments: true } },
-  "cross-env-shell": { syntax: "text", runs: { ...RUNNER, assignments: true, joins: true } },
+  "cross-env": { syntax: "text", runs: { as: "runner", assignments: true } },
+  "cross-env-shell": { syntax: "text", runs: { as: "runner", assignments: true, joins: true } },
 };

@@ -1,4 +1,5 @@
 // Programs whose whole job is to run another.
+import { has } from "./_helpers.ts";
 import type { Records } from "./_record.ts";
 
 export const WRAPPERS: Records = {
@@ -16,7 +17,7 @@ export const WRAPPERS: Records = {
   command: {
     options: "-p -v -V",
     runs: { as: "harmless", sameShell: true, inert: "-v -V" },
-    inspect: ({ given }) => (given("-v -V").length > 0 ? { does: false, files: [] } : {}),
+    inspect: (invocation) => (has(invocation, "-v -V") ? { does: false, files: [] } : {}),
     examples: { looking: ["command -v node"] },
   },
   builtin: { runs: { as: "wrapper", sameShell: true } },

@@ -1,6 +1,7 @@
 // Programs that make, change or remove the files that they are given.
-import { each, edited, fileNamed, HELP, has, letters, uses, valuesOf, within } from "./_helpers.ts";
+import { allWithin, each, fileNamed, HELP, has, letters, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import { edited } from "./_words.ts";
 
 const ATTRIBUTES = `-R|--recursive -c|--changes -f|--silent|--quiet -v|--verbose -h|--no-dereference --dereference
   --preserve-root --no-preserve-root -H -L -P ${HELP}`;
@@ -12,6 +13,7 @@ function writer(does: string, options: string, example: string, more: ProgramRec
 }
 
 function inspectAttributes(invocation: Invocation): Inspection {
+  // The first operand is the mode or the owner, unless an option stands for it.
   const files = invocation.operands.slice(invocation.given(`--reference ${MODES}`).length > 0 ? 0 : 1);
   return { files: uses("write", files, has(invocation, "-R") ? { followsLinks: has(invocation, "-L") } : undefined) };
 }
@@ -28,11 +30,10 @@ function inspectDd({ operands }: Invocation): Inspection {
 /** The files that the patch itself names cannot be told from the command. */
 function inspectPatch(invocation: Invocation): Inspection {
   const folder = valuesOf(invocation, "-d").at(-1);
-  const [original, patch] = [0, 1].map((at) =>
-    invocation.operands.slice(at, at + 1).map((word) => within(folder, word)),
-  );
-  const changed = has(invocation, "--dry-run -o") ? [] : (original ?? []);
-  return { files: [...uses("read", [...(original ?? []), ...(patch ?? [])]), ...uses("write", changed)] };
+  // The operands are the file to change, and then the patch.
+  const files = allWithin(folder, invocation.operands.slice(0, 2));
+  const changed = has(invocation, "--dry-run -o") ? [] : files.slice(0, 1);
+  return { files: [...uses("read", files), ...uses("write", changed)] };
 }
 
 export const WRITERS: Records = {
@@ -129,12 +130,7 @@ export const WRITERS: Records = {
         const folder = valuesOf(invocation, "-p --tmpdir").at(-1);
         if (!folder && has(invocation, "-t --tmpdir")) return { files: [] };
         const names = invocation.operands.length === 0 && folder ? [fileNamed("tmp.XXXXXXXXXX")] : invocation.operands;
-        return {
-          files: uses(
-            "write",
-            names.map((name) => within(folder, name)),
-          ),
-        };
+        return { files: uses("write", allWithin(folder, names)) };
       },
     },
   ),
