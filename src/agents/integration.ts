@@ -23,6 +23,8 @@ export interface AgentState {
   settings: string[];
   /** Files, with their text, that it makes among those settings if they are missing, and does not start without. */
   needs?: Record<string, string>;
+  /** In every mode in which it asks, it runs its commands in a sandbox. */
+  hasOwnSandbox?: boolean;
 }
 
 export interface HookCall {

@@ -57,13 +57,18 @@ export interface GovernorOptions extends Authority {
 export interface SandboxPort {
   /** Fits the sandbox to a session that is about to open there. If it cannot, says why. */
   admit(place: Context): string | undefined;
-  /** Whether a session that it cannot hold is refused, as opposed to warned about. */
+  /** Whether a session or a turn that it cannot hold is refused, as opposed to warned about. */
   isRequired: boolean;
   permits(use: "read" | "write", path: string): boolean;
   /** Where it differs from what the policy's author will expect. */
   caveats(): string[];
-  /** Files that it was to guard, and that have been made or replaced. Each is given once. */
-  replacedFiles(): string[];
-  /** As `replacedFiles`, for new files that a rule denies. It takes a walk through the workspace. */
-  addedFiles(): string[];
+  /** Without `surveys` it is quick, and misses new files that a rule denies. */
+  lapses(surveys: boolean): Lapses;
+}
+
+/** What has changed on the disk since a sandbox was made. */
+export interface Lapses {
+  /** Denied files that are new, and denied or guarded files that were replaced. */
+  uncovered: string[];
+  madeSettings: string[];
 }

@@ -8,10 +8,10 @@ import { refuse } from "./editor-requests.ts";
 import { type Effect, hold, type Reaction, send, tell, warn } from "./effects.ts";
 import { OPENS_SESSION } from "./oversight.ts";
 import type { Planner } from "./planner.ts";
-import type { SandboxPort } from "./ports.ts";
+import type { Lapses, SandboxPort } from "./ports.ts";
 
 export interface SandboxGuard {
-  /** Nothing, unless the request opens a session that has to be refused. */
+  /** Nothing, unless the request opens a session or starts a turn that has to be refused. */
   admit(request: Request): Reaction | undefined;
   /** Nothing, unless the request offers the editor's terminal. */
   hideTerminal(request: Request): Reaction | undefined;
@@ -23,19 +23,31 @@ export interface SandboxGuard {
 
 const LISTED_PATHS = 5;
 
-function tellOf(uncovered: string[], session: Session): Effect[] {
-  if (uncovered.length === 0) return [];
-  const rest = uncovered.length - LISTED_PATHS;
-  const paths = uncovered.slice(0, LISTED_PATHS).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
-  return tell(
-    session,
-    `${PREFIXES.ungoverned}: the sandbox does not cover what was made or replaced after it started: ${paths}. Check that this is your doing, and restart the agent.`,
-  );
+function lapseText(paths: string[]): string {
+  const rest = paths.length - LISTED_PATHS;
+  const listed = paths.slice(0, LISTED_PATHS).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return `the sandbox does not cover what was made or replaced after it started: ${listed}. Check that this is your doing, and restart the agent.`;
 }
 
 export function createSandboxGuard(sandbox: SandboxPort, planner: Planner): SandboxGuard {
   /** An editor shows nothing of a session until it has opened. */
   const untold: string[] = [];
+  const toldPaths = new Set<string>();
+  const tellAll = (session: Session): Effect[] => untold.splice(0).flatMap((message) => tell(session, message));
+
+  function noteLapses({ uncovered, madeSettings }: Lapses): void {
+    const paths = [...uncovered, ...madeSettings].filter((path) => !toldPaths.has(path) && toldPaths.add(path));
+    if (paths.length > 0) untold.push(`${PREFIXES.ungoverned}: ${lapseText(paths)}`);
+  }
+
+  function problemWith({ method, params }: Request): string | undefined {
+    if (OPENS_SESSION.test(method)) return sandbox.admit(planner.placeOf(foldersIn(params, {})));
+    if (method !== "session/prompt") return undefined;
+    const lapses = sandbox.lapses(true);
+    if (sandbox.isRequired && lapses.uncovered.length > 0) return lapseText(lapses.uncovered);
+    noteLapses(lapses);
+    return undefined;
+  }
 
   function objectionTo({ method, params }: Request): Parameters<typeof refuse>[2] | undefined {
     const path = asString(params.path) ?? "";
@@ -51,12 +63,12 @@ export function createSandboxGuard(sandbox: SandboxPort, planner: Planner): Sand
   }
 
   return {
-    admit({ id, method, params }) {
-      const problem = OPENS_SESSION.test(method) && sandbox.admit(planner.placeOf(foldersIn(params, {})));
+    admit(request) {
+      const problem = problemWith(request);
       if (!problem) return undefined;
       const refusal = `${PREFIXES.blocked} ${problem}`;
       if (sandbox.isRequired)
-        return hold(warn(refusal), send("client", errorText(id, ERROR_CODES.invalidParams, refusal)));
+        return hold(warn(refusal), send("client", errorText(request.id, ERROR_CODES.invalidParams, refusal)));
       untold.push(`${PREFIXES.ungoverned}: ${problem}`);
       return undefined;
     },
@@ -70,12 +82,13 @@ export function createSandboxGuard(sandbox: SandboxPort, planner: Planner): Sand
       const objection = reaction.passage === "pass" && objectionTo(request);
       return objection ? hold(...reaction.effects, ...refuse(request, session, objection)) : reaction;
     },
-    beforeTurn: (session) => tellOf([...sandbox.replacedFiles(), ...sandbox.addedFiles()], session),
+    beforeTurn: tellAll,
     onExchange({ method, session, opensSession }) {
       if (!session) return [];
-      if (!opensSession) return method === "session/prompt" ? tellOf(sandbox.replacedFiles(), session) : [];
-      const caveats = sandbox.caveats().map((caveat) => `${PREFIXES.plain} In the sandbox, ${caveat}.`);
-      return [...untold.splice(0), ...caveats].flatMap((message) => tell(session, message));
+      if (method === "session/prompt") noteLapses(sandbox.lapses(false));
+      if (opensSession)
+        untold.push(...sandbox.caveats().map((caveat) => `${PREFIXES.plain} In the sandbox, ${caveat}.`));
+      return tellAll(session);
     },
   };
 }

@@ -93,9 +93,8 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
       agentName: flags.agent,
       isRequired: flags.sandbox === "os",
       auditFile,
-      ownFolders: [governance.oversight?.privateFolder, namesFile(output) ? undefined : output].filter(
-        (folder) => folder !== undefined,
-      ),
+      hookFolder: governance.oversight?.privateFolder,
+      recordingFolder: namesFile(output) ? undefined : output,
     });
   }
   const { agent, sandbox, summary, warning } = await start().catch((error: unknown) => {

@@ -25,7 +25,7 @@ export interface SandboxPreview {
   tracked: string[];
   /** Hidden, but with another name that may not be. */
   hardLinked: string[];
-  /** Settings that no mount can hold, since they do not exist or are links. */
+  /** Settings that no mount can hold, since they do not exist. */
   unguarded: string[];
   caveats: string[];
 }

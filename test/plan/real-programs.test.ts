@@ -7,7 +7,8 @@ import { faultsOf } from "../support/program-faults.ts";
 import { argumentsFor, lineOf } from "../support/program-lines.ts";
 import { SCRIPTED } from "../support/program-scripts.ts";
 import { allRecords, effectsOfLine } from "../support/programs.ts";
-import { helpOf, isInstalled, newHome, runLines, sandboxFault } from "../support/sandbox.ts";
+import { helpOf, isInstalled, newHome, runLines } from "../support/sandbox.ts";
+import { needsBubblewrap } from "../support/sandboxed.ts";
 import { skipBecause } from "../support/tools.ts";
 
 /** The only programs that are ever run. Nothing that manages packages, containers or a cloud belongs here. */
@@ -21,12 +22,12 @@ const DEBIAN_NAMES = { fd: "fdfind" };
 /** Programs that another starts with arguments of its own choosing. ag asks git for the global ignore file. */
 const HELPERS = { egrep: ["grep"], fgrep: ["grep"], zcat: ["gzip", "cat"], ag: ["sh", "git"], git: ["git"] };
 
-const fault = sandboxFault();
+needsBubblewrap();
 let shared;
 
 function needs(program, skip) {
-  const reason = fault ?? (isInstalled(program) ? undefined : `${program} is not installed`);
-  if (reason) skipBecause(reason, skip);
+  const missing = ["strace", "git", program].find((one) => !isInstalled(one));
+  if (missing) skipBecause(`${missing} is not installed`, skip);
 }
 
 /** Up to `amount` different lines that only look. */

@@ -66,14 +66,6 @@ export function newHome() {
   return home;
 }
 
-/** Why lines cannot be run here, if they cannot. */
-export function sandboxFault() {
-  const missing = ["bwrap", "strace", "git"].filter((program) => !isInstalled(program));
-  if (missing.length > 0) return `${missing.join(" and ")} not installed`;
-  const { status, stderr } = inSandbox(folderWith({ "shop/a": "" }), folderWith(), "strace -o /dev/null true");
-  return status === 0 ? undefined : `the sandbox does not start: ${stderr}`;
-}
-
 export const helpOf = (home, line) => inSandbox(home, folderWith(), `timeout 5 ${line} 2>&1`).stdout;
 
 const STATE = "find /home/dev /tmp ! -path /tmp -printf '%p %y %m %s %T@ %C@\\n' | sort";

@@ -4,22 +4,23 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { onTestFinished } from "vitest";
+import { beforeEach, onTestFinished } from "vitest";
 import { CLI, folderWith, read, repo, rpc } from "./index.ts";
+import { skipBecause } from "./tools.ts";
 
 export const SECRET = "made-up-4c1d9e7b";
 export const SHELL_AGENT = [process.execPath, repo("test/support/shell-agent.js")];
 
-/** Why bubblewrap cannot be used here, if it cannot. */
-export function bubblewrapFault() {
-  const { error, status, stderr } = spawnSync("bwrap", "--unshare-pid --ro-bind / / --proc /proc true".split(" "));
-  if (error) return "bubblewrap is not installed";
-  return status === 0 ? undefined : `bubblewrap does not start: ${stderr}`;
+/** Skips the tests of this file where bubblewrap cannot be run. */
+export function needsBubblewrap() {
+  const { error, status, stderr } = spawnSync("bwrap", "--unshare-all --ro-bind / / --proc /proc true".split(" "));
+  const fault = error ? "bubblewrap is not installed" : `bubblewrap does not start: ${stderr}`;
+  beforeEach(({ skip }) => void (status === 0 || skipBecause(fault, skip)));
 }
 
 /** Names start at the workspace. Without `permission`, the policy is the starter. */
 export function newProject(files = {}, permission?) {
-  const root = folderWith({ "tmp/.keep": "" });
+  const root = folderWith({ "tmp/.keep": "", "run/.keep": "" });
   const [home, workspace, temporary] = ["home", "home/shop", "tmp"].map((name) => join(root, name));
   const path = (name) => join(workspace, name);
   function write(contents) {
@@ -38,10 +39,12 @@ export function newProject(files = {}, permission?) {
     ...process.env,
     HOME: home,
     TMPDIR: temporary,
+    TMUX_TMPDIR: temporary,
+    XDG_RUNTIME_DIR: join(root, "run"),
     CLAUDE_CODE_TMPDIR: temporary,
     npm_config_update_notifier: "false",
   };
-  for (const name of ["npm_config_cache", "npm_config_userconfig"]) delete env[name];
+  for (const name of ["npm_config_cache", "npm_config_userconfig", "TMUX"]) delete env[name];
   const outside = (script) => execFileSync("bash", ["-ec", script], { cwd: workspace, env, encoding: "utf8" });
   return {
     home,
@@ -57,9 +60,19 @@ export function newProject(files = {}, permission?) {
 
 export function startSandboxed(
   project,
-  { flags = ["--sandbox", "os"], cwd = project.workspace, env = {}, main = CLI } = {},
+  { flags = ["--sandbox", "os"], cwd = project.workspace, env = {}, main = CLI, within = [] } = {},
 ) {
-  const child = spawn(process.execPath, [main, ...flags, "--policy", project.policy, "--", ...SHELL_AGENT], {
+  const [program, ...args] = [
+    ...within,
+    process.execPath,
+    main,
+    ...flags,
+    "--policy",
+    project.policy,
+    "--",
+    ...SHELL_AGENT,
+  ];
+  const child = spawn(program, args, {
     cwd,
     env: { ...project.env, ...env },
   });
@@ -109,7 +122,11 @@ export function startSandboxed(
     /** The scripts that succeed. */
     async working(scripts) {
       const worked = [];
-      for (const script of scripts) if ((await this.run(script)).status === 0) worked.push(script);
+      for (const script of scripts) {
+        const { status, error } = await this.run(script);
+        if (error) throw new Error(error);
+        if (status === 0) worked.push(script);
+      }
       return worked;
     },
     async end() {

@@ -18,7 +18,7 @@ export function state(machine: Machine): AgentState {
   const folder = settingsFolder(machine);
   // Its own sandbox needs this one, whatever TMPDIR says.
   const sockets = `/tmp/codex-daemon-${process.getuid?.()}`;
-  return { folders: [folder, sockets], settings: settingsWithin(".codex", folder) };
+  return { folders: [folder, sockets], settings: settingsWithin(".codex", folder), hasOwnSandbox: true };
 }
 
 function withOurHook(hooks: JsonObject, hookCommand: string[]): JsonObject {

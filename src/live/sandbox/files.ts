@@ -1,21 +1,25 @@
 // The real disk, as the survey reads it.
-import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { errorCode } from "../../base/errors.ts";
 import { realPath } from "../disk.ts";
 import { type Files, kindOf } from "./survey.ts";
 
-/** What is gone, or closed to us, is nothing. */
-export function unlessAbsent<T>(read: () => T): T | undefined {
+/** What is gone, closed to us, or no possible name, is nothing. */
+function unlessAbsent<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (/^(ENOENT|ENOTDIR|EISDIR|ELOOP|EACCES|EPERM)$/.test(errorCode(error) ?? "")) return undefined;
+    if (/^(ENOENT|ENOTDIR|EISDIR|ELOOP|ENAMETOOLONG|ERR_INVALID_ARG_VALUE|EACCES|EPERM)$/.test(errorCode(error) ?? ""))
+      return undefined;
     throw error;
   }
 }
 
 export const statOf = (path: string): Stats | undefined =>
   unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
+
+export const textIn = (file: string): string | undefined =>
+  statOf(file)?.isFile() ? unlessAbsent(() => readFileSync(file, "utf8")) : undefined;
 
 export const FILES: Files = {
   list: (folder) => unlessAbsent(() => readdirSync(folder, { withFileTypes: true })),

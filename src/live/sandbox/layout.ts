@@ -6,7 +6,8 @@ import { foldersUp } from "../../plan/disk.ts";
 import { settingsIn } from "../../plan/protected.ts";
 import type { Policy } from "../../policy/rules.ts";
 import { ANY_NAME, deniesOf, openingsOf, withoutBlankets } from "./file-rules.ts";
-import { type Access, type Files, type Look, type Mount, survey, type Zone } from "./survey.ts";
+import { linksBeneath, linksOnTheWayTo } from "./links.ts";
+import { type Access, type Files, type Look, type Mount, type Survey, survey, type Zone } from "./survey.ts";
 
 /** What a sandbox depends on, besides the policy and the files. */
 export interface Surroundings {
@@ -15,9 +16,14 @@ export interface Surroundings {
   folders: string[];
   /** Where git keeps the history, and the name that this would have in a plain repository. */
   git?: { folder: string; knownAs: string };
+  /** What stands for the workspace and its repository in git's other checkouts. Relative denies hold there too. */
+  twins: string[];
+  gitSettingsOf(checkout: string): string[];
   temporary: string;
   /** Where the agent keeps its own files. */
   state: string[];
+  /** Once it runs, a file that it makes there is its own, whatever its name. */
+  isRunning?: boolean;
   /** What must be readable for the agent and its hook to start. */
   programs: string[];
   /** What governs or witnesses the session, besides the agents' usual settings. */
@@ -29,15 +35,31 @@ export interface Layout {
   mounts: Mount[];
   /** Folders that must keep their names, or a rule would no longer meet what is in them. */
   pinned: string[];
-  /** What must not change, but that no mount can hold: it is not there yet, or is a link. */
+  /** Links that must stay as they are, since they lead to something guarded or denied. */
+  links: string[];
+  /** Settings and records, which no rule can make writable. */
+  guarded: string[];
+  /** Those of them that could be made. No mount can hold what is not there yet. */
   loose: string[];
+  /** The sockets that can be reached, and folders of such. */
+  openSockets: string[];
   /** Files that are shown in the place of others, where the system can do that. */
   standIns?: { path: string; source: string }[];
+  /** A folder that is made once all is in place, where the system can do that. */
+  readyMark?: string;
   /** Where the sandbox differs from what the policy's author will expect. */
   caveats: string[];
 }
 
-export const EMPTY_LAYOUT: Layout = { mounts: [], pinned: [], loose: [], caveats: [] };
+export const EMPTY_LAYOUT: Layout = {
+  mounts: [],
+  pinned: [],
+  links: [],
+  guarded: [],
+  loose: [],
+  openSockets: [],
+  caveats: [],
+};
 
 /** Outside the session's folders, names such as `*.env` are looked for this many levels down. */
 const NEARBY = 2;
@@ -62,15 +84,21 @@ function simplify(marks: readonly Mount[]): Mount[] {
   return [...kept.values()];
 }
 
-function applyRules(policy: Policy, surroundings: Surroundings, files: Files): Pick<Layout, "mounts" | "caveats"> {
-  const { site, folders, git, temporary, state, programs } = surroundings;
+function applyRules(
+  policy: Policy,
+  surroundings: Surroundings,
+  files: Files,
+): Survey & Pick<Layout, "openSockets" | "caveats"> {
+  const { folders, git, twins, temporary, state, isRunning, programs } = surroundings;
+  const { roots } = surroundings.site;
+  const site = { ...surroundings.site, roots: [...roots, ...twins] };
   const all = deniesOf(policy, site);
   const named = deniesOf(withoutBlankets(policy), site);
   const openings = openingsOf(policy, site);
   const isInSession = (path: string): boolean => folders.some((folder) => isWithin(path, folder));
 
   const own = [temporary, ...state, ...(git && !isInSession(git.folder) ? [git.folder] : [])];
-  const repositories = site.roots.filter((root) => !isInSession(root) && !isWithin(site.home, root));
+  const repositories = roots.filter((root) => !isInSession(root) && !isWithin(site.home, root));
   const parents = [posix.dirname(repositories[0] ?? site.workspace)].filter(
     (parent) => parent !== "/" && parent !== temporary,
   );
@@ -86,57 +114,75 @@ function applyRules(policy: Policy, surroundings: Surroundings, files: Files): P
 
   const starts = [...all.starts, ...openings.starts].filter((path) => !isWithin(site.home, path));
   const looks: Look[] = [
-    ...[...folders, ...repositories, ...starts].map((path) => ({ path, depth: Infinity })),
-    ...[site.home, ...parents, ...state].map((path) => ({ path, depth: NEARBY })),
+    ...[...folders, ...repositories, ...twins, ...starts].map((path) => ({ path, depth: Infinity })),
+    ...[site.home, ...parents, ...(isRunning ? [] : state)].map((path) => ({ path, depth: NEARBY })),
     ...[...own, ...all.starts, ...openings.starts].map((path) => ({ path, depth: 0 })),
     ...(git ? [{ path: git.knownAs, standsFor: git.folder, depth: NEARBY }] : []),
   ];
   const terrain = { zones: new Map(zones.map((zone) => [zone.path, zone])), openings, linkDenies: named };
-  const { mounts, unreadable } = survey(looks, terrain, files);
+  const found = survey(looks, terrain, files);
 
   const caveats = [
-    ...unreadable.map((path) => `the rules were not applied to ${path}, whose name is not UTF-8. Rename it`),
+    ...found.unreadable.map((path) => `the rules were not applied to ${path}, whose name is not UTF-8. Rename it`),
     ...openings.starts
       .filter((path) => !files.kindOf(path) && !own.some((folder) => isWithin(path, folder)) && !isInSession(path))
       .map((path) => `${path} is not writable, since it does not exist. Make it, and restart the agent`),
   ];
   if (all.read.holdsFor(`/${ANY_NAME}`))
     caveats.push("a rule denies reading all that is outside the workspace, but the system's own folders stay readable");
-  return { mounts, caveats };
+  // To connect is to write. But an allow of a whole folder, such as `/tmp/**`, is not meant for its sockets.
+  const openSockets = openings.starts
+    .filter(openings.holdsFor)
+    .map((path) => files.realPath(path))
+    .filter((path) => files.kindOf(path) === "file");
+  return { ...found, openSockets, caveats };
+}
+
+/** What governs or witnesses the session, or has git run a program, as it is named and as it is on the disk. */
+function guardedPaths(
+  surroundings: Surroundings,
+  checkouts: string[],
+  files: Files,
+): Record<"written" | "real", string[]> {
+  const { site, folders, git, twins, temporary, state } = surroundings;
+  const repositories = new Set([...(git ? [posix.dirname(git.knownAs)] : []), ...checkouts]);
+  const named = new Set([
+    ...settingsIn(site, [...site.roots, ...twins]),
+    ...surroundings.guarded,
+    ...[...repositories].flatMap(surroundings.gitSettingsOf),
+  ]);
+  // To guard a folder that the agent works in would be to stop it working.
+  const workplaces = [...folders, temporary, ...state].map((folder) => files.realPath(folder));
+  const canBeGuarded = (path: string): boolean => {
+    const real = files.realPath(path);
+    return !workplaces.some((folder) => isWithin(folder, real));
+  };
+  const inner = [...named].filter(canBeGuarded).flatMap((path) => linksBeneath(path, NEARBY, files));
+  const written = [...named, ...inner];
+  return { written, real: [...new Set(written.filter(canBeGuarded).map((path) => files.realPath(path)))] };
 }
 
 export function layOut(policy: Policy, surroundings: Surroundings, files: Files): Layout {
-  const { site, folders, temporary, state } = surroundings;
   const ruled = applyRules(policy, surroundings, files);
-
-  // To guard a folder that the agent works in would be to stop it working.
-  const workplaces = [...folders, temporary, ...state].map((folder) => files.realPath(folder));
-  const guarded = [...new Set([...settingsIn(site, site.roots), ...surroundings.guarded])]
-    .map((written) => ({ written, real: files.realPath(written) }))
-    .filter(({ real }) => !workplaces.some((folder) => isWithin(folder, real)));
-  const guards = guarded.flatMap(({ real }): Mount[] => {
-    const kind = files.kindOf(real);
-    return kind ? [{ path: real, access: "read-only", isFolder: kind === "folder" }] : [];
+  const { written, real: guarded } = guardedPaths(surroundings, ruled.checkouts, files);
+  const guards = guarded.flatMap((path): Mount[] => {
+    const kind = files.kindOf(path);
+    return kind ? [{ path, access: "read-only", isFolder: kind === "folder" }] : [];
   });
   const isOverruled = ({ path, access }: Mount): boolean =>
-    access === "writable" && guarded.some(({ real }) => isWithin(path, real));
+    access === "writable" && guarded.some((one) => isWithin(path, one));
   const mounts = simplify([...ruled.mounts.filter((mount) => !isOverruled(mount)), ...guards]);
 
   const isInWritableFolder = (real: string): boolean => accessAt(mounts, posix.dirname(real)) === "writable";
   const mounted = new Set(mounts.map(({ path }) => path));
-  const ancestors = new Set(mounts.flatMap(({ path }) => foldersUp(path)));
+  const links = linksOnTheWayTo([...written, ...ruled.linked], files).filter(isInWritableFolder);
+  const ancestors = new Set([...mounted, ...links.map(posix.dirname)].flatMap(foldersUp));
   const pinned = [...ancestors].filter((folder) => !mounted.has(folder) && isInWritableFolder(folder)).sort();
-  const isReplaceable = (path: string): boolean =>
-    files.kindOf(path) === "link" && accessAt(mounts, files.realPath(posix.dirname(path))) === "writable";
-  const loose = guarded
-    .filter(({ written, real }) => {
-      if (!files.kindOf(real)) return isInWritableFolder(real);
-      return written !== real && foldersUp(written).some(isReplaceable);
-    })
-    .map(({ written }) => written);
+  const loose = guarded.filter((path) => !files.kindOf(path) && isInWritableFolder(path));
 
-  const stateCaveats = state
+  const stateCaveats = surroundings.state
     .filter((folder) => files.kindOf(folder) && accessAt(mounts, files.realPath(folder)) !== "writable")
     .map((folder) => `a rule denies ${folder}, where the agent keeps its own files, so it may not work`);
-  return { mounts, pinned, loose, caveats: [...ruled.caveats, ...stateCaveats] };
+  const caveats = [...ruled.caveats, ...stateCaveats];
+  return { mounts, pinned, links, guarded, loose, openSockets: ruled.openSockets, caveats };
 }

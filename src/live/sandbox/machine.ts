@@ -1,6 +1,6 @@
 // This machine, as a sandbox's layout needs to know it.
 import { tmpdir } from "node:os";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Launch } from "../../agents/dialect.ts";
 import type { AgentState } from "../../agents/integration.ts";
 import { findOnPath } from "../../agents/recognise.ts";
@@ -10,7 +10,7 @@ import { absolute, isWithin } from "../../model/place.ts";
 import { type Context, siteOf } from "../../plan/context.ts";
 import { realPath } from "../disk.ts";
 import { FILES } from "./files.ts";
-import { gitFolderOf } from "./git.ts";
+import { checkoutsOf, gitFolderOf, gitSettingsOf } from "./git.ts";
 import type { Surroundings } from "./layout.ts";
 
 const ownPackage = (): string => resolve(ownCommand()[1] ?? "", "../../..");
@@ -36,6 +36,9 @@ export function surroundingsOf(context: Context, launch: Launch, agents: readonl
     throw new InputError("the workspace is the whole disk. Start the agent in a project's own folder.");
   const repository = context.disk?.repositoryOf(site.workspace);
   const gitFolder = repository && gitFolderOf(repository);
+  const twins = (gitFolder ? checkoutsOf(gitFolder) : [])
+    .filter((checkout) => checkout !== realPath(repository ?? "") && !isWithin(site.home, checkout))
+    .flatMap((checkout) => [checkout, join(checkout, relative(repository ?? "", site.workspace))]);
   const settings = agents.flatMap((agent) => agent.settings);
   const temporary = resolve(tmpdir());
   // An agent could have left such a link, to have its target made writable at the next start.
@@ -48,6 +51,8 @@ export function surroundingsOf(context: Context, launch: Launch, agents: readonl
     site,
     folders,
     git: gitFolder ? { folder: gitFolder, knownAs: join(repository, ".git") } : undefined,
+    twins: [...new Set(twins)],
+    gitSettingsOf: (checkout) => gitSettingsOf(checkout, site.home, launch.environment),
     temporary,
     state: agents
       .flatMap((agent) => agent.folders)

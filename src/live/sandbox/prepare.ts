@@ -5,11 +5,12 @@ import type { Launch } from "../../agents/dialect.ts";
 import type { AgentState } from "../../agents/integration.ts";
 import { INTEGRATIONS, integrationNamed, integrationOf } from "../../agents/integrations.ts";
 import { programOf, recogniseAgent } from "../../agents/recognise.ts";
-import { withFile } from "../../base/errors.ts";
+import { InputError, withFile } from "../../base/errors.ts";
 import { isWithin } from "../../model/place.ts";
+import type { Backend } from "./backend.ts";
 import { statOf } from "./files.ts";
 
-function makeFolder(folder: string): void {
+export function makeFolder(folder: string): void {
   withFile(folder, "write", () => mkdirSync(folder, { recursive: true, mode: 0o700 }));
 }
 
@@ -28,14 +29,27 @@ function makeEmptySettings(path: string): void {
   else if (!statOf(path)) makeFolder(path);
 }
 
+/** Git makes neither of these until it is asked to. Returns whether any was missing. */
+export function makeGitSettings(missing: readonly string[]): boolean {
+  const isGits = (path: string): boolean =>
+    ["hooks", "config.worktree"].includes(basename(path)) && Boolean(statOf(join(dirname(path), "HEAD")));
+  const made = missing.filter(isGits);
+  made.forEach(makeEmptySettings);
+  return made.length > 0;
+}
+
 /** `agentName` is what `--agent` says. An agent that is not known could be any, so it may write what each keeps. */
-export function prepareStates(launch: Launch, home: string, agentName?: string): AgentState[] {
+export function prepareStates(backend: Backend, launch: Launch, home: string, agentName?: string): AgentState[] {
   const { argv, environment } = launch;
   const machine = { home, environment };
   const known = agentName
     ? integrationNamed(agentName)
     : (recogniseAgent(launch) ?? integrationOf(basename(programOf(launch).written)));
   const states = INTEGRATIONS.map((one) => ({ ...one.state(machine), ...(known && known !== one && { folders: [] }) }));
+  if (known?.state(machine).hasOwnSandbox && !backend.nests)
+    throw new InputError(
+      `${known.dialect.name} runs its commands in a sandbox of its own, which cannot start inside ${backend.name}. Start it with --sandbox none, and its own will hold.`,
+    );
   if (known) states.flatMap(({ folders }) => folders).forEach(makeFolder);
   for (const [file, text] of Object.entries(known?.state(machine).needs ?? {})) makeFile(file, text);
   states.flatMap(settingsInReach).forEach(makeEmptySettings);

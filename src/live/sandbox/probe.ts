@@ -60,7 +60,7 @@ export async function probe({ backend, program }: Enforcer, layout = EMPTY_LAYOU
   ];
   const hidden = mounts.filter(({ access, isFolder }) => access === "hidden" && !isFolder).map(({ path }) => path);
   const trial = ["/bin/sh", "-c", SCRIPT, "sh", control, enclosed, ...hidden];
-  const command = [...backend.argumentsFor({ ...layout, mounts }), ...trial];
+  const [, ...command] = [...backend.commandFor([program], { ...layout, mounts }), ...trial];
   const fault = await promisify(execFile)(program, command, { env: {}, timeout: PATIENCE_MS }).then(
     ({ stdout }) => (stdout === `${PASSED}\n` ? undefined : "it ran nothing"),
     (error: ExecFileException) => error.stderr?.trim() || `it ended with ${error.signal ?? error.code}`,

@@ -1,5 +1,6 @@
 // Starts an agent in a sandbox, and keeps the governor's questions about it answered.
-import { dirname, isAbsolute } from "node:path";
+import { tmpdir } from "node:os";
+import { isAbsolute, join } from "node:path";
 import type { Launch } from "../../agents/dialect.ts";
 import { findOnPath } from "../../agents/recognise.ts";
 import { describeError, InputError } from "../../base/errors.ts";
@@ -13,13 +14,15 @@ import { type Agent, startAgent, startError } from "../agent-process.ts";
 import { realPath } from "../disk.ts";
 import { createPrivateFolder } from "../hook-socket.ts";
 import { SANDBOX_VARIABLE } from "../terminal-hook.ts";
+import { enter, newFolder } from "./enter.ts";
 import { FILES } from "./files.ts";
 import { excludeLists } from "./git.ts";
 import { accessAt, type Layout, layOut } from "./layout.ts";
 import { surroundingsOf } from "./machine.ts";
-import { makeFile, prepareStates } from "./prepare.ts";
+import { makeFile, makeFolder, makeGitSettings, prepareStates } from "./prepare.ts";
 import { type Enforcer, findEnforcer, probe } from "./probe.ts";
 import { restartable } from "./restart.ts";
+import { tmuxFolder } from "./services.ts";
 import { type Watch, watchCover } from "./watch.ts";
 
 export interface SandboxRequest {
@@ -31,8 +34,9 @@ export interface SandboxRequest {
   /** Without a sandbox, the agent is not to start. */
   isRequired: boolean;
   auditFile?: string;
-  /** Folders of acp-fx's own, which the agent must not change. */
-  ownFolders: string[];
+  /** The agent must change neither of these. It reports its calls to a socket in the first. */
+  hookFolder?: string;
+  recordingFolder?: string;
 }
 
 export interface Started {
@@ -48,7 +52,6 @@ export interface Started {
 interface Fit {
   key: string;
   layout: Layout;
-  flags: string[];
   watch: Watch;
 }
 
@@ -58,7 +61,7 @@ function permits({ mounts, loose }: Layout, use: "read" | "write", path: string)
   if (!isAbsolute(path) || [path, real].some((one) => /^\/+(proc|dev)\//.test(one))) return false;
   const access = accessAt(mounts, real);
   if (use === "read") return access !== "hidden";
-  return access === "writable" && !loose.some((guarded) => isWithin(real, realPath(guarded)));
+  return access === "writable" && !loose.some((guarded) => isWithin(real, guarded));
 }
 
 function summarise({ backend }: Enforcer, { mounts }: Layout): string {
@@ -70,35 +73,57 @@ const keyOf = ({ workspace, roots = [] }: Context): string => [workspace, ...roo
 
 /** Some editors start an agent at the root of the disk, and name a project only with the session. */
 function firstPlace(context: Context): Context {
-  return context.workspace === "/" ? { ...context, workspace: dirname(createPrivateFolder().socketPath) } : context;
+  return context.workspace === "/" ? { ...context, workspace: newFolder() } : context;
 }
 
-function withExcludeLists(layout: Layout): Layout {
-  const standIns = [...excludeLists(layout.mounts)].map(([path, text]) => ({
+function standInsFor({ mounts }: Layout): Layout["standIns"] {
+  return [...excludeLists(mounts)].map(([path, text]) => ({
     path,
     source: createPrivateFolder().keepFile("exclude", text),
   }));
-  return { ...layout, standIns };
+}
+
+function checkFit({ mounts, links }: Layout, wanted: Layout): void {
+  const isLoose = (link: string): boolean => !links.includes(link) && accessAt(mounts, link) === "writable";
+  const unmet =
+    wanted.mounts.find(({ path, access }) => accessAt(mounts, path) !== access) ??
+    wanted.links.filter(isLoose).map((path) => ({ path, access: "read-only" }))[0];
+  if (unmet)
+    throw new InputError(`${unmet.path} should be ${unmet.access}. Restart the agent, and open this session first.`);
 }
 
 async function confine(request: SandboxRequest): Promise<Started> {
-  const { policy, context, launch, agentName, isRequired, auditFile, ownFolders } = request;
+  const { policy, context, launch, agentName, isRequired, auditFile, hookFolder, recordingFolder } = request;
   const first = firstPlace(context);
   const enforcer = findEnforcer(launch.environment, first.workspace);
   const { program, backend } = enforcer;
-  const states = prepareStates(launch, context.home, agentName);
+  const states = prepareStates(backend, launch, context.home, agentName);
   if (auditFile) makeFile(auditFile);
+  if (!backend.goesByName && findOnPath("tmux", launch.environment)) makeFolder(tmuxFolder(launch.environment));
+  // By name, the agent's own sockets can be told from others only if they have a folder to themselves.
+  const scratch = backend.goesByName ? [newFolder()] : [];
+  const [TMPDIR = tmpdir()] = scratch;
+  // zsh keeps its here-documents at TMPPREFIX, whatever TMPDIR says.
+  const environment = {
+    ...launch.environment,
+    TMPDIR,
+    TMPPREFIX: join(TMPDIR, "zsh"),
+    [SANDBOX_VARIABLE]: backend.name,
+  };
+  const ownSockets = [...(hookFolder ? [realPath(hookFolder)] : []), ...scratch];
 
   function fit(place: Context): Fit {
-    const protectedPaths = [...(place.protectedPaths ?? []), ...ownFolders];
-    const survey = (): Layout => layOut(policy, surroundingsOf({ ...place, protectedPaths }, launch, states), FILES);
-    const layout = withExcludeLists(survey());
-    return { key: keyOf(place), layout, flags: backend.argumentsFor(layout), watch: watchCover(layout, survey) };
+    const protectedPaths = [...(place.protectedPaths ?? []), hookFolder ?? [], recordingFolder ?? []].flat();
+    const survey = (isRunning = false): Layout =>
+      layOut(policy, { ...surroundingsOf({ ...place, protectedPaths }, launch, states), isRunning }, FILES);
+    let found = survey();
+    if (makeGitSettings(found.loose)) found = survey();
+    const layout = { ...found, standIns: standInsFor(found), openSockets: [...found.openSockets, ...ownSockets] };
+    // So that a layout which is too large is refused before any agent is stopped for it.
+    backend.commandFor([program], layout);
+    return { key: keyOf(place), layout, watch: watchCover(layout, backend.goesByName, () => survey(true)) };
   }
-  function startIn({ flags }: Fit): Promise<Agent> {
-    const argv = [program, ...(backend.group?.flags ?? []), ...flags, ...launch.argv];
-    return startAgent(argv, { ...launch.environment, [SANDBOX_VARIABLE]: backend.name }, backend.group?.read);
-  }
+  const startIn = ({ layout }: Fit): Promise<Agent> => enter(enforcer, layout, { argv: launch.argv, environment });
 
   // The trial's process runs while we survey the disk.
   let [, current] = await Promise.all([probe(enforcer), Promise.resolve(first).then(fit)]);
@@ -107,10 +132,8 @@ async function confine(request: SandboxRequest): Promise<Started> {
   function refit(place: Context): void {
     if (keyOf(place) === current.key) return void agent.settle();
     const wanted = fit(place);
-    const unmet = wanted.layout.mounts.find(({ path, access }) => accessAt(current.layout.mounts, path) !== access);
-    if (agent.settle(() => startIn(wanted))) current = wanted;
-    else if (unmet)
-      throw new InputError(`${unmet.path} should be ${unmet.access}. Restart the agent, and open this session first.`);
+    if (!agent.settle(() => startIn(wanted))) checkFit(current.layout, wanted.layout);
+    else current = wanted;
   }
 
   const sandbox: SandboxPort = {
@@ -125,8 +148,7 @@ async function confine(request: SandboxRequest): Promise<Started> {
     },
     permits: (use, path) => permits(current.layout, use, path),
     caveats: () => current.layout.caveats,
-    replacedFiles: () => current.watch.replaced(),
-    addedFiles: () => current.watch.added(),
+    lapses: (surveys) => current.watch(surveys),
   };
   return { agent, sandbox, summary: summarise(enforcer, current.layout) };
 }

@@ -62,6 +62,10 @@ export interface Survey {
   mounts: Mount[];
   /** What could not be looked at, since its name is not UTF-8. */
   unreadable: string[];
+  /** Denied paths with a link in them, as the rules name them. */
+  linked: string[];
+  /** The folders that hold a `.git`. */
+  checkouts: string[];
 }
 
 /** `zone` is absent behind a link. */
@@ -83,6 +87,8 @@ const MAX_ENTRIES = 1_000_000;
 export function survey(looks: readonly Look[], { zones, openings, linkDenies }: Terrain, files: Files): Survey {
   const mounts: Mount[] = [];
   const unreadable: string[] = [];
+  const linked: string[] = [];
+  const checkouts: string[] = [];
   const visited = new Map<string, { depth: number; isHidden: boolean }>();
   const queue = looks.toSorted((a, b) => Number(b.depth > a.depth) - Number(a.depth > b.depth));
   let entriesLeft = MAX_ENTRIES;
@@ -105,8 +111,9 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
     return zone?.isWritable === false && openings.mayDiffer(name, others.isOpened);
   }
 
-  function mark({ real, zone }: Spot, { isHidden, isLocked, isOpened }: Standing, isFolder: boolean): void {
+  function mark({ path, real, zone }: Spot, { isHidden, isLocked, isOpened }: Standing, isFolder: boolean): void {
     if (!zone && !isHidden && !isLocked) return;
+    if (!zone) linked.push(path);
     const isWritable = (zone?.isWritable || isOpened) && !isLocked;
     const visible = isWritable ? "writable" : "read-only";
     if (files.kindOf(real)) mounts.push({ path: real, access: isHidden ? "hidden" : visible, isFolder });
@@ -136,6 +143,7 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
         `over ${MAX_ENTRIES} files would have to be tried against the rules, by ${folder.path}. Start the agent in a project's own folder.`,
       );
 
+    if (depth === Infinity && entries.some(({ name }) => name === ".git")) checkouts.push(folder.real);
     let areAllHidden = true;
     // In most folders no name comes near a rule, and one test of them all shows that.
     const hasSuspects = mayDiffer(entries.map(nameOf).join("\n"), others, folder.zone);
@@ -200,5 +208,5 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
     if (kind === "folder") visitFolder(spot, depth);
     if (kind === "file") visitFile(spot);
   }
-  return { mounts, unreadable };
+  return { mounts, unreadable, linked, checkouts };
 }

@@ -2,15 +2,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { beforeEach, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { preToolUse } from "../../support/hooks.ts";
 import { CLI, cli, jsonLines, repo } from "../../support/index.ts";
-import { bubblewrapFault, newProject, SECRET, startSandboxed } from "../../support/sandboxed.ts";
-import { skipBecause } from "../../support/tools.ts";
+import { needsBubblewrap, newProject, SECRET, startSandboxed } from "../../support/sandboxed.ts";
+import { needs } from "../../support/tools.ts";
 
-const fault = bubblewrapFault();
-beforeEach(({ skip }) => void (fault && skipBecause(`real bubblewrap cannot be run: ${fault}`, skip)));
+needsBubblewrap();
 
 const AUDIT_LOG = "../.local/state/acp-fx/audit.jsonl";
 const open = (project, options?, where?) => startSandboxed(project, options).open(where);
@@ -252,18 +250,55 @@ describe("a session in another folder", () => {
   });
 });
 
-test("the person is told, once, of each file that the sandbox has ceased to cover", async () => {
-  const shop = newProject({ ".env": SECRET });
-  const agent = await open(shop);
-  await agent.run("mkdir .claude && echo {} > .claude/settings.json");
-  shop.outside("cp .env saved && mv saved .env && touch live.pem");
-  // The disk is not surveyed twice within a second.
-  await setTimeout(1100);
-  for (const _turn of [1, 2]) await agent.run("true");
-  expect(agent.seen.notices.map((text) => /UNGOVERNED.*started: (.*)\. Check/.exec(text)[1])).toEqual([
-    shop.path(".claude/settings.json"),
-    `${shop.path(".env")}, ${shop.path("live.pem")}`,
-  ]);
+describe("a file that the sandbox has ceased to cover", () => {
+  test.for([
+    ["renamed and written anew", ".env", `mv .env .env~ && echo ${SECRET} > .env && rm .env~`],
+    ["replaced by a copy", ".env", "cp .env saved && mv saved .env"],
+    ["in a folder that is replaced", "config/live.pem", "cp -r config new && rm -r config && mv new config"],
+    ["new", "live.pem", `echo ${SECRET} > live.pem`],
+    ["a setting that is replaced", ".git/config", "git config alias.st status"],
+    ["a link that is made again", "opencode.json", "ln -s README.md new && mv new opencode.json"],
+  ])("stops every turn under `os` until a restart: %s", async ([, name, change]) => {
+    const shop = newProject({ ".env": SECRET, "config/live.pem": SECRET });
+    shop.outside("git init -q && ln -s README.md opencode.json");
+    const agent = await open(shop);
+    shop.outside(change);
+    for (const _turn of [1, 2])
+      expect((await agent.run("touch ran")).error).toContain(
+        `${shop.path(name)}. Check that this is your doing, and restart`,
+      );
+    expect(existsSync(shop.path("ran"))).toBe(false);
+    expect(await (await open(shop)).working([`echo >> ${name}`, "touch ran"])).toEqual(["touch ran"]);
+  });
+
+  test("stops no turn once it is gone, and a file in the agent's own state stops none", async () => {
+    const shop = newProject({ ".env": SECRET });
+    const agent = await open(shop, { flags: ["--sandbox", "os", "--agent", "claude"] });
+    await agent.run("mkdir ~/.claude/sessions && touch ~/.claude/sessions/2.key ~/.claude/sessions/2.pem new.pem");
+    expect((await agent.run("true")).error).toContain(`started: ${shop.path("new.pem")}. Check`);
+    shop.outside("rm new.pem .env");
+    expect((await agent.run("true")).status).toBe(0);
+  });
+
+  test("is named once under `auto`", async () => {
+    const shop = newProject({ ".env": SECRET });
+    const agent = await open(shop, { flags: ["--sandbox", "auto"] });
+    await agent.run("mkdir .claude && echo {} > .claude/settings.json");
+    shop.outside("cp .env saved && mv saved .env && touch live.pem");
+    expect(await agent.working(["true", "true"])).toHaveLength(2);
+    expect(agent.seen.notices.map((text) => /UNGOVERNED.*started: (.*)\. Check/.exec(text)[1])).toEqual([
+      shop.path(".claude/settings.json"),
+      `${shop.path(".env")}, ${shop.path("live.pem")}`,
+    ]);
+  });
+});
+
+test("zsh's here-documents work, wherever TMPDIR and TMPPREFIX point", async ({ skip }) => {
+  needs("zsh", skip);
+  for (const env of [{}, { TMPPREFIX: "/var/tmp/zsh" }]) {
+    const agent = await open(newProject(), { env });
+    expect((await agent.run("zsh -fc 'cat <<END\nfirst\nEND\ncat =(echo second)'")).output).toBe("first\nsecond\n");
+  }
 });
 
 test("a folder that `edit` opens and that is not there is named in the editor", async () => {
@@ -306,7 +341,7 @@ test("doctor shows what would be hidden, warns of what git tracks, and makes not
   expect(stdout).toMatch(/git tracks these denied files.*\n {4}live\.pem\n {4}To mend/);
   expect(doctor(shop, "--format", "json").json().sandbox).toMatchObject({
     hidden: [join(shop.home, ".aws/"), ".env", "live.pem"],
-    readOnly: [".git/hooks/"],
+    readOnly: [".git/config", ".git/hooks/"],
     tracked: ["live.pem"],
     hardLinked: [".env"],
   });

@@ -29,7 +29,7 @@ function diskOf(names) {
 
 function layoutOf(policy, names, more = {}) {
   const around = { site: siteOf(SHOP), folders: [SHOP.workspace], temporary: "/tmp", state: [], programs: [] };
-  return layOut(policy, { ...around, guarded: [], ...more }, diskOf(names));
+  return layOut(policy, { ...around, guarded: [], twins: [], gitSettingsOf: () => [], ...more }, diskOf(names));
 }
 
 function expectAccess(policy, wanted, more?) {
@@ -132,14 +132,26 @@ test("git's list of excluded files is copied, unless it is a link", () => {
 });
 
 test("Seatbelt's profile opens a folder before it closes what is inside, and keeps names as text", () => {
-  const [, profile] = seatbelt.argumentsFor(layoutOf(STARTER, ['a "b"\\/.env']));
+  const [, , profile] = seatbelt.commandFor(["sandbox-exec"], layoutOf(STARTER, ['a "b"\\/.env']));
   const lines = profile.split("\n");
   const wanted = [
-    "(deny file-write*)",
+    "(deny default)",
     '(allow file-write* (subpath "/home/dev/shop"))',
     '(deny file-read-data file-write* (subpath "/home/dev/shop/a \\"b\\"\\\\/.env"))',
     '(deny file-write* (subpath "/home/dev/shop/.claude/settings.json"))',
     '(deny file-write-unlink (literal "/home/dev/shop/a \\"b\\"\\\\"))',
   ];
   expect(lines.filter((line) => wanted.includes(line))).toEqual(wanted);
+});
+
+test("Seatbelt's profile names each service and socket that it opens, and none starts a program", () => {
+  const layout = { ...layoutOf(STARTER, []), openSockets: ["/tmp/own"], links: [at(".claude")] };
+  const [, , profile] = seatbelt.commandFor(["sandbox-exec"], layout);
+  expect(profile).not.toMatch(
+    /allow default|appleevent|lsopen|job-creation|launchd|launchservices|network\*|name-(prefix|regex)/i,
+  );
+  expect(profile.match(/.*unix-socket.*/g)).toEqual([
+    '(allow network-outbound (remote unix-socket (subpath "/tmp/own")))',
+  ]);
+  expect(profile).toContain('(deny file-write* (subpath "/home/dev/shop/.claude"))');
 });

@@ -5,15 +5,20 @@ import { describe, expect, test } from "vitest";
 import { cli, folderWith } from "../../support/index.ts";
 import { newProject, startSandboxed } from "../../support/sandboxed.ts";
 
-function pathWith(script) {
-  const folder = folderWith(script ? { bwrap: `#!/bin/sh\n${script}\n` } : {});
-  if (script) chmodSync(join(folder, "bwrap"), 0o755);
+function pathWith(script, program = "bwrap") {
+  const folder = folderWith(script ? { [program]: `#!/bin/sh\n${script}\n` } : {});
+  if (script) chmodSync(join(folder, program), 0o755);
   return folder;
 }
 
 describe.runIf(process.platform === "linux").each([
   ["is missing", undefined, /bwrap is not on the PATH\. Install bubblewrap/],
   ["may not make a namespace", "echo 'bwrap: No permissions' >&2; exit 1", /No permissions.*user namespaces/],
+  [
+    "is refused by AppArmor",
+    "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1",
+    /Ubuntu 24\.04.*userns,.*apparmor_parser -r/,
+  ],
   ["runs nothing", "exit 0", /it ran nothing/],
   ["confines nothing", 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"', /could be written/],
 ])("when bubblewrap %s", (_, script, mend) => {
@@ -42,6 +47,25 @@ describe.runIf(process.platform === "linux").each([
     expect(stdout).toMatch(mend);
     expect(stdout).toMatch(/it would not start.*\n {2}Hidden:\n {4}\.env\n/);
   });
+});
+
+test("on a Mac, Codex is not put in a sandbox in which its own would fail", async () => {
+  const project = newProject({ "../mac.cjs": 'Object.defineProperty(process, "platform", { value: "darwin" });' });
+  const env = {
+    PATH: pathWith("echo confined", "sandbox-exec"),
+    NODE_OPTIONS: `--require ${project.path("../mac.cjs")}`,
+  };
+  const mend = /Codex runs its commands in a sandbox of its own, which cannot start inside Seatbelt\. Start it with/;
+  const start = (agent) =>
+    cli(["--policy", project.policy, "--sandbox", "os", "--agent", agent, "--", "/bin/true"], {
+      cwd: project.workspace,
+      env: { ...project.env, ...env },
+    });
+  expect(start("codex")).toMatchObject({ status: 2, stderr: expect.stringMatching(mend) });
+  expect(start("claude")).toMatchObject({ status: 0, stderr: expect.stringContaining("in a Seatbelt sandbox") });
+  const agent = await startSandboxed(project, { flags: ["--sandbox", "auto", "--agent", "codex"], env }).open();
+  await agent.end();
+  expect(agent.seen.notices).toContainEqual(expect.stringMatching(mend));
 });
 
 test.for([
