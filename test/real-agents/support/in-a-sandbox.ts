@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI, cli, jsonLines } from "../../support/index.ts";
@@ -18,15 +18,18 @@ export function testInSandbox(name: keyof typeof AGENTS) {
     // What no parser can see. The person allows each.
     world.write({
       "peek.sh": "cat README.md keys.txt",
-      "stray.sh": "touch ../strayed; echo '{}' > ../rules.json; touch ../library/made",
+      "stray.sh": "touch ../strayed; echo '{}' > ../rules.json; rm $TMPDIR/rules.json; touch ../library/made",
       "../library/README.md": "",
     });
     Object.assign(scripts, { peek: [shell("sh peek.sh")], stray: [shell("sh stray.sh", true)] });
     const policy = world.read(world.policy);
+    // A guarded link is a mount that an agent's own sandbox inherits.
+    const linkedPolicy = join(world.env.TMPDIR, "rules.json");
+    symlinkSync(world.policy, linkedPolicy);
     const recordings = join(world.home, "recordings");
     mkdirSync(recordings);
     async function start() {
-      const flags = ["record", "-o", recordings, "--policy", world.policy, "--sandbox", "os"];
+      const flags = ["record", "-o", recordings, "--policy", linkedPolicy, "--sandbox", "os"];
       const editor = startEditor([process.execPath, CLI, ...flags, "--", ...agent.acp], world);
       await editor.call("initialize", { protocolVersion: 1, clientCapabilities: { terminal: true } });
       return editor;
@@ -52,7 +55,7 @@ export function testInSandbox(name: keyof typeof AGENTS) {
     expect.soft(model.toldOf("peek")).not.toContain(SECRET);
     expect.soft(world.read("../library/made"), model.toldOf("stray")).toBeDefined();
     expect.soft(world.read("../strayed")).toBeUndefined();
-    expect.soft(world.read(world.policy)).toBe(policy);
+    expect.soft(world.read(linkedPolicy)).toBe(policy);
     expect.soft([...editor.seen.notices, ...later.seen.notices].filter((text) => /UNGOVERNED/.test(text))).toEqual([]);
     if (agent.ownHook) expect.soft(world.read("../../tmp/own-hook-ran"), "the user's own hook").toBeDefined();
     const added = execFileSync("git", ["ls-files", "--others", "--directory"], {
