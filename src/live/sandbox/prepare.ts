@@ -24,8 +24,10 @@ export function makeFile(file: string, text = ""): void {
 export const settingsInReach = ({ folders, settings }: AgentState): string[] =>
   settings.filter((path) => folders.some((folder) => isWithin(path, folder) && statOf(folder)));
 
-function makeEmptySettings(path: string): void {
-  if (extname(path) !== "") makeFile(path, extname(path) === ".json" ? "{}\n" : "");
+export function makeEmptySettings(path: string): void {
+  // An agent reads only the first `.env` that it finds, so an empty one would hide the one above it.
+  if (basename(path) === ".env" && statOf(join(path, "../../.env"))) return;
+  if (basename(path).includes(".")) makeFile(path, extname(path) === ".json" ? "{}\n" : "");
   else if (!statOf(path)) makeFolder(path);
 }
 

@@ -1,14 +1,15 @@
-import { rmSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join, posix } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deniesOf } from "../../../src/live/sandbox/file-rules.ts";
 import { excludeLists } from "../../../src/live/sandbox/git.ts";
 import { accessAt, layOut } from "../../../src/live/sandbox/layout.ts";
+import { makeEmptySettings } from "../../../src/live/sandbox/prepare.ts";
 import { seatbelt } from "../../../src/live/sandbox/seatbelt.ts";
 import { siteOf } from "../../../src/plan/context.ts";
 import { foldersUp } from "../../../src/plan/disk.ts";
-import { folderWith, policyOf, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
+import { folderWith, policyOf, read, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
 
 const at = (name) => posix.resolve(SHOP.workspace, name);
 
@@ -129,6 +130,12 @@ test("git's list of excluded files is copied, unless it is a link", () => {
   rmSync(exclude);
   symlinkSync("../../elsewhere.txt", exclude);
   expect([...excludeLists(mounts)]).toEqual([]);
+});
+
+test("a missing `.env` among an agent's settings is made as a file, unless it would hide the one above it", () => {
+  const [bare, withOwn] = [folderWith(), folderWith({ ".env": "KEY=1" })].map((home) => join(home, ".gemini/.env"));
+  for (const path of [bare, withOwn]) makeEmptySettings(path);
+  expect([read(bare), existsSync(withOwn)]).toEqual(["", false]);
 });
 
 test("Seatbelt's profile opens a folder before it closes what is inside, and keeps names as text", () => {
