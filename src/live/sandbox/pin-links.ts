@@ -1,5 +1,6 @@
 // A mount point cannot be removed or renamed, but bubblewrap follows a link and never mounts on it. So an outer
 // bubblewrap gives `mount` a namespace in which to bind each link on itself, and the sandbox inherits those mounts.
+import { existsSync } from "node:fs";
 import { words } from "../../base/text.ts";
 
 /** A descriptor opened with O_PATH names the link itself. The inner bubblewrap could not set these options on a link. */
@@ -21,7 +22,9 @@ const OUTER = words("--dev-bind / / --unshare-user --uid 0 --gid 0 --cap-add ALL
 /** `start` is bubblewrap's path and its first flags. More of its flags can follow the result. */
 export function pinningLinks(start: [string, ...string[]], links: readonly string[]): string[] {
   if (links.length === 0) return start;
-  const binding = ["/bin/sh", "-c", BIND_THEN_START, process.execPath, BIND_LINKS, JSON.stringify(links)];
+  // Debian's `sh` drops the variables whose names it cannot spell, such as npm's for a scope.
+  const shell = existsSync("/bin/bash") ? words("/bin/bash --norc -p") : ["/bin/sh"];
+  const binding = [...shell, "-c", BIND_THEN_START, process.execPath, BIND_LINKS, JSON.stringify(links)];
   const asUser = words(`--unshare-user --uid ${process.getuid?.()} --gid ${process.getgid?.()}`);
   return [start[0], ...OUTER, ...binding, ...start, ...asUser];
 }

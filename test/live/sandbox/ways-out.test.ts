@@ -36,7 +36,7 @@ describe("a link", () => {
       mkdir links && ln -s ../common/opencode/v2.json links/current && ln -s links/current opencode.json
       mkdir ~/.claude/hooks && ln -s ~/shop/scripts/check.sh ~/.claude/hooks/check.sh
       ln -s README.md plain`);
-    const agent = await open(shop, { flags: ["--sandbox", "os", "--agent", "claude"] });
+    const agent = await open(shop, { flags: ["--sandbox", "os", "--agent", "claude"], env: { "odd-name": "1" } });
     const links = ["~/.claude/settings.json", ".gemini", ".codex", "opencode.jsonc", "opencode.json", "links/current"];
     const writes = ["~/.claude/settings.json", ".gemini/settings.json", "opencode.json", "scripts/check.sh"];
     const refused = [
@@ -50,6 +50,7 @@ describe("a link", () => {
       "cat ~/.claude/settings.json opencode.json .gemini/settings.json",
       "touch ~/.claude/new && mv ~/.claude/new ~/.claude/history",
       "touch .gemini/notes && rm plain",
+      "printenv odd-name",
       `test $(id -u) = ${process.getuid()}`,
     ];
     expect(await agent.working(work)).toEqual(work);
