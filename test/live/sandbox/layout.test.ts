@@ -1,14 +1,15 @@
-import { rmSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join, posix } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deniesOf } from "../../../src/live/sandbox/file-rules.ts";
 import { excludeLists } from "../../../src/live/sandbox/git.ts";
 import { accessAt, layOut } from "../../../src/live/sandbox/layout.ts";
+import { makeEmptySettings } from "../../../src/live/sandbox/prepare.ts";
 import { seatbelt } from "../../../src/live/sandbox/seatbelt.ts";
 import { siteOf } from "../../../src/plan/context.ts";
 import { foldersUp } from "../../../src/plan/disk.ts";
-import { folderWith, policyOf, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
+import { folderWith, policyOf, read, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
 
 const at = (name) => posix.resolve(SHOP.workspace, name);
 
@@ -29,7 +30,7 @@ function diskOf(names) {
 
 function layoutOf(policy, names, more = {}) {
   const around = { site: siteOf(SHOP), folders: [SHOP.workspace], temporary: "/tmp", state: [], programs: [] };
-  return layOut(policy, { ...around, guarded: [], ...more }, diskOf(names));
+  return layOut(policy, { ...around, guarded: [], twins: [], gitSettingsOf: () => [], ...more }, diskOf(names));
 }
 
 function expectAccess(policy, wanted, more?) {
@@ -131,15 +132,33 @@ test("git's list of excluded files is copied, unless it is a link", () => {
   expect([...excludeLists(mounts)]).toEqual([]);
 });
 
+test("a missing `.env` among an agent's settings is made as a file, unless it would hide the one above it", () => {
+  const [bare, withOwn] = [folderWith(), folderWith({ ".env": "KEY=1" })].map((home) => join(home, ".gemini/.env"));
+  for (const path of [bare, withOwn]) makeEmptySettings(path);
+  expect([read(bare), existsSync(withOwn)]).toEqual(["", false]);
+});
+
 test("Seatbelt's profile opens a folder before it closes what is inside, and keeps names as text", () => {
-  const [, profile] = seatbelt.argumentsFor(layoutOf(STARTER, ['a "b"\\/.env']));
+  const [, , profile] = seatbelt.commandFor(["sandbox-exec"], layoutOf(STARTER, ['a "b"\\/.env']));
   const lines = profile.split("\n");
   const wanted = [
-    "(deny file-write*)",
+    "(deny default)",
     '(allow file-write* (subpath "/home/dev/shop"))',
     '(deny file-read-data file-write* (subpath "/home/dev/shop/a \\"b\\"\\\\/.env"))',
     '(deny file-write* (subpath "/home/dev/shop/.claude/settings.json"))',
     '(deny file-write-unlink (literal "/home/dev/shop/a \\"b\\"\\\\"))',
   ];
   expect(lines.filter((line) => wanted.includes(line))).toEqual(wanted);
+});
+
+test("Seatbelt's profile names each service and socket that it opens, and none starts a program", () => {
+  const layout = { ...layoutOf(STARTER, []), openSockets: ["/tmp/own"], links: [at(".claude")] };
+  const [, , profile] = seatbelt.commandFor(["sandbox-exec"], layout);
+  expect(profile).not.toMatch(
+    /allow default|appleevent|lsopen|job-creation|launchd|launchservices|network\*|name-(prefix|regex)/i,
+  );
+  expect(profile.match(/.*unix-socket.*/g)).toEqual([
+    '(allow network-outbound (remote unix-socket (subpath "/tmp/own")))',
+  ]);
+  expect(profile).toContain('(deny file-write* (subpath "/home/dev/shop/.claude"))');
 });
