@@ -45,6 +45,8 @@ export interface NativeRules {
   /** The file is in our own grammar, so its patterns stand as they are. */
   isPolicy?: boolean;
   isLocked?: boolean;
+  /** No other file's allows count. */
+  isSoleAllower?: boolean;
 }
 
 export interface RuleFile {

@@ -70,11 +70,16 @@ export function foreignKeyProblem(key: string, level: keyof typeof FOREIGN_KEYS)
   return `"${key}" is from another agent's settings, and its rules do not mean that here. To keep them, ${CONVERT}`;
 }
 
-/** Some agents name an MCP tool without our prefix. */
+/** Some agents name an MCP tool without our prefix: `github_merge`, `github_*` or `github*`. */
+export function mayNameMcpTool(key: string): boolean {
+  const [, start, end] = /^(?!mcp)([\w-]+)(\*|$)/.exec(key) ?? [];
+  if (start === undefined) return false;
+  return end ? !KNOWN_NAMES.some((name) => name.startsWith(start)) : key.includes("_") && !categoryNamed(key);
+}
+
 export function serverKeyProblem(key: string): string | undefined {
-  const start = /^(?!mcp_)([\w-]+_)\*$/.exec(key)?.[1];
-  if (start === undefined || KNOWN_NAMES.some((name) => name.startsWith(start))) return undefined;
-  return `"${key}" matches no MCP tool. For a server's tools, write "mcp_${key}", or if the file is another agent's, ${CONVERT}`;
+  if (!key.endsWith("_*") || !mayNameMcpTool(key)) return undefined;
+  return `"${key}" matches no MCP tool, unless it denies. For a server's tools, write "mcp_${key}", or if the file is another agent's, ${CONVERT}`;
 }
 
 export function keyProblem(key: string): string | undefined {

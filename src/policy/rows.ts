@@ -6,6 +6,7 @@ import { climbs, pathShape } from "../pattern/paths.ts";
 import { ANYTHING, compile, glob, matches, type Pattern, type Shape, sequence } from "../pattern/pattern.ts";
 import type { Variant } from "../plan/check.ts";
 import { commandShape } from "./command-patterns.ts";
+import { mayNameMcpTool } from "./misspellings.ts";
 import { isExplicit, isExplicitDeny, READ_ONLY, type Rule } from "./rules.ts";
 import { keyShape, mayDecide, reaching } from "./selection.ts";
 import type { Row } from "./table.ts";
@@ -50,9 +51,13 @@ export function pathRow(rule: Rule, { place, variant }: Source, isAnchored = fal
   return { ...rowOf(rule, syntax, shape), isLocal };
 }
 
+/** A deny must not be lost for want of our prefix. */
+const toolNames = ({ key, verdict }: Rule): Shape =>
+  verdict === "deny" && mayNameMcpTool(key) ? [...keyShape(key), ...keyShape(`mcp_${key}`)] : keyShape(key);
+
 /** For tools that have no category, whose texts start with the tool's name. */
 export const toolRow = (rule: Rule): Row =>
-  rowOf(rule, "tool", () => sequence(keyShape(rule.key), DIVIDER, isExplicit(rule) ? glob(rule.pattern) : STAR));
+  rowOf(rule, "tool", () => sequence(toolNames(rule), DIVIDER, isExplicit(rule) ? glob(rule.pattern) : STAR));
 
 export function subjectRow(rule: Rule, category: string, source: Source): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);

@@ -4,7 +4,7 @@ import { isOneOf, lookUp } from "../../base/json.ts";
 import { type JsonDocument, type JsonNode, type Member, memberNamed, membersOf } from "../../base/jsonc.ts";
 import { likelyName, words } from "../../base/text.ts";
 import { VERDICTS } from "../../model/verdict.ts";
-import { hasWildcard } from "../../pattern/pattern.ts";
+import { compile, glob, hasWildcard, matches } from "../../pattern/pattern.ts";
 import {
   type ImportMachine,
   type NativeRule,
@@ -16,6 +16,7 @@ import {
 } from "../rule-reader.ts";
 import { builtIn, FILE_KEYS, fromHome, LOOKING_KEYS } from "../rule-targets.ts";
 import { parseSettings } from "../settings-file.ts";
+import { restrictionsIn } from "./rule-settings.ts";
 import { meaningOf } from "./rule-tools.ts";
 
 /** Claude asks before it changes these, at any depth, whatever the rules allow. */
@@ -23,15 +24,14 @@ const PROTECTED = words(`.git/** .config/git/** .claude* .vscode/** .idea/** .hu
   .mvn/** .gitconfig .gitmodules .bash* .zsh* .zprofile .zlog* .profile .envrc .npmrc .pnp* .bazel* .ripgreprc .mcp.json
   .pre-commit-config.yaml lefthook* .lefthook* bunfig.toml .bunfig.toml gradle-wrapper.properties
   maven-wrapper.properties pyrightconfig.json`).map((name) => `**/${name}`);
-const WRITING_COMMAND = /^(\*|(cp|mv|touch|mkdir|sed|tee)\b)/;
+const CHANGING_KEYS = ["edit", "delete_file"];
+/** The programs whose paths Claude checks. */
+const WRITERS = words("cp mv rm rmdir touch mkdir sed tee");
 
 const UNREAD: Record<string, string> = {
-  sandbox: "Claude's sandbox, with the files and hosts that it denies, stays with Claude",
+  sandbox: "Claude's sandbox stays with Claude. Only the files and hosts that it denies become rules",
   hooks: "a hook is a program, and stays with Claude",
-  ignorePatterns: "it is an older setting. Deny each path as Read(path)",
   disallowedTools: 'it is a flag, and no setting. List the tools under "deny"',
-  deniedMcpServers: "Claude does not start these servers. For other agents, deny mcp__server",
-  disabledMcpjsonServers: "Claude does not start these servers. For other agents, deny mcp__server",
 };
 
 interface Settings {
@@ -74,7 +74,7 @@ function startsOf(file: string, { home, environment, cwd }: ImportMachine): stri
   return basename(folder) === ".claude" || folder === cwd ? [""] : ["", beside];
 }
 
-function directoryRules(settings: Settings, keys: string[], cwd: string, home: string): NativeRule[] {
+function directoryRules(settings: Settings, keys: string[], { cwd, home }: ImportMachine): NativeRule[] {
   return entriesOf(settings, "additionalDirectories").map(({ value, ...origin }) => {
     if (value === "" || hasWildcard(value)) return unread(origin, "it is not the path of one folder");
     const folder = /^(~|[a-z]:)/i.test(value) ? value.replace(/[\\/]$/, "") : fromHome(resolve(cwd, value), home);
@@ -85,13 +85,18 @@ function directoryRules(settings: Settings, keys: string[], cwd: string, home: s
 function modeRules(mode: string, origin: Origin): NativeRule[] {
   if (mode === "default" || mode === "manual" || mode === "dontAsk") return [];
   if (mode === "acceptEdits") return [{ origin, verdict: "allow", targets: targetsOf(["edit"], ["**"]) }];
+  if (mode === "plan")
+    return [{ origin, verdict: "ask", targets: targetsOf(["edit"]), session: "until a plan is approved" }];
   return [unread(origin, "a policy has no modes, so what no rule decides is asked about")];
 }
+
+const startsWriter = (pattern: string): boolean =>
+  WRITERS.some((program) => matches(compile(glob(pattern.replace(/ .*/s, ""))), program));
 
 const mayWrite = ({ verdict, targets }: NativeRule): boolean =>
   verdict === "allow" &&
   targets.some(
-    ({ key, pattern }) => key === "edit" || key === "write_file" || (key === "bash" && WRITING_COMMAND.test(pattern)),
+    ({ key, pattern }) => key === "edit" || key === "write_file" || (key === "bash" && startsWriter(pattern)),
   );
 
 export const ruleReader: RuleReader = {
@@ -128,18 +133,12 @@ export const ruleReader: RuleReader = {
         ({ value, ...origin }): NativeRule => ({ origin, verdict, ...meaningOf(value, verdict, starts) }),
       ),
     );
-    rules.push(...modeRules(mode, modeOrigin));
-    rules.push(
-      ...directoryRules(
-        settings,
-        mode === "acceptEdits" ? [...LOOKING_KEYS, "edit"] : LOOKING_KEYS,
-        machine.cwd,
-        machine.home,
-      ),
-    );
+    const folderKeys = mode === "acceptEdits" ? [...LOOKING_KEYS, "edit"] : LOOKING_KEYS;
+    const folders = directoryRules(settings, folderKeys, machine);
+    rules.push(...modeRules(mode, modeOrigin), ...folders);
     if (rules.some(mayWrite))
       rules.push(
-        builtIn(file, "Claude asks before it changes the files that configure tools", "ask", ["edit"], PROTECTED),
+        builtIn(file, "Claude asks before it changes the files that configure tools", "ask", CHANGING_KEYS, PROTECTED),
       );
     for (const { key, keyNode } of members) {
       const why = lookUp(UNREAD, key);
@@ -150,9 +149,16 @@ export const ruleReader: RuleReader = {
       builtIn(file, "Claude looks at files unasked", "allow", LOOKING_KEYS),
       builtIn(file, "Claude asks outside the workspace", "ask", FILE_KEYS, ["/*"]),
     ];
-    if (mode !== "dontAsk") return { unordered: rules, defaults };
+    const lists = restrictionsIn({ file, document, starts, folders });
+    const isSoleAllower = memberNamed(document.root, "allowManagedPermissionRulesOnly")?.value === true;
+    if (mode !== "dontAsk") return { unordered: rules, lists, defaults, isSoleAllower };
     const refusing = (rule: NativeRule): NativeRule => (rule.verdict === "ask" ? { ...rule, verdict: "deny" } : rule);
     const refuseAll: NativeRule = { origin: modeOrigin, verdict: "deny", targets: targetsOf(["*"]) };
-    return { unordered: rules.map(refusing), defaults: [refuseAll, ...defaults.map(refusing)] };
+    return {
+      unordered: rules.map(refusing),
+      lists: lists.map((list) => list.map(refusing)),
+      defaults: [refuseAll, ...defaults.map(refusing)],
+      isSoleAllower,
+    };
   },
 };

@@ -18,6 +18,7 @@ import {
 } from "../rule-reader.ts";
 import { builtIn, commandsStartingWith, LOOKING_KEYS, toolNamed } from "../rule-targets.ts";
 import { argumentsMatching, commandsMatching } from "./rule-arguments.ts";
+import { dangerGuard, redirectGuard, substitutionGuard } from "./rule-guards.ts";
 
 const DECISIONS: Record<string, Verdict> = { allow: "allow", ask_user: "ask", deny: "deny" };
 const KEYS: Record<string, string> = {
@@ -192,17 +193,22 @@ export const ruleReader: RuleReader = {
       origin,
     }));
     const ranked = entries.reverse().sort((a, b) => a.entry.priority - b.entry.priority);
+    const tables = ranked.map(({ entry, origin }) => ({ fields: entry.fields, rules: rulesOf(entry, origin) }));
     const checkers = tablesIn(settings, "safety_checker", source).map(({ origin }) =>
       unread(origin, "a checker is a program, and stays with Gemini"),
     );
     return {
       unordered: [
         ...checkers,
+        dangerGuard(source.file, tables),
         builtIn(source.file, "Gemini's own tools keep off these", "ask", ["read", "edit"], ["**/.env", "**/.env.*"]),
         builtIn(source.file, "Gemini's own tools stay in the workspace", "ask", [...LOOKING_KEYS, "edit"], ["/*"]),
       ],
-      lists: [ranked.flatMap(({ entry, origin }) => rulesOf(entry, origin))],
-      defaults: [builtIn(source.file, "Gemini looks at files unasked", "allow", LOOKING_KEYS)],
+      lists: [tables.flatMap((table) => [...table.rules, substitutionGuard(source.file, table)])],
+      defaults: [
+        builtIn(source.file, "Gemini looks at files unasked", "allow", LOOKING_KEYS),
+        redirectGuard(source.file, tables),
+      ],
     };
   },
 };

@@ -10,7 +10,7 @@ import { parseSettings } from "../settings-file.ts";
 import { keyMatches, meaningsOf, OUTSIDE, outsidePatterns } from "./rule-tools.ts";
 
 /** Keys that a policy, which also has a `permission`, does not have. */
-const OWN_SETTINGS = words("agent default_agent provider plugin instructions small_model autoupdate share");
+const OWN_SETTINGS = words("agent default_agent provider plugin instructions small_model autoupdate share mcp");
 const OWN_PERMISSIONS = words(`${OUTSIDE} webfetch websearch codesearch doom_loop todoread question`);
 const EDITING_TOOLS = ["write", "patch", "apply_patch", "multiedit"];
 
@@ -60,6 +60,27 @@ const rulesOf = (entries: Entry[]): NativeRule[] =>
   entries.flatMap(({ key, pattern, ...entry }) =>
     meaningsOf(key, pattern, entry.verdict).map((meaning) => ({ ...entry, ...meaning })),
   );
+
+/** The servers and subagents that are switched off, as the denies that come to the same. */
+function switchedOff(file: string, document: JsonDocument): Entry[] {
+  const off = (
+    section: string,
+    flag: string,
+    value: boolean,
+  ): (Pick<Entry, "verdict" | "origin"> & { name: string })[] =>
+    membersOf(document.root)
+      .flatMap((member) => (member.key === section ? membersOf(member.value) : []))
+      .filter((member) => memberNamed(member.value, flag)?.value === value)
+      .map(({ key, keyNode }) => ({
+        name: key,
+        verdict: "deny",
+        origin: originOf(file, document, keyNode, `${section}.${key}.${flag}: ${value}`),
+      }));
+  return [
+    ...off("mcp", "enabled", false).map(({ name, ...rest }) => ({ ...rest, key: `${name}_*`, pattern: "*" })),
+    ...off("agent", "disable", true).map(({ name, ...rest }) => ({ ...rest, key: "task", pattern: name })),
+  ];
+}
 
 /** An allow here only lifts the objection to a folder. What may be done in it is for the tool's own catch-all to say. */
 function outsideRules(entries: Entry[], first?: NativeRule): NativeRule[] {
@@ -121,6 +142,7 @@ export const ruleReader: RuleReader = {
       .filter(({ name }) => name !== main)
       .map(({ name, entries }) => entries.map((entry) => ({ ...entry, session: `for the agent ${name}` })));
     return {
+      unordered: rulesOf(switchedOff(file, document)),
       lists: [
         [
           builtIn(file, "OpenCode asks before it reads these", "ask", ["read"], ["*.env", "*.env.*"]),

@@ -7,6 +7,7 @@ import { compile, matches, OPTIONAL_FOLDERS } from "../../pattern/pattern.ts";
 import { lookupsIn } from "../../plan/check.ts";
 import { planCall } from "../../plan/plan.ts";
 import { commandShape } from "../../policy/command-patterns.ts";
+import { mayNameMcpTool } from "../../policy/misspellings.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
 import { READ_ONLY, type Rule } from "../../policy/rules.ts";
 
@@ -93,12 +94,20 @@ function withPlainSpaces(rule: NativeRule): NativeRule {
   return { ...rule, targets: [...rule.targets, ...retyped], inexact };
 }
 
+/** The file may be OpenCode's, with nothing to show it. A deny under such a key reaches the MCP tool by itself. */
+function withMcpNames(rule: NativeRule): NativeRule {
+  const bare = rule.verdict === "ask" ? rule.targets.filter(({ key }) => mayNameMcpTool(key)) : [];
+  if (bare.length === 0) return rule;
+  const targets = [...rule.targets, ...bare.map((target) => ({ ...target, key: `mcp_${target.key}` }))];
+  return { ...rule, targets, inexact: "it may mean an MCP tool, and here matches that too" };
+}
+
 export function convertRule(
   native: NativeRule,
   conversion: Conversion,
 ): { entries: Omit<Entry, "position">[]; notes: Note[] } {
   const { origin, verdict, reason, targets, inexact } = unconditional(
-    conversion.isPolicy ? native : withPlainSpaces(native),
+    conversion.isPolicy ? withMcpNames(native) : withPlainSpaces(native),
     conversion,
   );
   const fitted = targets.map((target): Fitted => (conversion.isPolicy ? { target } : fit(target, verdict === "allow")));

@@ -1,7 +1,8 @@
 // Other agents' rules as one policy. For each call, the strictest file that has a rule for it wins.
-import type { NativeRule } from "../../agents/rule-reader.ts";
+import { leftOut, type NativeRule } from "../../agents/rule-reader.ts";
 import { InputError } from "../../base/errors.ts";
 import { absolute, NEUTRAL_PLACE } from "../../model/place.ts";
+import { holdsOperator } from "../../plan/shell/operators.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
 import { convertRule, type Entry, type Note } from "./entries.ts";
 import { merge } from "./merge.ts";
@@ -48,12 +49,19 @@ function keptApart(rule: NativeRule): NativeRule {
   return { ...rule, targets: [], inexact: "it could lift what another file asks about. Remember the call again" };
 }
 
+const unheeded = (rule: NativeRule, by: Source): NativeRule =>
+  rule.verdict === "allow" && rule.targets.length > 0
+    ? { ...rule, ...leftOut(`${by.file} lets no other file allow`) }
+    : rule;
+
 function convert(sources: readonly Source[], { mainOnly }: ImportOptions): Converted {
   const converted: Converted = { rules: [], defaults: [], notes: [] };
   let [lists, position] = [0, 0];
-  for (const { unordered = [], lists: ordered = [], defaults = [], isPolicy } of sources) {
+  const soleAllower = sources.find(({ isSoleAllower }) => isSoleAllower);
+  for (const { unordered = [], lists: ordered = [], defaults = [], isPolicy, isSoleAllower } of sources) {
     const add = (to: Entry[], rules: NativeRule[], list?: number): void => {
-      for (const rule of rules) {
+      for (const given of rules) {
+        const rule = soleAllower && !isSoleAllower && to === converted.rules ? unheeded(given, soleAllower) : given;
         const { entries, notes } = convertRule(isPolicy && sources.length > 1 ? keptApart(rule) : rule, {
           isPolicy,
           mainOnly,
@@ -70,10 +78,11 @@ function convert(sources: readonly Source[], { mainOnly }: ImportOptions): Conve
   return converted;
 }
 
-/** What an agent does with no rule needs no saying where a later rule always decides. */
+/** What an agent does with no rule needs no saying where a later rule always decides. None lifts a pattern with an operator. */
 function withoutIdleDefaults(entries: readonly Entry[]): Entry[] {
   const isIdle = (entry: Entry, index: number): boolean =>
     entry.line === 0 &&
+    !holdsOperator(entry.pattern) &&
     entries
       .slice(index + 1)
       .some((later) => (entry.verdict !== "deny" || later.key === entry.key) && covers(later, entry));
