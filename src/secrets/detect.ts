@@ -1,6 +1,7 @@
 // Finds secrets in free text, in one pass: each form of secret names the words that give it away.
 import { words } from "../base/text.ts";
 import { disguisedLines, undisguise } from "./disguises.ts";
+import { cloudMembers, cloudSections } from "./forms/cloud.ts";
 import { type Finding, type Form, type Scan, textOf } from "./forms/form.ts";
 import { secretData } from "./forms/kubernetes.ts";
 import { namedValues } from "./forms/named-values.ts";
@@ -14,7 +15,7 @@ const FORMS = [
   ...[tokens, encoded, privateKeys, keyEndings],
   ...[urls, addresses, codes, connectionStrings],
   ...[passwordOptions, pipedPasswords, storedSecrets, sqlPasswords],
-  ...[secretData, namedValues],
+  ...[cloudMembers, cloudSections, secretData, namedValues],
 ];
 const FORM_BY_WORD = new Map<string, Form>(
   FORMS.flatMap((form) => words(form.words).map((word) => [word.replace("␣", " "), form])),

@@ -85,6 +85,16 @@ test("fewer than 1 line in 10,000 of real source code is touched", () => {
   expect(touched.length / lines).toBeLessThan(1 / 10_000);
 });
 
+test("a cloud tool's ids and settings stay", () => {
+  const tags = [
+    { Key: "Name", Value: "web-1" },
+    { Key: "image", Value: "ami-0f9c2a7b41d85e36c0a1" },
+    { name: "API_TOKEN", valueFrom: "elsewhere" },
+    { name: "region", value: "eu-west-1", primaryKey: "customer_id" },
+  ];
+  expect(createMasker().output(JSON.stringify(tags))).toBe(JSON.stringify(tags));
+});
+
 test("what was drawn at random is told from a name", () => {
   for (const alphabet of [BASE62, "0123456789abcdef", `${LETTERS}0123456789`]) {
     const missed = Array.from({ length: 2000 }, () => drawn(20, alphabet)).filter((value) => !looksGenerated(value));

@@ -1,6 +1,28 @@
 // Made-up secrets in the places where people keep them. `§` stands for a generated one. Any other is between `«` and `»`.
 
+const FROM_CLOUD_TOOLS = [
+  { SecretString: '{"db":"§"}' },
+  { Parameter: { Name: "/prod/db", Type: "SecureString", Value: "«swordfish»" } },
+  { Parameter: { Name: "/prod/DB_PASSWORD", Type: "String", Value: "«swordfish»" } },
+  { OutputKey: "DbPassword", OutputValue: "«swordfish»" },
+  { KeyId: "alias/app", Plaintext: "§" },
+  { id: "a1b2c3", value: "§", enabled: true },
+  [{ keyName: "key1", permissions: "FULL", value: "«§/§==»" }],
+  { id: "https://shop.vault.azure.net/secrets/db/1", tags: { team: "web" }, value: "«swordfish»" },
+  { primaryKey: "§", secondaryKey: "§" },
+  { functionKeys: { default: "§" } },
+  { name: "projects/1/secrets/db/versions/1", payload: { data: "§" } },
+  { db: { sensitive: true, type: "string", value: "«swordfish»" } },
+  { renewable: false, data: { data: { db: "§" } } },
+  { unseal_keys_b64: ["§", "§"] },
+];
+
 export const FORMS = {
+  "a cloud tool's JSON": FROM_CLOUD_TOOLS.flatMap((data) => [
+    JSON.stringify(data),
+    JSON.stringify(data, null, 4),
+    JSON.stringify({ stdout: JSON.stringify(data, null, 2) }),
+  ]),
   ".env files": [
     "SMTP_PASS=§",
     "export STRIPE_SECRET=§ # live",
