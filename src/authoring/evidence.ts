@@ -3,7 +3,7 @@ import type { Plan } from "../plan/plan.ts";
 import { type JudgedPart, judge } from "../policy/judge.ts";
 import { isExplicit, type Policy } from "../policy/rules.ts";
 import type { PlannedCall, Replay } from "../replay/results.ts";
-import { holdsPlaceholder } from "../secrets/names.ts";
+import { DROPPED, holdsPlaceholder } from "../secrets/names.ts";
 import { familyOf } from "./widening.ts";
 
 export interface Sighting {
@@ -78,7 +78,7 @@ export function createEvidence(base: Policy, countsRuns = false): Evidence {
   function see(one: Case, outcome: string, sighting: Sighting, isEvidence: boolean): void {
     one.wasAllowed ||= outcome === "allowed";
     one.wasRefused ||= outcome === "rejected";
-    one.holdsSecret ||= holdsPlaceholder(sighting.subject);
+    one.holdsSecret ||= holdsPlaceholder(sighting.subject) || sighting.subject.includes(DROPPED);
     if (isEvidence) (outcome === "allowed" ? one.allowed : one.rejected).push(sighting);
   }
 

@@ -10,6 +10,7 @@ function stateFolder(): string {
 }
 
 export const defaultRecordingFolder = (): string => join(stateFolder(), "recordings");
+export const fingerprintFile = (): string => join(stateFolder(), "fingerprints");
 export const defaultAuditLog = (): string => join(stateFolder(), "audit.jsonl");
 
 /** A file that ships in the package, by its path from the package's root. */

@@ -7,6 +7,7 @@ import { describeError, errorCode, InputError } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { askProxy } from "../live/hook-client.ts";
 import { judgeInTerminal, type TerminalFlags } from "../live/terminal-hook.ts";
+import { createMasker } from "../secrets/masker.ts";
 
 const BLOCKS = 2;
 const USAGE = "Write `acp-fx hook AGENT --policy FILE [--shadow] [--audit FILE] [--workspace DIR]`.";
@@ -40,7 +41,8 @@ function readInput(): string {
   }
 }
 
-const say = (message: string): void => write(2, `acp-fx: ${printable(message)}\n`);
+const say = (message: string): void =>
+  write(2, `acp-fx: ${printable(createMasker({ environment: process.env }).text(message))}\n`);
 
 function readFlags(args: readonly string[]): HookFlags {
   const flags: HookFlags = { policy: [] };

@@ -2,7 +2,7 @@
 import { Command } from "commander";
 import { InputError } from "../base/errors.ts";
 import { packageVersion } from "../base/own-files.ts";
-import { say } from "./io.ts";
+import { say, setUpPrinting } from "./io.ts";
 import { addGovernFlags, addRecordFlags } from "./proxy-flags.ts";
 import { addAgentCommands } from "./usage/agents.ts";
 import { addFileCommands } from "./usage/files.ts";
@@ -19,6 +19,9 @@ Examples:
   acp-fx doctor --policy rules.json          see which rules hold for the agents here
 
 Exit codes: 0 fine, 1 a check failed, 2 bad usage or bad input. A proxy exits with its agent's code.`;
+
+/** They print frames, or a policy to be saved. Each masks what it safely can by itself. */
+const PRINTS_EXACTLY = ["acp-fx fake", "acp-fx export", "policy import", "policy suggest"];
 
 /** Whatever parses as a proxy's command line has been started before this runs, so here that is only ever a mistake. */
 export async function runProgram(args: string[]): Promise<void> {
@@ -62,6 +65,12 @@ export async function runProgram(args: string[]): Promise<void> {
     if (args[0]?.startsWith("-"))
       throw new InputError(`put the options after the command, as in \`acp-fx ${command.name()} ${args[0]} …\`.`);
   });
+  program.hook("preAction", (_, command) =>
+    setUpPrinting({
+      ...command.opts(),
+      isExact: PRINTS_EXACTLY.includes(`${command.parent?.name()} ${command.name()}`),
+    }),
+  );
   const isIn = (parent: Command): boolean => parent.commands.some((command) => command.name() === args[0]);
   if (isIn(policy) && !isIn(program))
     throw new InputError(`unknown command '${args[0]}'. Did you mean \`acp-fx policy ${args[0]}\`?`);

@@ -1,5 +1,6 @@
 // A long read shows how far it has come, on a terminal only.
 import { printable } from "../base/text.ts";
+import { masked } from "./io.ts";
 
 export interface Progress {
   show(label: string, share: () => number): void;
@@ -18,7 +19,9 @@ export function createProgress(): Progress {
       if (!process.stderr.isTTY || performance.now() < dueAt) return;
       dueAt = performance.now() + EVERY_MS;
       isShown = true;
-      process.stderr.write(`${CLEAR_LINE}${printable(label).slice(-60)}: ${Math.min(100, Math.floor(100 * share()))}%`);
+      process.stderr.write(
+        `${CLEAR_LINE}${printable(masked(label)).slice(-60)}: ${Math.min(100, Math.floor(100 * share()))}%`,
+      );
     },
     clear() {
       if (isShown) process.stderr.write(CLEAR_LINE);

@@ -1,5 +1,6 @@
+import { inspect } from "node:util";
 import { describeError, errorCode } from "../base/errors.ts";
-import { EXIT, say } from "./io.ts";
+import { EXIT, masked, say } from "./io.ts";
 import { readProxyCommand } from "./proxy-flags.ts";
 
 function fail(error: unknown): void {
@@ -10,7 +11,7 @@ function fail(error: unknown): void {
   if (error instanceof Error && error.name === "InputError") say(error.message);
   else if (!isCommanders)
     say(`internal error: ${describeError(error)}. Set ACP_FX_DEBUG=1 for the details, and please report it.`);
-  if (process.env.ACP_FX_DEBUG) console.error(error);
+  if (process.env.ACP_FX_DEBUG) console.error(masked(inspect(error)));
 }
 
 process.stderr.on("error", () => {});

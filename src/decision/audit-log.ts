@@ -5,6 +5,7 @@ import { describeError } from "../base/errors.ts";
 import type { Place } from "../model/place.ts";
 import { stricterOf } from "../model/verdict.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
+import { cutEntry } from "./audit-cut.ts";
 import type { AuditEntry } from "./audit-entry.ts";
 
 export const AUDIT_VERSION = 1;
@@ -22,10 +23,10 @@ export function originOf({ workspace, home }: Pick<Place, "workspace" | "home">,
 }
 
 /** Logs are filtered by verdict, so where there is no policy, the gateway's stands in. */
-function withVerdict(entry: AuditEntry): object {
-  if (entry.event !== "decision" || entry.gateway === undefined) return entry;
+function gatewayVerdicts(entry: AuditEntry): object {
+  if (entry.event !== "decision" || entry.gateway === undefined) return {};
   const remote = entry.gateway === "outage" ? "ask" : entry.gateway;
-  return { ...entry, verdict: entry.verdict ?? remote, combined: stricterOf(entry.verdict ?? remote, remote) };
+  return { verdict: entry.verdict ?? remote, combined: stricterOf(entry.verdict ?? remote, remote) };
 }
 
 function endsMidLine(descriptor: number): boolean {
@@ -61,7 +62,8 @@ export function createAuditLog(
     try {
       // A session may have a workspace of its own.
       const workspace = "workspace" in entry ? entry.workspace : origin.workspace;
-      const line = { v: AUDIT_VERSION, at: new Date().toISOString(), ...withVerdict(entry), ...origin, workspace };
+      const at = new Date().toISOString();
+      const line = { v: AUDIT_VERSION, at, ...cutEntry(entry), ...gatewayVerdicts(entry), ...origin, workspace };
       const text = JSON.stringify(line);
       append(`${masker?.mayHoldSecret(text) ? JSON.stringify(maskData(line, masker)) : text}\n`);
       state = "sound";

@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import { describeBlindSpots } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { InputError } from "../base/errors.ts";
 import { createGateway, NO_CREDENTIAL } from "../decision/gateway/client.ts";
 import { readGatewayConfig } from "../decision/gateway/config.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
@@ -14,7 +13,6 @@ import type { GovernorOptions } from "../governor/ports.ts";
 import { normalisePlace } from "../model/place.ts";
 import { type Context, locate } from "../plan/context.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
-import { startsAsRecording } from "../recording/reader.ts";
 import { createMasker, type Masker, maskData } from "../secrets/masker.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
 import { type LiveOversight, setUpOversight } from "./oversight.ts";
@@ -35,8 +33,6 @@ export interface Governance {
 }
 
 export function setUpGovernance(flags: ProxyFlags, context: Context, launch: AgentLaunch): Governance {
-  if (flags.audit && startsAsRecording(flags.audit))
-    throw new InputError(`${flags.audit}: this is a recording, not an audit log. Give --audit another name.`);
   const changedPolicyFile = watchFiles(flags.policy ?? []);
   const policy = flags.policy && loadPolicyFiles(flags.policy);
   const config = flags.gateway ? readGatewayConfig(process.env, context.home, flags.unattended ?? false) : undefined;

@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { isFolder } from "../base/folders.ts";
+import { checkOutput } from "../base/output-check.ts";
 import { defaultAuditLog, defaultRecordingFolder } from "../base/own-files.ts";
 import { printable } from "../base/text.ts";
 import { createAuditLog, originOf } from "../decision/audit-log.ts";
@@ -81,6 +82,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
 
   const prepared = governance?.oversight?.launch ?? launch;
   async function start(): Promise<Started> {
+    if (auditFile) checkOutput(auditFile, "an audit log", [flags.policy ?? [], file ?? []].flat());
     const policy = governance?.options.policy;
     if (!policy || !flags.sandbox || flags.sandbox === "none")
       return { agent: await startAgent(prepared.argv, prepared.environment) };

@@ -3,8 +3,9 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Hook, HookCall } from "../agents/integration.ts";
 import { policyFor } from "../agents/respelt-policy.ts";
-import type { JsonObject } from "../base/json.ts";
-import { defaultAuditLog } from "../base/own-files.ts";
+import { type JsonObject, stringsIn } from "../base/json.ts";
+import { checkOutput } from "../base/output-check.ts";
+import { defaultAuditLog, fingerprintFile } from "../base/own-files.ts";
 import { createAuditLog, originOf } from "../decision/audit-log.ts";
 import { decide } from "../decision/decide.ts";
 import { type CallRecord, noteAnswer } from "../decision/inquiry.ts";
@@ -12,6 +13,7 @@ import { PREFIXES } from "../decision/prefixes.ts";
 import type { HookReply } from "../model/hook.ts";
 import { planCall } from "../plan/plan.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
+import { fingerprintsIn } from "../secrets/fingerprints.ts";
 import { createMasker } from "../secrets/masker.ts";
 import { liveContext } from "./disk.ts";
 
@@ -45,15 +47,20 @@ export function judgeInTerminal(
   for (const { code, file, line, message } of policy.layers.flatMap(({ warnings }) => warnings))
     if (code === "foreign-key") say(`warning: ${file}:${line}: ${message}`);
   const auditFile = flags.audit ?? defaultAuditLog();
+  checkOutput(auditFile, "an audit log", flags.policy);
   // The shell may stand anywhere, and rules for paths start at the workspace.
   const workspace = resolve(
     flags.workspace ?? hook.findWorkspace(payload, process.env) ?? repositoryAround(cwd) ?? cwd,
   );
   const plan = planCall(call, liveContext(workspace, [...flags.policy, auditFile]));
 
-  const masker = createMasker({ environment: process.env });
-  for (const path of [workspace, plan.context.home]) masker.spare(path);
   const isSandboxed = Boolean(process.env[SANDBOX_VARIABLE]);
+  const memory = fingerprintsIn(fingerprintFile(), (reason) => {
+    if (!isSandboxed) say(`cannot use ${fingerprintFile()}: ${reason}. A secret is masked only where it is named.`);
+  });
+  const masker = createMasker({ environment: process.env, memory });
+  for (const path of [workspace, plan.context.home]) masker.spare(path);
+  for (const text of stringsIn(call.input)) masker.learnFrom(text);
   const auditLog = createAuditLog(auditFile, originOf(plan.context, flags.agent), masker, (reason) => {
     if (!isSandboxed) say(`cannot write the audit log ${auditFile}: ${reason}.`);
   });
@@ -79,7 +86,7 @@ export function judgeInTerminal(
     return inquiry.noOpinion ? { stance: "pass" } : { stance: "allow", reason: `${PREFIXES.plain} ${reason}` };
   // The agent asks, and tells no hook the answer.
   audit(noteAnswer(inquiry, "unanswered"));
-  if (flags.shadow) for (const { text } of conclusion.notices) say(text);
+  if (flags.shadow) for (const { text } of conclusion.notices) say(masker.text(text));
   return flags.shadow || isProxyAsking
     ? { stance: "pass" }
     : { stance: "ask", reason: `${PREFIXES.approval} ${reason}` };

@@ -20,6 +20,9 @@ export interface PastPlace {
   roots?: string[];
 }
 
+/** What an audit log left out: some `text`, each with a mark in its place, or the whole `call`. */
+export type Cut = "text" | "call";
+
 export interface PastCall {
   /** The agent's id, where the call has the names that this agent gives a hook. */
   agent?: string;
@@ -31,4 +34,5 @@ export interface PastCall {
   ending: Ending;
   /** The agent may not have meant to ask about it. */
   isUnprompted?: boolean;
+  cut?: Cut;
 }

@@ -29,6 +29,8 @@ export function isAuditLog(file: string): boolean {
   return (v !== undefined && typeof event === "string") || /^\{"v": ?\d+, ?"at": ?"/m.test(head);
 }
 
+const cutOf = ({ cut }: JsonObject): PastCall["cut"] => (cut === undefined || cut === "text" ? cut : "call");
+
 const doubting = (call: Call, why: string): Call =>
   withOperations(call, { type: "unknown", category: describeCall(call).category, why });
 
@@ -88,6 +90,7 @@ function answered(
     toolCallId,
     agent: isByHook ? asString(entry.agent) : undefined,
     place: kept.place,
+    cut: cutOf(entry),
     call: keepsCause(record, kept) ? kept.call : doubting(kept.call, why),
     ending: { type: "answered", answer, by, verdict, shadow },
     isUnprompted: isByHook || reason.startsWith("no opinion"),
@@ -103,7 +106,12 @@ function ran(entry: JsonObject): PastCall {
   const identity = { sessionId: asString(entry.sessionId) ?? "", toolCallId: asString(entry.toolCallId) ?? "" };
   const call = toCall(entry.call) ?? (category && subject ? callFromLabels(category, subject, title) : undefined);
   const unnamed: Call = { kind, title, input: {}, operations: [] };
-  return { ...identity, ...placed(call ? { ...call, kind } : unnamed, entry), ending: { type: "ran" } };
+  return {
+    ...identity,
+    ...placed(call ? { ...call, kind } : unnamed, entry),
+    ending: { type: "ran" },
+    cut: cutOf(entry),
+  };
 }
 
 export interface Skipped {

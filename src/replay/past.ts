@@ -33,6 +33,13 @@ export type PastJudge<Digest> = (past: PastCall, replay: Replay<Digest>, at: num
 
 const REMEMBERED_CALLS = 5000;
 const LONGEST_REMEMBERED = 2000;
+const CUT_SHORT: ReturnType<typeof answerNow> = {
+  judgement: {
+    verdict: "ask",
+    reason: "the log holds only part of this call, and the rest could decide it",
+    parts: [],
+  },
+};
 
 /** Gives the policy with its names as each agent spells them. */
 export function respelling(policy: Policy): (agent?: string) => Policy {
@@ -69,8 +76,9 @@ function assess<Digest>(past: PastCall, options: ReplayOptions<Digest>, masker?:
   const { policy, keepCalls, digest } = options;
   const mask = (text: string): string => masker?.text(text) ?? text;
   const plan = planCall(call, { ...place, flavour: flavourOf(place.workspace) });
-  const { judgement, settled } = ending.type === "ran" ? judgeRun(plan, options) : answerNow(plan, past, options);
   const hidden = policy && ruleHiddenByMask(policy, plan);
+  const judged = ending.type === "ran" ? judgeRun(plan, options) : answerNow(plan, past, options);
+  const { judgement, settled } = past.cut === "call" || (past.cut && hidden) ? CUT_SHORT : judged;
   const { category, subject } = describePlan(plan);
   const rule = judgement?.rule && referTo(judgement.rule);
   const digested = digest?.({ plan, judgement, wasAsked: wasAsked(ending), agent });
@@ -113,6 +121,7 @@ export function createPastJudge<Digest>(options: ReplayOptions<Digest>, masker?:
       place,
       wasAsked(ending),
       isUnprompted,
+      past.cut,
       needsInput ? call : { ...call, input: 0 },
     ]);
     const isShort = key.length <= LONGEST_REMEMBERED;

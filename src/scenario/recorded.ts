@@ -5,6 +5,7 @@ import { diffArrays } from "diff";
 import type { Dialect } from "../agents/dialect.ts";
 import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
+import { checkOutput } from "../base/output-check.ts";
 import { printable } from "../base/text.ts";
 import { readTextFile, writeTextFile } from "../base/text-file.ts";
 import { flavourOf } from "../model/place.ts";
@@ -126,6 +127,7 @@ export function checkRecorded(
   const checks = kept && compare(kept, current);
   // Verdicts from a damaged recording must not become the new truth.
   if (update && !problems.some(isLoss) && !checks?.every(({ passed }) => passed)) {
+    checkOutput(file, "a verdict file", [scenario.file, ...scenario.policies]);
     writeTextFile(file, formatVerdicts(current));
     return { checks: current, failures: [], updated: file };
   }

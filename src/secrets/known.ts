@@ -93,8 +93,10 @@ export function createKnownValues(): KnownValues {
   /** The length of the longest value that counts at `start`. */
   function lengthAt(text: string, start: number, { unfinished, takesGuess }: Search): number {
     let rest = text.slice(start, start + LONGEST);
-    const longer = unfinished ? sorted[indexAfter(rest)] : undefined;
-    if (longer?.startsWith(rest) && !guesses.has(longer)) return rest.length;
+    // Text that is still streaming in, or that was shortened for a person, may break off within a value.
+    const [begun = ""] = rest.split("…", 1);
+    const longer = (unfinished || begun !== rest) && begun.length >= SHORTEST ? sorted[indexAfter(begun)] : undefined;
+    if (longer?.startsWith(begun) && !guesses.has(longer)) return begun.length;
     while (rest.length >= SHORTEST) {
       const value = sorted[indexAfter(rest) - 1] ?? "";
       if (!rest.startsWith(value)) rest = commonStart(rest, value);

@@ -1,4 +1,4 @@
-// The one piece of code that decides what is masked, for every file that we write.
+// The one piece of code that decides what is masked, for all that we write or print.
 import type { Span } from "../base/json-text.ts";
 import { findSecrets, holdsHint } from "./detect.ts";
 import { type Finding, spansOf, textOf } from "./forms/form.ts";
@@ -38,11 +38,19 @@ export interface Masker {
   count(): number;
 }
 
+/** Secrets that outlast a process. */
+export interface SecretMemory {
+  keep(value: string): void;
+  findIn(text: string): string[];
+}
+
 export interface MaskerOptions {
   /** The values of its secret-looking variables are masked wherever they appear. */
   environment?: Record<string, string | undefined>;
   /** The user's own, with the flags `dg`. */
   patterns?: readonly RegExp[];
+  /** It is searched for in `text` alone. */
+  memory?: SecretMemory;
 }
 
 const MOST_NUMBERS = 100_000;
@@ -84,7 +92,7 @@ const isWordOfItsOwn = (text: string, { start, end }: Span): boolean =>
 export const mayHoldLearnedValue = (text: string): boolean =>
   text.split(/\s+/).some((word) => word.length > SAMPLE_LENGTH || isUnlikeAName(word));
 
-export function createMasker({ environment = {}, patterns = [] }: MaskerOptions = {}): Masker {
+export function createMasker({ environment = {}, patterns = [], memory }: MaskerOptions = {}): Masker {
   // Placeholders are numbered in order of appearance: a hash would let a guess at the secret be checked.
   const numbers = new Map<string, number>();
   let lastNumber = 0;
@@ -103,7 +111,11 @@ export function createMasker({ environment = {}, patterns = [] }: MaskerOptions 
     for (const path of spared) if (path.includes(value)) return;
     const isCertain = !secrecy || (isUnlikeAName(value) && !(secrecy === "possible" && looksLikeId(value)));
     if (!isCertain && (secrecy !== "sure" || isIdentifier(value))) return;
-    for (const spelling of spellingsOf(value)) known.add(spelling, { isGuess: !isCertain, isKept });
+    for (const spelling of spellingsOf(value)) {
+      const before = known.additions();
+      known.add(spelling, { isGuess: !isCertain, isKept });
+      if (isCertain && !isKept && known.additions() > before) memory?.keep(spelling);
+    }
   }
 
   function placeholderFor(value: string): string {
@@ -149,6 +161,7 @@ export function createMasker({ environment = {}, patterns = [] }: MaskerOptions 
 
   return {
     text(text) {
+      for (const value of memory?.findIn(text) ?? []) learn(value);
       const pieces = findAndLearn(text, true, false).flatMap((finding) => shellSafePieces(text, finding));
       return mask(text, pieces);
     },
@@ -172,7 +185,7 @@ export function createMasker({ environment = {}, patterns = [] }: MaskerOptions 
       spared.add(path);
       known.removeAll((value) => path.includes(value));
     },
-    mayHoldSecret: (raw) => patterns.length > 0 || holdsHint(raw) || holdsLearned(raw),
+    mayHoldSecret: (raw) => patterns.length > 0 || memory !== undefined || holdsHint(raw) || holdsLearned(raw),
     holdsLearned,
     learned: () => known.additions(),
     count: () => new Set(numbers.values()).size,

@@ -31,7 +31,7 @@ export const PLACEHOLDER = /MASKED_SECRET_(\d+)/g;
 export const placeholder = (number: number): string => `MASKED_SECRET_${number}`;
 export const holdsPlaceholder = (text: string): boolean => text.includes("MASKED_SECRET_");
 
-/** What `mask --calls-only` leaves in place of a file's content. */
+/** What `mask --calls-only` and the audit log leave in place of a text. */
 export const DROPPED = "(dropped)";
 
 export const isConstantCase = (name: string): boolean => /^[A-Z][A-Z\d_]*$/.test(name);

@@ -3,7 +3,7 @@ import { looksGenerated, SAMPLE_LENGTH } from "./generated.ts";
 import { holdsPlaceholder, type Secrecy } from "./names.ts";
 
 const NO_VALUE =
-  /^(true|false|null|none|nil|undefined|yes|no|on|off|include|omit|same-origin|required|optional|\d{1,3}|0x\w{1,8}|#[\da-f]{6}|x{3,}|[\W_]*|<.*>|your[_-][a-z_-]+)$/i;
+  /^(true|false|null|none|nil|undefined|yes|no|on|off|include|omit|same-origin|required|optional|allow|ask|deny|\d{1,3}|0x\w{1,8}|#[\da-f]{6}|x{3,}|[\W_]*|<.*>|your[_-][a-z_-]+)$/i;
 const PATH =
   /^((~|\.{1,2})\/|\/(Users|home|tmp|var|etc|run|usr|opt|root)\/|(\/[a-z\d_.-]+)+$|\.env\b|[A-Z]:\\)|\.(pem|key|json|txt|env|ya?ml|p12)$/;
 /** What a shell, a template or a format string fills in. */

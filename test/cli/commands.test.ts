@@ -25,7 +25,7 @@ test.each([
   [["audit", TEAM], "not an audit log"],
   [["audit", fixture("formats/audit-v1.jsonl"), "--since", "01/02/2026"], "not a time"],
   [["mask", FIX_CART, "-o", "a", "--pattern", "("], "regular expression"],
-  [["show", FIX_CART, "--html", fileWith(readFileSync(FIX_CART))], "would overwrite this recording"],
+  [["show", FIX_CART, "--html", fileWith(readFileSync(FIX_CART))], "and not a page"],
   [["--policy", TEAM, "--audit", fileWith(readFileSync(FIX_CART)), "--", "true"], "not an audit log"],
   [["import", TEAM, "-o", "a"], "not a whole log"],
 ])("%j is one clear line and exit code 2", (args, message) => {

@@ -4,10 +4,12 @@ import { resolve } from "node:path";
 import type { FileChange, Installer, Integration, Machine } from "../../agents/integration.ts";
 import { integrationNamed } from "../../agents/integrations.ts";
 import { InputError } from "../../base/errors.ts";
+import { checkIsNoInput, checkOutput } from "../../base/output-check.ts";
 import { ownCommand } from "../../base/own-files.ts";
 import { changesText } from "../../report/setup.ts";
+import { isSecretValue } from "../../secrets/values.ts";
 import { makeChanges, planChanges } from "../../setup/changes.ts";
-import { EXIT, print } from "../io.ts";
+import { EXIT, print, printMasker } from "../io.ts";
 import { loadPolicyAndWarn } from "../policies.ts";
 
 interface InstallFlags {
@@ -25,6 +27,13 @@ function installable(agent: string): Integration & { installer: Installer } {
   throw new InputError(`acp-fx has no hook for ${rest.dialect.name}. Use it in an editor, behind the proxy.`);
 }
 
+/** The diff shows a few lines of a file, without the names above them. In settings, any key may be a credential. */
+function learnSecretsIn(settings: string): void {
+  printMasker().learnFrom(settings);
+  for (const [, value = ""] of settings.matchAll(/["']([^\s"']+)["']/g))
+    if (isSecretValue("", "possible", value)) printMasker().whole(value);
+}
+
 async function change(
   wanted: FileChange[],
   dryRun: boolean | undefined,
@@ -32,6 +41,7 @@ async function change(
 ): Promise<number> {
   const changes = planChanges(wanted);
   if (!dryRun) makeChanges(changes);
+  for (const { before = "" } of changes) learnSecretsIn(before);
   const outcome =
     changes.length === 0
       ? said.idle
@@ -66,6 +76,8 @@ export function install(agent: string, { policy: files, shadow, audit, dryRun }:
     ...(shadow ? ["--shadow"] : []),
   ];
   const { changes, notes } = installer.install(thisMachine(), hookCommand, policy);
+  if (audit) checkOutput(audit, "an audit log", files);
+  for (const { file } of changes) checkIsNoInput(file, files);
   const afterwards = hook ? "The hook reads the policy at every call." : "Run this again when the policy changes.";
   const done = `Installed for ${dialect.name}, from its next start. ${afterwards}`;
   return change(changes, dryRun, { done, idle: `Already installed for ${dialect.name}. Nothing was changed.`, notes });

@@ -6,8 +6,7 @@ import { count } from "../../base/text.ts";
 import { readTextFile } from "../../base/text-file.ts";
 import { POLICY_LIMITS, parsePolicyFile } from "../../policy/parse.ts";
 import { importText, type Naming, noteText } from "../../report/policy-import.ts";
-import { createMasker } from "../../secrets/masker.ts";
-import { EXIT, print, say } from "../io.ts";
+import { EXIT, masked, print, say } from "../io.ts";
 
 export async function importRules(files: string[], flags: { from?: string; mainOnly?: boolean }): Promise<number> {
   const machine = { home: homedir(), environment: process.env, cwd: process.cwd() };
@@ -17,16 +16,15 @@ export async function importRules(files: string[], flags: { from?: string; mainO
   );
   const policy = importPolicy(sources, { home: machine.home, mainOnly: flags.mainOnly });
 
-  const masker = createMasker();
-  const naming: Naming = { file: (path) => fromHome(path, machine.home), mask: (text) => masker.text(text) };
+  const naming: Naming = { file: (path) => fromHome(path, machine.home), mask: masked };
   const text = importText(policy, naming);
   if (Buffer.byteLength(text) > POLICY_LIMITS.fileMiB * 2 ** 20) throw tooManyRules(sources);
   const { rules, warnings } = parsePolicyFile(text, "the new policy");
   await print(text);
 
   for (const note of policy.notes) say(noteText(note, naming));
-  for (const { line, message } of warnings) say(`warning: line ${line} of the new policy: ${naming.mask(message)}`);
-  for (const { line } of rules.filter(({ pattern }) => naming.mask(pattern) !== pattern))
+  for (const { line, message } of warnings) say(`warning: line ${line} of the new policy: ${message}`);
+  for (const { line } of rules.filter(({ pattern }) => masked(pattern) !== pattern))
     say(`warning: line ${line} of the new policy seems to hold a secret. Take it out before you share the file.`);
   const inexact = new Set(policy.notes.map(({ origin }) => origin)).size;
   const rest = inexact > 0 ? ` ${count(inexact, "setting")} could not be carried over exactly, as listed above.` : "";

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import { parseFrame } from "../../acp/messages.ts";
 import { InputError } from "../../base/errors.ts";
+import { checkOutput } from "../../base/output-check.ts";
 import { isLargerThan, writeTextFile } from "../../base/text-file.ts";
-import { openRecording, type Recording, startsAsRecording } from "../../recording/reader.ts";
+import { openRecording, type Recording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
 import { masked, readConversation } from "../../replay/conversation/read.ts";
 import { contentOf, directionOf, frameLine } from "../../report/frames.ts";
@@ -73,8 +74,7 @@ function rereadable(file: string): () => Recording {
 export async function show(file: string, flags: Flags): Promise<number> {
   if (flags.frames || (flags.from ?? flags.method ?? flags.grep) !== undefined) return showFrames(file, flags);
   const policy = flags.policy && loadPolicyAndWarn(flags.policy);
-  if (flags.html !== undefined && (resolve(flags.html) === resolve(file) || startsAsRecording(flags.html)))
-    throw new InputError(`${flags.html}: the page would overwrite this recording. Give --html another name.`);
+  if (flags.html !== undefined) checkOutput(flags.html, "a page", [file, ...(flags.policy ?? [])]);
   collectSooner();
   const { conversation, records } = await readConversation(rereadable(file), { policy, masker: maskerFor(flags) });
 
