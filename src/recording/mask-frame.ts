@@ -6,6 +6,7 @@ import { asString, tryParseJson } from "../base/json.ts";
 import { scanTokens } from "../base/json-text.ts";
 import { words } from "../base/text.ts";
 import { decodeBase64, isEncodedText } from "../secrets/base64.ts";
+import { CLOUD_MEMBER } from "../secrets/forms/cloud.ts";
 import { applyReplacements, type Masker, type Replacement } from "../secrets/masker.ts";
 import { isSecretName, type Secrecy, secrecyOf } from "../secrets/names.ts";
 import { isInert, isPlainSetting, isSecretValue, looksLikeKey } from "../secrets/values.ts";
@@ -160,6 +161,8 @@ function maskJson(raw: ByteString, masker: Masker): ByteString | undefined {
 
 export function maskFrame(raw: ByteString, masker: Masker): ByteString {
   if (!masker.mayHoldSecret(raw) && !CARRIER_HINT.test(raw)) return raw;
+  // Its strings are masked one by one, but only the members beside such a value say what it is.
+  if (CLOUD_MEMBER.test(raw)) masker.learnFrom(raw);
   const learned = masker.learned();
   const masked = maskJson(raw, masker);
   if (masked === undefined) return masker.output(raw) as ByteString;

@@ -4,13 +4,14 @@ import { printable } from "../base/text.ts";
 import { applyReplacements, type Masker, type Replacement } from "./masker.ts";
 
 const COLOUR = new RegExp(`(${String.fromCharCode(0x1b)}\\[[\\d;]*m)`);
-/** Nothing shorter holds a secret, unless its name stands beside it. */
-const SHORTEST = 7;
+/** Quotes included. Skipping shorter ones, such as our own field names, saves time. */
+const SHORTEST = { value: 7, key: 16 };
 
 function maskJson(json: string, masker: Masker): string {
   const replacements: Replacement[] = [];
   scanTokens(json, (_token, start, end) => {
-    if (end - start < SHORTEST || !masker.mayHoldSecret(json.slice(start, end))) return;
+    if (end - start < SHORTEST[json[end] === ":" ? "key" : "value"]) return;
+    if (!masker.mayHoldSecret(json.slice(start, end))) return;
     const text = JSON.parse(json.slice(start, end)) as string;
     const masked = masker.text(text);
     if (masked !== text) replacements.push({ start, end, placeholder: printable(JSON.stringify(masked)) });

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { createMasker } from "../../src/secrets/masker.ts";
 import { maskReport } from "../../src/secrets/reports.ts";
 import { commandPayload } from "../support/hooks.ts";
-import { asking, cli, fileWith, folderWith, framesFrom, jsonLines, recordingOf } from "../support/index.ts";
+import { asking, choosing, cli, fileWith, folderWith, framesFrom, jsonLines, recordingOf } from "../support/index.ts";
 
 const TOKEN = "ghp_Zk3pQ9vLm2Xc7RtY5uWb8NhJ4dFg6SaE1oIq";
 const NAMELESS = "Vq81xLmP4vT7wYb2Hs9KdR3n";
@@ -69,6 +69,15 @@ test("--no-mask, an export and an imported rule stay exact", () => {
   );
   const frames = framesFrom("agent", asking(1, COMMAND));
   expect(jsonLines(cli(["export", recordingOf(frames)]).stdout)).toEqual(frames);
+});
+
+test.each(["text", "json"])("a draft, as %s, quotes no secret", (format) => {
+  const frames = [`git log ${TOKEN}`, "git log -1", "git log -2"].flatMap((command, id) => [
+    ...framesFrom("agent", asking(id, command)),
+    ...framesFrom("client", choosing(id, "allow_once")),
+  ]);
+  const { stdout } = cli(["policy", "suggest", recordingOf(frames), "--format", format]);
+  expect([stdout.includes("git log -1"), stdout.includes(TOKEN)]).toEqual([true, false]);
 });
 
 test.each([

@@ -65,6 +65,11 @@ describe("no piece of a secret is recorded", () => {
     expect(samples.flatMap(({ text, secret }) => leaks({ text, pieces: [secret] }, ANYWHERE))).toEqual([]);
   });
 
+  test("in a cloud tool's result that is part of the frame", () => {
+    const rawOutput = { Parameter: { Type: "SecureString", Value: drawn(20) } };
+    expect(recorded(update({ sessionUpdate: "tool_call_update", rawOutput }))).toContain('"Value":"MASKED_SECRET_1"');
+  });
+
   test("in the query of a server's address, under any name", () => {
     const secret = drawn(20);
     const mcpServers = [{ type: "http", name: "m", url: `https://m.example/x?k=${secret}`, headers: [] }];

@@ -4,8 +4,10 @@ import { isSecretName } from "../names.ts";
 import { isSecretValue, looksLikeKey } from "../values.ts";
 import { type Form, groupOf, matchAt, spansWithin, textOf } from "./form.ts";
 
-const MEMBER =
-  /(?:value|plaintext|primary(?:key)?|secondary|keymaterial|stringseed|secret_id)" ?: ?"((?:[^"\\\n]|\\.){1,16384})"/diy;
+const NAMES = "value|plaintext|primary(?:key)?|secondary|keymaterial|stringseed|secret_id";
+const MEMBER = new RegExp(String.raw`(?:${NAMES})" ?: ?"((?:[^"\\\n]|\\.){1,16384})"`, "diy");
+/** One that may hold a key, and is not inside a string. */
+export const CLOUD_MEMBER = new RegExp(String.raw`(?:${NAMES})" ?: ?"[\w+/=.~-]{16}`, "i");
 /** What another member of the same object says, if the value is a secret. */
 const SAYS_SECRET = /"type": ?"(?:securestring|concealed|encrypted|sensitive)"|"sensitive": ?true|\/secrets\//i;
 const NAME_MEMBER = /"\w{0,20}(?:name|key|label)": ?"(?:[^"]{0,200}\/)?([\w.-]{1,80})"/gi;
