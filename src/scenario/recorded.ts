@@ -6,6 +6,7 @@ import type { Dialect } from "../agents/dialect.ts";
 import { InputError } from "../base/errors.ts";
 import { expandFolders } from "../base/folders.ts";
 import { groupBy } from "../base/group.ts";
+import { checkOutput } from "../base/output-check.ts";
 import { count, printable } from "../base/text.ts";
 import { readTextFile, writeTextFile } from "../base/text-file.ts";
 import { flavourOf } from "../model/place.ts";
@@ -170,6 +171,7 @@ export function checkRecorded(
   const isCurrent = kept && !kept.holdsOnlyRequests && checks?.every(({ passed }) => passed);
   // Verdicts from a damaged recording must not become the new truth.
   if (update && !problems.some(isLoss) && !isCurrent) {
+    checkOutput(file, "a verdict file", [scenario.file, ...scenario.policies]);
     writeTextFile(file, formatVerdicts(current));
     return { checks: current, failures: [], updated: file };
   }

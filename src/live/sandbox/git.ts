@@ -36,14 +36,6 @@ export function gitFolderOf(repository: string): string | undefined {
   return isWorktree && pathIn(join(named, "gitdir"), /^(.+)/) === realPath(dotGit) ? shared : undefined;
 }
 
-/** Every checkout of the repository that is kept in `gitFolder`, the main one too. */
-export function checkoutsOf(gitFolder: string): string[] {
-  const real = realPath(gitFolder);
-  const main = pathIn(join(real, "config"), WORKTREE_LINE) ?? dirname(real);
-  const linked = foldersIn(join(real, "worktrees")).flatMap((folder) => pathIn(join(folder, "gitdir"), /^(.+)/) ?? []);
-  return [main, ...linked.map(dirname)].filter((checkout) => realPath(gitFolderOf(checkout) ?? "/") === real);
-}
-
 /** A git folder, and those of its worktrees and submodules. A submodule's name can have slashes in it. */
 function gitFoldersFrom(folder: string): string[] {
   if (!statOf(join(folder, "HEAD"))) return foldersIn(folder).flatMap(gitFoldersFrom);
