@@ -65,6 +65,11 @@ describe("no piece of a secret is recorded", () => {
     expect(samples.flatMap(({ text, secret }) => leaks({ text, pieces: [secret] }, ANYWHERE))).toEqual([]);
   });
 
+  test("in a cloud tool's result that is part of the frame", () => {
+    const rawOutput = { Parameter: { Type: "SecureString", Value: drawn(20) } };
+    expect(recorded(update({ sessionUpdate: "tool_call_update", rawOutput }))).toContain('"Value":"MASKED_SECRET_1"');
+  });
+
   test("in the query of a server's address, under any name", () => {
     const secret = drawn(20);
     const mcpServers = [{ type: "http", name: "m", url: `https://m.example/x?k=${secret}`, headers: [] }];
@@ -83,6 +88,16 @@ test("fewer than 1 line in 10,000 of real source code is touched", () => {
   );
   expect(lines).toBeGreaterThan(500_000);
   expect(touched.length / lines).toBeLessThan(1 / 10_000);
+});
+
+test("a cloud tool's ids and settings stay", () => {
+  const tags = [
+    { Key: "Name", Value: "web-1" },
+    { Key: "image", Value: "ami-0f9c2a7b41d85e36c0a1" },
+    { name: "API_TOKEN", valueFrom: "elsewhere" },
+    { name: "region", value: "eu-west-1", primaryKey: "customer_id" },
+  ];
+  expect(createMasker().output(JSON.stringify(tags))).toBe(JSON.stringify(tags));
 });
 
 test("what was drawn at random is told from a name", () => {

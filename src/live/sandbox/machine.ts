@@ -10,7 +10,7 @@ import { absolute, isWithin } from "../../model/place.ts";
 import { type Context, siteOf } from "../../plan/context.ts";
 import { realPath } from "../disk.ts";
 import { FILES } from "./files.ts";
-import { checkoutsOf, gitFolderOf, gitSettingsOf } from "./git.ts";
+import { gitFolderOf, gitSettingsOf } from "./git.ts";
 import type { Surroundings } from "./layout.ts";
 
 const ownPackage = (): string => resolve(ownCommand()[1] ?? "", "../../..");
@@ -36,9 +36,9 @@ export function surroundingsOf(context: Context, launch: Launch, agents: readonl
     throw new InputError("the workspace is the whole disk. Start the agent in a project's own folder.");
   const repository = context.disk?.repositoryOf(site.workspace);
   const gitFolder = repository && gitFolderOf(repository);
-  const twins = (gitFolder ? checkoutsOf(gitFolder) : [])
-    .filter((checkout) => checkout !== realPath(repository ?? "") && !isWithin(site.home, checkout))
-    .flatMap((checkout) => [checkout, join(checkout, relative(repository ?? "", site.workspace))]);
+  const twins = site.worktrees
+    .filter((checkout) => !isWithin(site.home, checkout))
+    .flatMap((checkout) => [checkout, join(checkout, relative(site.repository, site.workspace))]);
   const settings = agents.flatMap((agent) => agent.settings);
   const temporary = resolve(tmpdir());
   // An agent could have left such a link, to have its target made writable at the next start.
