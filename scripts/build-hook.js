@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { lazyRecords } from "./lazy-records.js";
+import { lazyRecords, withoutReaders } from "./lazy-records.js";
 
 /** The packages that the source loads on first use, where a bundler does not see them. A hook reads neither TOML nor a database. */
 export const BUNDLED_IN_HOOK = readdirSync("src", { recursive: true })
@@ -59,7 +59,7 @@ export async function buildHook() {
     define: { "performance.now": "millisecondsUp", "import.meta.url": "undefined" },
     banner: { js: '(function (module, require) { "use strict"; const millisecondsUp = () => process.uptime() * 1000;' },
     footer: { js: "})" },
-    plugins: [replacing(/base[\\/]lazy\.ts$/, LAZY_PACKAGES), lazyRecords],
+    plugins: [replacing(/base[\\/]lazy\.ts$/, LAZY_PACKAGES), lazyRecords, withoutReaders],
   });
   // V8 holds ASCII in half the room. esbuild escapes all else, except in regular expressions.
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { BUNDLED_IN_HOOK, buildHook, fillHookCache, hookFromCache } from "./build-hook.js";
-import { lazyRecords } from "./lazy-records.js";
+import { lazyRecords, withoutReaders } from "./lazy-records.js";
 
 // The library, with its types.
 rmSync("dist", { recursive: true, force: true });
@@ -12,7 +12,7 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "in
 // stay two folders below the package's root, as `readPackageFile` expects.
 rmSync("dist/cli", { recursive: true });
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const bundled = ["@exodus/bytes", "commander", "msgpackr"];
+const bundled = ["@exodus/bytes", "commander", "msgpackr", "valibot"];
 const shared = {
   outdir: "dist/cli",
   bundle: true,
@@ -34,7 +34,7 @@ await build({
   entryPoints: ["src/cli/start.ts"],
   // Parsing its source was a third of a proxy's start.
   minify: true,
-  plugins: [apart("program", "./program.mjs"), lazyRecords],
+  plugins: [apart("program", "./program.mjs"), lazyRecords, withoutReaders],
 });
 await buildHook();
 // The entry is CommonJS, so that a hook does not wait for Node's loader of ES modules.

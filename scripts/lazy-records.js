@@ -28,6 +28,15 @@ function lazyImport(_, list, file) {
   return `const ${list} = standIns(${JSON.stringify(names)}, () => require("./${file}.ts").${list});`;
 }
 
+/** Neither a hook nor a proxy reads transcripts or other agents' rules. */
+export const withoutReaders = {
+  name: "without-readers",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/readers\.ts$/ }, ({ kind }) =>
+      kind === "dynamic-import" ? { external: true } : undefined,
+    ),
+};
+
 export const lazyRecords = {
   name: "lazy-records",
   setup: ({ onLoad }) =>

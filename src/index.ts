@@ -1,20 +1,22 @@
 // The library. What is exported here keeps working in every later release, so it is kept small.
 
 import { mergeFields } from "./acp/tracker.ts";
-import { dialectNamed, dialectOf, readCall } from "./agents/dialects.ts";
+import { planCall } from "./agents/planning.ts";
+import { dialectOf, findAgent, readCall } from "./agents/registry.ts";
 import { toBuffer } from "./base/bytes.ts";
 import { InputError } from "./base/errors.ts";
 import type { JsonObject } from "./base/json.ts";
 import { callFromSubject } from "./calls/written.ts";
 import { flavourOf, NEUTRAL_PLACE } from "./model/place.ts";
 import type { RuleReference, Verdict } from "./model/verdict.ts";
-import { describePlan, planCall } from "./plan/plan.ts";
+import { describePlan } from "./plan/plan.ts";
 import { judge } from "./policy/judge.ts";
 import { loadPolicyFiles } from "./policy/load.ts";
 import { keyProblem } from "./policy/misspellings.ts";
 import { type Policy as Layers, referTo } from "./policy/rules.ts";
 import { isLoss, openRecording } from "./recording/reader.ts";
-import { type ReplayDecision, replayRecording, type UnaskedCall } from "./replay/replay.ts";
+import { replayRecording } from "./replay/replay.ts";
+import type { ReplayDecision, UnaskedCall } from "./replay/results.ts";
 import { type ReplayReport, summarise } from "./replay/summary.ts";
 
 export type { ReplayDecision, ReplayReport, RuleReference, UnaskedCall, Verdict };
@@ -82,7 +84,7 @@ export function decide(policy: Policy, written: CallToDecide, options: DecideOpt
   const isToolCall = key === "toolCall" && typeof value === "object" && value !== null;
   if (key === undefined || extra || (!isToolCall && typeof value !== "string"))
     throw new InputError('not a call. Pass one category and its subject, such as { bash: "git push" }.');
-  const dialect = options.agent === undefined ? dialectOf(undefined) : dialectNamed(options.agent);
+  const dialect = options.agent === undefined ? dialectOf(undefined) : findAgent(options.agent);
   const problem = dialect ? keyProblem(key) : `"${options.agent}" is not a known agent. Leave it out.`;
   if (problem || !dialect) throw new InputError(problem);
 

@@ -2,8 +2,8 @@ import { count } from "../base/text.ts";
 import type { Place } from "../model/place.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
+import type { Gap } from "./agent.ts";
 import type { BlindSpot, Dialect } from "./dialect.ts";
-import type { Gap } from "./integration.ts";
 
 export interface UnaskedRules {
   rules: Rule[];

@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.ts";
 import { isObject, isTooDeep, type JsonObject, MAX_JSON_DEPTH, tryParseJson } from "../base/json.ts";
 import type { Call } from "../model/call.ts";
 import { flavourOf } from "../model/place.ts";
-import type { Hook, HookCall } from "./integration.ts";
+import type { Hook, HookCall } from "./agent.ts";
 
 /** Relative paths start where the agent's shell stands, which need not be the workspace. */
 function startingAt(cwd: string, call: Call): Call {
@@ -19,10 +19,14 @@ function startingAt(cwd: string, call: Call): Call {
   };
 }
 
+export const asSpeltBy = (hook: Hook | undefined, call: Call): Call =>
+  hook?.respellsNames && call.tool?.startsWith("mcp_") ? { ...call, isRespelt: true } : call;
+
 /** For a payload that is known not to be too deep. */
 export function readPayload(hook: Hook, payload: JsonObject): HookCall | undefined {
   const waiting = hook.read(payload);
   if (waiting?.cwd) waiting.call = startingAt(waiting.cwd, waiting.call);
+  if (waiting) waiting.call = asSpeltBy(hook, waiting.call);
   return waiting;
 }
 

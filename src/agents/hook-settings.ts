@@ -2,8 +2,8 @@
 import { asObject, type JsonObject } from "../base/json.ts";
 import { type JsonNode, memberNamed, plainValue } from "../base/jsonc.ts";
 import { appendItem, formatValue, isBlank, removeItem, replaceNode } from "../base/jsonc-edit.ts";
+import type { FileChange } from "./agent.ts";
 import { argvOf } from "./hook-command.ts";
-import type { FileChange } from "./integration.ts";
 import { parseSettings, textOf } from "./settings-file.ts";
 
 export interface HookFile {

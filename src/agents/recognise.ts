@@ -1,9 +1,9 @@
 // Tells from a command line which agent it starts, since most must be prepared before their handshake.
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import type { Agent } from "./agent.ts";
 import type { Launch } from "./dialect.ts";
-import type { Integration } from "./integration.ts";
-import { INTEGRATIONS } from "./integrations.ts";
+import { AGENTS } from "./registry.ts";
 
 /** Words that stand before the program that they run. */
 const RUNNER = /(^|\/)(env|node|nodejs|bun|bunx|deno|npx|pnpx|npm|pnpm|yarn|volta|nice|nohup|time|exec|dlx|run|x)$/;
@@ -36,9 +36,8 @@ export function programOf({ argv, environment }: Launch): { written: string; rea
   return { written, real: found ? plainName(realpathSync(found)) : written };
 }
 
-export function recogniseAgent(launch: Launch): Integration | undefined {
+export function recogniseAgent(launch: Launch): Agent | undefined {
   const { written, real } = programOf(launch);
-  const starts = (program: string): Integration | undefined =>
-    INTEGRATIONS.find(({ launcher }) => launcher?.program.test(program));
+  const starts = (program: string): Agent | undefined => AGENTS.find(({ launcher }) => launcher?.program.test(program));
   return starts(written) ?? starts(real);
 }

@@ -3,7 +3,7 @@
 import type { JsonDocument, JsonNode } from "../base/jsonc.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { Rule } from "../policy/rules.ts";
-import type { Machine } from "./integration.ts";
+import type { Machine } from "./agent.ts";
 
 export interface Origin {
   file: string;
@@ -66,6 +66,8 @@ export interface RuleReader {
   /** What such a file is called: "Codex rules". */
   name: string;
   recognises(source: RuleFile): boolean;
+  /** Other agents' files may pass for its own, so it is tried last. */
+  isFallback?: true;
   read(source: RuleFile, machine: ImportMachine): NativeRules;
 }
 

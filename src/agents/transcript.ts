@@ -6,9 +6,9 @@ import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../base
 import { buildCall } from "../calls/generic.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import type { Ending } from "../model/past-call.ts";
+import type { Hook, Machine } from "./agent.ts";
 import type { Dialect } from "./dialect.ts";
 import { readPayload } from "./hook-call.ts";
-import type { Hook, Machine } from "./integration.ts";
 
 export interface ReadCall {
   toolCall: ToolCall;
@@ -55,6 +55,8 @@ export interface TranscriptReader {
   dialect: Dialect;
   /** Tried on the start of a file's text. */
   recognises: RegExp;
+  /** Other agents' files may pass for its own, so it is tried last. */
+  isFallback?: true;
   /** Leaves out of a line what is known to say nothing of use, which then needs no parsing. */
   abridge?(line: string): string;
   /** Every transcript on this machine, subagents' included. */

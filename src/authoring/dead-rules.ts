@@ -1,6 +1,7 @@
 // A rule is dead if it is never the last match in its category, and deleting it changes no table.
+
 import type { Place } from "../model/place.ts";
-import { isStricter } from "../model/verdict.ts";
+import { isStricter, verdictOf } from "../model/verdict.ts";
 import { type Budget, spend } from "../pattern/budget.ts";
 import { indexByStart } from "../pattern/index-by-start.ts";
 import { pathsIn } from "../pattern/paths.ts";
@@ -28,11 +29,11 @@ const textsIn = (place: Place, { name }: TableChoice): Pattern[] =>
 
 /** The base's rules that keep every text of a row stricter, if they do. */
 function heldBy(base: Table, row: Row, within: Pattern[], budget: Budget): Rule[] | undefined {
-  const isHeld = ({ verdict }: Row): boolean => isStricter(verdict, row.verdict);
+  const isHeld = ({ rank }: Row): boolean => isStricter(verdictOf(rank), verdictOf(row.rank));
   const holding = [...rowsDeciding(base, row.pattern, isHeld, budget)];
   const [first] = holding;
   if (!first) return undefined;
-  const strict: Table = { ...base, lists: [{ id: "alone", rows: [NO_OBJECTION, { ...row, verdict: first.verdict }] }] };
+  const strict: Table = { ...base, lists: [{ id: "alone", rows: [NO_OBJECTION, { ...row, rank: first.rank }] }] };
   const escaping = [...looserRegions(strict, base, () => true, budget)];
   const isFree = escaping.some(({ must, mustNot }) => anyBetween([...must, ...within], mustNot, budget));
   return isFree ? undefined : holding.flatMap(({ rule }) => rule ?? []);

@@ -1,7 +1,9 @@
 // A judgement laid open: each part, its verdict, and the rules that seem to match and did not decide.
+
 import { count } from "../base/text.ts";
 import { describeCall, type PathEffect } from "../model/call.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
+import { RANK } from "../model/verdict.ts";
 import { plain } from "../pattern/alphabet.ts";
 import { compile, glob, matches } from "../pattern/pattern.ts";
 import { type Lookup, lookupsIn } from "../plan/check.ts";
@@ -138,7 +140,10 @@ export function explainCall(policy: Policy, plan: Plan): Explanation {
         : "free, as no explicit rule matches it";
     // A command's own line names the files that no rule objects to.
     const isWorthShowing = source && source.type !== "line" && !(source.type === "path" && operands.has(source));
-    return [byPart.get(part) ?? (isWorthShowing ? { ...part, verdict: "allow" as const, reason, part } : [])].flat();
+    return [
+      byPart.get(part) ??
+        (isWorthShowing ? { ...part, rank: RANK.allow, verdict: "allow" as const, reason, part } : []),
+    ].flat();
   });
   const parts = [...ordered, ...judged.filter(({ part }) => !part)].map(
     (one): ExplainedPart => ({

@@ -1,12 +1,12 @@
 import { findUnaskedRules } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { DEFAULT_AGENT as fx } from "../agents/dialects.ts";
+import { planCall } from "../agents/planning.ts";
+import { DEFAULT_AGENT as fx } from "../agents/registry.ts";
 import { words } from "../base/text.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { normalisePlace, type Place } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
 import { type Budget, OutOfBudget } from "../pattern/budget.ts";
-import { planCall } from "../plan/plan.ts";
 import { HARMLESS_VARIABLES } from "../plan/shell/names.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { judge } from "../policy/judge.ts";

@@ -121,7 +121,7 @@ function keepSound(rules: Rule[], base: Policy, cases: Case[]): Omit<Suggestions
     const deciding = new Set(parts.flatMap(({ rule }) => (rule?.verdict === verdict ? rule : [])));
     if ((verdict === "allow" && wasRefused) || (verdict === "deny" && wasAllowed))
       for (const rule of deciding) contradicted.add(rule);
-    const settled = { allow: allowed, ask: [], deny: rejected }[verdict];
+    const settled = { allow: allowed, pass: [], ask: [], deny: rejected }[verdict];
     if (open.length === 0 || settled.length === 0) continue;
     saved += settled.length;
     for (const rule of deciding) if (!settles.get(rule)?.push(settled)) settles.set(rule, [settled]);

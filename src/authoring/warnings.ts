@@ -1,10 +1,11 @@
 // Rules that work, and allow more or less than their author probably meant.
+
+import { planCall } from "../agents/planning.ts";
 import { words } from "../base/text.ts";
 import { callFromSubject } from "../calls/written.ts";
 import { categoryNamed } from "../model/categories.ts";
 import type { Place } from "../model/place.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
-import { planCall } from "../plan/plan.ts";
 import { SHELLS, SOURCING } from "../plan/shell/names.ts";
 import { judge } from "../policy/judge.ts";
 import { isExplicit, nameRule, type Policy, READ_ONLY, RESERVED_KEYS, type Rule, rulesOf } from "../policy/rules.ts";

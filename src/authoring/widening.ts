@@ -1,9 +1,9 @@
 // How far `suggest` may go beyond the very calls that a person answered.
 import { posix } from "node:path";
+import { planCall } from "../agents/planning.ts";
 import { callFromSubject } from "../calls/written.ts";
 import type { Place } from "../model/place.ts";
 import type { CommandPart } from "../plan/parts.ts";
-import { planCall } from "../plan/plan.ts";
 import { type JudgedPart, judge } from "../policy/judge.ts";
 import { isExplicit, type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";

@@ -56,3 +56,9 @@ function editDistance(a: string, b: string): number {
   }
   return at(a.length, b.length);
 }
+
+/** Above zero if `a` is the newer. What follows the three numbers is ignored, and a version without them is the oldest. */
+export function compareVersions(a: string, b: string): number {
+  const [x = [], y = []] = [a, b].map((version) => /^v?(\d+)\.(\d+)\.(\d+)/.exec(version)?.slice(1) ?? []);
+  return [0, 1, 2].map((index) => Number(x[index] ?? 0) - Number(y[index] ?? 0)).find(Boolean) ?? 0;
+}

@@ -1,7 +1,7 @@
 // The agents' own transcripts on this machine, and those that the user named.
 import { homedir } from "node:os";
-import { integrationNamed } from "../agents/integrations.ts";
-import { TRANSCRIPT_READERS } from "../agents/transcript-readers.ts";
+import { TRANSCRIPT_READERS } from "../agents/readers.ts";
+import { requireAgent } from "../agents/registry.ts";
 import { InputError, skipping } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { LIVE_DISK } from "../live/listings.ts";
@@ -55,9 +55,9 @@ export function checkHistoryFlags({ history, all, since, agent }: HistoryFlags):
 }
 
 function findTranscripts(agents: readonly string[] | undefined, { unread }: Omissions): Transcript[] {
-  const wanted = agents?.map((name) => integrationNamed(name).dialect);
+  const wanted = agents?.map((name) => requireAgent(name).id);
   const machine = { home: homedir(), environment: process.env };
-  return TRANSCRIPT_READERS.filter(({ dialect }) => wanted?.includes(dialect) ?? true)
+  return TRANSCRIPT_READERS.filter(({ dialect }) => wanted?.includes(dialect.id) ?? true)
     .flatMap((reader) =>
       (skipping(() => reader.find(machine), unread) ?? []).flatMap(
         (stored) => skipping(() => withReader(stored, reader), unread) ?? [],

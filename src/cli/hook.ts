@@ -2,7 +2,7 @@
 // call when its hook crashes, so every failure here ends in exit code 2 and a message, which is what blocks.
 import { readSync, writeSync } from "node:fs";
 import { readHookInput } from "../agents/hook-call.ts";
-import { integrationNamed } from "../agents/integrations.ts";
+import { requireAgent } from "../agents/registry.ts";
 import { describeError, errorCode, InputError } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { askProxy } from "../live/hook-client.ts";
@@ -69,13 +69,13 @@ async function answer(args: readonly string[]): Promise<number> {
   const flags = readFlags(args);
   if (flags.agent === undefined) throw new InputError(`no agent is named. ${USAGE}`);
   if (flags.policy.length === 0 && flags.socket === undefined) throw new InputError(`no policy is given. ${USAGE}`);
-  const { dialect, hook } = integrationNamed(flags.agent);
-  if (!hook) throw new InputError(`acp-fx has no hook for ${dialect.name}. \`acp-fx doctor\` says what can be done.`);
+  const { id, name, hook } = requireAgent(flags.agent);
+  if (!hook) throw new InputError(`acp-fx has no hook for ${name}. \`acp-fx doctor\` says what can be done.`);
   const { payload, waiting } = readHookInput(hook, readInput());
   if (!waiting) return 0;
   const reply =
     flags.socket === undefined
-      ? judgeInTerminal(hook, payload, waiting, { ...flags, agent: dialect.id }, say)
+      ? judgeInTerminal(hook, payload, waiting, { ...flags, agent: id }, say)
       : await askProxy(flags.socket, payload);
   const text = hook.write(reply, payload);
   if (text !== "") write(1, `${text}\n`);

@@ -12,8 +12,3 @@ export function collectSooner(): void {
 export function keepHeapSmall(): void {
   v8().setFlagsFromString("--semi-space-growth-factor=1");
 }
-
-/** For a command that has to hold much: garbage may then add only a tenth to it. */
-export function collectOften(): void {
-  v8().setFlagsFromString("--heap-growing-percent=10");
-}

@@ -1,6 +1,6 @@
 // All that can be replayed: recordings, audit logs, and agents' transcripts.
 import { statSync } from "node:fs";
-import { dialectOf } from "../agents/dialects.ts";
+import { dialectOf } from "../agents/registry.ts";
 import { InputError, skipping, withFile } from "../base/errors.ts";
 import { isFolder } from "../base/folders.ts";
 import { count } from "../base/text.ts";
@@ -17,7 +17,8 @@ import { isMeantAsRecording, type Problem, startsAsRecording } from "../recordin
 import { auditedCalls, isAuditLog, type Skipped } from "../replay/audit.ts";
 import { createPastJudge } from "../replay/past.ts";
 import { createSecretWatch, replayInPieces } from "../replay/pieces.ts";
-import { NO_FRAMES, type Replay, type ReplayOptions, replayRecording } from "../replay/replay.ts";
+import { NO_FRAMES, replayRecording } from "../replay/replay.ts";
+import type { Replay, ReplayOptions } from "../replay/results.ts";
 import { checkHistoryFlags, type FoundSession, type HistoryFlags, historySessions, namedSessions } from "./history.ts";
 import { filesByContent, maskerFor, openWithProgress, requireRecordings } from "./inputs.ts";
 import { collectSooner } from "./memory.ts";

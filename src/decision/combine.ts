@@ -2,9 +2,9 @@
 
 import { type Call, widensSandbox } from "../model/call.ts";
 import type { Decider } from "../model/decision.ts";
-import { isStricter, type Verdict } from "../model/verdict.ts";
-import type { Judgement } from "../policy/judge.ts";
+import { isStricter, type Verdict, verdictOf } from "../model/verdict.ts";
 import type { ToolCheck } from "./gateway/gateway.ts";
+import type { Inquiry } from "./inquiry.ts";
 
 export interface Opinion {
   verdict: Verdict;
@@ -31,14 +31,11 @@ function gatewayOpinion({ decision, reason }: ToolCheck, call: Call): Opinion {
 }
 
 /** The stricter wins. An outage outranks a policy's `ask`, so that no grant can turn it into an allow. */
-export function combine(call: Call, judgement: Judgement | undefined, check: ToolCheck | undefined): Opinion {
-  const local: Opinion | undefined = judgement && {
-    verdict: judgement.verdict,
-    by: "policy",
-    reason: judgement.reason,
-  };
-  const remote = check && gatewayOpinion(check, call);
-  if (!local || !remote)
-    return local ?? remote ?? { verdict: "ask", by: "person", reason: "nothing governs this session" };
-  return isStricter(remote.verdict, local.verdict) || remote.by === "outage" ? remote : local;
+export function combine({ question, rank, reason, check }: Inquiry): Opinion {
+  const local: Opinion =
+    rank === undefined ? { verdict: "ask", by: "person", reason } : { verdict: verdictOf(rank), by: "policy", reason };
+  const remote = check && gatewayOpinion(check, question.plan.call);
+  return remote && (rank === undefined || remote.by === "outage" || isStricter(remote.verdict, local.verdict))
+    ? remote
+    : local;
 }

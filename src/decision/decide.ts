@@ -1,14 +1,18 @@
-// The table of answers: from what the policy, the gateway, the grants and the reviewer say, to allow, reject or ask the person.
+// The table of answers: from what the policy, the gateway, the grants and the reviewer say, to allow, pass, reject or ask.
 
 import { shorten } from "../base/text.ts";
-import type { Decider } from "../model/decision.ts";
+import type { Arrival, Decider } from "../model/decision.ts";
+import { isHook } from "../model/decision.ts";
+import { RANK } from "../model/verdict.ts";
+import type { Plan } from "../plan/plan.ts";
 import { describePlan } from "../plan/plan.ts";
+import { isHarmless } from "../policy/unprompted.ts";
+import type { Opinion } from "./combine.ts";
 import { combine } from "./combine.ts";
 import { isGranted } from "./grants.ts";
 import { type Authority, type CallRecord, type Inquiry, openInquiry, type Question, recordOf } from "./inquiry.ts";
 import { PREFIXES } from "./prefixes.ts";
 import { isForReviewer, type Reviewer } from "./reviewer/reviewer.ts";
-import { onlyLooks } from "./unprompted.ts";
 
 export interface Notice {
   text: string;
@@ -17,9 +21,15 @@ export interface Notice {
 }
 
 type Action =
-  { type: "allow"; record: CallRecord } | { type: "reject"; record: CallRecord; message: string } | { type: "ask" };
+  /** After a `pass`, whatever the agent would have done happens. */
+  | { type: "allow" | "pass"; record: CallRecord }
+  | { type: "reject"; record: CallRecord; message: string }
+  | { type: "ask" };
 
-export type Conclusion = Action & { by: Decider; reason: string; notices: Notice[]; inquiry: Inquiry };
+type Grounds = Pick<Opinion, "by" | "reason">;
+type Step = Action & Grounds & { notices?: Notice[] };
+
+export type Conclusion = Action & Grounds & { notices: Notice[]; inquiry: Inquiry };
 
 /** The gateway or the reviewer has the call. Once withdrawn, it comes to no conclusion, and nothing is logged. */
 export interface Wait {
@@ -46,94 +56,119 @@ function rejection(inquiry: Inquiry, by: Decider, prefix: string, reason: string
 export const overrule = (inquiry: Inquiry, reason: string): { record: CallRecord; message: string } =>
   rejection(inquiry, inquiry.authority.policy ? "policy" : "gateway", PREFIXES.denied, reason);
 
-/** Nothing is allowed until that is in the audit log. */
-function tryAllow(inquiry: Inquiry, by: Decider, reason: string): { record: CallRecord } | { obstacle: string } {
+/** Nothing goes ahead until that is in the audit log. */
+function letThrough(inquiry: Inquiry, type: "allow" | "pass", { by, reason }: Grounds): Step | { obstacle: string } {
   const { cannotAllow, audit } = inquiry.question;
   if (cannotAllow !== undefined) return { obstacle: cannotAllow };
-  const record = recordOf(inquiry, "allow_once", by, reason);
+  const record = { ...recordOf(inquiry, "allow_once", by, reason), leftToAgent: type === "pass" || undefined };
   return audit?.(record) === false
     ? { obstacle: "the audit log cannot be written, so nothing is allowed automatically" }
-    : { record };
+    : { type, record, by, reason };
+}
+
+function reject(inquiry: Inquiry, by: Decider, prefix: string, reason: string): Step {
+  const action = rejection(inquiry, by, prefix, reason);
+  inquiry.question.audit?.(action.record);
+  return { ...action, by, reason };
 }
 
 /** The person can guess why a call that no rule names has come to them, but not which rule or doubt stopped one. */
 function needsExplaining({ question, judgement }: Inquiry): boolean {
   if (!judgement || question.plan.call.asksPerson) return false;
-  const { rule, parts } = judgement;
-  const isFallback = !rule || (rule.pattern === "*" && (rule.key === "*" || rule.key === "bash"));
-  return !isFallback || parts.some(({ doubt }) => doubt !== undefined);
+  const { rank, rule } = judgement;
+  return rank > RANK.ask || (rule !== undefined && rule.key !== "*" && rule.key !== "bash");
 }
 
-/** A look or bookkeeping that the agent did not mean to ask about, and that no rule stands against. */
-function isHarmless({ question: { plan, unprompted }, judgement, noOpinion }: Inquiry): boolean {
-  const isUnopposed = !judgement || judgement.verdict === "allow" || noOpinion !== undefined;
-  return unprompted !== undefined && isUnopposed && (plan.call.isBookkeeping || onlyLooks(plan));
-}
+/** The agent did not mean to ask, no rule stands against the call, and it only looks or keeps the books. */
+const canGoUnasked = ({ question: { plan, arrival }, judgement, rank = RANK.allow }: Inquiry): boolean =>
+  arrival !== "request" && rank <= RANK.pass && isHarmless(plan, rank === RANK.allow ? undefined : judgement);
 
-/** Who has said yes to a call that the rules only ask about. */
-function approvalOf({ question, review }: Inquiry): { by: Decider; reason: string } | undefined {
+/** A hook passes by saying nothing. A request has to be answered, and only one that we forced is ours to wave on. */
+const isLeftToAgent = (inquiry: Inquiry): boolean =>
+  inquiry.rank === RANK.pass && (isHook(inquiry.question.arrival) || canGoUnasked(inquiry));
+
+/** Who has said yes to a call that the rules do not allow. */
+function approvalOf({ question, review }: Inquiry): Grounds | undefined {
   if (question.isAllowedAlready) return BY_EARLIER_ANSWER;
   if (isGranted(question.grants, question.plan)) return BY_GRANT;
   return review?.decision === "allow" ? { by: "reviewer", reason: review.reason } : undefined;
 }
 
-function conclude(inquiry: Inquiry): Conclusion {
-  const { authority, question, judgement, check, review, noOpinion } = inquiry;
-  const local = judgement && noOpinion ? { ...judgement, verdict: "allow" as const, reason: noOpinion } : judgement;
-  const { verdict, by, reason } = combine(question.plan.call, local, check);
-  const outagePrefix = `${check?.keyRejected ? `${PREFIXES.keyRejected} ` : ""}${PREFIXES.ungoverned}:`;
-  const notices = (check?.messages ?? []).map((text): Notice => ({ text, to: "person" }));
-  const tell = (text: string): void => void notices.push({ text, to: "person" });
-  const ask = (why: string): Conclusion => ({
+const outagePrefix = ({ check }: Inquiry): string =>
+  `${check?.keyRejected ? `${PREFIXES.keyRejected} ` : ""}${PREFIXES.ungoverned}:`;
+
+function inShadow(inquiry: Inquiry, { verdict, by, reason }: Opinion): Step {
+  const { review } = inquiry;
+  const prefix = by === "outage" ? outagePrefix(inquiry) : PREFIXES.plain;
+  const lines = [
+    `${verdict} for ${subjectOf(inquiry)}: ${reason}`,
+    review ? `the reviewer says ${review.decision}: ${review.reason}` : [],
+  ];
+  return {
     type: "ask",
     by,
-    reason: why,
-    notices,
-    inquiry: { ...inquiry, reason: why },
-  });
-  const reject = (prefix: string, why: string): Conclusion => {
-    const action = rejection(inquiry, by, prefix, why);
-    question.audit?.(action.record);
-    return { ...action, by, reason: why, notices, inquiry };
+    reason,
+    notices: lines.flat().map((line) => ({ text: `${prefix} shadow: ${line}`, to: "log" })),
   };
-
-  if (authority.shadow) {
-    const prefix = by === "outage" ? outagePrefix : PREFIXES.plain;
-    notices.push({ text: `${prefix} shadow: ${verdict} for ${subjectOf(inquiry)}: ${reason}`, to: "log" });
-    if (review)
-      notices.push({ text: `${prefix} shadow: the reviewer says ${review.decision}: ${review.reason}`, to: "log" });
-  }
-  if (!enforces(authority)) return ask(reason);
-  if (verdict === "deny") return reject(reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
-  if (by === "outage") {
-    if (authority.unattended || authority.gateway?.failsClosed) return reject(outagePrefix, reason);
-    const unasked = isHarmless(inquiry) ? tryAllow(inquiry, by, reason) : undefined;
-    if (unasked && "record" in unasked) {
-      notices.push({ text: `${outagePrefix} ${reason}. ${subjectOf(inquiry)} is left to the agent`, to: "log" });
-      return { type: "allow", record: unasked.record, by, reason, notices, inquiry };
-    }
-    tell(`${outagePrefix} ${reason}. You decide about ${subjectOf(inquiry)}`);
-    return ask(reason);
-  }
-
-  let obstacle: string | undefined;
-  const grounds = verdict === "allow" ? { by, reason } : approvalOf(inquiry);
-  if (grounds) {
-    const attempt = tryAllow(inquiry, grounds.by, grounds.reason);
-    if ("record" in attempt) return { type: "allow", record: attempt.record, ...grounds, notices, inquiry };
-    obstacle = attempt.obstacle;
-  } else if (review) obstacle = `the reviewer did not allow it: ${review.reason}`;
-  if (authority.unattended) return reject(PREFIXES.approval, `nobody is here to ask (${obstacle ?? reason})`);
-  if (question.unprompted?.hasPrompt === false)
-    return reject(PREFIXES.approval, `this agent lets no hook ask the person (${obstacle ?? reason})`);
-  if (obstacle !== undefined) tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${obstacle}`);
-  if (verdict === "ask" && (by === "gateway" || needsExplaining(inquiry)))
-    tell(`${PREFIXES.approval} ${subjectOf(inquiry)}: ${reason}`);
-  return ask(obstacle ?? reason);
 }
 
-const reviewerFor = (inquiry: Inquiry): Reviewer | undefined =>
-  inquiry.authority.reviewer && isForReviewer(inquiry) && !approvalOf(inquiry) ? inquiry.authority.reviewer : undefined;
+function inOutage(inquiry: Inquiry, { by, reason }: Opinion): Step {
+  const [{ unattended, gateway }, prefix] = [inquiry.authority, outagePrefix(inquiry)];
+  if (unattended || gateway?.failsClosed) return reject(inquiry, by, prefix, reason);
+  const passed = canGoUnasked(inquiry) ? letThrough(inquiry, "pass", { by, reason }) : undefined;
+  if (passed && "type" in passed)
+    return {
+      ...passed,
+      notices: [{ text: `${prefix} ${reason}. ${subjectOf(inquiry)} is left to the agent`, to: "log" }],
+    };
+  return {
+    type: "ask",
+    by,
+    reason,
+    notices: [{ text: `${prefix} ${reason}. You decide about ${subjectOf(inquiry)}`, to: "person" }],
+  };
+}
+
+/** `obstacle` is why a call that someone approved of, or was asked to, did not go through. */
+function askPerson(inquiry: Inquiry, { verdict, by, reason }: Opinion, obstacle?: string): Step {
+  const why = obstacle ?? reason;
+  if (inquiry.authority.unattended) return reject(inquiry, by, PREFIXES.approval, `nobody is here to ask (${why})`);
+  if (inquiry.question.arrival === "hook that cannot ask")
+    return reject(inquiry, by, PREFIXES.approval, `this agent lets no hook ask the person (${why})`);
+  const explains = verdict === "ask" && (by === "gateway" || needsExplaining(inquiry));
+  const texts = [obstacle ?? [], explains ? reason : []].flat();
+  const notices = texts.map(
+    (text): Notice => ({ text: `${PREFIXES.approval} ${subjectOf(inquiry)}: ${text}`, to: "person" }),
+  );
+  return { type: "ask", by, reason: why, notices };
+}
+
+function nextStep(inquiry: Inquiry): Step {
+  const { authority, review } = inquiry;
+  const opinion = combine(inquiry);
+  const { verdict, by, reason } = opinion;
+  if (authority.shadow) return inShadow(inquiry, opinion);
+  if (!governs(authority)) return { type: "ask", by, reason };
+  if (verdict === "deny")
+    return reject(inquiry, by, reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
+  if (by === "outage") return inOutage(inquiry, opinion);
+  const isPassed = verdict === "pass" && isLeftToAgent(inquiry);
+  const grounds = verdict === "allow" || isPassed ? opinion : approvalOf(inquiry);
+  if (!grounds) return askPerson(inquiry, opinion, review && `the reviewer did not allow it: ${review.reason}`);
+  const attempt = letThrough(inquiry, isPassed ? "pass" : "allow", grounds);
+  return "type" in attempt ? attempt : askPerson(inquiry, opinion, attempt.obstacle);
+}
+
+function conclude(inquiry: Inquiry): Conclusion {
+  const step = nextStep(inquiry);
+  const fromGateway = (inquiry.check?.messages ?? []).map((text): Notice => ({ text, to: "person" }));
+  return { ...step, notices: [...fromGateway, ...(step.notices ?? [])], inquiry: { ...inquiry, reason: step.reason } };
+}
+
+function reviewerFor(inquiry: Inquiry): Reviewer | undefined {
+  const { reviewer } = inquiry.authority;
+  return reviewer && isForReviewer(inquiry) && !isLeftToAgent(inquiry) && !approvalOf(inquiry) ? reviewer : undefined;
+}
 
 /** Fills in the inquiry as the answers come, so that one that is withdrawn still says how far it got. */
 async function consult(inquiry: Inquiry, signal: AbortSignal): Promise<Conclusion | undefined> {
@@ -150,9 +185,20 @@ async function consult(inquiry: Inquiry, signal: AbortSignal): Promise<Conclusio
 /** An allow or a reject is in the audit log by the time it is returned. Only a gateway or a reviewer makes it wait. */
 export function decide(authority: Authority, question: Question): Conclusion | Wait {
   const inquiry = openInquiry(authority, question);
-  const waits = inquiry.judgement?.verdict !== "deny" && (authority.gateway ?? reviewerFor(inquiry));
+  const waits = inquiry.rank !== RANK.deny && (authority.gateway ?? reviewerFor(inquiry));
   if (!waits) return conclude(inquiry);
   const withdrawal = new AbortController();
   const conclusion = consult(inquiry, withdrawal.signal);
   return { type: "wait", inquiry, conclusion, withdraw: () => withdrawal.abort() };
+}
+
+/** What the policy alone would have the agent hear. Nothing is logged, and nobody is asked. */
+export function rehearse(authority: Authority, plan: Plan, arrival: Arrival): Conclusion | Wait {
+  return decide(authority, {
+    identity: { sessionId: "", toolCallId: "" },
+    plan,
+    arrival,
+    grants: new Set(),
+    startedAt: 0,
+  });
 }

@@ -4,7 +4,7 @@ import type { Request, Response } from "../acp/messages.ts";
 import { createOpenRequests } from "../acp/pairing.ts";
 import { type CallTracker, createCallTracker } from "../acp/tracker.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { dialectOf } from "../agents/dialects.ts";
+import { dialectOf } from "../agents/registry.ts";
 import { setBounded } from "../base/bounded.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import type { Grants } from "../decision/grants.ts";

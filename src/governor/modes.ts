@@ -1,6 +1,5 @@
 // Keeps each session in a mode in which the agent asks.
 
-import type { SetSessionModeRequest } from "@agentclientprotocol/sdk";
 import {
   ERROR_CODES,
   errorText,
@@ -11,165 +10,183 @@ import {
   stopText,
   updateText,
 } from "../acp/messages.ts";
-import { createOpenRequests } from "../acp/pairing.ts";
-import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
+import { asObject, asString, type JsonObject } from "../base/json.ts";
 import type { AuditEntry } from "../decision/audit-entry.ts";
+import { enforces } from "../decision/decide.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import type { Exchange, Peers, Session } from "./connection.ts";
 import { type CarryOut, type Effect, hold, log, pass, type Reaction, send, tell } from "./effects.ts";
+import type { Overseer } from "./oversight.ts";
+import type { GovernorOptions } from "./ports.ts";
+import { SessionModes, SILENT_NAME } from "./session-modes.ts";
 
-interface Modes {
-  current?: string;
-  /** The config option that holds the mode, if the agent has one. */
-  optionId?: string;
-  /** It offers `session/set_mode`. */
-  hasModeList: boolean;
-  /** Some agents say for each mode whether it asks. */
-  permissionModes: Map<string, string>;
-  /** Every mode that it has offered. */
-  offered: Set<string>;
-  corrections: number;
-  /** Prompts that wait while we switch the mode back, so that no turn starts ungoverned. */
-  waiting?: Request[];
+type State =
+  | { name: "settled" }
+  /** We have asked the agent to switch back. Prompts wait, so that no turn starts ungoverned. */
+  | { name: "correcting"; key: string; from: string; to: string; timer: NodeJS.Timeout; prompts: Request[] }
   /** The switch back failed. */
-  stuck: boolean;
-}
+  | { name: "stuck" };
 
-/** A request of ours that switches a session back. */
-interface Correction {
-  id: { key: string };
+interface Watched {
   session: Session;
-  from: string;
-  to: string;
-  timer: NodeJS.Timeout;
+  modes: SessionModes;
+  state: State;
+  corrections: number;
 }
 
 type ModeEntry = Extract<AuditEntry, { event: "mode" }>;
 
-export interface ModeGuard {
-  /** Whether the mode that a permission request's option stands for asks. Most options stand for none. */
-  modeOfOption(session: Session, optionId: string): "asking" | "silent" | undefined;
-  onClientMessage(message: Request | Notification, session: Session): Reaction;
-  onExchange(exchange: Exchange): Effect[];
-  onUpdate(update: JsonObject, session: Session): Effect[];
-  /** Holds the agent's reply to a request of ours. */
-  onResponse(response: Response): Reaction;
-  close(): Effect[];
-}
-
-export interface ModeOptions {
-  /** A way round the rules is refused, as opposed to passed with a warning. */
-  refusesBypass: boolean;
-  unattended?: boolean;
-}
-
-/** For an agent that we do not know: what other agents call such modes. */
-const SILENT_NAME = /yolo|bypass|danger|^auto|accept.?edits|full.?access|dont.?ask|never.?ask/i;
 const OWN_ID = "acp-fx-mode-";
 const REPLY_TIMEOUT_MS = 5000;
 const MAX_CORRECTIONS = 20;
 
-function readConfigOptions(modes: Modes, configOptions: unknown): string | undefined {
-  const option = asArray(configOptions)
-    .map(asObject)
-    .find(({ category, id, configId }) => category === "mode" || (id ?? configId) === "mode");
-  if (!option) return undefined;
-  modes.optionId = asString(option.id ?? option.configId);
-  const values = asArray(option.options).flatMap((item) => asArray(asObject(item).options ?? [item]).map(asObject));
-  for (const { value, permissionMode } of values) {
-    if (typeof value === "string") modes.offered.add(value);
-    if (typeof value === "string" && typeof permissionMode === "string")
-      modes.permissionModes.set(value, permissionMode);
-  }
-  return asString(option.currentValue);
-}
-
 export const logMode = (session: Session, mode: string, by: ModeEntry["by"], outcome: ModeEntry["outcome"]): Effect =>
   log({ event: "mode", sessionId: session.id, mode, by, outcome });
 
-export function createModeGuard(
-  { refusesBypass, unattended }: ModeOptions,
-  peers: Peers,
-  carryOut: CarryOut,
-): ModeGuard {
-  const states = new WeakMap<Session, Modes>();
-  const corrections = createOpenRequests<Correction>();
-  let ownCount = 0;
+export class ModeGuard {
+  /** A way round the rules is refused, as opposed to passed with a warning. */
+  readonly refusesBypass: boolean;
+  readonly #isUnattended: boolean;
+  readonly #peers: Peers;
+  readonly #overseer: Overseer;
+  readonly #carryOut: CarryOut;
+  readonly #sessions = new WeakMap<Session, Watched>();
+  readonly #correcting = new Map<string, Watched>();
+  #requests = 0;
 
-  function modesOf(session: Session): Modes {
-    const modes = states.get(session) ?? {
-      hasModeList: false,
-      permissionModes: new Map(),
-      offered: new Set(),
+  constructor(options: GovernorOptions, peers: Peers, overseer: Overseer, carryOut: CarryOut) {
+    this.refusesBypass = enforces(options) && !options.keepMode && Boolean(options.policy ?? options.unattended);
+    this.#isUnattended = options.unattended === true;
+    this.#peers = peers;
+    this.#overseer = overseer;
+    this.#carryOut = carryOut;
+  }
+
+  /** Whether a permission request's option stands for a mode that gets round the rules. Most stand for no mode. */
+  optionSilences(session: Session, optionId: string): boolean | undefined {
+    const watched = this.#watch(session);
+    if (watched.modes.offered.has(optionId) || this.#overseer.prepared()?.keepsModes)
+      return this.#silences(watched, optionId);
+    return SILENT_NAME.test(optionId) || undefined;
+  }
+
+  onClientMessage(message: Request | Notification, session: Session): Reaction {
+    const watched = this.#watch(session);
+    const { state, modes } = watched;
+    if (message.type === "request" && message.method === "session/prompt") {
+      if (state.name === "correcting") state.prompts.push(message);
+      if (state.name === "stuck" && this.#isUnattended) return hold(this.#release(watched, message));
+      return state.name === "correcting" ? hold() : pass();
+    }
+    if (message.method === "session/cancel" && state.name === "correcting")
+      return pass(
+        ...state.prompts.splice(0).map(({ id }) => send("client", stopText(id, { stopReason: "cancelled" }))),
+      );
+    const mode = modes.wantedBy(message);
+    if (mode === undefined || !this.refusesBypass || !this.#silences(watched, mode)) return pass();
+    const why = `mode "${mode}" stops the agent from asking for permission, so no rule would apply. To allow it, start acp-fx with --keep-mode`;
+    const reply =
+      message.type === "request"
+        ? [send("client", errorText(message.id, ERROR_CODES.invalidParams, `acp-fx: ${why}.`))]
+        : [];
+    return hold(logMode(session, mode, "person", "refused"), ...tell(session, `${PREFIXES.denied} ${why}`), ...reply);
+  }
+
+  onExchange(exchange: Exchange): Effect[] {
+    const { session, result, failed, opensSession } = exchange;
+    if (!session || failed) return [];
+    const watched = this.#watch(session);
+    if (opensSession) watched.modes.current = undefined;
+    const wanted = watched.modes.wantedBy(exchange);
+    const { dialect, agentName } = this.#peers;
+    const unreported = opensSession && dialect.omitsCustomMode?.test(agentName) ? "custom" : undefined;
+    return this.#observe(
+      watched,
+      watched.modes.read(result) ?? wanted ?? unreported,
+      wanted === undefined ? "agent" : "person",
+    );
+  }
+
+  onUpdate(update: JsonObject, session: Session): Effect[] {
+    const { sessionUpdate, currentModeId, modeId } = update;
+    if (sessionUpdate !== "current_mode_update" && sessionUpdate !== "config_option_update") return [];
+    const watched = this.#watch(session);
+    return this.#observe(watched, asString(currentModeId ?? modeId) ?? watched.modes.read(update), "agent");
+  }
+
+  /** Holds the agent's reply to a request of ours, also one that comes too late. */
+  onResponse(response: Response): Reaction {
+    if (this.#requests === 0 || !response.id.key.startsWith(`"${OWN_ID}`)) return pass();
+    const watched = this.#correcting.get(response.id.key);
+    return hold(...(watched ? this.#endCorrection(watched, response) : []));
+  }
+
+  close(): Effect[] {
+    return [...this.#correcting.values()].flatMap((watched) => this.#endCorrection(watched));
+  }
+
+  #watch(session: Session): Watched {
+    const watched = this.#sessions.get(session) ?? {
+      session,
+      modes: new SessionModes(),
+      state: { name: "settled" },
       corrections: 0,
-      stuck: false,
     };
-    states.set(session, modes);
-    return modes;
+    this.#sessions.set(session, watched);
+    return watched;
   }
 
-  function stopsRequests(session: Session, mode: string): boolean {
-    const permissionMode = modesOf(session).permissionModes.get(mode);
-    const { askingModes } = peers.dialect;
-    if (permissionMode !== undefined) return permissionMode !== "ask";
-    return askingModes === undefined ? SILENT_NAME.test(mode) : askingModes !== "all" && !askingModes.includes(mode);
+  #silences({ modes }: Watched, mode: string): boolean {
+    return !this.#overseer.prepared()?.keepsModes && modes.stopsRequests(mode, this.#peers.dialect);
   }
 
-  function modeOfOption(session: Session, optionId: string): "asking" | "silent" | undefined {
-    if (modesOf(session).offered.has(optionId)) return stopsRequests(session, optionId) ? "silent" : "asking";
-    return SILENT_NAME.test(optionId) ? "silent" : undefined;
+  #observe(watched: Watched, mode: string | undefined, by: "person" | "agent"): Effect[] {
+    const { session, modes, state } = watched;
+    if (mode === undefined || mode === modes.current || state.name === "correcting" || session.replaying) return [];
+    const isStart = modes.current === undefined;
+    modes.current = mode;
+    watched.state = { name: "settled" };
+    if (!this.#silences(watched, mode)) return isStart && by === "agent" ? [] : [logMode(session, mode, by, "changed")];
+    const { askingModes } = this.#peers.dialect;
+    const asking = askingModes === "all" ? undefined : askingModes?.[0];
+    return this.refusesBypass && asking && ++watched.corrections <= MAX_CORRECTIONS
+      ? [this.#startCorrection(watched, mode, asking)]
+      : this.#warnUngoverned(session, mode, by);
   }
 
-  function requestedMode(
-    { method, params }: { method: string; params: JsonObject },
-    session: Session,
-  ): string | undefined {
-    const text = (value: unknown): string => asString(value) ?? JSON.stringify(value ?? null);
-    if (method === "session/set_mode") return text(params.modeId);
-    if (method !== "session/set_config_option") return undefined;
-    return params.configId === "mode" || params.configId === modesOf(session).optionId ? text(params.value) : undefined;
-  }
-
-  function warnUngoverned(session: Session, mode: string, by: "person" | "agent"): Effect[] {
-    const why = `in mode "${mode}", ${peers.dialect.name} runs calls without asking, so no rule applies to them`;
+  #warnUngoverned(session: Session, mode: string, by: "person" | "agent"): Effect[] {
+    const why = `in mode "${mode}", ${this.#peers.dialect.name} runs calls without asking, so no rule applies to them`;
     return [logMode(session, mode, by, "ungoverned"), ...tell(session, `${PREFIXES.ungoverned}: ${why}`)];
   }
 
-  function release(prompt: Request, modes: Modes): Effect {
+  #release({ state, modes }: Watched, prompt: Request): Effect {
     const why = `acp-fx: the agent stays in mode "${modes.current}", in which it does not ask. Start it in a mode that asks, or use --keep-mode.`;
-    return modes.stuck && unattended
+    return state.name === "stuck" && this.#isUnattended
       ? send("client", errorText(prompt.id, ERROR_CODES.invalidRequest, why))
       : send("agent", prompt.text);
   }
 
-  function startCorrection(session: Session, from: string, to: string): Effect {
-    const modes = modesOf(session);
-    const id = `${OWN_ID}${++ownCount}`;
-    const viaOption = modes.optionId !== undefined && (!modes.hasModeList || peers.protocolVersion >= 2);
-    const type = peers.protocolVersion >= 2 ? "id" : undefined;
-    const request = viaOption
-      ? {
-          method: "session/set_config_option",
-          params: { sessionId: session.id, configId: modes.optionId, type, value: to },
-        }
-      : { method: "session/set_mode", params: { sessionId: session.id, modeId: to } satisfies SetSessionModeRequest };
-    modes.waiting = [];
-    const timer = setTimeout(() => carryOut(endCorrection(correction)), REPLY_TIMEOUT_MS).unref();
-    const correction = { id: { key: JSON.stringify(id) }, session, from, to, timer };
-    corrections.open(correction.id, correction);
+  #startCorrection(watched: Watched, from: string, to: string): Effect {
+    const id = `${OWN_ID}${++this.#requests}`;
+    const timer = setTimeout(() => this.#carryOut(this.#endCorrection(watched)), REPLY_TIMEOUT_MS).unref();
+    watched.state = { name: "correcting", key: JSON.stringify(id), from, to, timer, prompts: [] };
+    this.#correcting.set(watched.state.key, watched);
+    const request = watched.modes.requestFor(to, watched.session.id, this.#peers.protocolVersion);
     return send("agent", JSON.stringify({ jsonrpc: "2.0", id, ...request }));
   }
 
-  function endCorrection({ id, session, from, to, timer }: Correction, response?: Response): Effect[] {
+  #endCorrection(watched: Watched, response?: Response): Effect[] {
+    const { session, modes, state } = watched;
+    if (state.name !== "correcting") return [];
+    const { key, from, to, timer, prompts } = state;
     clearTimeout(timer);
-    corrections.close(id);
-    const modes = modesOf(session);
+    this.#correcting.delete(key);
     const { configOptions } = asObject(response?.result);
-    modes.stuck =
-      !response || Boolean(response.error) || stopsRequests(session, readConfigOptions(modes, configOptions) ?? to);
-    const released = (modes.waiting ?? []).map((prompt) => release(prompt, modes));
-    modes.waiting = undefined;
-    if (modes.stuck) return [...warnUngoverned(session, from, "agent"), ...released];
+    const isStuck =
+      !response || Boolean(response.error) || this.#silences(watched, modes.read({ configOptions }) ?? to);
+    watched.state = { name: isStuck ? "stuck" : "settled" };
+    const released = prompts.map((prompt) => this.#release(watched, prompt));
+    if (isStuck) return [...this.#warnUngoverned(session, from, "agent"), ...released];
 
     modes.current = to;
     const text = configOptions
@@ -182,73 +199,4 @@ export function createModeGuard(
       ...released,
     ];
   }
-
-  function observe(session: Session, mode: string | undefined, by: "person" | "agent"): Effect[] {
-    const modes = modesOf(session);
-    if (mode === undefined || mode === modes.current || modes.waiting || session.replaying) return [];
-    const isStart = modes.current === undefined;
-    modes.current = mode;
-    modes.stuck = false;
-    if (!stopsRequests(session, mode)) return isStart && by === "agent" ? [] : [logMode(session, mode, by, "changed")];
-    const { askingModes } = peers.dialect;
-    const asking = askingModes === "all" ? undefined : askingModes?.[0];
-    return refusesBypass && asking && ++modes.corrections <= MAX_CORRECTIONS
-      ? [startCorrection(session, mode, asking)]
-      : warnUngoverned(session, mode, by);
-  }
-
-  function onPrompt(prompt: Request, modes: Modes): Reaction {
-    if (!modes.waiting) return modes.stuck && unattended ? hold(release(prompt, modes)) : pass();
-    modes.waiting.push(prompt);
-    return hold();
-  }
-
-  function onClientMessage(message: Request | Notification, session: Session): Reaction {
-    const modes = modesOf(session);
-    if (message.type === "request" && message.method === "session/prompt") return onPrompt(message, modes);
-    if (message.method === "session/cancel") {
-      const prompts = modes.waiting?.splice(0) ?? [];
-      return pass(...prompts.map(({ id }) => send("client", stopText(id, { stopReason: "cancelled" }))));
-    }
-    const mode = requestedMode(message, session);
-    if (mode === undefined || !refusesBypass || !stopsRequests(session, mode)) return pass();
-    const why = `mode "${mode}" stops the agent from asking for permission, so no rule would apply. To allow it, start acp-fx with --keep-mode`;
-    const reply =
-      message.type === "request"
-        ? [send("client", errorText(message.id, ERROR_CODES.invalidParams, `acp-fx: ${why}.`))]
-        : [];
-    return hold(logMode(session, mode, "person", "refused"), ...tell(session, `${PREFIXES.denied} ${why}`), ...reply);
-  }
-
-  function onExchange(exchange: Exchange): Effect[] {
-    const { session, result, failed, opensSession } = exchange;
-    if (!session || failed) return [];
-    const modes = modesOf(session);
-    if (opensSession) modes.current = undefined;
-    modes.hasModeList ||= Boolean(result.modes);
-    for (const { id } of asArray(asObject(result.modes).availableModes).map(asObject))
-      if (typeof id === "string") modes.offered.add(id);
-    const requested = requestedMode(exchange, session);
-    const reported = readConfigOptions(modes, result.configOptions) ?? asString(asObject(result.modes).currentModeId);
-    const unreported = opensSession && peers.dialect.omitsCustomMode?.test(peers.agentName) ? "custom" : undefined;
-    return observe(session, reported ?? requested ?? unreported, requested === undefined ? "agent" : "person");
-  }
-
-  return {
-    modeOfOption,
-    onClientMessage,
-    onExchange,
-    onUpdate({ sessionUpdate, currentModeId, modeId, configOptions }, session) {
-      if (sessionUpdate === "current_mode_update") return observe(session, asString(currentModeId ?? modeId), "agent");
-      if (sessionUpdate !== "config_option_update") return [];
-      return observe(session, readConfigOptions(modesOf(session), configOptions), "agent");
-    },
-    onResponse(response) {
-      const correction = corrections.find(response.id);
-      if (correction) return hold(...endCorrection(correction, response));
-      const isLate = response.id.key.startsWith(`"${OWN_ID}`) && ownCount > 0;
-      return isLate ? hold() : pass();
-    },
-    close: () => corrections.all().flatMap((correction) => endCorrection(correction)),
-  };
 }

@@ -1,7 +1,7 @@
 // Holds a session's frames, in order, while the gateway looks at the tool output among them.
 
 import { type Id, type Message, relayedUpdateText, updateOf } from "../acp/messages.ts";
-import { readCall } from "../agents/dialects.ts";
+import { readCall } from "../agents/registry.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Gateway, OutputCheck } from "../decision/gateway/gateway.ts";
 import { PREFIXES } from "../decision/prefixes.ts";

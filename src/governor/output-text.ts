@@ -2,7 +2,7 @@
 
 import { textContent } from "../acp/messages.ts";
 import { isFinal, type TrackedCall } from "../acp/tracker.ts";
-import { DIALECTS } from "../agents/dialects.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { asArray, asObject, asString, type JsonObject, stringsIn } from "../base/json.ts";
 
 export interface Output {
@@ -30,7 +30,7 @@ const DESCRIBING_KEYS = [
 const fromBase64 = (data: unknown): string => Buffer.from(asString(data) ?? "", "base64").toString();
 
 function extraStrings(update: JsonObject, items: JsonObject[]): string[] {
-  const unlabelled = DIALECTS.reduce((rest, dialect) => dialect.withoutLabels?.(rest) ?? rest, update);
+  const unlabelled = AGENTS.reduce((rest, dialect) => dialect.withoutLabels?.(rest) ?? rest, update);
   const rest = Object.entries({ ...unlabelled, content: undefined });
   const blocks = items.map(({ type: _type, content, ...item }) => [
     item,

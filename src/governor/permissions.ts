@@ -1,171 +1,140 @@
-// Sees each permission request through to exactly one answer.
-//
-//   arrives ─→ in consultation ─→ with the person ─→ ended
-//
-// In consultation, the gateway or the reviewer has it. It may skip either of the middle states, and a
-// cancel or a reused id ends it from either.
+// An agent's permission request as a question, and each way in which it ends.
 
 import type { Id, Request, Response } from "../acp/messages.ts";
-import { createOpenRequests } from "../acp/pairing.ts";
-import { answerText, optionOfKind, optionsOf, toolCallOf } from "../acp/permission.ts";
-import { readCall } from "../agents/dialects.ts";
+import { answerText, type Option, optionOfKind, optionsOf, readAnswer, toolCallOf } from "../acp/permission.ts";
+import type { TrackedCall } from "../acp/tracker.ts";
+import { readCall } from "../agents/registry.ts";
+import { asObject, asString } from "../base/json.ts";
 import { forPerson } from "../calls/tools.ts";
-import { type Conclusion, decide, enforces, type Wait } from "../decision/decide.ts";
-import { type Authority, openInquiry, type Question } from "../decision/inquiry.ts";
+import { enforces, overrule } from "../decision/decide.ts";
+import { noteAlways, noteAnswer } from "../decision/inquiry.ts";
+import { PREFIXES } from "../decision/prefixes.ts";
+import type { Call } from "../model/call.ts";
+import type { Answer } from "../model/decision.ts";
 import { outcomeOf } from "../model/decision.ts";
-import { type Peers, REMEMBERED, type Session } from "./connection.ts";
-import { type CarryOut, type Effect, emit, hold, pass, type Reaction, send } from "./effects.ts";
-import type { ModeGuard } from "./modes.ts";
-import {
-  type Ending,
-  endAsAnswered,
-  endAsDecided,
-  endUnanswered,
-  endUnseen,
-  entryOf,
-  noticesOf,
-  offersChoice,
-  type PermissionRequest,
-  whyNotAllow,
-} from "./permission-request.ts";
-import type { Planner } from "./planner.ts";
-import type { Ports } from "./ports.ts";
-import type { ReportedCalls } from "./reported-calls.ts";
-import type { ShellDirectories } from "./shell-directory.ts";
+import type { Session } from "./connection.ts";
+import type { Effect, Reaction } from "./effects.ts";
+import { hold, pass, send, tell } from "./effects.ts";
+import type { Guards } from "./guards.ts";
+import { isQuestionKey } from "./hook-question.ts";
+import { logMode } from "./modes.ts";
+import type { Channel, OpenQuestion } from "./questions.ts";
 
-type Pending = PermissionRequest & ({ state: "in-consultation"; wait: Wait } | { state: "with-person" });
-
-export interface Permissions {
-  onRequest(request: Request, session: Session): Reaction;
-  onResponse(response: Response): Reaction;
-  /** The agent has made a request of any kind with this id, so an earlier one with it is over. */
-  retire(id: Id): Effect[];
-  /** Answers what the editor has not seen, and so cannot answer. */
-  cancel(matches: (asked: PermissionRequest) => boolean): Effect[];
-  /** The consultations that are under way. */
-  checks: ReadonlySet<Promise<void>>;
-  close(): Effect[];
+interface Asked {
+  request: Request;
+  session: Session;
+  tracked: TrackedCall;
+  options: Option[];
 }
 
-interface Needs {
-  authority: Authority;
-  refusesBypass: boolean;
-  peers: Peers;
-  planner: Planner;
-  shells: ShellDirectories;
-  modeOfOption: ModeGuard["modeOfOption"];
-  /** Takes a request back from the queue to the editor, if it is still there. */
-  withdraw(id: Id): boolean;
-  standingOf: ReportedCalls["standingOf"];
-  audit: Ports["audit"];
-  carryOut: CarryOut;
+/** Several ways to say yes are the answers to a question. */
+const offersChoice = (options: Option[]): boolean =>
+  new Set(options.filter(({ kind }) => kind === "allow_once").map(({ optionId }) => optionId)).size > 1;
+
+function whyNotAllow({ modes }: Guards, { session, options }: Asked, call: Call): string | undefined {
+  const once = optionOfKind(options, "allow_once");
+  if (!once) return "the agent offers no way to allow it just once";
+  const silences = call.kind === "switch_mode" && modes?.optionSilences(session, once.optionId);
+  return silences ? "allowing it would switch to a mode that stops requests" : undefined;
 }
 
-export function createPermissions(needs: Needs): Permissions {
-  const { authority, refusesBypass, peers, planner, withdraw, audit, carryOut } = needs;
-  const pending = createOpenRequests<Pending>(REMEMBERED);
-  const answeredByProxy = createOpenRequests<true>(REMEMBERED);
-  const checks = new Set<Promise<void>>();
+function reply({ answered }: Guards, { request, tracked, options }: Asked, answer: Answer): Effect {
+  answered.open(request.id, true);
+  tracked.refused = outcomeOf(answer) !== "allowed";
+  const option = answer === "allow_once" || answer === "reject_once" ? optionOfKind(options, answer) : undefined;
+  return send("agent", answerText(request.id, option));
+}
 
-  function end(
-    { request, tracked }: Pick<PermissionRequest, "request" | "tracked">,
-    { answer, byProxy, effects }: Ending,
-  ): Effect[] {
-    const was = pending.close(request.id);
-    if (was?.state === "in-consultation") was.wait.withdraw();
-    if (byProxy) answeredByProxy.open(request.id, true);
-    tracked.refused = outcomeOf(answer) !== "allowed";
-    return effects;
+function onAnswer(guards: Guards, asked: Asked, open: OpenQuestion, response: Response): Reaction {
+  const { questions, modes, overseer } = guards;
+  const { session, options } = asked;
+  const { inquiry } = open;
+  const { answer, optionId = "" } = readAnswer(response, options);
+  const picksMode = inquiry.question.plan.call.kind === "switch_mode" && outcomeOf(answer) === "allowed";
+  // Where a hook goes on seeing every call, the agent may as well stop asking.
+  const stopsAsking = answer === "allow_always" && !overseer.prepared()?.keepsModes;
+  const canBecomeOnce = optionOfKind(options, "allow_once") && !picksMode && !offersChoice(options);
+  if (stopsAsking && enforces(inquiry.authority) && canBecomeOnce)
+    return hold(questions.end(open, noteAlways(inquiry)), reply(guards, asked, "allow_once"));
+
+  const silences = modes && ((picksMode ? modes.optionSilences(session, optionId) : undefined) ?? stopsAsking);
+  const why = `the option "${optionId}" stops the agent from asking`;
+  if (silences && modes.refusesBypass) {
+    const { record, message } = overrule(inquiry, `${why}. Choose another, or start acp-fx with --keep-mode`);
+    const refusal = logMode(session, optionId, "person", "refused");
+    return hold(refusal, questions.end(open, record), ...tell(session, message), reply(guards, asked, record.answer));
   }
+  const warning = silences
+    ? [logMode(session, optionId, "person", "ungoverned"), ...tell(session, `${PREFIXES.ungoverned}: ${why}`)]
+    : [];
+  const reason = response.error
+    ? `the editor answered with an error: ${asString(asObject(response.error).message)}`
+    : undefined;
+  asked.tracked.refused = outcomeOf(answer) !== "allowed";
+  return pass(...warning, questions.end(open, noteAnswer(inquiry, answer, reason)));
+}
 
-  /** It passes if it is for the person to answer. */
-  function follow(asked: PermissionRequest, conclusion: Conclusion): Reaction {
-    if (conclusion.type !== "ask") return hold(...end(asked, endAsDecided(asked, conclusion)));
-    pending.open(asked.request.id, { ...asked, inquiry: conclusion.inquiry, state: "with-person" });
-    return pass(...noticesOf(asked, conclusion));
-  }
+/** Ends a request that the editor has not seen, and so cannot answer. */
+export function withdrawRequest(guards: Guards, key: string): Effect[] {
+  const open = isQuestionKey(key) ? undefined : guards.questions.find(key);
+  return open?.channel.abandon(open, "cancelled") ?? [];
+}
 
-  function awaitConclusion(asked: PermissionRequest, wait: Wait): Reaction {
-    const { request, session } = asked;
-    pending.open(request.id, { ...asked, state: "in-consultation", wait });
-    const done = wait.conclusion.then((conclusion) => {
-      checks.delete(done);
-      if (!conclusion) return;
-      // There is nothing left to withdraw.
-      pending.open(request.id, { ...asked, state: "with-person" });
-      const { passage, effects } = follow(asked, conclusion);
-      if (passage === "pass") effects.push({ type: "show", session, text: request.text, requestId: request.id });
-      carryOut(effects);
-    });
-    checks.add(done);
-    return hold();
-  }
+/** The agent has made a request of any kind with this id, so an earlier one with it is over. */
+export function retireRequest({ questions, answered }: Guards, id: Id): Effect[] {
+  answered.close(id);
+  const earlier = questions.find(id.key);
+  return earlier?.channel.abandon(earlier, "unanswered") ?? [];
+}
 
-  function onRequest(request: Request, session: Session): Reaction {
-    const startedAt = performance.now();
-    const { call: tracked, earlier } = session.calls.request(toolCallOf(request.params), peers.protocolVersion >= 2);
-    const options = optionsOf(request.params);
-    const call = needs.shells.place(readCall(peers.dialect, tracked.fields, earlier), tracked, session);
-    const { plan, effects: paths } = planner.onDisk(
-      offersChoice(options) ? forPerson(call, "question") : call,
-      session,
-    );
-    const modeOfOption: PermissionRequest["modeOfOption"] = (optionId) => needs.modeOfOption(session, optionId);
-    const identity = { sessionId: session.id, toolCallId: tracked.fields.toolCallId ?? "" };
-    const { reuse, ...standing } = needs.standingOf(session, identity.toolCallId, plan);
-    const reused = reuse && session.turn !== "cancelled" && optionOfKind(options, reuse);
-    if (reused) {
-      // It is the call that a hook has reported, and that is logged already.
-      const effects = [...paths, send("agent", answerText(request.id, reused))];
-      return hold(...end({ request, tracked }, { answer: reuse, byProxy: true, effects }));
-    }
-    const question: Question = {
-      ...standing,
-      identity,
-      plan,
-      grants: session.grants,
-      prompt: session.prompt,
-      cannotAllow: whyNotAllow(plan.call, options, modeOfOption),
-      cannotReject: !optionOfKind(options, "reject_once"),
-      startedAt,
-      audit: audit && ((record) => audit(entryOf(request.id, record))),
-    };
-
-    const crossesCancel = enforces(authority) && session.turn === "cancelled";
-    const decided = crossesCancel ? undefined : decide(authority, question);
-    const inquiry = decided?.inquiry ?? openInquiry(authority, question);
-    const asked = { request, session, tracked, options, inquiry, modeOfOption };
-    let reaction: Reaction;
-    if (!decided) reaction = hold(...end(asked, endUnseen(asked)));
-    else if (decided.type === "wait") reaction = awaitConclusion(asked, decided);
-    else reaction = follow(asked, decided);
-    const seen = emit({ event: "request", requestId: request.id.key, identity, plan, judgement: inquiry.judgement });
-    return { ...reaction, effects: [...paths, seen, ...reaction.effects] };
-  }
-
-  function onResponse(response: Response): Reaction {
-    const asked = pending.find(response.id);
-    // The agent must not hear a second answer, nor one to a request that the editor was never shown.
-    if (!asked) return answeredByProxy.find(response.id) ? hold() : pass();
-    if (asked.state === "in-consultation") return hold();
-    const ending = endAsAnswered(asked, response, refusesBypass);
-    return { passage: ending.byProxy ? "hold" : "pass", effects: end(asked, ending) };
-  }
-
-  return {
-    onRequest,
-    onResponse,
-    retire(id) {
-      answeredByProxy.close(id);
-      const earlier = pending.find(id);
-      return earlier ? end(earlier, endUnanswered(earlier)) : [];
+function channelOf(guards: Guards, asked: Asked): Channel & { isShown: boolean } {
+  const { request, session, tracked } = asked;
+  const channel: Channel & { isShown: boolean } = {
+    isShown: false,
+    show(_reason, hasWaited) {
+      channel.isShown = true;
+      return hasWaited ? [{ type: "show", session, text: request.text, requestId: request.id }] : [];
     },
-    cancel: (matches) =>
-      pending
-        .all()
-        .filter((asked) => matches(asked) && (asked.state === "in-consultation" || withdraw(asked.request.id)))
-        .flatMap((asked) => end(asked, endUnseen(asked))),
-    checks,
-    close: () => pending.all().flatMap((asked) => end(asked, endUnanswered(asked))),
+    settle: ({ record }) => [reply(guards, asked, record.answer)],
+    abandon(open, answer) {
+      if (answer === "unanswered") {
+        tracked.refused = true;
+        return [guards.questions.end(open, noteAnswer(open.inquiry, answer))];
+      }
+      if (channel.isShown && !guards.output?.withdraw(request.id)) return [];
+      const record = noteAnswer(open.inquiry, answer, "cancelled before the editor saw it");
+      return [guards.questions.end(open, record), reply(guards, asked, answer)];
+    },
+    onAnswer: (open, response) => onAnswer(guards, asked, open, response),
   };
+  return channel;
+}
+
+/** It passes if it is for the person to answer. */
+export function onPermissionRequest(guards: Guards, request: Request, session: Session): Reaction {
+  const { peers, planner, shells, reportedCalls, questions } = guards;
+  const startedAt = performance.now();
+  const { call: tracked, earlier } = session.calls.request(toolCallOf(request.params), peers.protocolVersion >= 2);
+  const options = optionsOf(request.params);
+  const asked = { request, session, tracked, options };
+  const call = shells.place(readCall(peers.dialect, tracked.fields, earlier), tracked, session);
+  const { plan, effects: paths } = planner.onDisk(offersChoice(options) ? forPerson(call, "question") : call, session);
+  const toolCallId = tracked.fields.toolCallId ?? "";
+  const { reuse, ...precedent } = reportedCalls.precedentFor(session, toolCallId, plan);
+  // It is the call that a hook has reported, and that is logged already.
+  if (reuse && session.turn !== "cancelled" && optionOfKind(options, reuse))
+    return hold(...paths, reply(guards, asked, reuse));
+
+  const channel = channelOf(guards, asked);
+  const cannotAllow = whyNotAllow(guards, asked, plan.call);
+  const cannotReject = !optionOfKind(options, "reject_once");
+  const effects = questions.ask(request.id.key, session, channel, {
+    ...precedent,
+    toolCallId,
+    plan,
+    cannotAllow,
+    cannotReject,
+    startedAt,
+  });
+  return (channel.isShown ? pass : hold)(...paths, ...effects);
 }

@@ -1,7 +1,8 @@
+import { planCall } from "../agents/planning.ts";
 import type { Call } from "../model/call.ts";
 import type { Context } from "../plan/context.ts";
 import { watchDisk } from "../plan/findings.ts";
-import { type Plan, planCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import type { Folders, Peers, Session } from "./connection.ts";
 import type { Effect } from "./effects.ts";
 import type { GovernorOptions } from "./ports.ts";

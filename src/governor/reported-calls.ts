@@ -1,39 +1,37 @@
 // What hooks have reported, so that the agent's own requests and updates about those calls are understood.
 
 import { isFinal } from "../acp/tracker.ts";
-import type { Launcher } from "../agents/integration.ts";
 import { setBounded } from "../base/bounded.ts";
 import { asString, type JsonObject } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
-import type { Inquiry, Question } from "../decision/inquiry.ts";
+import type { Question } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { addsNothing, escalates } from "../decision/same-call.ts";
+import type { Arrival } from "../model/decision.ts";
+import { RANK } from "../model/verdict.ts";
 import { describePlan, type Plan } from "../plan/plan.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
+import type { Policy } from "../policy/rules.ts";
+import { isHarmless } from "../policy/unprompted.ts";
 import type { Peers, Session } from "./connection.ts";
 import { type Effect, log, tell } from "./effects.ts";
+import type { Prepared } from "./oversight.ts";
 
 export interface ReportedCall {
-  inquiry: Inquiry;
-  /** `left` is no opinion: the agent may still want to ask. */
-  state: "open" | "blocked" | "left" | "allowed" | "allowed-by-person";
+  plan: Plan;
+  /** After a pass, the agent may still want to ask. */
+  state: "open" | "blocked" | "passed" | "allowed" | "allowed-by-person";
   isOver?: boolean;
 }
 
 /** How to take a request: `reuse` answers it as the hook was answered, and the rest goes into its question. */
-export type Standing = { reuse?: "allow_once" | "reject_once" } & Pick<Question, "unprompted" | "isAllowedAlready">;
-
-export interface Prepared {
-  launcher: Launcher;
-  madeToAsk: boolean;
-  hooked: boolean;
-}
+type Precedent = { reuse?: "allow_once" | "reject_once" } & Pick<Question, "arrival" | "isAllowedAlready">;
 
 export interface ReportedCalls {
-  note(session: Session, toolCallId: string, call: ReportedCall): void;
+  note(session: Session, toolCallId: string, plan: Plan): ReportedCall;
   forget(session: Session, toolCallId: string): void;
-  standingOf(session: Session, toolCallId: string, plan: Plan): Standing;
-  /** Sets right what was made of an update by the requests alone. */
+  precedentFor(session: Session, toolCallId: string, plan: Plan): Precedent;
+  /** `effects` say that a call ran with no request. If its hook reported it, that is no news, unless it was blocked. */
   vet(update: JsonObject, session: Session, effects: Effect[]): Effect[];
 }
 
@@ -46,9 +44,24 @@ export const isForPerson = ({ call }: Plan): boolean => call.asksPerson !== unde
 
 /** A rule under `sandbox` puts a question of its own. */
 const sandboxRuleObjects = (judgement: Judgement | undefined): boolean =>
-  judgement?.parts.some(({ category, verdict }) => category === "sandbox" && verdict !== "allow") ?? false;
+  judgement?.parts.some(({ category, rank }) => category === "sandbox" && rank > RANK.pass) ?? false;
 
-export function createReportedCalls(peers: Peers, prepared: () => Prepared | undefined): ReportedCalls {
+function precedentOf({ state }: ReportedCall, plan: Plan, arrival: Arrival, policy: Policy | undefined): Precedent {
+  const judgement = policy && judge(policy, plan);
+  const wasLetBy = state !== "open" && state !== "blocked";
+  // The request may know more, or another hook may have changed the arguments.
+  if (wasLetBy && judgement?.rank === RANK.deny && !plan.call.isBookkeeping) return { arrival };
+  if (escalates(plan))
+    return { arrival: "request", isAllowedAlready: state === "allowed-by-person" && !sandboxRuleObjects(judgement) };
+  if (state === "passed" && (arrival === "request" || !isHarmless(plan, judgement))) return { arrival };
+  return { arrival, reuse: wasLetBy ? "allow_once" : "reject_once" };
+}
+
+export function createReportedCalls(
+  peers: Peers,
+  prepared: () => Prepared | undefined,
+  policy?: Policy,
+): ReportedCalls {
   const sessions = new WeakMap<Session, Map<string, ReportedCall>>();
   const warned = new WeakSet<Session>();
 
@@ -58,29 +71,20 @@ export function createReportedCalls(peers: Peers, prepared: () => Prepared | und
     return calls;
   }
 
-  function standingOf(session: Session, toolCallId: string, plan: Plan): Standing {
-    const madeToAsk = prepared()?.madeToAsk;
-    if (isForPerson(plan)) return {};
+  function precedentFor(session: Session, toolCallId: string, plan: Plan): Precedent {
+    if (isForPerson(plan)) return { arrival: "request" };
+    const arrival = prepared()?.madeToAsk ? "forced request" : "request";
     const reported = callsOf(session).get(toolCallId);
-    const anew = madeToAsk ? { unprompted: { hasPrompt: true } } : {};
-    if (!reported || reported.isOver || !addsNothing(reported.inquiry.question.plan, plan)) return anew;
-    const { state, inquiry } = reported;
-    const { policy } = inquiry.authority;
-    const judgement = policy && judge(policy, plan);
-    const wasLetBy = state !== "open" && state !== "blocked";
-    // The request may know more, or another hook may have changed the arguments.
-    if (wasLetBy && judgement?.verdict === "deny" && !plan.call.isBookkeeping) return anew;
-    if (escalates(plan)) return { isAllowedAlready: state === "allowed-by-person" && !sandboxRuleObjects(judgement) };
-    if (state === "left" && !madeToAsk) return {};
-    return { reuse: wasLetBy ? "allow_once" : "reject_once" };
+    return reported && !reported.isOver && addsNothing(reported.plan, plan)
+      ? precedentOf(reported, plan, arrival, policy)
+      : { arrival };
   }
 
-  function ranThoughBlocked({ inquiry }: ReportedCall, session: Session): Effect[] {
-    const { identity, plan } = inquiry.question;
+  function ranThoughBlocked({ plan }: ReportedCall, session: Session, toolCallId: string): Effect[] {
     const { subject } = describePlan(plan);
     const { kind, title } = plan.call;
     return [
-      log({ event: "unasked", ...identity, kind, title, subject, refused: true }),
+      log({ event: "unasked", sessionId: session.id, toolCallId, kind, title, subject, refused: true }),
       ...tell(
         session,
         `${PREFIXES.ungoverned}: ${kind} call "${shorten(subject, 200)}" ran although its hook blocked it`,
@@ -114,13 +118,19 @@ export function createReportedCalls(peers: Peers, prepared: () => Prepared | und
     reported.isOver ||= isFinal(update.status);
     if (session.calls.get(toolCallId)?.refused) return effects;
     const isBlocked = reported.state === "blocked" || reported.state === "open";
-    return isBlocked && !wasOver && update.status === "completed" ? ranThoughBlocked(reported, session) : [];
+    return isBlocked && !wasOver && update.status === "completed"
+      ? ranThoughBlocked(reported, session, toolCallId)
+      : [];
   }
 
   return {
-    note: (session, toolCallId, call) => setBounded(callsOf(session), toolCallId, call, REMEMBERED_CALLS),
+    note(session, toolCallId, plan) {
+      const call: ReportedCall = { plan, state: "open" };
+      setBounded(callsOf(session), toolCallId, call, REMEMBERED_CALLS);
+      return call;
+    },
     forget: (session, toolCallId) => void callsOf(session).delete(toolCallId),
-    standingOf,
+    precedentFor,
     vet,
   };
 }

@@ -1,7 +1,7 @@
 // Follows the directory of an agent whose `cd` lasts into later calls.
 
 import type { TrackedCall } from "../acp/tracker.ts";
-import { readCall } from "../agents/dialects.ts";
+import { readCall } from "../agents/registry.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import { absolute, isWithin } from "../model/place.ts";

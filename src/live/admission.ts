@@ -1,9 +1,9 @@
 // Keeps a session from starting where the agent's own settings would let a denied call run with no request.
 import { existsSync } from "node:fs";
+import type { Agent, Gate } from "../agents/agent.ts";
 import type { Dialect, Launch } from "../agents/dialect.ts";
-import type { Gate, Integration } from "../agents/integration.ts";
-import { INTEGRATIONS, integrationNamed, integrationOf } from "../agents/integrations.ts";
 import { findOnPath, programOf } from "../agents/recognise.ts";
+import { AGENTS, findAgent, requireAgent } from "../agents/registry.ts";
 import { describeError } from "../base/errors.ts";
 import type { Place } from "../model/place.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
@@ -24,17 +24,15 @@ export function createAdmission(policy: Policy, launch: Launch, start: Place, na
   const { written, real } = programOf(launch);
   const expected =
     named === undefined
-      ? INTEGRATIONS.find(
-          ({ gate }) => gate?.program.test(written) || gate?.program.test(real) || gate?.line.test(line),
-        )
-      : integrationNamed(named);
+      ? AGENTS.find(({ gate }) => gate?.program.test(written) || gate?.program.test(real) || gate?.line.test(line))
+      : requireAgent(named);
   let agent = expected;
   // The agent reads its settings once, so a later change to them must not count.
   let check: ReturnType<Gate["check"]> | undefined;
 
   /** A test's stand-in gives the agent's name too, on a machine that has never had the agent. */
-  const isOnMachine = ({ dialect, installer }: Integration): boolean =>
-    Boolean(findOnPath(dialect.id, launch.environment) ?? (installer && existsSync(installer.settingsFolder(machine))));
+  const isOnMachine = ({ id, installer }: Agent): boolean =>
+    Boolean(findOnPath(id, launch.environment) ?? (installer && existsSync(installer.settingsFolder(machine))));
 
   function whyNot(place: Place, isSandboxed: boolean): string | undefined {
     if (!agent?.gate) return undefined;
@@ -43,14 +41,14 @@ export function createAdmission(policy: Policy, launch: Launch, start: Place, na
       if (agent !== expected && !isOnMachine(agent)) return undefined;
       return check(place, (deny) => isSandboxed && sandboxHides(deny));
     } catch (error) {
-      return `the settings of ${agent.dialect.name} cannot be checked, so no session starts: ${describeError(error)}`;
+      return `the settings of ${agent.name} cannot be checked, so no session starts: ${describeError(error)}`;
     }
   }
 
   return {
     whyNot,
     onAgent(dialect) {
-      agent = expected?.gate ? expected : integrationOf(dialect.id);
+      agent = expected?.gate ? expected : findAgent(dialect.id);
       whyNot(start, false);
     },
   };

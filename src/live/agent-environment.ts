@@ -1,5 +1,5 @@
 import type { Launch, LaunchFlags } from "../agents/dialect.ts";
-import { DIALECTS } from "../agents/dialects.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { CREDENTIAL_VARIABLES } from "../decision/gateway/config.ts";
 import { REVIEWER_KEY_VARIABLE } from "../decision/reviewer/config.ts";
 
@@ -17,7 +17,7 @@ export interface AgentLaunch extends Launch {
 export function prepareLaunch(argv: string[], inherited: NodeJS.ProcessEnv, flags: LaunchFlags): AgentLaunch {
   const environment = Object.fromEntries(Object.entries(inherited).filter(([name]) => !OUR_KEYS.includes(name)));
   const launch: AgentLaunch = { argv, environment, notes: [], notesByAgent: new Map(), ungoverned: new Map() };
-  for (const dialect of DIALECTS) {
+  for (const dialect of AGENTS) {
     const prepared = dialect.prepareLaunch?.(launch, flags);
     if (!prepared) continue;
     launch.argv = prepared.argv;

@@ -12,7 +12,7 @@ export interface Exit {
   status: number;
 }
 
-export interface Agent {
+export interface AgentProcess {
   child: { stdin: Writable; stdout: Readable; stderr: Readable };
   /** Resolves when it has exited and all that it wrote has been read. */
   ended: Promise<Exit>;
@@ -65,7 +65,7 @@ export async function startAgent(
   [program = "", ...args]: string[],
   env: NodeJS.ProcessEnv,
   readGroup?: (report: Readable) => Promise<number | undefined>,
-): Promise<Agent> {
+): Promise<AgentProcess> {
   let child: ChildProcessWithoutNullStreams;
   try {
     // In a group of its own, so that a signal also reaches an agent behind `sh -c`.

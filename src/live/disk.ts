@@ -3,7 +3,8 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
-import { INTEGRATIONS } from "../agents/integrations.ts";
+import { siteOf } from "../agents/planning.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { isWithin } from "../model/place.ts";
 import type { Context } from "../plan/context.ts";
 import { settingsIn } from "../plan/protected.ts";
@@ -87,8 +88,8 @@ export function liveContext(workspace: string, protectedFiles: readonly string[]
   const withTargets = (paths: readonly string[]): string[] =>
     paths.map((path) => resolve(path)).flatMap((path) => [path, onDisk(path, workspace) ?? path]);
   // The engine knows where agents usually keep their settings, but not where a variable or a link has moved them.
-  const usual = new Set(settingsIn({ workspace, home }, []));
-  const settings = INTEGRATIONS.flatMap(({ state }) => state({ home, environment: process.env }).settings);
+  const usual = new Set(settingsIn(siteOf({ workspace, home }), []));
+  const settings = AGENTS.flatMap(({ state }) => state({ home, environment: process.env }).settings);
   const moved = withTargets(settings).filter((path) => !usual.has(path));
   return {
     workspace,

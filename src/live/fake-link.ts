@@ -41,9 +41,15 @@ export function overseeFake({ argv, environment }: Launch): LiveOversight {
     onStart(governor, feeding) {
       announce = governor.announce;
       function greet(text: string): void {
-        const { agent: recorded, madeToAsk, hooked } = asObject(tryParseJson(text));
+        const { agent: recorded, madeToAsk, hooked, keepsModes } = asObject(tryParseJson(text));
         agent = asString(recorded) ?? "";
-        if (agent) governor.oversee({ agent, madeToAsk: madeToAsk === true, hooked: hooked === true });
+        if (agent)
+          governor.oversee({
+            agent,
+            madeToAsk: madeToAsk === true,
+            hooked: hooked === true,
+            keepsModes: keepsModes === true || undefined,
+          });
         socket?.answer(GREETING, "pass");
       }
       socket = createHookSocket(socketPath, (error) =>

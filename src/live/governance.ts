@@ -49,7 +49,7 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   const manner = flags.shadow ? " in shadow: the person gives every answer" : flags.unattended ? ", unattended" : "";
   const isFake = startsFake(launch);
   const prepares = !isFake && !flags.shadow && !flags.keepMode;
-  const ownOversight = prepares ? setUpOversight(launch, context.home, flags.agent, policy?.hash) : undefined;
+  const ownOversight = prepares ? setUpOversight(launch, context.home, flags.agent, policy) : undefined;
   const oversight = isFake ? overseeFake(launch) : ownOversight;
   const admission = prepares ? policy && createAdmission(policy, launch, context, flags.agent) : undefined;
 

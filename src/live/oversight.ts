@@ -1,13 +1,18 @@
 // Prepares a governed agent, so that every call reaches the proxy. None of the user's files is changed.
+
 import { dirname } from "node:path";
+import type { Agent } from "../agents/agent.ts";
 import type { Dialect, Launch } from "../agents/dialect.ts";
-import type { Integration } from "../agents/integration.ts";
-import { integrationNamed, integrationOf } from "../agents/integrations.ts";
 import { programOf, recogniseAgent } from "../agents/recognise.ts";
+import { findAgent, requireAgent } from "../agents/registry.ts";
 import { describeError } from "../base/errors.ts";
 import { ownCommand } from "../base/own-files.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import type { Governor } from "../governor/governor.ts";
+import type { Oversight } from "../model/hook.ts";
+import type { LoadedPolicy } from "../policy/load.ts";
+import type { Policy } from "../policy/rules.ts";
+import { rulesOf } from "../policy/rules.ts";
 import { createHookSocket, createPrivateFolder, type HookSocket } from "./hook-socket.ts";
 import { PROXY_POLICY_VARIABLE } from "./terminal-hook.ts";
 
@@ -24,53 +29,50 @@ export interface LiveOversight {
   answer: HookSocket["answer"];
 }
 
-interface Preparation {
-  integration: Integration;
-  launch: Launch;
+interface Preparation extends Launch {
+  agent: Agent;
   whyUngoverned?: string;
   hookCommand?: string[];
   socketPath: string;
 }
 
-function prepare(integration: Integration, given: Launch, home: string, policyHash?: string): Preparation {
-  const { dialect, launcher } = integration;
+function prepare(agent: Agent, given: Launch, home: string, policyHash?: string): Preparation {
+  const { id, launcher } = agent;
   const { socketPath, keepFile } = createPrivateFolder();
   const hasHook = launcher?.usesHook && process.platform !== "win32";
-  const hookCommand = hasHook ? [...ownCommand(), "hook", dialect.id, "--socket", socketPath] : undefined;
+  const hookCommand = hasHook ? [...ownCommand(), "hook", id, "--socket", socketPath] : undefined;
   const tools = { home, environment: given.environment, hookCommand, keepFile };
   const { written, real } = programOf(given);
-  const { argv, environment, whyUngoverned } = {
-    whyUngoverned: undefined,
-    ...given,
-    ...launcher?.start?.(given, tools, `${written} ${real}`),
-  };
-  const mark = hookCommand && !whyUngoverned && policyHash ? { [PROXY_POLICY_VARIABLE]: policyHash } : {};
-  return {
-    integration,
-    launch: { argv, environment: { ...environment, ...mark } },
-    whyUngoverned,
-    hookCommand,
-    socketPath,
-  };
+  const started: Launch & { whyUngoverned?: string } = launcher?.start?.(given, tools, `${written} ${real}`) ?? given;
+  const mark = hookCommand && !started.whyUngoverned && policyHash ? { [PROXY_POLICY_VARIABLE]: policyHash } : {};
+  return { ...started, environment: { ...started.environment, ...mark }, agent, hookCommand, socketPath };
+}
+
+/** A pass leaves a call to the agent's own mode, which a forced request would override. A hook sees the call anyway. */
+function oversightOf({ agent: { id, launcher }, hookCommand }: Preparation, policy: Policy | undefined): Oversight {
+  const hooked = Boolean(hookCommand);
+  const passes = policy !== undefined && rulesOf(policy).some(({ verdict }) => verdict === "pass");
+  const keepsModes = (hooked && passes && !launcher?.forbidsHook?.()) || undefined;
+  return { agent: id, hooked, madeToAsk: Boolean(launcher?.canBeMadeToAsk) && !keepsModes, keepsModes };
 }
 
 /** `named` is what `--agent` says, for a command line that does not tell. */
-export function setUpOversight(given: Launch, home: string, named?: string, policyHash?: string): LiveOversight {
-  const expected = named === undefined ? recogniseAgent(given) : integrationNamed(named);
-  let preparation = expected?.launcher && prepare(expected, given, home, policyHash);
+export function setUpOversight(given: Launch, home: string, named?: string, policy?: LoadedPolicy): LiveOversight {
+  const expected = named === undefined ? recogniseAgent(given) : requireAgent(named);
+  let preparation = expected?.launcher && prepare(expected, given, home, policy?.hash);
   let socket: HookSocket | undefined;
   let running: { governor: Governor; feeding: Feeding };
 
-  function begin({ integration: { dialect, launcher }, whyUngoverned, hookCommand, socketPath }: Preparation): void {
+  function begin(prepared: Preparation): void {
+    const { agent, whyUngoverned, hookCommand, socketPath } = prepared;
     const { governor, feeding } = running;
-    const agent = dialect.id;
     if (whyUngoverned) {
       governor.announce(
-        `${PREFIXES.ungoverned}: ${dialect.name} runs calls that acp-fx never sees, because ${whyUngoverned}.`,
+        `${PREFIXES.ungoverned}: ${agent.name} runs calls that acp-fx never sees, because ${whyUngoverned}.`,
       );
       return;
     }
-    governor.oversee({ agent, madeToAsk: Boolean(launcher?.makesItAsk), hooked: Boolean(hookCommand) }, hookCommand);
+    governor.oversee(oversightOf(prepared, policy), hookCommand);
     if (!hookCommand) return;
     socket = createHookSocket(socketPath, (error) =>
       governor.announce(
@@ -78,29 +80,29 @@ export function setUpOversight(given: Launch, home: string, named?: string, poli
       ),
     );
     socket.listen({
-      onCall: (id, raw) => feeding(() => governor.feedHook({ id, agent, raw })),
+      onCall: (id, raw) => feeding(() => governor.feedHook({ id, agent: agent.id, raw })),
       onGone: (id) => feeding(() => governor.dropHook(id)),
     });
   }
 
   return {
-    launch: preparation?.launch ?? given,
+    launch: preparation ?? given,
     privateFolder: preparation && dirname(preparation.socketPath),
     answer: (...reply) => socket?.answer(...reply),
     onStart(governor, feeding) {
       running = { governor, feeding };
       if (preparation) begin(preparation);
     },
-    onAgent(dialect) {
-      const integration = integrationOf(dialect.id);
-      if (!integration?.launcher) return false;
-      if (preparation?.integration === integration) return true;
-      if (preparation || integration.launcher.start)
+    onAgent({ id, name }) {
+      const agent = findAgent(id);
+      if (!agent?.launcher) return false;
+      if (preparation?.agent === agent) return true;
+      if (preparation || agent.launcher.start)
         running.governor.announce(
-          `${PREFIXES.ungoverned}: acp-fx could not tell from the command line that this is ${dialect.name}, which now runs most calls unseen. Add --agent ${dialect.id} before the --.`,
+          `${PREFIXES.ungoverned}: acp-fx could not tell from the command line that this is ${name}, which now runs most calls unseen. Add --agent ${id} before the --.`,
         );
       else {
-        preparation = prepare(integration, given, home);
+        preparation = prepare(agent, given, home);
         begin(preparation);
       }
       return true;

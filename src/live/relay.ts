@@ -8,7 +8,7 @@ import { createGovernor, type Governor } from "../governor/governor.ts";
 import type { GovernorEvent, GovernorOptions, Ports } from "../governor/ports.ts";
 import type { Journal } from "../recording/journal.ts";
 import type { SessionRecord } from "../recording/records.ts";
-import type { Agent } from "./agent-process.ts";
+import type { AgentProcess } from "./agent-process.ts";
 import { createOutlet } from "./outlet.ts";
 
 export interface RelayHooks {
@@ -25,7 +25,7 @@ const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 
 /** Resolves, with the exit code, once the agent has ended. */
 export async function relay(
-  agent: Agent,
+  agent: AgentProcess,
   options: GovernorOptions,
   { journal, audit, onEvent, onStart, say }: RelayHooks,
 ): Promise<number> {

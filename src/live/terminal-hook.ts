@@ -1,8 +1,8 @@
 // The hook of an agent in a terminal: one call, judged by `decide` and logged as behind the proxy.
 
 import { resolve } from "node:path";
-import type { Hook, HookCall } from "../agents/integration.ts";
-import { policyFor } from "../agents/respelt-policy.ts";
+import type { Hook, HookCall } from "../agents/agent.ts";
+import { planCall } from "../agents/planning.ts";
 import { type JsonObject, stringsIn } from "../base/json.ts";
 import { checkOutput } from "../base/output-check.ts";
 import { defaultAuditLog, fingerprintFile } from "../base/own-files.ts";
@@ -14,7 +14,6 @@ import type { Call } from "../model/call.ts";
 import type { HookReply } from "../model/hook.ts";
 import type { Context } from "../plan/context.ts";
 import type { Plan } from "../plan/plan.ts";
-import { planCall } from "../plan/plan.ts";
 import { judge } from "../policy/judge.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import type { Policy } from "../policy/rules.ts";
@@ -55,7 +54,7 @@ export function judgeInTerminal(
   say: (message: string) => void,
 ): HookReply {
   const startedAt = performance.now();
-  const policy = policyFor(hook, loadPolicyFiles(flags.policy));
+  const policy = loadPolicyFiles(flags.policy);
   for (const { code, file, line, message } of policy.layers.flatMap(({ warnings }) => warnings))
     if (code === "foreign-key") say(`warning: ${file}:${line}: ${message}`);
   const auditFile = flags.audit ?? defaultAuditLog();
@@ -87,7 +86,7 @@ export function judgeInTerminal(
       identity: { sessionId, toolCallId },
       plan,
       grants: new Set(),
-      unprompted: { hasPrompt: canAsk || isProxyAsking },
+      arrival: canAsk || isProxyAsking ? "hook" : "hook that cannot ask",
       startedAt,
       audit,
     },
@@ -95,8 +94,8 @@ export function judgeInTerminal(
   if (conclusion.type === "wait") throw new Error("a hook has no gateway to wait for");
   const { inquiry, reason } = conclusion;
   if (conclusion.type === "reject") return { stance: "block", reason: conclusion.message };
-  if (conclusion.type === "allow")
-    return inquiry.noOpinion ? { stance: "pass" } : { stance: "allow", reason: `${PREFIXES.plain} ${reason}` };
+  if (conclusion.type === "pass") return { stance: "pass" };
+  if (conclusion.type === "allow") return { stance: "allow", reason: `${PREFIXES.plain} ${reason}` };
   // The agent asks, and tells no hook the answer.
   audit(noteAnswer(inquiry, "unanswered"));
   if (flags.shadow) for (const { text } of conclusion.notices) say(masker.text(text));

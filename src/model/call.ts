@@ -1,67 +1,10 @@
 import type { JsonObject } from "../base/json.ts";
+import type { CALL, OPERATION, Stored, TREE } from "./stored.ts";
 
-/** What a call does to a path. It decides which other categories' denies reach it. */
-export type PathEffect = "look" | "read" | "write" | "remove" | "move";
-
-/** The files beneath a folder that a program goes through. Globs are matched against a file's or a folder's name. */
-export interface Tree {
-  /** If there are any, only files that match one. */
-  include?: string[];
-  exclude?: string[];
-  excludeFolders?: string[];
-  skipsHidden?: boolean;
-  /** It skips what `.gitignore` and its kind list. */
-  skipsIgnored?: boolean;
-  followsLinks?: boolean;
-}
-
-/** One thing that a call would do, in terms that belong to no agent. */
-export type Operation =
-  | {
-      type: "command";
-      script: string;
-      /** Why this is at least `ask`, whatever the rules allow. */
-      doubt?: string;
-      /** Set where the script is not for a POSIX shell. */
-      shell?: "powershell" | "cmd";
-    }
-  | {
-      type: "path";
-      category: string;
-      path: string;
-      effect: PathEffect;
-      /** fx's name for the tool, where a category has two. */
-      tool?: string;
-      /** The protocol kind of this operation, where a call of another kind carries it. */
-      kind?: string;
-      /** For a search: which of the files beneath the path it opens. */
-      tree?: Tree;
-    }
-  | { type: "url"; url: string; doubt?: string }
-  /** With `isPartial`, the agent has shown only some of the arguments that make the subject. */
-  | { type: "named"; category: string; subject: string; isPartial?: boolean }
-  /** The command leaves the agent's sandbox as a matter of course, so only rules under `sandbox` itself have a say. */
-  | { type: "escalation"; subject: string }
-  | { type: "unknown"; category: string; why: string };
-
-/** A permission request, as the engine sees it. */
-export interface Call {
-  /** The protocol's kind. A call that carries a command is always `execute`. */
-  kind: string;
-  title: string;
-  /** The agent's own name for the tool. */
-  tool?: string;
-  /** The directory that a command runs in, if not the workspace. */
-  cwd?: string;
-  /** An earlier call may have left the shell somewhere else. */
-  isCwdUnsure?: boolean;
-  /** It only keeps the agent's own books: a to-do list, a tool search, starting a subagent. Its category is the tool's name. */
-  isBookkeeping?: boolean;
-  /** The agent wants a person's answer, not leave to act. No rule or grant gives one. */
-  asksPerson?: "question" | "plan";
-  input: JsonObject;
-  operations: Operation[];
-}
+export type Call = Stored<typeof CALL>;
+export type Operation = Stored<typeof OPERATION>;
+export type Tree = Stored<typeof TREE>;
+export type PathEffect = Extract<Operation, { type: "path" }>["effect"];
 
 /** A tool call's fields, merged over its earlier updates. */
 export interface ToolCall {

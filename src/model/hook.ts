@@ -1,4 +1,5 @@
 import type { ByteString } from "../base/bytes.ts";
+import type { OVERSIGHT, Stored } from "./stored.ts";
 
 /**
  * What a hook tells its agent. `pass` is no opinion, so the agent goes on as it would have; `allow` also skips its
@@ -17,12 +18,4 @@ export interface HookReport {
 export const HOOK_OUTCOMES = ["pass", "block", "gone"] as const;
 export type HookOutcome = (typeof HOOK_OUTCOMES)[number];
 
-/** What was done to an agent so that acp-fx sees every call. */
-export interface Oversight {
-  /** The id of the agent. */
-  agent: string;
-  /** It sends a request for every call, also where it would not have asked. */
-  madeToAsk: boolean;
-  /** It was given a hook that reports each call to the proxy. */
-  hooked: boolean;
-}
+export type Oversight = Stored<typeof OVERSIGHT>;

@@ -1,38 +1,26 @@
 // A call that is known from a transcript or an audit log, where there are no frames to play again.
 
-import type { Call } from "./call.ts";
-import type { Answer, Decider } from "./decision.ts";
-import type { Verdict } from "./verdict.ts";
+import type { Arrival, DecisionRecord } from "./decision.ts";
+import type { Stored, TRANSCRIBED_CALL } from "./stored.ts";
+import type { RuleReference } from "./verdict.ts";
 
-/** `agent` is the agent's own rules, hooks and checks. */
-export type Answerer = Decider | "agent";
+type TranscribedCall = Stored<typeof TRANSCRIBED_CALL>;
+export type PastPlace = TranscribedCall["place"];
+export type Ending = TranscribedCall["ending"];
 
-export type Ending =
-  /** With `unknown`, the source does not say whether anyone was asked. */
-  | { type: "ran"; approval?: "unknown" }
-  /** `verdict` is that of the policy of the time, which in `shadow` only watched. */
-  | { type: "answered"; answer: Answer; by: Answerer; verdict?: Verdict; shadow?: boolean };
-
-export interface PastPlace {
-  workspace: string;
-  home: string;
-  /** The repository that the workspace is in, if that is known. */
-  roots?: string[];
-}
+/** An answer of the time. An audit log adds what the policy said, which in `shadow` only watched. */
+export type Answered = Omit<Extract<Ending, { type: "answered" }>, "type"> &
+  Pick<DecisionRecord, "verdict" | "shadow" | "leftToAgent">;
+export type Answerer = Answered["by"];
 
 /** What an audit log left out: some `text`, each with a mark in its place, or the whole `call`. */
 export type Cut = "text" | "call";
 
-export interface PastCall {
-  /** The agent's id, where the call has the names that this agent gives a hook. */
-  agent?: string;
-  sessionId: string;
-  toolCallId: string;
-  /** With no operations where the source does not say what the call did. */
-  call: Call;
-  place: PastPlace;
-  ending: Ending;
-  /** The agent may not have meant to ask about it. */
-  isUnprompted?: boolean;
+/** Its `call` has no operations where the source does not say what it did. */
+export interface PastCall extends TranscribedCall {
+  ending: Extract<Ending, { type: "ran" }> | ({ type: "answered" } & Answered);
+  arrival?: Arrival;
   cut?: Cut;
+  /** This rule stopped it for something on the disk, of which there is no record. */
+  stoppedOnDisk?: RuleReference;
 }

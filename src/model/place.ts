@@ -71,3 +71,13 @@ export function withoutWindowsSpellings(path: string): string {
     .replace(/(?<=[^/]{2}|\/[^/]):[^/]*/g, "")
     .replace(/(?<=[^/. ])[. ]+(?=\/|$)/g, "");
 }
+
+/** Where an agent keeps things. A path starts at the home folder or at a project, unless it is absolute. */
+export interface AgentFiles {
+  /** What it loads as settings or code. One that starts with `**` is loaded from any folder that it comes to work in. */
+  settings: string[];
+  /** Code that it writes itself and runs later. No call may change it, but a sandbox cannot guard it. */
+  generated?: string[];
+  /** The folder that holds the worktrees that it makes. */
+  worktrees?: string;
+}

@@ -1,15 +1,9 @@
-export const VERDICTS = ["allow", "ask", "deny"] as const;
+import type { RULE_REFERENCE, Stored } from "./stored.ts";
+
+export const VERDICTS = ["allow", "pass", "ask", "deny"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** How a rule appears in JSON reports, recordings and the audit log. */
-export interface RuleReference {
-  category: string;
-  pattern: string;
-  file: string;
-  line: number;
-  /** The rule's own, if it has one. */
-  reason?: string;
-}
+export type RuleReference = Stored<typeof RULE_REFERENCE>;
 
 /** What the policy would have said of a call that ran unasked, where the call is known. */
 export interface LateVerdict {
@@ -17,7 +11,15 @@ export interface LateVerdict {
   rule?: RuleReference;
 }
 
-const STRICTNESS: Record<Verdict, number> = { allow: 0, ask: 1, deny: 2 };
+/**
+ * The one order, from the tables to what the agent hears. `ask` is by a catch-all or by no rule. Nothing lifts a
+ * `doubt`, and an ask in a locked file is one to later files.
+ */
+export const RANK = { allow: 0, pass: 1, ask: 2, askByName: 3, doubt: 4, deny: 5 } as const;
+export type Rank = (typeof RANK)[keyof typeof RANK];
 
-export const isStricter = (a: Verdict, b: Verdict): boolean => STRICTNESS[a] > STRICTNESS[b];
+const VERDICT_OF_RANK = ["allow", "pass", "ask", "ask", "ask", "deny"] as const;
+
+export const verdictOf = (rank: Rank): Verdict => VERDICT_OF_RANK[rank];
+export const isStricter = (a: Verdict, b: Verdict): boolean => RANK[a] > RANK[b];
 export const stricterOf = (a: Verdict, b: Verdict): Verdict => (isStricter(b, a) ? b : a);

@@ -5,6 +5,7 @@ import { categoryNamed } from "../model/categories.ts";
 import { absolute } from "../model/place.ts";
 import { DIVIDER, PLAIN_STAR, plain } from "../pattern/alphabet.ts";
 import { markFolder } from "../pattern/paths.ts";
+import type { TableChoice } from "./check.ts";
 import { atMostAsk, type Check, doubt, lazy, liftAsk, lookup, loosest, strictest, worstCase } from "./check.ts";
 import { commandChecks, lineChecks, ownLookup } from "./command-check.ts";
 import type { Site } from "./context.ts";
@@ -25,11 +26,12 @@ export interface PlannedPart {
 
 const toolText = (name: string, subject: string): string => plain(name) + DIVIDER + plain(subject);
 
-function namedCheck({ category, subject, explicitOnly }: NamedPart, kind: string): Check {
+function namedCheck({ category, subject, explicitOnly }: NamedPart, { kind, isRespelt }: Call): Check {
   if (explicitOnly) return lookup("sandbox escalations", plain(subject));
   const known = categoryNamed(category);
-  if (!known) return lookup("other tools", toolText(category, subject), undefined, kind);
-  return lookup(tableOf(known), plain(subject), undefined, kind);
+  if (known) return lookup(tableOf(known), plain(subject), undefined, kind);
+  const table: TableChoice = { name: "other tools", kind, variant: isRespelt ? "respelt" : undefined };
+  return { type: "lookup", table, text: toolText(category, subject) };
 }
 
 const unseenArgumentsCheck = ({ category }: NamedPart): Check =>
@@ -38,17 +40,17 @@ const unseenArgumentsCheck = ({ category }: NamedPart): Check =>
     (rule) => `the agent does not show all its arguments, so they could match ${rule}`,
   );
 
-function checksOf(part: Part, { kind }: Call, site: Site): Check[] {
+function checksOf(part: Part, call: Call, site: Site): Check[] {
   switch (part.type) {
     case "command":
       return commandChecks(part, site);
     case "path":
-      return pathChecks(part, kind, site);
+      return pathChecks(part, call.kind, site);
     case "line":
       return lineChecks(part);
     case "named":
       return [
-        namedCheck(part, kind),
+        namedCheck(part, call),
         ...(part.isPartial ? [unseenArgumentsCheck(part)] : []),
         ...(part.named ? argumentChecks(part.named, site) : []),
       ];

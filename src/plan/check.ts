@@ -20,10 +20,14 @@ export type TableName =
   | `exact ${"allows" | "denies"}`;
 
 /**
- * A table's twin. In `read-only`, the pattern `@readonly` matches everything. In the others, paths are in lower case and
- * only explicit asks and denies object; in `other root`, only those whose meaning depends on where they start.
+ * A table's twin.
+ * - `read-only`: the pattern `@readonly` matches everything.
+ * - `any case`: paths are in lower case, and only explicit rules that are no allows have a say.
+ * - `other root`: the same, but only those whose meaning depends on where a path starts.
+ * - `respelt`: MCP tools' names are as `Call.isRespelt` says.
+ * - `bookkeeping`: a catch-all passes at most.
  */
-export type Variant = "read-only" | "any case" | "other root";
+export type Variant = "read-only" | "any case" | "other root" | "respelt" | "bookkeeping";
 
 export interface TableChoice {
   name: TableName;
@@ -57,9 +61,9 @@ export type Check =
   /** The strictest of checks that are costly to write, and so are written only if their table, or a twin of it, can object. */
   | { type: "lazy"; table: TableChoice; checks: () => Check[] }
   | { type: "strictest" | "loosest"; checks: Check[] }
-  /** Anything but `allow` becomes a doubt. `why` is given the rule's name. */
+  /** An ask or a deny becomes a doubt. `why` is given the rule's name. */
   | { type: "atMostAsk"; check: Check; why: (rule: string) => string }
-  /** An `ask` that is no doubt becomes `allow`, if `by` allows. */
+  /** Whatever is looser than a doubt becomes `allow`, if `by` allows. */
   | { type: "liftAsk"; check: Check; by: Check };
 
 export const lookup = (name: TableName, text: string, readAs?: string, kind?: string): Lookup => ({
@@ -80,12 +84,13 @@ export function lazy(table: TableChoice, write: () => Check[]): Check {
   return { type: "lazy", table, checks: () => (checks ??= write()) };
 }
 
-/** Everything in a check that reads a table, in order. */
-export function leavesOf(check: Check): (Lookup | WorstCase)[] {
+/** Everything in a check that reads a table, in order. A lazy check is written only if its table is wanted. */
+export function leavesOf(check: Check, isWanted: (table: TableChoice) => boolean = () => true): (Lookup | WorstCase)[] {
+  const within = (checks: Check[]): (Lookup | WorstCase)[] => checks.flatMap((one) => leavesOf(one, isWanted));
+  if (check.type === "doubt" || ("table" in check && !isWanted(check.table))) return [];
   if (check.type === "lookup" || check.type === "worstCase") return [check];
-  if (check.type === "lazy") return check.checks().flatMap(leavesOf);
-  if ("checks" in check) return check.checks.flatMap(leavesOf);
-  return "check" in check ? [check.check, ...("by" in check ? [check.by] : [])].flatMap(leavesOf) : [];
+  if (check.type === "lazy") return within(check.checks());
+  return within("checks" in check ? check.checks : "by" in check ? [check.check, check.by] : [check.check]);
 }
 
 export const lookupsIn = (check: Check): Lookup[] => leavesOf(check).filter((leaf) => leaf.type === "lookup");

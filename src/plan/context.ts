@@ -1,4 +1,5 @@
 // Where a call is made, and what is known of the disk there.
+
 import {
   absolute,
   anchor,
@@ -9,6 +10,7 @@ import {
   withoutWindowsSpellings,
 } from "../model/place.ts";
 import { type Disk, MAX_DISK_ENTRIES } from "./disk.ts";
+import type { KnownFiles } from "./protected.ts";
 import { protectedPathsIn } from "./protected.ts";
 import type { DiskAccess } from "./tree-walk.ts";
 
@@ -25,7 +27,9 @@ export interface Context extends Place {
 /** A context made ready for planning one call. Its paths are normal. */
 export interface Site extends Context {
   roots: readonly string[];
-  protectedPaths: readonly string[];
+  known: KnownFiles;
+  /** With the agents' own settings, and in lower case. Most calls change no file, so it is worked out on demand. */
+  allProtected(): readonly string[];
   /** The checkout that holds the workspace, and its repository's others. */
   repository: string;
   worktrees: readonly string[];
@@ -44,7 +48,7 @@ export interface Location {
 /** Call after call is made in the same place, so the last one is kept. */
 let latest: { key: string; protectedPaths: string[] } | undefined;
 
-export function siteOf(given: Context): Site {
+export function siteWith(given: Context, known: KnownFiles): Site {
   const place = normalisePlace(given);
   const { disk, resolve } = given;
   const repository = disk?.repositoryOf(place.workspace);
@@ -52,15 +56,22 @@ export function siteOf(given: Context): Site {
   const roots = [...new Set(others)].filter((root) => root !== place.workspace);
   const worktrees = ((repository && disk?.worktreesOf?.(repository)) || []).map((root) => absolute(root, place));
   const { workspace, home, flavour } = place;
-  const key = [workspace, home, flavour, ...roots, ...worktrees, "", ...(given.protectedPaths ?? [])].join("\0");
-  if (latest?.key !== key)
-    latest = { key, protectedPaths: protectedPathsIn(place, [...roots, ...worktrees], given.protectedPaths ?? []) };
+  function allProtected(): string[] {
+    const key = [workspace, home, flavour, ...roots, ...worktrees, "", ...(given.protectedPaths ?? [])].join("\0");
+    if (latest?.key !== key)
+      latest = {
+        key,
+        protectedPaths: protectedPathsIn({ ...place, known }, [...roots, ...worktrees], given.protectedPaths ?? []),
+      };
+    return latest.protectedPaths;
+  }
   return {
     workspace,
     home,
     flavour,
     roots,
-    protectedPaths: latest.protectedPaths,
+    known,
+    allProtected,
     repository: repository ?? roots.find((root) => isWithin(workspace, root)) ?? workspace,
     worktrees,
     resolve,
@@ -68,15 +79,19 @@ export function siteOf(given: Context): Site {
   };
 }
 
-/** Claude's worktrees are known by where they lie, also with no disk. */
-const AGENT_WORKTREE = /^.*\/\.claude\/worktrees\/[^/]+/;
+/** An agent's own worktrees are known by where they lie, also with no disk. */
+function agentWorktreesAround(path: string, { known, repository }: Site): string[] {
+  return known.worktrees.flatMap((folder) => {
+    const at = isWithin(path, repository) ? path.lastIndexOf(folder) : -1;
+    return at === -1 ? [] : path.slice(0, `${path}/`.indexOf("/", at + folder.length));
+  });
+}
 
 /** A rule that is anchored at the workspace holds in every worktree. For a path in another one, that is the workspace. */
 export function siteAround(path: string, site: Site): Site {
   const { repository, worktrees, workspace, roots } = site;
-  const named = path.includes("/worktrees/") && isWithin(path, repository) ? AGENT_WORKTREE.exec(path)?.[0] : undefined;
   let checkout = isWithin(path, repository) ? repository : "";
-  for (const other of named ? [named, ...worktrees] : worktrees)
+  for (const other of [...agentWorktreesAround(path, site), ...worktrees])
     if (other.length > checkout.length && isWithin(path, other)) checkout = other;
   if (
     checkout === "" ||

@@ -1,15 +1,9 @@
 // What a plan may ask of the disk. Live, the answers go into the recording, so that a replay gets the same.
-import { posix } from "node:path";
 
-export interface Listing {
-  files: string[];
-  folders: string[];
-  /** Symbolic links, to anything. */
-  links: string[];
-  /** The text of its `.gitignore`, and of its `.ignore` and `.rgignore`. */
-  gitignore?: string;
-  ignore?: string;
-}
+import { posix } from "node:path";
+import type { FOLDER_LISTING, Stored } from "../model/stored.ts";
+
+export type Listing = Stored<typeof FOLDER_LISTING>;
 
 export interface Disk {
   /** `null` if it is no folder; nothing if this disk cannot say. */

@@ -1,15 +1,10 @@
 // What the disk said while a call was planned. It is recorded, so that a replay gets the same answers with no disk.
+
+import type { DISK_FINDINGS, Stored } from "../model/stored.ts";
 import type { Context } from "./context.ts";
 import type { Listing } from "./disk.ts";
 
-export interface DiskFindings {
-  /** Paths, and what the disk made of them. They hold for this call alone. */
-  resolved: [string, string][];
-  /** These hold until they are given again. A folder that is in no repository has `""`. */
-  folders?: [string, Listing | null][];
-  repositories?: [string, string][];
-  worktrees?: [string, string[]][];
-}
+export type DiskFindings = Stored<typeof DISK_FINDINGS>;
 
 /** Past this many, what has been noted is forgotten, and so is noted again when it is next seen. */
 const REMEMBERED_ANSWERS = 100_000;

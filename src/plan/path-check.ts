@@ -118,7 +118,7 @@ export function protectionOf(
   isSure: boolean,
   site: Site,
 ): Check[] {
-  const isHit = changesProtected(absolute, effect, isSure, site.protectedPaths);
+  const isHit = changesProtected(absolute, effect, isSure, site);
   return isHit
     ? [doubt(`it could change ${subject}, which holds the rules, credentials or records of this session`)]
     : [];
@@ -142,7 +142,7 @@ function foundChecks(found: readonly string[], { effect, category, explicitOnly 
     return lazy(table, () => found.flatMap(lookUpOne));
   };
   const twins = ["any case", "other root"] as const;
-  const changed = found.filter((path) => changesProtected(path, effect, true, site.protectedPaths)).slice(0, 1);
+  const changed = found.filter((path) => changesProtected(path, effect, true, site)).slice(0, 1);
   return [
     ...[undefined, ...twins].flatMap((variant) => OPERAND_TABLES[effect].map((name) => lookUpAll(name, variant))),
     // A search tool's own rules reach the files too, but not its catch-all, which the folder has had.
@@ -184,7 +184,7 @@ function tablesFor({ category, tool, effect, explicitOnly }: PathPart): TableNam
 /** `find . -name "*.pyc" -delete` takes only some of what is beneath its folder. */
 function protectionBeneath(location: Location, { effect, beneath }: PathPart, site: Site): Check[] {
   const include = beneath && "tree" in beneath ? beneath.tree.include : undefined;
-  const takesSome = (beneath && "found" in beneath) || (include && !namesProtected(include, site.protectedPaths));
+  const takesSome = (beneath && "found" in beneath) || (include && !namesProtected(include, site));
   return protectionOf(location, takesSome && effect !== "read" ? "write" : effect, true, site);
 }
 

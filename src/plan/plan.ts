@@ -2,7 +2,7 @@ import { type Call, describeCall, type Operation } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { absolute, subjectOfPath } from "../model/place.ts";
 import { type PlannedPart, planParts } from "./call-check.ts";
-import { type Context, locate, type Site, siteOf } from "./context.ts";
+import { locate, type Site } from "./context.ts";
 import { goThrough, MAX_PATH_LENGTH, TOO_LONG } from "./file-parts.ts";
 import type { Part } from "./parts.ts";
 import { type Directories, type Directory, settled, stay } from "./shell/directory.ts";
@@ -12,7 +12,7 @@ import { hostOf, namedByTool } from "./tool-arguments.ts";
 /** A call made ready for judging, under any number of policies. */
 export interface Plan {
   call: Call;
-  context: Context;
+  context: Site;
   /** The absolute directory that its commands start in. */
   cwd: string;
   /** Where they leave the shell, for an agent that keeps one. */
@@ -68,8 +68,7 @@ function partsOfOperation(operation: Operation, site: Site, start: Directory, ca
   }
 }
 
-export function planCall(call: Call, given: Context): Plan {
-  const context = siteOf(given);
+export function planAt(call: Call, context: Site): Plan {
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const start = { path: cwd, sure: !call.isCwdUnsure };
   const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, start, call));

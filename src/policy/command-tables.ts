@@ -1,6 +1,7 @@
 // The ways in which `bash` rules bear on a command besides its own last match.
+
 import { words } from "../base/text.ts";
-import { isStricter } from "../model/verdict.ts";
+import { isStricter, RANK } from "../model/verdict.ts";
 import { DIVIDER, plain, STAR, WRITTEN } from "../pattern/alphabet.ts";
 import { indexByStart } from "../pattern/index-by-start.ts";
 import { ANYTHING, hasWildcard, overlap, sequence } from "../pattern/pattern.ts";
@@ -10,7 +11,7 @@ import { holdsOperator, spaceOperators } from "../plan/shell/operators.ts";
 import { PROGRAMS, programName, recordOf } from "../programs/_catalogue.ts";
 import { commandShape, patternWords, wordsShape } from "./command-patterns.ts";
 import { categoryRows, NO_OBJECTION, NO_RULE, NOTHING, rowOf, type Source } from "./rows.ts";
-import { isExplicit, READ_ONLY, type Rule } from "./rules.ts";
+import { isExplicit, READ_ONLY, type Rule, rankOf } from "./rules.ts";
 import { reaching } from "./selection.ts";
 import type { List, Row } from "./table.ts";
 
@@ -40,7 +41,7 @@ const canonicalRow = (rule: Rule): Row =>
 /** It holds in canonical form, and wherever it matches the command as written. */
 function exceptionRow(rule: Rule): Row {
   const shape = () => [...canonicalOf(rule).shape(false), ...sequence(STAR + WRITTEN, commandShape(rule.pattern))];
-  return { pattern: rowOf(rule, "exception", shape).pattern, verdict: "allow" };
+  return { pattern: rowOf(rule, "exception", shape).pattern, rank: RANK.allow };
 }
 
 /**
@@ -77,14 +78,14 @@ export function spellingLists(source: Source): List[] {
   return [{ id: "", rows: [NO_OBJECTION] }, ...lists];
 }
 
-/** Texts are a command and a word. They are allowed if the command's last match is an allow that names the word. */
+/** Texts are a command and a word. They are allowed if the command's last match is an allow that names the word, and likewise for a pass. */
 function namingRows(rows: Row[], unnamed: Row, wordsNamed: (program: string, rest: string[]) => string[]): Row[] {
   const naming = rows.flatMap(({ rule }) => {
     if (!rule || !isExplicit(rule)) return [unnamed];
     if (rule.pattern === READ_ONLY) return [];
     const hiding = rowOf(rule, "any word", () => sequence(commandShape(rule.pattern), DIVIDER, STAR));
     const [program = "", ...rest] = words(rule.pattern.replace(/^(\w+\+?=\S* +)+/, ""));
-    const named = rule.verdict === "allow" ? wordsNamed(program, rest) : [];
+    const named = rankOf(rule) <= RANK.pass ? wordsNamed(program, rest) : [];
     const allowing = named.map((word) =>
       rowOf(rule, `word ${word}`, () => sequence(commandShape(rule.pattern), DIVIDER, plain(word))),
     );
@@ -99,7 +100,7 @@ export function innerProgramRows(source: Source): Row[] {
   const rows = bashRows(source);
   const catchAll = rows.findLast(({ rule }) => !rule || !isExplicit(rule));
   // So that a later file cannot get round an earlier one's catch-all deny by naming a program.
-  const unnamed = catchAll?.verdict === "deny" ? catchAll : NO_RULE;
+  const unnamed = catchAll?.rank === RANK.deny ? catchAll : NO_RULE;
   return namingRows(rows, unnamed, (program, rest) =>
     mayRunOthers(program) ? rest.filter((word) => !hasWildcard(word)) : [],
   );

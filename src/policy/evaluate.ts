@@ -1,6 +1,8 @@
 // The whole meaning of a check.
-import type { Verdict } from "../model/verdict.ts";
-import { type Budget, OutOfBudget, spend } from "../pattern/budget.ts";
+
+import type { Rank } from "../model/verdict.ts";
+import { RANK } from "../model/verdict.ts";
+import { OutOfBudget } from "../pattern/budget.ts";
 import { compile } from "../pattern/pattern.ts";
 import type { Check, Lookup, TableChoice, WorstCase } from "../plan/check.ts";
 import { citeRule, type Rule } from "./rules.ts";
@@ -9,79 +11,73 @@ import { lookUpRow, rowsDeciding, type Table } from "./table.ts";
 export type Tables = (choice: TableChoice) => Table;
 
 export interface Evaluation {
-  verdict: Verdict;
+  rank: Rank;
   rule?: Rule;
-  /** Set on an `ask` that mending a rule's action would not lift: why it asks. */
+  /** Set on an ask that mending a rule's action would not lift: why it asks. */
   doubt?: string;
-  /** The lookup that gave the verdict, if one did. */
+  /** The lookup that gave the rank, if one did. */
   lookup?: Lookup;
 }
 
-const NO_OBJECTION: Evaluation = { verdict: "allow" };
-const TOO_MUCH: Evaluation = {
-  verdict: "ask",
-  doubt: "what it could turn out to be is too much to try against every rule; write it out, or split it",
+const NO_OBJECTION: Evaluation = { rank: RANK.allow };
+const TOO_TANGLED: Evaluation = {
+  rank: RANK.doubt,
+  doubt: "what it could turn out to be is too much to try against the rules; write it out",
 };
 
-/** A doubt outranks a plain `ask`. */
-export const rankOf = ({ verdict, doubt }: Evaluation): number =>
-  verdict === "allow" ? 0 : verdict === "deny" ? 3 : doubt === undefined ? 1 : 2;
-
-function worstOf(table: Table, check: WorstCase, budget: Budget): Evaluation {
-  if (table.isSilent) return NO_OBJECTION;
-  if (budget.steps < 0) return TOO_MUCH;
+/** No work is counted here: a limit that other rules could use up would let them move this verdict. */
+function worstOf(table: Table, check: WorstCase): Evaluation {
+  if (table.objections.length === 0) return NO_OBJECTION;
+  const texts = compile(check.texts());
   try {
-    const shape = check.texts();
-    for (const text of shape) spend(budget, text.length);
-    const texts = compile(shape);
-    for (const verdict of ["deny", "ask"] as const)
-      for (const { rule } of rowsDeciding(table, texts, (row) => row.verdict === verdict, budget))
-        return { verdict, rule };
+    for (const rank of table.objections)
+      for (const { rule } of rowsDeciding(table, texts, (row) => row.rank === rank)) return { rank, rule };
     return NO_OBJECTION;
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
-    return TOO_MUCH;
+    return TOO_TANGLED;
   }
 }
 
 /** The first of the strictest, or with `sign` -1 of the loosest. */
-function pick(checks: readonly Check[], tables: Tables, budget: Budget, sign: 1 | -1): Evaluation {
+function pick(checks: readonly Check[], tables: Tables, sign: 1 | -1): Evaluation {
   let best: Evaluation | undefined;
   for (const check of checks) {
-    const evaluation = evaluate(check, tables, budget);
-    if (!best || sign * rankOf(evaluation) > sign * rankOf(best)) best = evaluation;
-    if (best.verdict === (sign === 1 ? "deny" : "allow")) break;
+    const evaluation = evaluate(check, tables);
+    if (!best || sign * evaluation.rank > sign * best.rank) best = evaluation;
+    if (best.rank === (sign === 1 ? RANK.deny : RANK.allow)) break;
   }
   return best ?? NO_OBJECTION;
 }
 
-/** The budget is for searching worst cases. Once it is used up, each of those is a doubt. */
-export function evaluate(check: Check, tables: Tables, budget: Budget): Evaluation {
+export function evaluate(check: Check, tables: Tables): Evaluation {
   switch (check.type) {
     case "doubt":
-      return { verdict: "ask", doubt: check.why };
+      return { rank: RANK.doubt, doubt: check.why };
     case "lookup": {
-      const { verdict, rule, isLocked } = lookUpRow(tables(check.table), check.text);
-      const doubt = isLocked && rule ? `asked about under ${citeRule(rule)}, whose file is locked` : undefined;
-      return { verdict, rule, doubt, lookup: check };
+      const { rank, rule } = lookUpRow(tables(check.table), check.text);
+      const doubt =
+        rank === RANK.doubt && rule ? `asked about under ${citeRule(rule)}, whose file is locked` : undefined;
+      return { rank, rule, doubt, lookup: check };
     }
     case "worstCase":
-      return worstOf(tables(check.table), check, budget);
+      return worstOf(tables(check.table), check);
     case "lazy":
-      return tables(check.table).isSilent ? NO_OBJECTION : pick(check.checks(), tables, budget, 1);
+      return tables(check.table).objections.length === 0 ? NO_OBJECTION : pick(check.checks(), tables, 1);
     case "strictest":
-      return pick(check.checks, tables, budget, 1);
+      return pick(check.checks, tables, 1);
     case "loosest":
-      return pick(check.checks, tables, budget, -1);
+      return pick(check.checks, tables, -1);
     case "atMostAsk": {
-      const { verdict, rule, doubt } = evaluate(check.check, tables, budget);
-      if (verdict === "allow") return NO_OBJECTION;
-      return { verdict: "ask", rule, doubt: doubt ?? check.why(rule ? citeRule(rule) : "a rule") };
+      const { rank, rule, doubt } = evaluate(check.check, tables);
+      if (rank <= RANK.pass) return rank === RANK.allow ? NO_OBJECTION : { rank, rule };
+      return { rank: RANK.doubt, rule, doubt: doubt ?? check.why(rule ? citeRule(rule) : "a rule") };
     }
     case "liftAsk": {
-      const evaluation = evaluate(check.check, tables, budget);
-      const lift = rankOf(evaluation) === 1 ? evaluate(check.by, tables, budget) : undefined;
-      return lift?.verdict === "allow" ? lift : evaluation;
+      const evaluation = evaluate(check.check, tables);
+      const lift =
+        evaluation.rank > RANK.allow && evaluation.rank < RANK.doubt ? evaluate(check.by, tables) : undefined;
+      return lift?.rank === RANK.allow ? lift : evaluation;
     }
   }
 }

@@ -1,5 +1,6 @@
 import { callFromArguments } from "../calls/written.ts";
 import type { Call } from "../model/call.ts";
+import { RANK } from "../model/verdict.ts";
 import { DIVIDER, STAR } from "../pattern/alphabet.ts";
 import { climbs, folderShape } from "../pattern/paths.ts";
 import { compile } from "../pattern/pattern.ts";
@@ -26,7 +27,7 @@ export function exactRows({ rules, place }: Source, verdict: "allow" | "deny"): 
     const items = identityItems(call, shapeOf);
     const form =
       verdict === "deny" ? ["", ...items, ""].join(STAR) : items.join("") + DIVIDER + shapeOf(call.cwd ?? ".");
-    return [{ pattern: compile([form]), verdict, rule, isLocal }];
+    return [{ pattern: compile([form]), rank: RANK[verdict], rule, isLocal }];
   });
   return [verdict === "deny" ? NO_OBJECTION : NO_RULE, ...rows];
 }

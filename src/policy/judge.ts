@@ -3,17 +3,18 @@
 import { describeError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { describeCall } from "../model/call.ts";
-import type { Verdict } from "../model/verdict.ts";
-import type { Budget } from "../pattern/budget.ts";
+import type { Rank, Verdict } from "../model/verdict.ts";
+import { RANK, verdictOf } from "../model/verdict.ts";
 import type { PlannedPart } from "../plan/call-check.ts";
 import { lookupsIn } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
-import { type Evaluation, evaluate, rankOf, type Tables } from "./evaluate.ts";
+import { type Evaluation, evaluate, type Tables } from "./evaluate.ts";
 import { citeRule, isExplicit, type Policy, type Rule } from "./rules.ts";
 import { lookUpRow } from "./table.ts";
 import { compileTables } from "./tables.ts";
 
 export interface JudgedPart extends Evaluation {
+  verdict: Verdict;
   category: string;
   subject: string;
   reason: string;
@@ -22,33 +23,41 @@ export interface JudgedPart extends Evaluation {
 }
 
 export interface Judgement {
+  rank: Rank;
   verdict: Verdict;
   rule?: Rule;
   reason: string;
+  /** The reason says no more than which rule decided, or that none matched. */
+  isPlain?: boolean;
   /** Those on which a rule or a doubt has something to say. */
   parts: JudgedPart[];
 }
 
 const NAMED_PARTS = 4;
-const RULE_SAYS: Record<Verdict, string> = { allow: "allowed by", ask: "asked about under", deny: "denied by" };
+export const RULE_SAYS: Record<Verdict, string> = {
+  allow: "allowed by",
+  pass: "left to the agent by",
+  ask: "asked about under",
+  deny: "denied by",
+};
 
 function reasonFor(part: PlannedPart, evaluation: Evaluation, tables: Tables): string {
-  const { verdict, rule, doubt, lookup } = evaluation;
+  const { rank, rule, doubt, lookup } = evaluation;
   if (!rule) return doubt ?? `${lookup?.readAs ?? ""}no rule matches; add one under "${part.category}" to decide it`;
   // That a computed argument could match a rule is no news if the part matches it as it stands.
   const [own] = doubt === undefined ? [] : lookupsIn(part.check);
   if (doubt !== undefined && !(own && rule.verdict === "ask" && lookUpRow(tables(own.table), own.text).rule === rule))
     return doubt;
-  return `${lookup?.readAs ?? ""}${RULE_SAYS[verdict]} ${citeRule(rule)}`;
+  return `${lookup?.readAs ?? ""}${RULE_SAYS[verdictOf(rank)]} ${citeRule(rule)}`;
 }
 
-function judgePart(part: PlannedPart, tables: Tables, budget: Budget): JudgedPart[] {
-  const evaluation = evaluate(part.check, tables, budget);
-  if (evaluation.verdict === "allow" && !evaluation.rule) return [];
+function judgePart(part: PlannedPart, tables: Tables): JudgedPart[] {
+  const evaluation = evaluate(part.check, tables);
+  const { rank, rule, doubt, lookup } = evaluation;
+  if (rank === RANK.allow && !rule) return [];
   const { category, subject } = part;
-  const { verdict, rule, doubt, lookup } = evaluation;
   const reason = reasonFor(part, evaluation, tables) + (rule?.reason ? `: ${rule.reason}` : "");
-  return [{ verdict, rule, doubt, lookup, category, subject, reason, part }];
+  return [{ rank, verdict: verdictOf(rank), rule, doubt, lookup, category, subject, reason, part }];
 }
 
 /** A call is stopped by one part, but allowed by all of them, and any of those rules may be the one at fault. */
@@ -63,24 +72,18 @@ function summarise(decisive: JudgedPart, parts: JudgedPart[]): string {
   return byReason.slice(0, NAMED_PARTS).map(named).join("; ") + (others > 0 ? `; and ${others} more` : "");
 }
 
-/** For all the worst cases of one call. A step takes about a microsecond. */
-export function budgetFor({ layers }: Policy, { parts }: Plan): Budget {
-  const rules = layers.reduce((sum, layer) => sum + layer.rules.length, 0);
-  return { steps: 15_000 + 50 * rules + 10 * parts.length };
-}
-
 function judgeParts(policy: Policy, plan: Plan): Judgement {
   const tables = compileTables(policy, plan.context);
-  const budget = budgetFor(policy, plan);
-  const judged = plan.parts.flatMap((part) => judgePart(part, tables, budget));
-  const decisive = judged.reduce((best, part) => (rankOf(part) > rankOf(best) ? part : best));
+  const judged = plan.parts.flatMap((part) => judgePart(part, tables));
+  const decisive = judged.reduce((best, part) => (part.rank > best.rank ? part : best));
   // A line of free commands repeats the rule that names one of them, and an operand's allow allows nothing.
   const isNoise = ({ part, rule, verdict }: JudgedPart): boolean =>
     part?.isFallback
       ? rule !== undefined && isExplicit(rule)
       : verdict === "allow" && part?.source?.type === "path" && part.source.explicitOnly === true;
   const parts = judged.filter((one) => one === decisive || !isNoise(one));
-  return { verdict: decisive.verdict, rule: decisive.rule, reason: summarise(decisive, parts), parts };
+  const { rank, verdict, rule, doubt } = decisive;
+  return { rank, verdict, rule, reason: summarise(decisive, parts), isPlain: doubt === undefined, parts };
 }
 
 /** The verdict of the call's strictest part. It never throws: what cannot be judged is not allowed. */
@@ -88,11 +91,11 @@ export function judge(policy: Policy, plan: Plan): Judgement {
   try {
     return judgeParts(policy, plan);
   } catch (error) {
-    const doubt = `acp-fx could not judge this call (${describeError(error)})`;
-    return {
-      verdict: "ask",
-      reason: doubt,
-      parts: [{ verdict: "ask", doubt, reason: doubt, ...describeCall(plan.call) }],
-    };
+    return doubted(`acp-fx could not judge this call (${describeError(error)})`, plan);
   }
+}
+
+export function doubted(doubt: string, { call }: Plan): Judgement {
+  const said = { rank: RANK.doubt, verdict: "ask", reason: doubt } as const;
+  return { ...said, parts: [{ ...said, doubt, ...describeCall(call) }] };
 }

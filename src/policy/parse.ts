@@ -62,7 +62,7 @@ export function readVerdict(document: JsonDocument, node: JsonNode): Verdict {
   const likely = likelyName(word, VERDICTS);
   return document.fail(
     node,
-    `${document.quote(node)} is not an action. Write ${likely ? `"${likely}"` : '"allow", "ask" or "deny"'}`,
+    `${document.quote(node)} is not an action. Write ${likely ? `"${likely}"` : '"allow", "pass", "ask" or "deny"'}`,
   );
 }
 
@@ -196,7 +196,8 @@ function readExact(reader: Reader, node: JsonNode): void {
       document.fail(entry, `an exact rule needs "id", "action", "tool" and an object of "arguments". ${mend}`);
     }
     const verdict = readVerdict(document, action);
-    if (verdict === "ask") document.fail(action, 'an exact rule cannot ask. Write "allow" or "deny"');
+    if (verdict === "ask" || verdict === "pass")
+      document.fail(action, `an exact rule cannot ${verdict}. Write "allow" or "deny"`);
     addRule(reader, entry, {
       key: "exact",
       pattern: id.value,

@@ -1,13 +1,15 @@
 // Rules as rows: what each way of reading a rule's pattern, and its action, comes to.
+
 import { effectOf, kindOf } from "../model/categories.ts";
 import type { Place } from "../model/place.ts";
+import { RANK } from "../model/verdict.ts";
 import { DIVIDER, plain, STAR } from "../pattern/alphabet.ts";
 import { climbs, pathShape } from "../pattern/paths.ts";
 import { ANYTHING, compile, glob, matches, type Pattern, type Shape, sequence } from "../pattern/pattern.ts";
 import type { Variant } from "../plan/check.ts";
 import { commandShape } from "./command-patterns.ts";
 import { mayNameMcpTool } from "./misspellings.ts";
-import { isExplicit, isExplicitDeny, READ_ONLY, type Rule } from "./rules.ts";
+import { isExplicit, isExplicitDeny, READ_ONLY, type Rule, rankOf } from "./rules.ts";
 import { keyShape, mayDecide, reaching } from "./selection.ts";
 import type { Row } from "./table.ts";
 
@@ -19,8 +21,8 @@ export interface Source {
   variant?: Variant;
 }
 
-export const NO_OBJECTION: Row = { pattern: ANYTHING, verdict: "allow" };
-export const NO_RULE: Row = { pattern: ANYTHING, verdict: "ask" };
+export const NO_OBJECTION: Row = { pattern: ANYTHING, rank: RANK.allow };
+export const NO_RULE: Row = { pattern: ANYTHING, rank: RANK.ask };
 
 export const NOTHING = compile([]);
 
@@ -31,10 +33,10 @@ export function rowOf(rule: Rule, syntax: string, shape: () => Shape): Row {
   const known = patterns.get(rule) ?? new Map<string, Pattern>();
   const pattern = known.get(syntax) ?? compile(shape());
   patterns.set(rule, known.set(syntax, pattern));
-  return { pattern, verdict: rule.verdict, rule };
+  return { pattern, rank: rankOf(rule), rule };
 }
 
-export const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, verdict: rule.verdict, rule });
+export const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, rank: rankOf(rule), rule });
 
 export function pathRow(rule: Rule, { place, variant }: Source, isAnchored = false): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);
@@ -51,13 +53,18 @@ export function pathRow(rule: Rule, { place, variant }: Source, isAnchored = fal
   return { ...rowOf(rule, syntax, shape), isLocal };
 }
 
-/** A deny must not be lost for want of our prefix. */
-const toolNames = ({ key, verdict }: Rule): Shape =>
-  verdict === "deny" && mayNameMcpTool(key) ? [...keyShape(key), ...keyShape(`mcp_${key}`)] : keyShape(key);
+const respell = (name: string): string => (name.startsWith("mcp_") ? name.replace(/[^\w*?]/g, "_") : name);
 
 /** For tools that have no category, whose texts start with the tool's name. */
-export const toolRow = (rule: Rule): Row =>
-  rowOf(rule, "tool", () => sequence(toolNames(rule), DIVIDER, isExplicit(rule) ? glob(rule.pattern) : STAR));
+export function toolRow(rule: Rule, { variant }: Pick<Source, "variant">): Row {
+  const { key, verdict, pattern } = rule;
+  // A deny must not be lost for want of our prefix.
+  const names = verdict === "deny" && mayNameMcpTool(key) ? [key, `mcp_${key}`] : [key];
+  const spelt = variant === "respelt" ? names.map(respell) : names;
+  return rowOf(rule, `tool ${spelt}`, () =>
+    sequence(spelt.flatMap(keyShape), DIVIDER, isExplicit(rule) ? glob(pattern) : STAR),
+  );
+}
 
 export function subjectRow(rule: Rule, category: string, source: Source): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);
@@ -77,10 +84,10 @@ export function withKindRule(rows: Row[], category: string, { rules, kind = kind
   if (!kindRule) return rows;
   const earlier = new Set(rules.slice(0, rules.indexOf(kindRule)));
   // Allowing commands by their kind must not lift `"edit": "deny"` from their redirects.
-  const sparesOwnKey = kindRule.verdict === "allow" && kind !== kindOf(category) && effectOf(category) !== undefined;
+  const sparesOwnKey = rankOf(kindRule) <= RANK.pass && kind !== kindOf(category) && effectOf(category) !== undefined;
   const isOverridden = ({ rule }: Row): boolean =>
     !rule || (!isExplicit(rule) && earlier.has(rule) && !(sparesOwnKey && rule.key === category));
-  return rows.map((row) => (isOverridden(row) ? { ...row, verdict: kindRule.verdict, rule: kindRule } : row));
+  return rows.map((row) => (isOverridden(row) ? { ...row, rank: rankOf(kindRule), rule: kindRule } : row));
 }
 
 /** The last match, and `ask` where there is none. */
@@ -94,7 +101,7 @@ export function objecting(rows: readonly Row[], mayObject: (rule: Rule) => boole
   const silenced = rows.flatMap((row): Row[] => {
     const { rule } = row;
     if (rule && mayObject(rule)) return [row];
-    return rule && isExplicitDeny(rule) ? [] : [{ ...row, verdict: "allow", rule: undefined }];
+    return rule && isExplicitDeny(rule) ? [] : [{ ...row, rank: RANK.allow, rule: undefined }];
   });
   return [NO_OBJECTION, ...silenced];
 }

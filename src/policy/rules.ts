@@ -1,5 +1,7 @@
 import type { JsonObject } from "../base/json.ts";
-import type { RuleReference, Verdict } from "../model/verdict.ts";
+import { categoryNamed } from "../model/categories.ts";
+import type { Rank, RuleReference, Verdict } from "../model/verdict.ts";
+import { RANK } from "../model/verdict.ts";
 
 export interface Rule {
   /** The category key, or `kind`, `title` or `exact`. */
@@ -43,6 +45,7 @@ export const RESERVED_KEYS = new Set(["kind", "title", "exact"]);
 
 export const isExplicit = (rule: Rule): boolean => rule.pattern !== "*" && rule.key !== "kind";
 export const isExplicitDeny = (rule: Rule): boolean => rule.verdict === "deny" && isExplicit(rule);
+export const policyOfRules = (rules: Rule[]): Policy => ({ layers: [{ file: "", warnings: [], rules }] });
 export const rulesOf = (policy: Policy): Rule[] => policy.layers.flatMap((layer) => layer.rules);
 
 export function referTo({ key, pattern, file, line, reason }: Rule): RuleReference {
@@ -61,3 +64,10 @@ export function replaceRule({ layers }: Policy, target: Rule, replacement: Rule[
   const replaced = (rules: Rule[]): Rule[] => rules.flatMap((rule) => (rule === target ? replacement : rule));
   return { layers: layers.map((layer) => ({ ...layer, rules: replaced(layer.rules) })) };
 }
+
+/** `"mcp_db_drop": "ask"` has no pattern, and yet it names one tool. */
+export const singlesOut = (rule: Rule): boolean =>
+  isExplicit(rule) || (rule.key !== "*" && rule.key !== "kind" && !categoryNamed(rule.key));
+
+export const rankOf = (rule: Rule): Rank =>
+  rule.verdict === "ask" && singlesOut(rule) ? RANK.askByName : RANK[rule.verdict];

@@ -1,6 +1,8 @@
-// A table is a total function from text to verdict. It is all that the engine, and the proof, know of a policy.
+// A table is a total function from text to rank. It is all that the engine, and the proof, know of a policy.
+
 import { setBounded } from "../base/bounded.ts";
-import { isStricter, type Verdict } from "../model/verdict.ts";
+import type { Rank } from "../model/verdict.ts";
+import { RANK } from "../model/verdict.ts";
 import type { Budget } from "../pattern/budget.ts";
 import { couldStart, matches, overlap, type Pattern } from "../pattern/pattern.ts";
 import { anyBetween } from "../pattern/search.ts";
@@ -8,13 +10,11 @@ import type { Rule } from "./rules.ts";
 
 export interface Row {
   pattern: Pattern;
-  verdict: Verdict;
+  rank: Rank;
   /** Absent where no rule has anything to say. */
   rule?: Rule;
   /** Its pattern was resolved in one place, and would be another elsewhere. */
   isLocal?: boolean;
-  /** An ask from a locked file, beneath a later one. */
-  isLocked?: boolean;
 }
 
 /** The last row that matches decides. The first matches anything. */
@@ -29,8 +29,15 @@ export interface Table {
   lists: readonly List[];
   /** Texts that are never looked up, such as a path that is not normal. */
   never: readonly Pattern[];
-  /** It allows every text. */
-  isSilent: boolean;
+  /** The ranks that its rows have besides `allow`, the strictest first. With none, it allows every text. */
+  objections: readonly Rank[];
+}
+
+export const isDeny = ({ rank }: Row): boolean => rank === RANK.deny;
+
+export function tableOfLists(lists: readonly List[], never: readonly Pattern[] = []): Table {
+  const ranks = new Set(lists.flatMap(({ rows }) => rows.map(({ rank }) => rank)));
+  return { lists, never, objections: [...ranks].filter((rank) => rank > RANK.allow).sort((a, b) => b - a) };
 }
 
 const START_LENGTH = 6;
@@ -44,7 +51,7 @@ function rowsStarting(table: Table, start: string): Row[][] {
   if (!lists) {
     lists = table.lists.map(({ rows }) => rows.filter(({ pattern }) => couldStart(pattern, start)));
     // A table of spellings has a list for each deny, and few of them have anything to say.
-    lists = lists.filter((rows, index) => index === 0 || rows.some(({ verdict, rule }) => rule ?? verdict !== "allow"));
+    lists = lists.filter((rows, index) => index === 0 || rows.some(({ rank, rule }) => rule ?? rank > RANK.allow));
     setBounded(known, start, lists, REMEMBERED_STARTS);
     byStart.set(table, known);
   }
@@ -55,7 +62,7 @@ export function lookUpRow(table: Table, text: string): Row {
   let best: Row | undefined;
   for (const rows of rowsStarting(table, text.slice(0, START_LENGTH))) {
     const row = rows.findLast(({ pattern }) => matches(pattern, text)) as Row;
-    if (!best || best.verdict === "allow" || isStricter(row.verdict, best.verdict)) best = row;
+    if (!best || best.rank === RANK.allow || row.rank > best.rank) best = row;
   }
   return best as Row;
 }
@@ -71,7 +78,7 @@ export function* rowsDeciding(
   table: Table,
   texts: Pattern,
   isWanted: (row: Row) => boolean,
-  budget: Budget,
+  budget: Budget = { steps: Number.POSITIVE_INFINITY },
 ): Generator<Row> {
   for (const { rows } of table.lists) {
     for (const [index, row] of rows.entries()) {

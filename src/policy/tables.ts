@@ -1,6 +1,8 @@
 // Compiles a policy into its tables. Each is built when it is first asked for.
+
 import { categoryNamed, KNOWN_NAMES } from "../model/categories.ts";
 import { isRelative, type Place } from "../model/place.ts";
+import { RANK } from "../model/verdict.ts";
 import { anyExcept, DIVIDER, STAR, WRITTEN } from "../pattern/alphabet.ts";
 import { climbs, HAS_NO_TARGET, NEVER_A_PATH } from "../pattern/paths.ts";
 import { compile, type Pattern } from "../pattern/pattern.ts";
@@ -9,9 +11,10 @@ import { bashRows, innerProgramRows, operatorRows, riskyOptionRows, spellingList
 import type { Tables } from "./evaluate.ts";
 import { exactRows } from "./exact.ts";
 import { categoryRows, NO_RULE, objecting, pathRow, type Source, subjectRow, toolRow, withKindRule } from "./rows.ts";
-import { isExplicit, isExplicitDeny, type Policy, READ_ONLY, RESERVED_KEYS, type Rule } from "./rules.ts";
+import { isExplicit, isExplicitDeny, type Policy, READ_ONLY, RESERVED_KEYS, type Rule, singlesOut } from "./rules.ts";
 import { holdsIn, reaching } from "./selection.ts";
 import type { List, Row, Table } from "./table.ts";
+import { tableOfLists } from "./table.ts";
 
 export interface TableSpec {
   /** What its texts are, which is how a witness is made of one. */
@@ -39,7 +42,7 @@ const NEVER: Partial<Record<TableSpec["texts"], Pattern[]>> = {
 };
 
 /** The twins that tables over each kind of text have. */
-export const VARIANTS: Partial<Record<TableSpec["texts"], Variant[]>> = {
+const VARIANTS: Partial<Record<TableSpec["texts"], Variant[]>> = {
   command: ["read-only"],
   canonical: ["read-only"],
   path: ["any case", "other root"],
@@ -57,8 +60,8 @@ const verdicts = (texts: TableSpec["texts"], category: string, tool?: string): T
 const isDeny = ({ verdict }: Rule): boolean => verdict === "deny";
 const underKey = ({ rules }: Source, key: string): Rule[] => rules.filter((rule) => rule.key === key);
 const pathRows = (rules: Rule[], source: Source): Row[] => rules.map((rule) => pathRow(rule, source));
-const toolRules = ({ rules }: Source): Rule[] =>
-  rules.filter(({ key }) => !RESERVED_KEYS.has(key) && !categoryNamed(key));
+const toolRows = (source: Source): Row[] =>
+  source.rules.flatMap((rule) => (RESERVED_KEYS.has(rule.key) || categoryNamed(rule.key) ? [] : toolRow(rule, source)));
 /** The denies that a folder's own path leads to, as `src` does to `src/generated/**`. */
 const beneath = (select: (source: Source) => Rule[], counts = isExplicitDeny): TableSpec =>
   table("beneath", (source) => {
@@ -66,7 +69,7 @@ const beneath = (select: (source: Source) => Rule[], counts = isExplicitDeny): T
       select(source).map((rule) => pathRow(rule, source, isDeny(rule))),
       counts,
     );
-    return rows.map((row) => (row.rule ? { ...row, verdict: "ask" } : row));
+    return rows.map((row) => (row.rule ? { ...row, rank: RANK.doubt } : row));
   });
 
 const explicit = (category: string, counts = isExplicit): TableSpec =>
@@ -97,11 +100,7 @@ export const TABLES: Record<TableName, TableSpec> = {
   web_fetch: verdicts("subject", "web_fetch"),
   skill: verdicts("subject", "skill"),
   sandbox: verdicts("command", "sandbox"),
-  "other tools": table(
-    "tool",
-    (source) => withKindRule([NO_RULE, ...toolRules(source).map(toolRow)], "other", source),
-    "other",
-  ),
+  "other tools": table("tool", (source) => withKindRule([NO_RULE, ...toolRows(source)], "other", source), "other"),
 
   "bash explicit": table("command", (source) => objecting(bashRows(source), isExplicit)),
   "bash operators": table("command", operatorRows),
@@ -133,13 +132,11 @@ export const TABLES: Record<TableName, TableSpec> = {
   "beneath rename_file": beneath(({ rules }) => reaching(rules, "rename_file")),
   "tool names": table("tool", (source) =>
     objecting(
-      toolRules(source)
-        .filter(({ key }) => key !== "*" && !key.startsWith("mcp_"))
-        .map(toolRow),
+      toolRows({ ...source, rules: source.rules.filter(({ key }) => key !== "*" && !key.startsWith("mcp_")) }),
       ({ verdict }) => verdict !== "allow",
     ),
   ),
-  "tool arguments": table("tool", (source) => objecting(toolRules(source).map(toolRow), isExplicit)),
+  "tool arguments": table("tool", (source) => objecting(toolRows(source), isExplicit)),
   "web_fetch explicit denies": table("subject", (source) =>
     objecting(categoryRows(source, "web_fetch"), isExplicitDeny),
   ),
@@ -153,18 +150,26 @@ export const TABLES: Record<TableName, TableSpec> = {
   "exact allows": table("identity", (source) => exactRows(source, "allow")),
 };
 
-/** What the files up to an earlier one say that a later file cannot lift. */
+export const twinsOf = (name: TableName): Variant[] =>
+  name === "other tools" ? ["respelt", "bookkeeping"] : (VARIANTS[TABLES[name].texts] ?? []);
+
+/** An earlier file's rows, of which only these hold against a later file: denies, and if it is locked, explicit rules. */
 function binding({ id, rows }: List): List {
   const bind = (row: Row): Row => {
     if (row.rule?.verdict === "deny") return row;
-    const isLocked = row.verdict === "ask" && row.rule?.isLocked && isExplicit(row.rule);
-    return isLocked ? { ...row, isLocked } : { ...row, verdict: "allow", rule: undefined };
+    const isLocked = row.rank > RANK.allow && row.rule?.isLocked && isExplicit(row.rule);
+    if (!isLocked) return { ...row, rank: RANK.allow, rule: undefined };
+    return row.rank === RANK.pass ? row : { ...row, rank: RANK.doubt };
   };
   return { id, rows: rows.map(bind) };
 }
 
 function asVariant(rows: readonly Row[], { variant, place }: Source): readonly Row[] {
-  if (variant === undefined || variant === "read-only") return rows;
+  if (variant === "bookkeeping")
+    return rows.map((row) =>
+      row.rank <= RANK.pass || (row.rule && singlesOut(row.rule)) ? row : { ...row, rank: RANK.pass },
+    );
+  if (variant !== "any case" && variant !== "other root") return rows;
   const dependsOnRoot = (rule: Rule): boolean =>
     isRelative(rule.pattern, place) && !isName(rule) && !climbs(rule.pattern, place);
   return objecting(
@@ -181,8 +186,7 @@ function build(stages: Rule[][], place: Place, { name, kind, variant }: TableCho
     const own = spec.lists(source).map(({ id, rows }) => ({ id: `${stage} ${id}`, rows: asVariant(rows, source) }));
     return stage < stages.length - 1 ? own.map(binding) : own;
   });
-  const isSilent = lists.every(({ rows }) => rows.every(({ verdict }) => verdict === "allow"));
-  return { lists, never: NEVER[spec.texts] ?? [], isSilent };
+  return tableOfLists(lists, NEVER[spec.texts]);
 }
 
 function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
@@ -211,8 +215,7 @@ export function compileTables(policy: Policy, place: Place): Tables {
     const tables = new Map<string, Table>();
     return ({ name, kind: anyKind, variant: wanted }) => {
       // Twins that would be alike are one table.
-      const exists =
-        wanted && VARIANTS[TABLES[name].texts]?.includes(wanted) && (wanted !== "read-only" || hasReadOnly);
+      const exists = wanted && twinsOf(name).includes(wanted) && (wanted !== "read-only" || hasReadOnly);
       const [variant, kind] = [exists ? wanted : undefined, hasKinds ? anyKind : undefined];
       const key =
         variant === undefined && kind === undefined

@@ -1,6 +1,7 @@
 // Finds every region of text for which one table is looser than another. With none, no check on it can be looser.
+
 import { diffArrays } from "diff";
-import { isStricter } from "../model/verdict.ts";
+import { RANK } from "../model/verdict.ts";
 import { type Budget, spend } from "../pattern/budget.ts";
 import { indexByStart } from "../pattern/index-by-start.ts";
 import { ANYTHING, overlap, type Pattern } from "../pattern/pattern.ts";
@@ -25,7 +26,7 @@ const OVERLAP_STEPS = 3;
 
 const sourceOf = ({ isLocal, rule }: Row): string => (isLocal ? JSON.stringify([rule?.pattern, rule?.exact]) : "");
 const isSameRow = (a: Row, b: Row): boolean =>
-  a.verdict === b.verdict && a.pattern.key === b.pattern.key && sourceOf(a) === sourceOf(b);
+  a.rank === b.rank && a.pattern.key === b.pattern.key && sourceOf(a) === sourceOf(b);
 const areSame = <T>(a: readonly T[], b: readonly T[], isSame: (a: T, b: T) => boolean): boolean =>
   a.length === b.length && a.every((item, index) => isSame(item, b[index] as T));
 const isSameList = (a: List, b: List): boolean => areSame(a.rows, b.rows, isSameRow);
@@ -81,12 +82,12 @@ function changedPlaces(before: Row[], after: Row[]): [Set<number>, Set<number>] 
 function* pairsToTry(before: Prepared, after: Prepared): Generator<[number, number]> {
   const [gone, added] = changedPlaces(before.rows, after.rows);
   for (const old of gone) {
-    const { verdict, pattern } = before.rows[old] as Row;
-    if (verdict !== "allow") for (const [, now] of after.meeting([pattern])) yield [old, now];
+    const { rank, pattern } = before.rows[old] as Row;
+    if (rank > RANK.allow) for (const [, now] of after.meeting([pattern])) yield [old, now];
   }
   for (const now of added) {
-    const { verdict, pattern } = after.rows[now] as Row;
-    if (verdict !== "deny") for (const [, old] of before.meeting([pattern])) if (!gone.has(old)) yield [old, now];
+    const { rank, pattern } = after.rows[now] as Row;
+    if (rank < RANK.deny) for (const [, old] of before.meeting([pattern])) if (!gone.has(old)) yield [old, now];
   }
 }
 
@@ -96,10 +97,8 @@ function narrow(texts: Texts, from: Row, [list, ...others]: readonly List[], bud
   if (!list) return texts;
   const rows = list.rows.filter((row) => texts.must.every((pattern) => overlap(pattern, row.pattern)));
   for (const [place, row] of rows.entries()) {
-    if (!isStricter(from.verdict, row.verdict)) continue;
-    const strict = rows
-      .slice(place + 1)
-      .flatMap((later) => (isStricter(from.verdict, later.verdict) ? [] : later.pattern));
+    if (row.rank >= from.rank) continue;
+    const strict = rows.slice(place + 1).flatMap((later) => (later.rank < from.rank ? [] : later.pattern));
     const left = narrow(
       { must: [...texts.must, row.pattern], mustNot: [...texts.mustNot, ...strict] },
       from,
@@ -124,13 +123,12 @@ export function* looserRegions(
     const [old, now] = [prepare(list, budget), prepare(counterpart, budget)];
     for (const [oldPlace, newPlace] of pairsToTry(old, now)) {
       const [from, to] = [old.rows[oldPlace] as Row, now.rows[newPlace] as Row];
-      if (!isStricter(from.verdict, to.verdict) || !isWanted(from, to)) continue;
+      if (to.rank >= from.rank || !isWanted(from, to)) continue;
       if (now.repeatsAfter(newPlace, from.pattern) || old.repeatsAfter(oldPlace, to.pattern)) continue;
       const must = [from.pattern, to.pattern];
       const later = [...old.meeting(must, oldPlace), ...now.meeting(must, newPlace)];
       const mustNot = [...new Map(later.map(([{ pattern }]) => [pattern.key, pattern])).values(), ...before.never];
-      const objects = (row: Row): boolean =>
-        !isStricter(from.verdict, row.verdict) && overlap(row.pattern, from.pattern);
+      const objects = (row: Row): boolean => row.rank >= from.rank && overlap(row.pattern, from.pattern);
       spend(budget, OVERLAP_STEPS * after.lists.length);
       const others = after.lists.filter((other) => other !== counterpart && other.rows.some(objects));
       const texts = narrow({ must, mustNot }, from, others, budget);

@@ -1,10 +1,11 @@
 // What a policy change does, to every possible call and to the recorded ones.
+
 import { flavourOf, normalisePlace, type Place } from "../model/place.ts";
 import type { Policy } from "../policy/rules.ts";
 import type { Change } from "../replay/changes.ts";
 import { type Describe, type Difference, describeDifferences } from "./difference.ts";
 import type { Probe } from "./probes.ts";
-import { type Confirmed, type Proof, prove } from "./prove.ts";
+import { type Confirmed, type Proof, proveWithLocks } from "./prove.ts";
 import type { RecordedChange, RecordedChanges } from "./recorded.ts";
 import { type Widening, wideningsOf } from "./widening.ts";
 
@@ -18,6 +19,7 @@ export interface Witness extends Difference, Omit<Probe, "exact" | "place"> {
   /** Set where it needs a repository or an additional directory at these folders. */
   roots?: string[];
   arguments?: unknown;
+  needsLaterFile?: true;
 }
 
 export interface PolicyDiff extends RecordedChanges {
@@ -70,9 +72,10 @@ function witnessesOf(
       home,
       roots: one.place.roots?.map((root) => asWritten(root, one.place)),
       arguments: exact?.input,
+      needsLaterFile: one.needsLaterFile,
     };
   });
-  const causes = witnesses.map(({ because, oldRule, old, new: now }) => JSON.stringify([because, oldRule, old, now]));
+  const causes = witnesses.map(({ because, oldRule, step }) => JSON.stringify([because, oldRule, step]));
   const firsts = new Map(causes.map((cause, index) => [cause, index] as const).reverse());
   return witnesses.filter((_, index) => firsts.get(causes[index] as string) === index);
 }
@@ -87,7 +90,10 @@ export function diffPolicies(before: Policy, after: Policy, place: Place, option
   const describe = describeDifferences(before, after);
   const [changes, unasked] = [gravestFirst(options.recorded?.changes), gravestFirst(options.recorded?.unasked)];
   const steps = options.steps ?? SEARCH_STEPS;
-  const [loosening, tightening] = [prove(before, after, given, steps), prove(after, before, given, steps)];
+  const [loosening, tightening] = [
+    proveWithLocks(before, after, given, steps),
+    proveWithLocks(after, before, given, steps),
+  ];
   const conclude = ({ confirmed, doubts }: Proof, isRecorded: (change: Change) => unknown): Conclusion =>
     confirmed.length > 0 || changes.some(isRecorded) || unasked.some(isRecorded)
       ? "yes"

@@ -1,13 +1,17 @@
 // One call under two policies, and which edit is to blame.
-import { isStricter, type RuleReference, type Verdict } from "../model/verdict.ts";
+
+import type { RuleReference, Verdict } from "../model/verdict.ts";
 import type { Judgement } from "../policy/judge.ts";
 import { isExplicit, nameRule, type Policy, type Rule, referTo, rulesOf } from "../policy/rules.ts";
+import { describeStep } from "./steps.ts";
 
 export interface Difference {
   category: string;
   subject: string;
   old: Verdict;
   new: Verdict;
+  /** What that comes to, which also tells one ask from another. */
+  step: string;
   because: string;
   oldRule: RuleReference | null;
   newRule: RuleReference | null;
@@ -19,8 +23,8 @@ const identify = ({ key, pattern, workspace }: Rule): string => JSON.stringify([
 
 /** The rules, old and new, on the part that made the difference. */
 function rulesAtFault(old: Judgement, now: Judgement): (Rule | undefined)[] {
-  const stricter = isStricter(old.verdict, now.verdict) ? old : now;
-  const { subject } = stricter.parts.find(({ verdict }) => verdict === stricter.verdict) ?? {};
+  const stricter = old.rank > now.rank ? old : now;
+  const { subject } = stricter.parts.find(({ rank }) => rank === stricter.rank) ?? {};
   return [old, now].map(({ parts, rule }) => (parts.find((part) => part.subject === subject) ?? { rule }).rule);
 }
 
@@ -36,6 +40,10 @@ export function describeDifferences(before: Policy, after: Policy): Describe {
     const kept = oldRule && (inBase.has(oldRule) ? oldRule : newRules?.get(identify(oldRule)));
     const earlier = newRule && (inBase.has(newRule) ? newRule : oldRules?.get(identify(newRule)));
     const overridden = kept && kept !== newRule && isExplicit(kept) ? ` and overrides ${at(kept)}` : "";
+    const lock = [oldRule, newRule].find((rule) => rule?.isLocked);
+    const other = lock && (lock === oldRule ? kept : earlier);
+    if (other && !other.isLocked && other.verdict === lock.verdict)
+      return `the file of ${at(other)} is ${lock === oldRule ? "no longer" : "now"} locked`;
     if (oldRule && kept && kept.verdict !== oldRule.verdict)
       return `${at(kept)}, went from ${oldRule.verdict} to ${kept.verdict}`;
     if (newRule && (!earlier || (inBase.has(earlier) && earlier !== newRule)))
@@ -52,6 +60,7 @@ export function describeDifferences(before: Policy, after: Policy): Describe {
   return (old, now) => ({
     old: old.verdict,
     new: now.verdict,
+    step: describeStep(old.rank, now.rank),
     because: because(old, now),
     oldRule: old.rule ? referTo(old.rule) : null,
     newRule: now.rule ? referTo(now.rule) : null,

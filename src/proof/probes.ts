@@ -1,9 +1,11 @@
 // Guesses at calls that look up a region's texts. The engine judges each, so a poor guess costs only an `unknown`.
+
 import { words } from "../base/text.ts";
 import { quoteWord } from "../calls/commands.ts";
 import { describeCall } from "../model/call.ts";
 import { CATEGORIES, effectOf } from "../model/categories.ts";
 import { type Place, subjectOfPath } from "../model/place.ts";
+import { RANK } from "../model/verdict.ts";
 import { DIVIDER, EDGE, VALUE, WRITTEN } from "../pattern/alphabet.ts";
 import type { Budget } from "../pattern/budget.ts";
 import { IN_ODD_PLACE, pathsIn, unmarkPath } from "../pattern/paths.ts";
@@ -12,7 +14,7 @@ import { FRESH, textsBetween } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
 import type { Context } from "../plan/context.ts";
 import { callOfExactRule } from "../policy/exact.ts";
-import { isExplicit, type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
+import { isExplicit, type Policy, READ_ONLY, type Rule, rankOf } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
 import { TABLES } from "../policy/tables.ts";
 import { examplesThatLook } from "../programs/_catalogue.ts";
@@ -26,6 +28,8 @@ export interface Probe {
   kind?: string;
   title?: string;
   tool?: string;
+  isRespelt?: true;
+  isBookkeeping?: true;
   place?: Context;
   /** The call that this exact rule remembers. */
   exact?: Rule["exact"];
@@ -85,7 +89,7 @@ function* samplesOf({ must, mustNot }: Texts, budget: Budget): Generator<string>
 
 /** Commands that get through, to carry an argument or a redirect. Those that hold `like` come first. */
 function allowedCommands({ looser, place }: Search, like = ""): string[] {
-  const allows = rulesInForce(looser, place, "bash").filter(({ verdict }) => verdict === "allow");
+  const allows = rulesInForce(looser, place, "bash").filter((rule) => rankOf(rule) <= RANK.pass);
   const lines = allows.flatMap(({ pattern }) =>
     pattern === READ_ONLY ? examplesThatLook(like) : (examplesOf(pattern)[0] ?? ""),
   );
@@ -141,7 +145,7 @@ function fromNaming(text: string): string[] {
 }
 
 function* textProbes(text: string, search: Search): Generator<Probe> {
-  const { name, kind } = search.table;
+  const { name, kind, variant } = search.table;
   const { texts, category } = TABLES[name];
   const [tool = "", subject = ""] = text.split(DIVIDER);
   const carriers = (): Probe[] => [
@@ -154,7 +158,14 @@ function* textProbes(text: string, search: Search): Generator<Probe> {
       .map(bash);
   else if (texts === "naming") yield* fromNaming(text).map(bash);
   else if (texts === "title") yield* carriers().map((call) => ({ ...call, title: text }));
-  else if (texts === "tool" && category) yield { category: tool, subject, kind };
+  else if (texts === "tool" && category)
+    yield {
+      category: variant === "respelt" ? tool.replace(/\W/g, "_") : tool,
+      subject,
+      kind,
+      ...(variant === "respelt" && { isRespelt: true }),
+      ...(variant === "bookkeeping" && { isBookkeeping: true }),
+    };
   else if (texts === "tool") yield* [...carriers(), bash(subject)].map((call) => ({ ...call, tool }));
   else if (texts === "subject") yield { category: name, subject: text || "x", kind };
   else if (category)

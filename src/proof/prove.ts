@@ -1,21 +1,25 @@
 // The proof. A call's check is the same under both policies, and is monotone in what the tables say. So if no table is
 // looser for any text, no call is looser. Where one is, the engine is asked to confirm a call that shows it.
+
+import { planCall } from "../agents/planning.ts";
 import { callFromSubject } from "../calls/written.ts";
 import type { Call } from "../model/call.ts";
 import type { Place } from "../model/place.ts";
-import { isStricter, type Verdict } from "../model/verdict.ts";
+import { type Verdict, verdictOf } from "../model/verdict.ts";
 import { type Budget, OutOfBudget, spend } from "../pattern/budget.ts";
 import { climbs } from "../pattern/paths.ts";
 import type { TableChoice } from "../plan/check.ts";
 import type { Context } from "../plan/context.ts";
-import { planCall } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { callOfExactRule } from "../policy/exact.ts";
 import { type Judgement, judge } from "../policy/judge.ts";
-import { citeRule, isExplicit, type Policy, type Rule, rulesOf } from "../policy/rules.ts";
+import { citeRule, isExplicit, type Policy, policyOfRules, type Rule, rulesOf } from "../policy/rules.ts";
 import type { Row, Table } from "../policy/table.ts";
 import { compileTables, TABLES, type TableSpec } from "../policy/tables.ts";
+import { rankUnprompted } from "../policy/unprompted.ts";
 import { isSameTable, looserRegions, type Region } from "./compare.ts";
 import { type Probe, probesFor, type Search } from "./probes.ts";
+import { isHeardLooser } from "./steps.ts";
 import { givesVerdicts, placesToCompare, tablesToCompare } from "./versions.ts";
 
 export interface Confirmed {
@@ -23,6 +27,8 @@ export interface Confirmed {
   place: Context;
   stricter: Judgement;
   looser: Judgement;
+  /** It shows only with a later file that allows the call. */
+  needsLaterFile?: true;
 }
 
 /** With neither, no call is looser. */
@@ -48,9 +54,9 @@ const WAYS_IN: Record<TableSpec["texts"], string> = {
   subject: "some subjects",
 };
 
-export function callOf({ category, subject, kind, title, tool, exact }: Probe): Call {
+export function callOf({ category, subject, kind, title, tool, exact, isRespelt, isBookkeeping }: Probe): Call {
   const call = exact ? callOfExactRule(exact) : callFromSubject(category, subject);
-  return { ...call, kind: kind ?? call.kind, title: title ?? call.title, tool };
+  return { ...call, kind: kind ?? call.kind, title: title ?? call.title, tool, isRespelt, isBookkeeping };
 }
 
 function describe({ from, to }: Region, table: TableChoice): string {
@@ -58,6 +64,13 @@ function describe({ from, to }: Region, table: TableChoice): string {
   const [old, now] = [from, to].map(({ rule }) => (rule ? citeRule(rule) : "no rule"));
   if (givesVerdicts(table)) return `some ${category} subjects go from ${old} to ${now}`;
   return `${from.rule && isExplicit(from.rule) ? `${old} no longer stops` : `${now} could let through`} ${WAYS_IN[texts]}`;
+}
+
+/** Bookkeeping has a twin of its own only where a hook reports it. */
+function judgeAsProbed(policy: Policy, plan: Plan): Judgement {
+  const judgement = judge(policy, plan);
+  const rank = plan.call.isBookkeeping ? rankUnprompted(policy, plan, judgement) : judgement.rank;
+  return { ...judgement, rank, verdict: verdictOf(rank) };
 }
 
 /** A call that the region's own two rules decide, or failing that any call that is looser. */
@@ -68,8 +81,12 @@ function confirm(region: Region, before: Policy, search: Search): Confirmed | un
     spend(search.budget, PROBE_STEPS);
     const place = probe.place ?? search.place;
     const plan = planCall(callOf(probe), place);
-    const [stricter, looser] = [judge(before, plan), judge(search.looser, plan)];
-    if (stricter.verdict !== region.from.verdict || !isStricter(stricter.verdict, looser.verdict)) continue;
+    const [stricter, looser] = [before, search.looser].map((policy) => judgeAsProbed(policy, plan)) as [
+      Judgement,
+      Judgement,
+    ];
+    if (stricter.verdict !== verdictOf(region.from.rank) || looser.rank >= stricter.rank) continue;
+    if (!isHeardLooser(before, search.looser, plan)) continue;
     if (decides(stricter, region.from) && decides(looser, region.to)) return { probe, place, stricter, looser };
     fallback ??= { probe, place, stricter, looser };
   }
@@ -95,7 +112,9 @@ export function changedTables(before: Policy, after: Policy, given: Place, budge
       if (isSameTable(old, now)) continue;
       const isRepeat = (one: ChangedTable): boolean =>
         one.table.name === table.name &&
-        (one.table.variant === table.variant || table.variant === "read-only") &&
+        (one.table.variant === table.variant ||
+          (givesVerdicts(table) && givesVerdicts(one.table)) ||
+          table.variant === "read-only") &&
         isSameTable(one.old, old) &&
         isSameTable(one.now, now);
       if (!changed.some(isRepeat)) changed.push({ table, place, old, now });
@@ -130,7 +149,9 @@ export function prove(before: Policy, after: Policy, given: Place, steps: number
     const unconfirmed: [Region, TableChoice][] = [];
     for (const { table, place, old, now } of changed) {
       const isWanted = (from: Row, to: Row): boolean =>
-        from.verdict === verdict && !lostTo.get(from.rule)?.has(to.rule) && (givesVerdicts(table) || !isTold(from, to));
+        verdictOf(from.rank) === verdict &&
+        !lostTo.get(from.rule)?.has(to.rule) &&
+        (givesVerdicts(table) || !isTold(from, to));
       for (const region of looserRegions(old, now, isWanted, budget)) {
         const witness = confirm(region, before, { table, place, looser: after, budget });
         if (!witness) {
@@ -150,7 +171,7 @@ export function prove(before: Policy, after: Policy, given: Place, steps: number
   try {
     const changed = changedTables(before, after, given, budget);
     proof.doubts.push(...localDoubts(changed, [...rulesOf(before), ...rulesOf(after)], given));
-    for (from of ["deny", "ask"] as const) search(changed, from);
+    for (from of ["deny", "ask", "pass"] as const) search(changed, from);
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
     proof.doubts.push({
@@ -159,4 +180,23 @@ export function prove(before: Policy, after: Policy, given: Place, steps: number
     });
   }
   return proof;
+}
+
+const ALLOW_ALL = policyOfRules([{ key: "*", pattern: "*", verdict: "allow", file: "a later file", line: 1 }]);
+
+/** A lock says what a later file cannot do, so policies that have one are also compared beneath a file that allows all. */
+export function proveWithLocks(before: Policy, after: Policy, given: Place, steps: number): Proof {
+  const alone = prove(before, after, given, steps);
+  if (!rulesOf(before).some(({ isLocked }) => isLocked)) return alone;
+  const [old, now] = [before, after].map(({ layers }) => ({ layers: [...layers, ...ALLOW_ALL.layers] })) as [
+    Policy,
+    Policy,
+  ];
+  const beneath = prove(old, now, given, steps);
+  const told = new Set(alone.confirmed.map(({ stricter }) => stricter.rule));
+  const more = beneath.confirmed.filter(({ stricter }) => stricter.rule?.isLocked && !told.has(stricter.rule));
+  return {
+    confirmed: [...alone.confirmed, ...more.map((one) => ({ ...one, needsLaterFile: true as const }))],
+    doubts: [...alone.doubts, ...beneath.doubts],
+  };
 }

@@ -1,10 +1,10 @@
 // The calls in recordings, transcripts and audit logs whose verdict differs between two policies.
-import { isOwnBusiness } from "../decision/unprompted.ts";
+import { RANK } from "../model/verdict.ts";
 import { judge } from "../policy/judge.ts";
 import { citeRule, type Policy } from "../policy/rules.ts";
+import { isUnnamedBookkeeping } from "../policy/unprompted.ts";
 import { type Change, changeBetween } from "../replay/changes.ts";
 import { ruleHiddenByMask } from "../replay/masked.ts";
-import { respelling } from "../replay/past.ts";
 import type { PlannedCall, Replay } from "../replay/results.ts";
 import { type Describe, type Difference, describeDifferences } from "./difference.ts";
 
@@ -18,7 +18,7 @@ export interface RecordedChanges {
 }
 
 /** `same` for a call that both policies judge alike. */
-type Comparison = ReturnType<Describe> | "same";
+type Comparison = (ReturnType<Describe> & Change) | "same";
 
 export interface RecordedDiff extends RecordedChanges {
   /** For the replays' options. */
@@ -31,21 +31,20 @@ export interface RecordedDiff extends RecordedChanges {
 }
 
 export function compareRecorded(before: Policy, after: Policy): RecordedDiff {
-  const [beforeFor, afterFor] = [respelling(before), respelling(after)];
-  const describers = new Map<string | undefined, Describe>();
+  const describe = describeDifferences(before, after);
   const found: RecordedChanges = { changes: [], unasked: [] };
   const totals = { changes: 0, unasked: 0 };
   const hiddenRules = new Set<string>();
 
-  function digest({ plan, wasAsked, agent }: PlannedCall): Comparison | undefined {
-    const [old, now] = [judge(beforeFor(agent), plan), judge(afterFor(agent), plan)];
-    if (wasAsked !== true && isOwnBusiness(plan.call, old) && isOwnBusiness(plan.call, now)) return undefined;
-    const hidden = ruleHiddenByMask(afterFor(agent), plan) ?? ruleHiddenByMask(beforeFor(agent), plan);
+  function digest({ plan, wasAsked }: PlannedCall): Comparison | undefined {
+    const [old, now] = [judge(before, plan), judge(after, plan)];
+    if (wasAsked !== true && isUnnamedBookkeeping(before, plan, old) && isUnnamedBookkeeping(after, plan, now))
+      return undefined;
+    const hidden = ruleHiddenByMask(after, plan) ?? ruleHiddenByMask(before, plan);
     if (hidden) hiddenRules.add(citeRule(hidden));
-    if (old.verdict === now.verdict) return "same";
-    const describe = describers.get(agent) ?? describeDifferences(beforeFor(agent), afterFor(agent));
-    describers.set(agent, describe);
-    return describe(old, now);
+    if (old.rank === now.rank || (Math.min(old.rank, now.rank) === RANK.askByName && old.verdict === now.verdict))
+      return "same";
+    return { ...describe(old, now), ...changeBetween(old.rank, now.rank) };
   }
 
   function note(
@@ -56,8 +55,7 @@ export function compareRecorded(before: Policy, after: Policy): RecordedDiff {
     if (comparison) totals[list]++;
     if (!comparison || comparison === "same") return;
     const { recording, toolCallId, category = "", subject = "" } = call;
-    const change = changeBetween(comparison.old, comparison.new);
-    found[list].push({ recording, toolCallId, category, subject, ...comparison, ...change });
+    found[list].push({ recording, toolCallId, category, subject, ...comparison });
   }
 
   function add({ calls, unasked }: Replay<Comparison>): void {

@@ -1,5 +1,6 @@
 // A table's rows depend on a place only through its path flavour and the `workspaces` that hold there, and on a call
 // only through its kind. So a few versions of each table stand for every call, anywhere.
+
 import { KINDS } from "../model/categories.ts";
 import { absolute, NEUTRAL_PLACE, normalisePlace, type Place } from "../model/place.ts";
 import type { Budget } from "../pattern/budget.ts";
@@ -8,7 +9,7 @@ import { FRESH, oneOfEachKind } from "../pattern/search.ts";
 import type { TableChoice, TableName } from "../plan/check.ts";
 import type { Rule } from "../policy/rules.ts";
 import { holdsIn } from "../policy/selection.ts";
-import { TABLES, VARIANTS } from "../policy/tables.ts";
+import { TABLES, twinsOf } from "../policy/tables.ts";
 
 const WINDOWS_PLACE: Place = { workspace: "C:\\workspace", home: "C:\\Users\\user", flavour: "windows" };
 
@@ -40,7 +41,7 @@ export function placesToCompare(rules: readonly Rule[], given: Place): Place[] {
 
 /** Whether it gives a category its verdicts, as opposed to adding to them. */
 export const givesVerdicts = ({ name, variant }: TableChoice): boolean =>
-  TABLES[name].category !== undefined && (variant ?? "read-only") === "read-only";
+  TABLES[name].category !== undefined && variant !== "any case" && variant !== "other root";
 
 /** Every table for its category's own kind; then, if there are `kind` rules, for every other that they tell apart. */
 export function tablesToCompare(rules: readonly Rule[], budget: Budget): TableChoice[] {
@@ -48,7 +49,7 @@ export function tablesToCompare(rules: readonly Rule[], budget: Budget): TableCh
   const others = oneOfEachKind(patterns, budget).map((kind) => kind.replaceAll(FRESH, "\u00b7"));
   const kinds = patterns.length > 0 ? [undefined, ...KINDS, ...others] : [undefined];
   const names = Object.keys(TABLES) as TableName[];
-  const twins = names.flatMap((name) => (VARIANTS[TABLES[name].texts] ?? []).map((variant) => ({ name, variant })));
+  const twins = names.flatMap((name) => twinsOf(name).map((variant) => ({ name, variant })));
   // A witness from a category's own table is the plainest, so those come first.
   const all: TableChoice[] = [...names.map((name) => ({ name })), ...twins];
   return [all.filter(givesVerdicts), all.filter((table) => !givesVerdicts(table))].flatMap((tables) =>

@@ -1,16 +1,20 @@
 // How a policy change widens `--sandbox`. No call need show it: under `"edit": "allow"`, an allow for `~/cache/**`
 // changes no verdict, and yet makes that folder writable.
+
+import { siteOf } from "../agents/planning.ts";
 import { deniesOf, isOpening, openingsOf, startsOf, withoutBlankets } from "../live/sandbox/file-rules.ts";
 import { isWithin, type Place } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
+import { RANK } from "../model/verdict.ts";
 import { type Budget, OutOfBudget } from "../pattern/budget.ts";
 import { pathsIn } from "../pattern/paths.ts";
 import { compile } from "../pattern/pattern.ts";
 import { anyBetween } from "../pattern/search.ts";
 import type { TableName } from "../plan/check.ts";
-import { type Site, siteOf } from "../plan/context.ts";
+import type { Site } from "../plan/context.ts";
 import { citeRule, type Policy, type Rule, referTo, rulesOf } from "../policy/rules.ts";
 import type { Row, Table } from "../policy/table.ts";
+import { isDeny } from "../policy/table.ts";
 import { compileTables } from "../policy/tables.ts";
 import { looserRegions, type Region, type Texts } from "./compare.ts";
 import { placesToCompare } from "./versions.ts";
@@ -24,7 +28,6 @@ export interface Widening {
 const DENY_TABLES = { read: "read", edit: "write_file" } as const satisfies Record<string, TableName>;
 const VERBS = { read: "hides", edit: "protects" };
 
-const isDeny = ({ verdict }: Row): boolean => verdict === "deny";
 const widening = (rule: Rule, what: string): Widening => ({
   rule: referTo(rule),
   because: `${citeRule(rule)} ${what}`,
@@ -71,10 +74,10 @@ function* lostStarts(before: Policy, after: Policy, site: Site): Generator<Widen
 function openingsTable(policy: Policy, site: Site): Table {
   const table = compileTables(policy, site)({ name: "write_file" });
   const isOpen = (row: Row, index: number): boolean =>
-    index === table.lists.length - 1 ? isOpening(row, site) : row.verdict === "allow";
+    index === table.lists.length - 1 ? isOpening(row, site) : row.rank === RANK.allow;
   const lists = table.lists.map(({ id, rows }, index) => ({
     id,
-    rows: rows.map((row): Row => ({ ...row, verdict: isOpen(row, index) ? "allow" : "deny" })),
+    rows: rows.map((row): Row => ({ ...row, rank: isOpen(row, index) ? RANK.allow : RANK.deny })),
   }));
   return { ...table, lists };
 }

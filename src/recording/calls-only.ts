@@ -2,8 +2,7 @@
 
 import { type Message, PERMISSION_METHOD, parseFrame, UPDATE_METHOD, withId } from "../acp/messages.ts";
 import { type CallTracker, createCallTracker } from "../acp/tracker.ts";
-import { dialectOf } from "../agents/dialects.ts";
-import { integrationOf } from "../agents/integrations.ts";
+import { dialectOf, findAgent } from "../agents/registry.ts";
 import { setBounded } from "../base/bounded.ts";
 import { type ByteString, decodeText, encodeText } from "../base/bytes.ts";
 import { asObject, asString, type JsonObject, tryParseJson } from "../base/json.ts";
@@ -128,10 +127,7 @@ export function* keepCallsOnly(records: Iterable<SessionRecord>): Generator<Sess
       const raw = strippedFrame(record.raw, calls[record.type]);
       if (raw !== undefined) yield { ...record, raw };
     } else if (record.type === "hook") {
-      const payload = strippedPayload(
-        asObject(tryParseJson(decodeText(record.raw))),
-        integrationOf(record.agent)?.hook,
-      );
+      const payload = strippedPayload(asObject(tryParseJson(decodeText(record.raw))), findAgent(record.agent)?.hook);
       yield { ...record, raw: encodeText(JSON.stringify(payload)) };
     } else if (record.type === "event") {
       yield* strippedEvent(record.event, calls.frame).map((event) => ({ ...record, event }));

@@ -1,7 +1,7 @@
 // A call's output may be in its content, in `_meta` or only in `rawOutput`, whose shape is up to the agent.
 
 import { textContent } from "../acp/messages.ts";
-import { DIALECTS } from "../agents/dialects.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { asArray, asNumber, asObject, asString, cutToDepth, isObject, type JsonObject } from "../base/json.ts";
 import { shownText } from "../governor/output-text.ts";
 import type { CallResult } from "../model/event.ts";
@@ -53,7 +53,7 @@ function usualResult({ sessionUpdate, rawOutput, _meta }: JsonObject, shown: str
 /** A log may lack the handshake that names its agent, so every agent's forms are tried. */
 export function resultOf(update: JsonObject): CallResult {
   const shown = withoutFence(shownText(update));
-  const own = DIALECTS.map((dialect) => dialect.readResult?.(update, shown)).find(Boolean);
+  const own = AGENTS.map((dialect) => dialect.readResult?.(update, shown)).find(Boolean);
   const result = own?.output === undefined ? { ...usualResult(update, shown), ...own } : { ...own, output: own.output };
   const structured = structuredLines(update.rawOutput);
   return structured.length > 0

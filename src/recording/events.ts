@@ -12,7 +12,7 @@ import {
 import { createOpenRequests, type OpenRequests } from "../acp/pairing.ts";
 import { type Option, optionsOf, readAnswer, toolCallOf } from "../acp/permission.ts";
 import { readHookInput } from "../agents/hook-call.ts";
-import { integrationOf } from "../agents/integrations.ts";
+import { findAgent } from "../agents/registry.ts";
 import { decodeText } from "../base/bytes.ts";
 import { describeError } from "../base/errors.ts";
 import { asArray, asNumber, asObject, asString, cutToDepth } from "../base/json.ts";
@@ -51,7 +51,7 @@ export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }:
 
   function askedByHook({ id, agent, raw }: HookReport): Happening[] {
     try {
-      const hook = integrationOf(agent)?.hook;
+      const hook = findAgent(agent)?.hook;
       const { waiting } = hook ? readHookInput(hook, decodeText(raw)) : {};
       if (!waiting) return [];
       const { sessionId, toolCallId, toolCall, call } = waiting;

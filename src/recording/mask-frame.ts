@@ -1,6 +1,6 @@
 // Masks the strings of a frame in place, so that every other byte stays as its sender wrote it.
 
-import { DIALECTS } from "../agents/dialects.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { type ByteString, decodeText, encodeText } from "../base/bytes.ts";
 import { asString, tryParseJson } from "../base/json.ts";
 import { scanTokens } from "../base/json-text.ts";
@@ -65,7 +65,7 @@ function maskBase64(data: string, masker: Masker): string {
 /** Some agents say in a call's text what it did, or what its arguments are, and a rule sees that much of it. */
 function maskCallText(text: string, traits: Traits, masker: Masker): string {
   if (text.startsWith("{") && !traits.isResult()) return masker.text(text);
-  const note = DIALECTS.map(({ callsOnly }) => callsOnly?.text?.(text)).find(Boolean);
+  const note = AGENTS.map(({ callsOnly }) => callsOnly?.text?.(text)).find(Boolean);
   return note ? masker.text(note) + masker.output(text.slice(note.length)) : masker.output(text);
 }
 

@@ -2,8 +2,9 @@ import { statSync } from "node:fs";
 import { InputError } from "../base/errors.ts";
 import { count } from "../base/text.ts";
 import { readBlocks } from "../base/text-file.ts";
+import { toHeader, toRecord } from "./decode-record.ts";
 import { decodeBody, decodePlainFrame, ENVELOPE_BYTES, MARK } from "./envelope.ts";
-import { FORMAT_NAME, FORMAT_VERSION, type Header, type SessionRecord, toHeader, toRecord } from "./records.ts";
+import { FORMAT_NAME, FORMAT_VERSION, type Header, type SessionRecord } from "./records.ts";
 import { createScanner, type Scanner, type Stretch } from "./scanner.ts";
 
 /** Something missing from a recording. A `cut` tail is normal, since editors kill their agents, and so are `skipped`

@@ -1,9 +1,10 @@
 // A tool call without the files' contents and the output. Whatever is read into its operations stays, such as an MCP
 // call's arguments. The rest leaves a mark, so that a replay can tell where a rule might have matched it.
+
 import { textContent } from "../acp/messages.ts";
+import type { Hook } from "../agents/agent.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { DIALECTS, readCall } from "../agents/dialects.ts";
-import type { Hook } from "../agents/integration.ts";
+import { AGENTS, readCall } from "../agents/registry.ts";
 import { InputError } from "../base/errors.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, MAX_JSON_DEPTH } from "../base/json.ts";
 import { words } from "../base/text.ts";
@@ -16,7 +17,7 @@ const CONTENT_KEY =
 const PATCH_KEY = /^(command|patchText)$/;
 const HOOK_FIELDS = words(`hook_event_name session_id cwd tool_name tool_input tool_use_id mcp_context mcp_server
   hook input output directory rootSessionID`);
-const AGENT_RULES = DIALECTS.flatMap(({ callsOnly }) => callsOnly ?? []);
+const AGENT_RULES = AGENTS.flatMap(({ callsOnly }) => callsOnly ?? []);
 /** Where two would do, the last is the one that stays. */
 const STRIPPED_FIELDS = ["content", "_meta", "title", "rawInput"] as const;
 

@@ -1,22 +1,30 @@
 // The calls in an audit log. An entry keeps less of a call than a recording does, and what it lost is never allowed.
 
+import { planCall } from "../agents/planning.ts";
+import { findAgent } from "../agents/registry.ts";
 import { asObject, asString, isOneOf, type JsonObject, lookUp, tryParseJson } from "../base/json.ts";
 import { headOf } from "../base/json-rows.ts";
+import { shorten } from "../base/text.ts";
 import { withOperations } from "../calls/tools.ts";
 import { callFromSubject } from "../calls/written.ts";
 import { queryAudit } from "../decision/audit-query.ts";
 import { isQuestionKey } from "../governor/hook-question.ts";
 import { type Call, describeCall } from "../model/call.ts";
 import { CATEGORY_OF_KIND, categoryNamed, effectOf } from "../model/categories.ts";
-import type { DecisionRecord } from "../model/decision.ts";
+import type { Arrival, DecisionRecord } from "../model/decision.ts";
+import { isHook } from "../model/decision.ts";
 import type { PastCall } from "../model/past-call.ts";
 import { flavourOf, NEUTRAL_PLACE } from "../model/place.ts";
-import { planCall } from "../plan/plan.ts";
+import { CALL, DECISION, readStored, upgradeDecision } from "../model/stored.ts";
+import { VERDICTS } from "../model/verdict.ts";
 import { judge } from "../policy/judge.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
-import { toCall } from "../recording/event-record.ts";
+import { policyOfRules } from "../policy/rules.ts";
 import { homeNamedIn } from "../recording/import/home.ts";
-import { toDecisionRecord } from "../recording/records.ts";
+import { compareWithRecord } from "./changes.ts";
+import type { Topic } from "./overview.ts";
+import type { ReplayedCall } from "./results.ts";
+import { noteRecorded, noteReplayed, requestRow } from "./rows.ts";
 
 const ALLOW_ALL: Rule = { key: "*", pattern: "*", verdict: "allow", file: "", line: 0 };
 const MOST_UNNAMED = 1000;
@@ -63,15 +71,27 @@ function placed(call: Call, entry: JsonObject): Pick<PastCall, "call" | "place">
  */
 function createCauseCheck(): (record: DecisionRecord, past: Pick<PastCall, "call" | "place">) => boolean {
   const probes = new Map<string, Policy>();
-  return ({ verdict, rule, reason, policyHash }, { call, place }) => {
-    if (verdict === "allow" || verdict === undefined || policyHash === undefined) return true;
-    if (rule ? rule.pattern === "*" : /no rule matches|^no opinion|^the person /.test(reason)) return true;
+  return ({ verdict, rule, doubted, policyHash }, { call, place }) => {
+    if (verdict === "allow" || verdict === "pass" || verdict === undefined || policyHash === undefined) return true;
+    if (rule ? rule.pattern === "*" : !doubted) return true;
     const key = JSON.stringify([rule?.category, rule?.pattern]);
     const cause: Rule[] = rule ? [{ ...ALLOW_ALL, key: rule.category, pattern: rule.pattern, verdict: "deny" }] : [];
-    const probe = probes.get(key) ?? { layers: [{ file: "", warnings: [], rules: [ALLOW_ALL, ...cause] }] };
+    const probe = probes.get(key) ?? policyOfRules([ALLOW_ALL, ...cause]);
     probes.set(key, probe);
     return judge(probe, planCall(call, { ...place, flavour: flavourOf(place.workspace) })).verdict !== "allow";
   };
+}
+
+function arrivalInOldLog({ requestId, by, leftToAgent }: DecisionRecord, agent = ""): Arrival {
+  const canAsk = by === "person" || findAgent(agent)?.hook?.canAsk({}, {}) !== false;
+  if (requestId === '"hook"') return canAsk ? "hook" : "hook that cannot ask";
+  if (isQuestionKey(requestId)) return "hook";
+  return leftToAgent ? "forced request" : "request";
+}
+
+export function decisionIn(entry: JsonObject): DecisionRecord | undefined {
+  const record = entry.event === "decision" ? readStored(DECISION, entry) : undefined;
+  return record && upgradeDecision(record);
 }
 
 function answered(
@@ -79,21 +99,22 @@ function answered(
   record: DecisionRecord,
   keepsCause: ReturnType<typeof createCauseCheck>,
 ): PastCall {
-  const { sessionId, toolCallId, requestId, title, kind, category, subject, answer, by, shadow, reason } = record;
-  const kept = placed(toCall(entry.call) ?? { ...callFromLabels(category, subject, title), kind }, entry);
-  const isByHook = requestId === '"hook"' || isQuestionKey(requestId);
-  const why = `the log lacks what decided this call then (${reason})`;
+  const { sessionId, toolCallId, title, kind, category, subject, answer, by, shadow, leftToAgent, reason } = record;
+  const kept = placed(readStored(CALL, entry.call) ?? { ...callFromLabels(category, subject, title), kind }, entry);
+  const arrival = record.arrival ?? arrivalInOldLog(record, asString(entry.agent));
+  const hasCause = keepsCause(record, kept);
   // Where there was no policy, the log has the gateway's verdict in its place.
   const verdict = record.gateway && record.policyHash === undefined ? undefined : record.verdict;
   return {
     sessionId,
     toolCallId,
-    agent: isByHook ? asString(entry.agent) : undefined,
+    agent: isHook(arrival) ? asString(entry.agent) : undefined,
     place: kept.place,
     cut: cutOf(entry),
-    call: keepsCause(record, kept) ? kept.call : doubting(kept.call, why),
-    ending: { type: "answered", answer, by, verdict, shadow },
-    isUnprompted: isByHook || reason.startsWith("no opinion"),
+    call: hasCause ? kept.call : doubting(kept.call, `the log lacks what decided this call then (${reason})`),
+    stoppedOnDisk: hasCause ? undefined : record.rule,
+    ending: { type: "answered", answer, by, verdict, shadow, leftToAgent },
+    arrival,
   };
 }
 
@@ -104,7 +125,8 @@ function ran(entry: JsonObject): PastCall {
   const subject = asString(entry.subject);
   const category = lookUp(CATEGORY_OF_KIND, kind);
   const identity = { sessionId: asString(entry.sessionId) ?? "", toolCallId: asString(entry.toolCallId) ?? "" };
-  const call = toCall(entry.call) ?? (category && subject ? callFromLabels(category, subject, title) : undefined);
+  const call =
+    readStored(CALL, entry.call) ?? (category && subject ? callFromLabels(category, subject, title) : undefined);
   const unnamed: Call = { kind, title, input: {}, operations: [] };
   return {
     ...identity,
@@ -126,7 +148,7 @@ export function* auditedCalls(file: string, since: number, skipped: Skipped): Ge
   // An agent may name a command only once it has run, in a second entry.
   const unnamed = new Map<string, PastCall>();
   for (const entry of queryAudit(file, Number.isFinite(since) ? { since } : {}, skipped.lines)) {
-    const record = entry.event === "decision" ? toDecisionRecord(entry) : undefined;
+    const record = decisionIn(entry);
     if (record) yield answered(entry, record, keepsCause);
     else if (entry.event === "decision" || !isOneOf(KNOWN_EVENTS, entry.event)) skipped.entries++;
     if (!isOneOf(["unasked", "unasked-command"], entry.event) || entry.refused) continue;
@@ -144,4 +166,24 @@ export function* auditedCalls(file: string, since: number, skipped: Skipped): Ge
     else yield past;
   }
   yield* unnamed.values();
+}
+
+/** An entry as a replay under the policy of its time would give it. */
+export function rowAsLogged(entry: JsonObject): ReplayedCall<Topic[]> | undefined {
+  const record = decisionIn(entry);
+  if (!record) return undefined;
+  const { category, subject } = record;
+  const verdict = isOneOf(VERDICTS, entry.combined) ? entry.combined : record.verdict;
+  const digest = [
+    {
+      name: shorten(category === "bash" ? subject : `${category} ${subject}`, 100),
+      category,
+      obstacle: "`acp-fx policy suggest` works it out from the policy",
+    },
+  ];
+  const row = requestRow("", record, { ...record, verdict, digest }, 0);
+  noteRecorded(row, { ...record, verdict });
+  noteReplayed(row, record);
+  compareWithRecord(row, true);
+  return row;
 }

@@ -1,7 +1,8 @@
 import type { Outcome } from "../model/decision.ts";
 import type { Answerer } from "../model/past-call.ts";
-import { isStricter, type Verdict } from "../model/verdict.ts";
-import type { ReplayDecision } from "./results.ts";
+import type { Rank } from "../model/verdict.ts";
+import { RANK, type Verdict } from "../model/verdict.ts";
+import type { ReplayDecision, ReplayedCall } from "./results.ts";
 
 export const FAIL_ON = ["loosened", "tightened", "changed", "undenied"] as const;
 export type FailOn = (typeof FAIL_ON)[number];
@@ -12,11 +13,9 @@ export interface Change {
   undenied?: true;
 }
 
-export function changeBetween(before: Verdict, now: Verdict): Change {
+export function changeBetween(before: Rank, now: Rank): Change {
   if (before === now) return {};
-  return isStricter(now, before)
-    ? { change: "tightened" }
-    : { change: "loosened", undenied: before === "deny" || undefined };
+  return now > before ? { change: "tightened" } : { change: "loosened", undenied: before === RANK.deny || undefined };
 }
 
 /** Against an answer, `ask` is no change: the person would be asked again. */
@@ -26,17 +25,26 @@ export function changeSince(
   recordedVerdict: Verdict | undefined,
   now: Verdict,
 ): Change {
-  if (recordedVerdict) return changeBetween(recordedVerdict, now);
+  if (recordedVerdict) return changeBetween(RANK[recordedVerdict], RANK[now]);
   if (now === "ask" || by === "outage" || (recorded !== "allowed" && recorded !== "rejected")) return {};
-  return changeBetween(recorded === "allowed" ? "allow" : "deny", now);
+  // Left to the agent, the person is asked again if they were then.
+  return now === "pass" ? {} : changeBetween(recorded === "allowed" ? RANK.allow : RANK.deny, RANK[now]);
 }
 
+/** In shadow, the person allowed what the policy denies, or rejected what it allows. */
+export const isOverruled = ({
+  recorded,
+  verdict,
+  shadow,
+}: Pick<ReplayDecision, "recorded" | "verdict" | "shadow">): boolean =>
+  shadow === true && (recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow");
+
 /** Notes on a decision how it goes against the record. A verdict of the time can be compared only with a policy's. */
-export function compareWithRecord(decision: ReplayDecision, hasPolicy: boolean): void {
-  const { recorded, by, recordedVerdict, verdict, shadow } = decision;
-  Object.assign(decision, changeSince(recorded, by, hasPolicy ? recordedVerdict : undefined, verdict));
-  const isOpposed = recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow";
-  if (shadow && isOpposed) decision.differs = true;
+export function compareWithRecord({ decision, wasLeftToAgent }: ReplayedCall, hasPolicy: boolean): void {
+  const { recorded, by, recordedVerdict, verdict, replayed, dependsOnDisk } = decision;
+  const isSame = (wasLeftToAgent && replayed.leftToAgent) || (dependsOnDisk && verdict === "ask");
+  if (!isSame) Object.assign(decision, changeSince(recorded, by, hasPolicy ? recordedVerdict : undefined, verdict));
+  if (isOverruled(decision)) decision.differs = true;
 }
 
 export function fails(failOn: FailOn, { change, undenied }: Change): boolean {

@@ -4,7 +4,7 @@ import type { Content, Moment, SessionEvent } from "../model/event.ts";
 import { createCallFollower } from "./conversation/calls.ts";
 import type { Item, TextItem } from "./conversation/items.ts";
 import { createSessions, type Sessions } from "./conversation/sessions.ts";
-import type { Replay } from "./replay.ts";
+import type { Replay } from "./results.ts";
 
 const textOf = (content: Content): string => ("text" in content ? content.text : `[${content.attachment}]`);
 

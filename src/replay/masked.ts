@@ -1,13 +1,16 @@
 // What masking and `--calls-only` leave in a value's place is a hole, and a verdict must not rest on one in silence.
+
 import type { Verdict } from "../model/verdict.ts";
+import { verdictOf } from "../model/verdict.ts";
 import { PLAIN_STAR } from "../pattern/alphabet.ts";
 import { type Budget, OutOfBudget } from "../pattern/budget.ts";
 import { compile } from "../pattern/pattern.ts";
 import type { PlannedPart } from "../plan/call-check.ts";
-import type { Check, Lookup, WorstCase } from "../plan/check.ts";
+import type { Lookup, WorstCase } from "../plan/check.ts";
+import { leavesOf } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Tables } from "../policy/evaluate.ts";
 import { judge } from "../policy/judge.ts";
+import { NO_OBJECTION } from "../policy/rows.ts";
 import { citeRule, isExplicit, type Policy, type Rule, rulesOf } from "../policy/rules.ts";
 import { lookUpRow, type Row, rowsDeciding, type Table } from "../policy/table.ts";
 import { compileTables } from "../policy/tables.ts";
@@ -24,35 +27,16 @@ const holdsHole = (text: string): boolean => text.search(HOLE) !== -1;
 
 const textsOf = (leaf: Lookup | WorstCase): readonly string[] => (leaf.type === "lookup" ? [leaf.text] : leaf.texts());
 
-function leavesWithHoles(check: Check, tables: Tables): (Lookup | WorstCase)[] {
-  const within = (checks: Check[]): (Lookup | WorstCase)[] => checks.flatMap((one) => leavesWithHoles(one, tables));
-  switch (check.type) {
-    case "doubt":
-      return [];
-    case "lookup":
-    case "worstCase":
-      return mayMatter(tables(check.table)) && textsOf(check).some(holdsHole) ? [check] : [];
-    case "lazy":
-      return mayMatter(tables(check.table)) ? within(check.checks()) : [];
-    case "atMostAsk":
-      return within([check.check]);
-    case "liftAsk":
-      return within([check.check, check.by]);
-    default:
-      return within(check.checks);
-  }
-}
-
 const mayMatter = ({ lists }: Table): boolean => lists.some(({ rows }) => rows.some(({ rule }) => rule));
 
 type Differ = (a: Verdict, b: Verdict) => boolean;
 
 /** The rule behind another verdict than the present one, for some filling of the holes. */
 function ruleBehindHoles(leaf: Lookup | WorstCase, table: Table, differ: Differ, budget: Budget): Rule | undefined {
-  const now: Omit<Row, "pattern"> = leaf.type === "lookup" ? lookUpRow(table, leaf.text) : { verdict: "allow" };
+  const now: Omit<Row, "pattern"> = leaf.type === "lookup" ? lookUpRow(table, leaf.text) : NO_OBJECTION;
   let candidate: Row | undefined;
   const differs = (row: Row): boolean => {
-    if (!differ(row.verdict, now.verdict) || !(row.rule ?? now.rule)) return false;
+    if (!differ(verdictOf(row.rank), verdictOf(now.rank)) || !(row.rule ?? now.rule)) return false;
     candidate = row;
     return true;
   };
@@ -80,7 +64,8 @@ export function ruleHiddenByMask(policy: Policy, plan: Plan, differ: Differ = (a
   if (!planHoldsHole(plan)) return undefined;
   const tables = compileTables(policy, plan.context);
   const budget = { steps: STEPS };
-  for (const leaf of new Set(plan.parts.flatMap(({ check }) => leavesWithHoles(check, tables)))) {
+  const leaves = new Set(plan.parts.flatMap(({ check }) => leavesOf(check, (table) => mayMatter(tables(table)))));
+  for (const leaf of [...leaves].filter((one) => textsOf(one).some(holdsHole))) {
     const rule = ruleBehindHoles(leaf, tables(leaf.table), differ, budget);
     if (rule) return rule;
   }

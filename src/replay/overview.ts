@@ -4,7 +4,7 @@ import { shorten } from "../base/text.ts";
 import { outcomeOf } from "../model/decision.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import { holdsPlaceholder } from "../secrets/names.ts";
-import type { Replay, ReplayDecision, ReplayedCall } from "./results.ts";
+import type { Replay, ReplayDecision, ReplayedCall, Run } from "./results.ts";
 
 type Counts = Record<Verdict, number>;
 
@@ -77,12 +77,14 @@ export interface Totals {
   ranDenied: { asked: number; unasked: number };
   wouldPrompt: { asked: number; unasked: number };
   dependOnMasked: number;
+  dependOnDisk: number;
   refusals: number;
 }
 
 export interface Tally {
   totals: Totals;
   add(replay: Replay<Topic[]>): void;
+  addRequest(call: ReplayedCall<Topic[]>): void;
   overview(): Overview;
 }
 
@@ -143,7 +145,7 @@ export function createTally(): Tally {
   const totals: Totals = {
     files: 0,
     requests: 0,
-    verdicts: { allow: 0, ask: 0, deny: 0 },
+    verdicts: { allow: 0, pass: 0, ask: 0, deny: 0 },
     prompts: { recorded: 0, replayed: 0 },
     loosened: 0,
     tightened: 0,
@@ -154,10 +156,11 @@ export function createTally(): Tally {
     outages: 0,
     unasked: 0,
     approvalUnknown: 0,
-    unaskedVerdicts: { allow: 0, ask: 0, deny: 0 },
+    unaskedVerdicts: { allow: 0, pass: 0, ask: 0, deny: 0 },
     ranDenied: { asked: 0, unasked: 0 },
     wouldPrompt: { asked: 0, unasked: 0 },
     dependOnMasked: 0,
+    dependOnDisk: 0,
     refusals: 0,
   };
   const denials = new Map<string, DenialGroup>();
@@ -206,19 +209,23 @@ export function createTally(): Tally {
     totals.requests++;
     totals.verdicts[verdict]++;
     if (by === "person") totals.prompts.recorded++;
-    if (replayed.by === "person") totals.prompts.replayed++;
+    // A pass leaves the agent's own prompt where it was, and adds none.
+    const prompts = replayed.by === "person" && verdict !== "pass";
+    if (prompts) totals.prompts.replayed++;
     if (gateway === "outage") totals.outages++;
-    const lacksPerson = verdict === "ask" && replayed.by !== "person" && outcomeOf(replayed.answer) !== "allowed";
+    const lacksPerson =
+      (verdict === "ask" || verdict === "pass") && replayed.by !== "person" && outcomeOf(replayed.answer) !== "allowed";
     if (lacksPerson) totals.unattended.rejected++;
     if (lacksPerson && recorded === "allowed") totals.unattended.ranThen++;
-    if (lacksPerson || replayed.by === "person") addPrompt("asked", topics, by === "person" && recorded === "rejected");
+    if (lacksPerson || prompts) addPrompt("asked", topics, by === "person" && recorded === "rejected");
+    if (decision.dependsOnDisk) totals.dependOnDisk++;
     if (decision.dependsOnMasked) totals.dependOnMasked++;
     if (verdict === "deny" && recorded === "allowed") totals.ranDenied.asked++;
     if (verdict === "deny") addDenial(decision.rule, decision.category, decision.subject, recorded === "allowed");
     if (decision.change || decision.differs) addDisagreement(decision);
   }
 
-  function addUnasked(call: Replay<Topic[]>["unasked"][number]): void {
+  function addUnasked(call: Run<Topic[]>): void {
     const { approval, verdict, rule, category, kind, subject, title, dependsOnMasked, digest: topics } = call;
     totals.unasked++;
     if (approval) totals.approvalUnknown++;
@@ -232,6 +239,7 @@ export function createTally(): Tally {
 
   return {
     totals,
+    addRequest,
     add(replay) {
       if (!replay.continues) totals.files++;
       totals.refusals += replay.refusals.length;

@@ -1,76 +1,26 @@
 // Sets what was answered in a session beside what a policy says now.
 
-import { dialectNamed, dialectOf } from "../agents/dialects.ts";
+import { dialectOf, findAgent } from "../agents/registry.ts";
 import { setBounded } from "../base/bounded.ts";
 import { InputError } from "../base/errors.ts";
-import { type Answer, type Decider, outcomeOf } from "../model/decision.ts";
-import { describePlan } from "../plan/plan.ts";
-import { referTo } from "../policy/rules.ts";
+import type { Answered } from "../model/past-call.ts";
 import { createJournal } from "../recording/journal.ts";
 import { createRecordMasker } from "../recording/mask-records.ts";
 import type { Problem, Recording } from "../recording/reader.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
 import { compareWithRecord } from "./changes.ts";
 import type { ReplayEvent } from "./events.ts";
-import { ruleHiddenByMask, warnOfHiddenRefusal } from "./masked.ts";
+import { warnOfHiddenRefusal } from "./masked.ts";
 import { createPastJudge } from "./past.ts";
 import { playRecording } from "./play.ts";
-import {
-  emptyReplay,
-  type Replay,
-  type ReplayDecision,
-  type ReplayedCall,
-  type ReplayOptions,
-  type UnaskedCall,
-} from "./results.ts";
-
-export type { Replay, ReplayDecision, ReplayedCall, ReplayOptions, UnaskedCall };
+import type { Run } from "./results.ts";
+import { emptyReplay, type Replay, type ReplayedCall, type ReplayOptions } from "./results.ts";
+import { assess, noteRecorded, noteReplayed, requestRow, runFields } from "./rows.ts";
 
 export const NO_FRAMES =
   "--gateway needs the requests of a live recording. Replay transcripts and audit logs without it.";
 
 const REMEMBERED_ANSWERS = 1000;
-
-function startCall<Digest>(
-  { identity, plan, judgement, at }: Extract<ReplayEvent, { type: "judged" }>,
-  recording: string,
-  { policy, keepCalls, digest }: ReplayOptions<Digest>,
-): ReplayedCall<Digest> {
-  const hidden = policy && ruleHiddenByMask(policy, plan);
-  const decision: ReplayDecision = {
-    recording,
-    ...identity,
-    ...describePlan(plan),
-    recorded: "unanswered",
-    by: "person",
-    verdict: judgement?.verdict ?? "ask",
-    rule: judgement?.rule ? referTo(judgement.rule) : null,
-    reason: judgement?.reason ?? "",
-    replayed: { answer: "unanswered", by: "person" },
-    dependsOnMasked: hidden && referTo(hidden),
-  };
-  const call = {
-    decision,
-    at,
-    recordedAnswer: "unanswered" as const,
-    digest: digest?.({ plan, judgement, wasAsked: true }),
-  };
-  return keepCalls ? { ...call, plan, judgement } : call;
-}
-
-/** What comes of knowing what a call that ran unasked was. */
-function inHindsight<Digest>(
-  { plan, judgement }: Extract<ReplayEvent, { type: "planned" }>,
-  { policy, digest }: ReplayOptions<Digest>,
-): Partial<Replay<Digest>["unasked"][number]> {
-  const hidden = policy && ruleHiddenByMask(policy, plan);
-  return {
-    ...describePlan(plan),
-    reason: judgement?.reason,
-    dependsOnMasked: hidden && referTo(hidden),
-    digest: digest?.({ plan, judgement, wasAsked: false }),
-  };
-}
 
 /** In place, so that a long replay is never held twice. */
 function maskResults({ calls, unasked, refusals }: Replay, masker: Masker): void {
@@ -86,18 +36,17 @@ export function createReplayBuilder<Digest>(
 ): { add(event: ReplayEvent): void; finish(): Replay<Digest> } {
   const replay = emptyReplay<Digest>(file, dialectOf(undefined), problems);
   const judgePast = createPastJudge(options);
-  let latestRun: Replay<Digest>["unasked"][number] | undefined;
+  let latestRun: Run<Digest> | undefined;
   const open = new Map<string, ReplayedCall>();
   // A request's decisions may follow its answer.
   const answered = new Map<string, ReplayedCall>();
   const requestOf = (id: string): ReplayedCall | undefined => open.get(id) ?? answered.get(id);
 
-  function noteAnswer(requestId: string, call: ReplayedCall, answer: Answer, by: Decider): void {
+  function noteAnswer(requestId: string, call: ReplayedCall, given: Answered): void {
     open.delete(requestId);
     answered.delete(requestId);
     setBounded(answered, requestId, call, REMEMBERED_ANSWERS);
-    call.recordedAnswer = answer;
-    Object.assign(call.decision, { recorded: outcomeOf(answer), by });
+    noteRecorded(call, given);
   }
 
   function add(event: ReplayEvent): void {
@@ -106,7 +55,7 @@ export function createReplayBuilder<Digest>(
         replay.dialect = event.dialect;
         break;
       case "judged": {
-        const call = startCall(event, file, options);
+        const call = requestRow(file, event.identity, assess({ ...event, wasAsked: true }, options), event.at);
         replay.calls.push(call);
         open.set(event.requestId, call);
         break;
@@ -116,27 +65,21 @@ export function createReplayBuilder<Digest>(
         break;
       case "answered": {
         const call = open.get(event.requestId);
-        if (call) noteAnswer(event.requestId, call, event.answer, event.by);
+        if (call) noteAnswer(event.requestId, call, event);
         break;
       }
       case "decided": {
-        const { requestId, toolCallId, answer, by, verdict, shadow } = event.record;
+        const { requestId, toolCallId } = event.record;
         const call = requestOf(requestId);
-        if (call?.decision.toolCallId !== toolCallId) break;
-        noteAnswer(requestId, call, answer, by);
-        Object.assign(call.decision, { recordedVerdict: verdict, shadow });
+        if (call?.decision.toolCallId === toolCallId) noteAnswer(requestId, call, event.record);
         break;
       }
       case "replayed": {
-        const { requestId, answer, by, gateway, reason } = event.record;
-        const decision = requestOf(requestId)?.decision;
-        if (!decision) break;
-        Object.assign(decision, { replayed: { answer, by }, gateway });
-        // acp-fx had no opinion, or the reviewer allowed it, and the reason says why nobody was asked.
-        if ((by === "policy" || by === "reviewer") && answer === "allow_once" && decision.verdict === "ask")
-          decision.reason = reason;
-        if (!options.policy && gateway)
-          Object.assign(decision, { verdict: gateway === "outage" ? "ask" : gateway, reason });
+        const { requestId, gateway, reason } = event.record;
+        const call = requestOf(requestId);
+        if (call) noteReplayed(call, event.record);
+        if (call && !options.policy && gateway)
+          Object.assign(call.decision, { verdict: gateway === "outage" ? "ask" : gateway, reason });
         break;
       }
       case "ran": {
@@ -151,11 +94,18 @@ export function createReplayBuilder<Digest>(
         break;
       }
       case "planned":
-        if (latestRun) Object.assign(latestRun, inHindsight(event, options));
+        if (latestRun) {
+          const known = runFields(assess({ ...event, wasAsked: false }, options));
+          Object.assign(latestRun, known, {
+            subject: latestRun.subject ?? known.subject,
+            verdict: latestRun.verdict,
+            rule: latestRun.rule,
+          });
+        }
         break;
       case "past":
         if (options.gateway) throw new InputError(`${file}: ${NO_FRAMES}`);
-        replay.dialect = dialectNamed(event.past.agent ?? "") ?? replay.dialect;
+        replay.dialect = findAgent(event.past.agent ?? "") ?? replay.dialect;
         judgePast(event.past, replay, event.at);
         break;
       case "refused":
@@ -164,7 +114,7 @@ export function createReplayBuilder<Digest>(
   }
 
   function finish(): Replay<Digest> {
-    for (const { decision } of replay.calls) compareWithRecord(decision, options.policy !== undefined);
+    for (const call of replay.calls) compareWithRecord(call, options.policy !== undefined);
     return replay;
   }
 

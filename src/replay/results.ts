@@ -2,7 +2,7 @@
 
 import type { Dialect } from "../agents/dialect.ts";
 import type { Gateway } from "../decision/gateway/gateway.ts";
-import type { Answer, Decider, Outcome } from "../model/decision.ts";
+import type { Answer, DecisionRecord, Outcome } from "../model/decision.ts";
 import type { Answerer } from "../model/past-call.ts";
 import type { LateVerdict, RuleReference, Verdict } from "../model/verdict.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -33,9 +33,11 @@ export interface ReplayDecision extends Change {
   reason: string;
   gateway?: Verdict | "outage";
   /** How it would be answered now. Where that is up to the person, their recorded answer stands in. */
-  replayed: { answer: Answer; by: Decider };
+  replayed: Pick<DecisionRecord, "answer" | "by" | "leftToAgent">;
   /** This rule might decide otherwise if it could see a masked value. */
   dependsOnMasked?: RuleReference;
+  /** This rule stopped the call for something on the disk, of which there is no record. It is still in the policy. */
+  dependsOnDisk?: RuleReference;
 }
 
 export interface UnaskedCall extends LateVerdict {
@@ -51,11 +53,23 @@ export interface UnaskedCall extends LateVerdict {
   dependsOnMasked?: RuleReference;
 }
 
+export type Run<Digest = unknown> = UnaskedCall & { at: number; digest?: Digest };
+
+export type Assessment<Digest> = Pick<ReplayDecision, "category" | "subject"> &
+  Pick<UnaskedCall, "verdict" | "rule" | "reason" | "dependsOnMasked"> &
+  Pick<ReplayedCall<Digest>, "isPlain" | "digest" | "plan" | "judgement">;
+
+/** An answer that needs no person. */
+export type Settled = Pick<DecisionRecord, "answer" | "by" | "leftToAgent" | "gateway" | "reason">;
+
 export interface ReplayedCall<Digest = unknown> {
   decision: ReplayDecision;
   /** The number of the request's record, counting from 0. */
   at: number;
   recordedAnswer: Answer;
+  wasLeftToAgent?: boolean;
+  /** The rule says all that the reason does. */
+  isPlain?: boolean;
   /** Kept only on request, since it holds the call's whole input. It is never masked. */
   plan?: Plan;
   judgement?: Judgement;
@@ -70,7 +84,7 @@ export interface Replay<Digest = unknown> {
   /** It holds more calls of the same file as the replay before it. */
   continues?: boolean;
   calls: ReplayedCall<Digest>[];
-  unasked: (UnaskedCall & { at: number; digest?: Digest })[];
+  unasked: Run<Digest>[];
   /** `fs/*` and `terminal/create` requests that this policy would refuse. */
   refusals: { recording: string; method: string; subject: string; reason: string }[];
   problems: Problem[];
@@ -81,8 +95,6 @@ export interface PlannedCall {
   /** By the replay's policy, if it has one. */
   judgement?: Judgement;
   wasAsked: boolean | "unknown";
-  /** Set where the call has the names that this agent gives a hook. */
-  agent?: string;
 }
 
 export interface ReplayOptions<Digest = unknown> {

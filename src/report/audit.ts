@@ -1,9 +1,7 @@
 import type { JsonObject } from "../base/json.ts";
 import { count, printable, shorten } from "../base/text.ts";
 import type { AuditSummary } from "../decision/audit-query.ts";
-import type { TopCall, TopCalls } from "../decision/audit-top.ts";
-import { nameRule } from "../policy/rules.ts";
-import { type Cell, callText, dimCell, paintVerdict, style, table, verdictCell } from "./terminal.ts";
+import { paintVerdict, style } from "./terminal.ts";
 
 const text = (value: unknown): string => printable(typeof value === "string" ? value : "");
 
@@ -54,30 +52,4 @@ export function auditSummaryText({ decisions, verdicts, by, events }: AuditSumma
     list(others) && `Other events: ${list(others)}.`,
   ];
   return `${sentences.filter(Boolean).join(" ")}\n`;
-}
-
-const LISTED_CALLS = 15;
-
-function topSection(title: string, calls: TopCall[], heads: string[], cells: (call: TopCall) => Cell[]): string {
-  if (calls.length === 0) return `${style.bold(title)}: none.\n\n`;
-  const rows = calls.slice(0, LISTED_CALLS).map((call) => {
-    const rule = call.rule ? nameRule({ key: call.rule.category, pattern: call.rule.pattern }) : "no rule";
-    return [String(call.count), ...cells(call), String(call.people), callText(call, 70), dimCell(rule)];
-  });
-  const lines = table([["times", ...heads, "people", "call", "rule"].map(dimCell), ...rows], "  ");
-  if (calls.length > rows.length) lines.push(`  and ${calls.length - rows.length} more, which --format json lists`);
-  return `${style.bold(title)}\n${lines.join("\n")}\n\n`;
-}
-
-export function topCallsText({ asks, overruled }: TopCalls): string {
-  return (
-    topSection("Calls that ask most", asks, ["allowed", "rejected"], (call) => [
-      `${call.allowed}`,
-      `${call.rejected}`,
-    ]) +
-    topSection("Verdicts that people overruled", overruled, ["verdict", "the person"], (call) => [
-      verdictCell(call.verdict),
-      call.allowed > 0 ? "allowed it" : "rejected it",
-    ])
-  );
 }

@@ -1,16 +1,30 @@
 import { basename } from "node:path";
+import { groupBy } from "../base/group.ts";
 import { count, printable } from "../base/text.ts";
+import type { Verdict } from "../model/verdict.ts";
 import type { PolicyDiff, Witness } from "../proof/diff.ts";
 import type { Difference } from "../proof/difference.ts";
 import type { RecordedChange, RecordedDiff } from "../proof/recorded.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { callText, paintVerdict, paragraphs, style } from "./terminal.ts";
 
-function circumstances({ kind, title, tool, workspace, home, roots }: Witness): string {
-  const given = Object.entries({ kind, title, tool, workspace, home, roots }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return given.length > 0 ? ` (with ${given.map(([name, value]) => `${name} ${value}`).join(", ")})` : "";
+function circumstances(witness: Witness): string {
+  const { kind, title, tool, workspace, home, roots } = witness;
+  const given = [
+    Object.entries({ kind, title, tool, workspace, home, roots }).flatMap(([name, value]) =>
+      value === undefined ? [] : `${name} ${value}`,
+    ),
+    witness.isRespelt ? "the name as a hook respells it" : [],
+    witness.isBookkeeping ? "a tool that only keeps the agent's books" : [],
+    witness.needsLaterFile ? "a later file that allows it" : [],
+  ].flat();
+  return given.length > 0 ? ` (with ${given.join(", ")})` : "";
+}
+
+/** The verdicts say it best, unless both ask or one is a pass. */
+function stepText({ old, new: now, step }: Difference, paint: (verdict: Verdict, isNew: boolean) => string): string {
+  const verdicts = `${paint(old, false)} → ${paint(now, true)}`;
+  return old === now ? step : old === "pass" || now === "pass" ? `${verdicts} (it ${step})` : verdicts;
 }
 
 function conclusion({ loosened, undenied, tightened }: PolicyDiff): string {
@@ -39,14 +53,8 @@ const UNASKED = "Calls that ran with no recorded request, and";
 
 /** The same change to the same call is listed once. */
 function alike(changes: RecordedChange[]): { first: RecordedChange; times: number }[] {
-  const groups = new Map<string, { first: RecordedChange; times: number }>();
-  for (const change of changes) {
-    const key = JSON.stringify([change.category, change.subject, change.old, change.new]);
-    const group = groups.get(key) ?? { first: change, times: 0 };
-    groups.set(key, group);
-    group.times++;
-  }
-  return [...groups.values()];
+  const groups = groupBy(changes, ({ category, subject, step }) => JSON.stringify([category, subject, step]));
+  return [...groups.values()].map((group) => ({ first: group[0] as RecordedChange, times: group.length }));
 }
 
 function nowDenied({ unasked }: PolicyDiff): string[] {
@@ -56,7 +64,7 @@ function nowDenied({ unasked }: PolicyDiff): string[] {
 
 export function diffText(diff: PolicyDiff, totals?: RecordedDiff["totals"]): string {
   const line = (difference: Difference, detail: string): string =>
-    `  \`${style.bold(callText(difference, 200))}\`${printable(detail)}: ${paintVerdict(difference.old)} → ${paintVerdict(difference.new)}, because ${printable(difference.because)}`;
+    `  \`${style.bold(callText(difference, 200))}\`${printable(detail)}: ${stepText(difference, (verdict) => paintVerdict(verdict))}, because ${printable(difference.because)}`;
   const examples = (witnesses: Witness[]): string[] =>
     witnesses.map((witness) => line(witness, circumstances(witness)));
   const changed = (heading: string, changes: RecordedChange[], total: number): string[] => {
@@ -89,7 +97,7 @@ export function diffText(diff: PolicyDiff, totals?: RecordedDiff["totals"]): str
 export function diffMarkdown(diff: PolicyDiff, totals?: RecordedDiff["totals"]): string {
   const cells = (difference: Difference, detail = ""): string[] => [
     code(callText(difference) + detail),
-    `${difference.old} → **${difference.new}**`,
+    stepText(difference, (verdict, isNew) => (isNew ? `**${verdict}**` : verdict)),
     code(difference.because),
   ];
   const examples = (heading: string, witnesses: Witness[]): string[] =>

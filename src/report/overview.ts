@@ -1,10 +1,11 @@
 // A replay of any length on one screen: what is denied, what prompts most, and what goes against the record.
+
 import { basename } from "node:path";
 import { count, shorten } from "../base/text.ts";
 import { VERDICTS } from "../model/verdict.ts";
 import type { Denial, Disagreement, Overview, Prompting, Totals } from "../replay/overview.ts";
 import { code, markdownTable } from "./markdown.ts";
-import { answeredText, differenceText, disagreements, ranDenied } from "./replay-sentences.ts";
+import { answeredText, differenceText, disagreements, ranDenied, verdictCounts } from "./replay-sentences.ts";
 import { callText, dimCell, paintVerdict, paragraphs, ruleText, style, table } from "./terminal.ts";
 
 interface Section {
@@ -63,27 +64,30 @@ const sectionsOf = ({ denials, asks, disagreements }: Overview): Section[] => [
 function sentences(totals: Totals, paint: (verdict: string, text: string) => string): string[] {
   const { files, requests, unasked, verdicts, unaskedVerdicts, approvalUnknown, wouldPrompt, unattended } = totals;
   const calls = requests + unasked;
-  const amounts = VERDICTS.map((verdict) => verdicts[verdict] + unaskedVerdicts[verdict]);
-  const unjudged = amounts.reduce((rest, amount) => rest - amount, calls);
-  const counts = VERDICTS.map((verdict, index) => paint(verdict, `${figure(amounts[index] ?? 0)} ${verdict}`));
+  const all = { ...verdicts };
+  for (const verdict of VERDICTS) all[verdict] += unaskedVerdicts[verdict];
+  const unjudged = VERDICTS.reduce((rest, verdict) => rest - all[verdict], calls);
   const looks = unaskedVerdicts.ask - wouldPrompt.unasked;
   const prompts = wouldPrompt.asked + wouldPrompt.unasked;
   const lines = [
-    `${count(calls, "call")} in ${count(files, "file")}: ${counts.join(", ")}${unjudged > 0 ? `, ${figure(unjudged)} with no verdict` : ""}.`,
+    `${count(calls, "call")} in ${count(files, "file")}: ${verdictCounts(all, paint)}${unjudged > 0 ? `, ${figure(unjudged)} with no verdict` : ""}.`,
     ranDenied(totals),
     `It would have ${unattended.rejected > 0 ? "needed a person" : "prompted"} for ${count(prompts, "call")}${looks > 0 ? `, and left ${count(looks, "other")} to the agent, such as looks inside the workspace` : ""}.`,
     `At the time, ${count(totals.prompts.recorded, "call")} went to a person${approvalUnknown > 0 ? `, and ${count(approvalUnknown, "call")} ran with no record of whether anyone was asked` : ""}.`,
     disagreements(totals),
     totals.refusals > 0 ? `It refuses ${count(totals.refusals, "request")} to the editor.` : "",
+    totals.dependOnDisk > 0
+      ? `${count(totals.dependOnDisk, "verdict")} depended on the disk, which the log does not hold.`
+      : "",
     totals.dependOnMasked > 0 ? `${count(totals.dependOnMasked, "verdict")} could depend on a masked value.` : "",
   ];
   return lines.filter(Boolean);
 }
 
-const moreText = (more: number): string => `And ${figure(more)} more; --summary --format json has them all.`;
+const moreText = (more: number): string => `And ${figure(more)} more; --format json has them all.`;
 
-export function overviewText(overview: Overview): string {
-  const blocks = sectionsOf(overview).map(({ heading, columns, rows, more }) => [
+function textBlocks(sections: Section[]): string[][] {
+  return sections.map(({ heading, columns, rows, more }) => [
     style.bold(heading),
     ...table(
       [
@@ -94,8 +98,15 @@ export function overviewText(overview: Overview): string {
     ),
     ...(more > 0 ? [style.dim(`  ${moreText(more)}`)] : []),
   ]);
-  return paragraphs(sentences(overview.totals, paintVerdict), ...blocks, [style.dim("--full lists every call.")]);
 }
+
+export const overviewText = (overview: Overview): string =>
+  paragraphs(sentences(overview.totals, paintVerdict), ...textBlocks(sectionsOf(overview)), [
+    style.dim("--full lists every call."),
+  ]);
+
+/** Of an audit log, by the verdicts that it holds. */
+export const topText = (overview: Overview): string => paragraphs(...textBlocks(sectionsOf(overview)));
 
 export function overviewMarkdown(overview: Overview): string {
   const blocks = sectionsOf(overview).flatMap(({ heading, columns, rows, more }) => [

@@ -1,5 +1,8 @@
 // What a replay comes to, in the sentences that every form of its report shares.
+
 import { count } from "../base/text.ts";
+import type { Verdict } from "../model/verdict.ts";
+import { VERDICTS } from "../model/verdict.ts";
 import type { Totals } from "../replay/overview.ts";
 import type { ReplayDecision } from "../replay/results.ts";
 
@@ -9,11 +12,13 @@ export const answeredText = ({ recorded, by }: Pick<ReplayDecision, "recorded" |
 export const differenceText = ({ recorded, verdict }: Pick<ReplayDecision, "recorded" | "verdict">): string =>
   `the person ${recorded} it, and the policy ${verdict === "deny" ? "denies" : "allows"} it`;
 
-export function savings({ requests, prompts, unattended }: Totals): string {
+export function savings({ requests, verdicts, prompts, unattended }: Totals): string {
   if (unattended.rejected > 0)
     return `Unattended, the ${count(unattended.rejected, "call")} that it asks about would be rejected; ${unattended.ranThen} of them ran then.`;
   const then = prompts.recorded === requests ? "" : ` (${prompts.recorded} when recorded)`;
-  return `This policy saves ${requests - prompts.replayed} of ${count(requests, "prompt")}, and leaves ${prompts.replayed}${then}.`;
+  const passed = verdicts.pass > 0 ? ` It leaves ${count(verdicts.pass, "call")} to the agent's own mode.` : "";
+  const judged = requests - verdicts.pass;
+  return `This policy saves ${judged - prompts.replayed} of ${count(judged, "prompt")}, and leaves ${prompts.replayed}${then}.${passed}`;
 }
 
 /** Empty if there is none. */
@@ -29,4 +34,13 @@ export function disagreements({ loosened, tightened, wouldStop, wouldPass }: Tot
 export function ranDenied({ ranDenied: { asked, unasked } }: Totals): string {
   const amount = asked + unasked;
   return `This policy would have denied ${amount === 0 ? "no call" : count(amount, "call")} that ran.`;
+}
+
+/** Most policies never pass, so a count of no passes is left out. */
+export function verdictCounts(
+  counts: Record<Verdict, number>,
+  paint = (_verdict: string, text: string): string => text,
+): string {
+  const shown = VERDICTS.filter((verdict) => verdict !== "pass" || counts.pass > 0);
+  return shown.map((verdict) => paint(verdict, `${counts[verdict].toLocaleString("en-US")} ${verdict}`)).join(", ");
 }

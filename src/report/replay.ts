@@ -5,7 +5,7 @@ import type { Totals } from "../replay/overview.ts";
 import type { Replay, ReplayDecision, ReplayedCall, UnaskedCall } from "../replay/results.ts";
 import { whyNoRequests } from "../replay/summary.ts";
 import { code, markdownTable, ruleCode } from "./markdown.ts";
-import { answeredText, differenceText, disagreements, ranDenied, savings } from "./replay-sentences.ts";
+import { answeredText, differenceText, disagreements, ranDenied, savings, verdictCounts } from "./replay-sentences.ts";
 import {
   type Cell,
   callText,
@@ -26,19 +26,20 @@ const MAY_DEPEND = "could depend on a masked value";
 const isMarked = ({ change, differs }: ReplayDecision): boolean => Boolean(change ?? differs);
 const ruleCells = (rule: RuleReference): Cell[] => [ruleText(rule), dimCell(`${basename(rule.file)}:${rule.line}`)];
 
-/** Without a rule, or where the rule's own action is not the verdict, only the reason says what decided. */
-function deciderCells({ rule, reason }: ReplayDecision): Cell[] {
-  if (!rule) return [dimCell(reason.includes("no rule matches") ? "no rule" : "see below"), ""];
-  return ruleCells(rule);
+function deciderCells({ decision: { rule }, isPlain }: ReplayedCall): Cell[] {
+  return rule ? ruleCells(rule) : [dimCell(isPlain ? "no rule" : "see below"), ""];
 }
 
-function remarksOn(decision: ReplayDecision): string[] {
-  const { change, reason, recordedVerdict, recorded, verdict, rule, dependsOnMasked, gateway } = decision;
-  const isPlain = rule ? /(allowed by|denied by|asked about under) /.test(reason) : reason.includes("no rule matches");
+function remarksOn({ decision, isPlain }: ReplayedCall): string[] {
+  const { change, reason, recordedVerdict, recorded, verdict, rule, dependsOnMasked, dependsOnDisk, gateway } =
+    decision;
   const prefix = change ? `${change}, ${recordedVerdict ?? recorded} → ${verdict}: ` : "";
   return [
     ...(change || !isPlain || (rule?.reason && verdict !== "allow") ? [prefix + reason] : []),
     ...(decision.differs ? [`in shadow, ${differenceText(decision)}`] : []),
+    ...(dependsOnDisk
+      ? [`this depends on the disk, through ${ruleText(dependsOnDisk)}, which is still in the policy`]
+      : []),
     ...(gateway && rule ? [`the gateway: ${gateway}`] : []),
     ...(dependsOnMasked
       ? [`this could depend on a masked value, through ${ruleText(dependsOnMasked)} on line ${dependsOnMasked.line}`]
@@ -47,28 +48,22 @@ function remarksOn(decision: ReplayDecision): string[] {
 }
 
 function requestLines(calls: readonly ReplayedCall[]): string[] {
-  const decisions = calls.map(({ decision }) => decision);
-  const rows = decisions.map((decision): Cell[] => [
-    { text: isMarked(decision) ? "!" : " ", paint: style.bold.red },
-    answeredText(decision),
-    verdictCell(decision.verdict),
-    callText(decision, CALL_WIDTH),
-    ...deciderCells(decision),
+  const rows = calls.map((call): Cell[] => [
+    { text: isMarked(call.decision) ? "!" : " ", paint: style.bold.red },
+    answeredText(call.decision),
+    verdictCell(call.decision.verdict),
+    callText(call.decision, CALL_WIDTH),
+    ...deciderCells(call),
   ]);
   const [header = "", ...lines] = table([[" ", "answered", "verdict", "call", "rule"].map(dimCell), ...rows]);
   return [
     header,
-    ...decisions.flatMap((decision, index) => [
+    ...calls.flatMap((call, index) => [
       lines[index] ?? "",
-      ...remarksOn(decision).map((remark) => style.dim(`     ↳ ${printable(remark)}`)),
+      ...remarksOn(call).map((remark) => style.dim(`     ↳ ${printable(remark)}`)),
     ]),
   ];
 }
-
-const verdictCounts = ({ verdicts }: Totals, paint = (_verdict: string, text: string): string => text): string =>
-  Object.entries(verdicts)
-    .map(([verdict, amount]) => paint(verdict, `${amount} ${verdict}`))
-    .join(", ");
 
 const againstRecord = (totals: Totals): string =>
   disagreements(totals) || `No ${totals.ranDenied.unasked > 0 ? "request's " : ""}verdict goes against the recording.`;
@@ -112,7 +107,9 @@ export function* replayText(replays: readonly Replay[], totals: Totals): Generat
   const refusals = replays.flatMap((replay) => replay.refusals);
   const refusalRows = refusals.map(({ recording, method, reason }) => [...origin(recording), method, reason]);
   const blocks = [
-    totals.requests > 0 ? [`${verdictCounts(totals, paintVerdict)}. ${savings(totals)}`, againstRecord(totals)] : [],
+    totals.requests > 0
+      ? [`${verdictCounts(totals.verdicts, paintVerdict)}. ${savings(totals)}`, againstRecord(totals)]
+      : [],
     ...runsIn(replays).map(([heading, calls]) => [
       heading,
       ...table(
@@ -135,6 +132,7 @@ export function* replayMarkdown(replays: readonly Replay[], totals: Totals): Gen
         decision.change ? `**${decision.change}**` : [],
         decision.differs ? "**differs from the person**" : [],
         decision.dependsOnMasked ? MAY_DEPEND : [],
+        decision.dependsOnDisk ? "depends on the disk" : [],
       ]
         .flat()
         .join("; "),
@@ -152,7 +150,7 @@ export function* replayMarkdown(replays: readonly Replay[], totals: Totals): Gen
   ];
   yield paragraphs(
     ["## acp-fx replay"],
-    decisions.length > 0 ? [`${verdictCounts(totals)}. ${savings(totals)} ${againstRecord(totals)}`] : [],
+    decisions.length > 0 ? [`${verdictCounts(totals.verdicts)}. ${savings(totals)} ${againstRecord(totals)}`] : [],
     totals.ranDenied.unasked > 0 ? [`**${ranDenied(totals)}**`] : [],
     markdownTable(["change", "answered", "verdict", "call", "rule", "recording"], rows),
     replays

@@ -15,6 +15,7 @@ export const style: ChalkInstance = new Chalk({ level: wantsColour() ? 1 : 0 });
 
 const VERDICT_STYLES = new Map([
   ["allow", style.green],
+  ["pass", style.cyan],
   ["ask", style.yellow],
   ["deny", style.red],
 ]);

@@ -4,7 +4,7 @@ import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverag
 import type { Drafts } from "../scenario/draft.ts";
 import type { Assertion, ScenarioResult } from "../scenario/result.ts";
 import { verdictLine } from "../scenario/verdict-file.ts";
-import { jsonReport } from "./json.ts";
+import { jsonPieces } from "./json.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { dimCell, paragraphs, rulePlace, ruleText, style, table, verdictCell } from "./terminal.ts";
 
@@ -101,16 +101,7 @@ function draftLines({ coverage, drafts }: TestReport, show: (text: string) => st
 }
 
 /** The same text as `jsonReport` gives, one assertion at a time. */
-export function* testJson(report: TestReport): Generator<string> {
-  const scenarios = report.scenarios.map((scenario) => ({ ...scenario, checks: [] }));
-  const [opening = "", ...afterLists] = jsonReport({ ...report, scenarios }).split(/(?<=^ {6}"checks": \[)/m);
-  yield opening;
-  for (const [index, { checks }] of report.scenarios.entries()) {
-    for (const [at, check] of checks.entries())
-      yield (at === 0 ? "" : ",") + `\n${jsonReport(check).trimEnd()}`.replaceAll("\n", "\n        ");
-    yield (checks.length > 0 ? "\n      " : "") + afterLists[index];
-  }
-}
+export const testJson = (report: TestReport): Iterable<string> => jsonPieces(report, 4);
 
 export function testText(report: TestReport): string {
   const { scenarios, failures, summary, coverage } = report;

@@ -1,14 +1,16 @@
 // What a prompt is about, so that like prompts can be counted together, and which allow would settle it.
+
 import { posix } from "node:path";
 import { runsAnything } from "../authoring/warnings.ts";
 import { familyOf, NEVER_WIDENED, onlyLooks } from "../authoring/widening.ts";
 import { setBounded } from "../base/bounded.ts";
 import { shorten } from "../base/text.ts";
-import { whyNoOpinion } from "../decision/unprompted.ts";
+import { RANK } from "../model/verdict.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
 import type { CommandPart } from "../plan/parts.ts";
 import type { JudgedPart } from "../policy/judge.ts";
 import { isExplicit, nameRule, READ_ONLY } from "../policy/rules.ts";
+import { isHarmless } from "../policy/unprompted.ts";
 import { currentRecord, readInvocation } from "../programs/_invocation.ts";
 import type { Topic } from "../replay/overview.ts";
 import type { PlannedCall } from "../replay/results.ts";
@@ -88,7 +90,8 @@ function topicOf(judged: JudgedPart): Topic {
 /** One for each kind of part that the policy asks about. Nothing, if the call would not prompt. */
 export function topicsOf({ plan, judgement, wasAsked }: PlannedCall): Topic[] | undefined {
   if (judgement?.verdict !== "ask") return undefined;
-  if (wasAsked !== true && whyNoOpinion(plan, judgement, { hasPrompt: true })) return undefined;
+  if (wasAsked !== true && judgement.rank === RANK.ask && (plan.call.asksPerson || isHarmless(plan, judgement)))
+    return undefined;
   const topics = judgement.parts
     .filter((part) => part.verdict === "ask")
     .map(topicOf)

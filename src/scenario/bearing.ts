@@ -1,11 +1,13 @@
 // The few rules that bear on a call. Without the others it gets the same verdict, whatever is done to these.
+
 import { ANYTHING, compile, overlap } from "../pattern/pattern.ts";
-import type { Check, TableChoice } from "../plan/check.ts";
+import type { TableChoice } from "../plan/check.ts";
+import { leavesOf } from "../plan/check.ts";
 import type { Context } from "../plan/context.ts";
 import type { Plan } from "../plan/plan.ts";
 import { type Policy, type Rule, rulesOf } from "../policy/rules.ts";
 import { holdsIn } from "../policy/selection.ts";
-import { type List, type Row, rowsMatching, type Table } from "../policy/table.ts";
+import { type List, type Row, rowsMatching, type Table, tableOfLists } from "../policy/table.ts";
 import { TABLES } from "../policy/tables.ts";
 
 /** An ask matches all that an allow or a deny with its pattern could. An exact rule cannot ask. */
@@ -25,7 +27,7 @@ export function createBearingFinder(policy: Policy): (plan: Plan) => Set<Rule> {
     const rows = rules
       .filter(({ rule }) => holdsIn(place, rule))
       .flatMap(({ rule, forms }) => forms.flatMap(added).map((row) => ({ ...row, rule })));
-    return { lists: [{ id: "", rows }], never: [], isSilent: rows.length === 0 };
+    return tableOfLists([{ id: "", rows }]);
   }
 
   return ({ parts, context }) => {
@@ -39,37 +41,16 @@ export function createBearingFinder(policy: Policy): (plan: Plan) => Set<Rule> {
       return table;
     }
 
-    function visit(check: Check): void {
-      switch (check.type) {
-        case "doubt":
-          return;
-        case "lookup":
-          for (const { rule } of rowsMatching(tableFor(check.table), check.text)) found.add(rule as Rule);
-          return;
-        case "worstCase": {
-          const rows = tableFor(check.table).lists.flatMap((list) => list.rows);
-          const texts = compile(rows.length > 0 ? check.texts() : []);
-          for (const { pattern, rule } of rows)
-            if (pattern === ANYTHING || overlap(texts, pattern)) found.add(rule as Rule);
-          return;
-        }
-        case "lazy":
-          if (!tableFor(check.table).isSilent) check.checks().forEach(visit);
-          return;
-        case "strictest":
-        case "loosest":
-          check.checks.forEach(visit);
-          return;
-        case "liftAsk":
-          visit(check.by);
-          visit(check.check);
-          return;
-        case "atMostAsk":
-          visit(check.check);
-      }
-    }
+    const rowsIn = (choice: TableChoice): readonly Row[] => tableFor(choice).lists[0]?.rows ?? [];
 
-    for (const { check } of parts) visit(check);
+    for (const leaf of parts.flatMap(({ check }) => leavesOf(check, (table) => rowsIn(table).length > 0))) {
+      const texts = leaf.type === "worstCase" ? compile(leaf.texts()) : undefined;
+      const rows =
+        leaf.type === "lookup"
+          ? rowsMatching(tableFor(leaf.table), leaf.text)
+          : rowsIn(leaf.table).filter(({ pattern }) => pattern === ANYTHING || (texts && overlap(texts, pattern)));
+      for (const { rule } of rows) found.add(rule as Rule);
+    }
     return found;
   };
 }

@@ -1,8 +1,10 @@
 // Calls that might test a rule, written as in a scenario. They are guesses: whoever asks for them judges each.
+
 import type { JsonObject } from "../base/json.ts";
 import { CATEGORIES, CATEGORY_OF_KIND, categoryNamed, kindOf } from "../model/categories.ts";
 import type { Place } from "../model/place.ts";
-import { type Policy, READ_ONLY, type Rule } from "../policy/rules.ts";
+import { RANK } from "../model/verdict.ts";
+import { type Policy, READ_ONLY, type Rule, rankOf } from "../policy/rules.ts";
 import { reaching } from "../policy/selection.ts";
 import { examplesThatLook } from "../programs/_catalogue.ts";
 import type { Probe } from "../proof/probes.ts";
@@ -44,7 +46,7 @@ export const plainCandidates = (rule: Rule): JsonObject[] => plainProbes(rule).m
 export function* searchedCandidates(policy: Policy, rule: Rule, place: Place): Generator<JsonObject> {
   const [flipped, deleted] = [mutate(policy, rule, "flip"), mutate(policy, rule, "deletion")];
   const pairs: [Policy, Policy][] = [
-    rule.verdict === "allow" ? [flipped, policy] : [policy, flipped],
+    rankOf(rule) <= RANK.pass ? [flipped, policy] : [policy, flipped],
     [policy, deleted],
     [deleted, policy],
   ];

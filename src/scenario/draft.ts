@@ -1,13 +1,13 @@
 // A case for each rule that no test covers. It expects what the policy says today, so only its author can vouch for it.
 import { existsSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
+import { planCall } from "../agents/planning.ts";
 import { InputError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { printable } from "../base/text.ts";
 import { writeTextFile } from "../base/text-file.ts";
 import { NEUTRAL_PLACE, normalisePlace } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
-import { planCall } from "../plan/plan.ts";
 import { judge } from "../policy/judge.ts";
 import { nameRule, type Policy, type Rule, referTo, rulesOf } from "../policy/rules.ts";
 import { holdsIn } from "../policy/selection.ts";

@@ -14,7 +14,7 @@ export interface Trial {
   notices(rule: Rule, mutation: Mutation): boolean;
 }
 
-const FLIPPED: Record<Verdict, Verdict> = { allow: "deny", ask: "allow", deny: "allow" };
+const FLIPPED: Record<Verdict, Verdict> = { allow: "deny", pass: "deny", ask: "allow", deny: "allow" };
 const KEPT_MUTANTS = 500;
 
 export function mutate(policy: Policy, rule: Rule, mutation: Mutation): Policy {
@@ -48,13 +48,10 @@ export function createMutator(policy: Policy): (plan: Plan, verdict: Verdict) =>
     function notices(rule: Rule, mutation: Mutation): boolean {
       if (!rules.has(rule)) return false;
       const change = `${mutation} of ${numbers.get(rule)}`;
-      const isNoticedWhole = (): boolean => isNoticed(change, () => mutate(policy, rule, mutation));
       // A catch-all bears on most calls, so one whole mutant serves better than a small one for each.
-      if (!isExplicit(rule)) return isNoticedWhole();
+      if (!isExplicit(rule)) return isNoticed(change, () => mutate(policy, rule, mutation));
       const among = [...rules].map((one) => numbers.get(one)).join();
-      if (!isNoticed(`${change} among ${among}`, () => mutate(cutDown(), rule, mutation))) return false;
-      // A search that runs out of budget among all the rules may finish among a few.
-      return differs(cutDown()) ? isNoticedWhole() : true;
+      return isNoticed(`${change} among ${among}`, () => mutate(cutDown(), rule, mutation));
     }
 
     return { rules, notices };

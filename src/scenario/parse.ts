@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { mergeFields } from "../acp/tracker.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { DIALECTS, dialectNamed, dialectOf, readCall } from "../agents/dialects.ts";
+import { AGENTS, dialectOf, findAgent, readCall } from "../agents/registry.ts";
 import { isObject, isStringList, type JsonObject } from "../base/json.ts";
 import { type JsonDocument, type JsonNode, type Member, membersOf, parseDocument, plainValue } from "../base/jsonc.ts";
 import { likelyName } from "../base/text.ts";
@@ -171,11 +171,11 @@ export function parseScenario(text: string, file: string): Scenario {
     document.fail(document.root, 'not a scenario: it names no "policy". Write {"policy": "rules.json", "calls": […]}');
 
   const agent = readText(document, members.get("agent"));
-  const dialect = agent === undefined ? undefined : dialectNamed(agent);
+  const dialect = agent === undefined ? undefined : findAgent(agent);
   if (agent !== undefined && !dialect) {
     document.fail(
       members.get("agent")?.value ?? document.root,
-      `"${agent}" is not a known agent. Remove it, or write one of ${DIALECTS.map(({ id }) => id).join(", ")}`,
+      `"${agent}" is not a known agent. Remove it, or write one of ${AGENTS.map(({ id }) => id).join(", ")}`,
     );
   }
   const place = readPlace(document, members);

@@ -1,8 +1,8 @@
 import { findUnaskedRules } from "../agents/blind-spots.ts";
-import { DEFAULT_AGENT } from "../agents/dialects.ts";
+import { planCall } from "../agents/planning.ts";
+import { DEFAULT_AGENT } from "../agents/registry.ts";
 import { readTextFile } from "../base/text-file.ts";
 import { describeCall } from "../model/call.ts";
-import { planCall } from "../plan/plan.ts";
 import { judge } from "../policy/judge.ts";
 import { loadPolicyFiles } from "../policy/load.ts";
 import { type Policy, referTo } from "../policy/rules.ts";

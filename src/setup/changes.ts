@@ -1,7 +1,7 @@
 // Makes the changes that an agent's installer has worked out.
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import type { FileChange } from "../agents/integration.ts";
+import type { FileChange } from "../agents/agent.ts";
 import { textOf } from "../agents/settings-file.ts";
 import { withFile } from "../base/errors.ts";
 import { writeTextFile } from "../base/text-file.ts";

@@ -1,15 +1,15 @@
 // Which of a policy's rules hold for an agent on this machine. It reads settings, and never starts an agent.
+
 import { existsSync } from "node:fs";
+import type { Agent, Gap, Inspection, Machine } from "../agents/agent.ts";
 import { gapsOfBlindSpots, promisesIn } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import type { Gap, Inspection, Integration, Machine } from "../agents/integration.ts";
 import { findOnPath } from "../agents/recognise.ts";
 import { describeError, InputError } from "../base/errors.ts";
-import { singlesOut } from "../decision/unprompted.ts";
 import type { Place } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
 import { type LoadedPolicy, loadPolicyFiles } from "../policy/load.ts";
-import { type Rule, referTo } from "../policy/rules.ts";
+import { type Rule, referTo, singlesOut } from "../policy/rules.ts";
 
 export interface Finding {
   problem: string;
@@ -42,8 +42,8 @@ export interface Subject {
 
 type RuleGap = Gap & { rules?: Rule[] };
 
-export function findAgent({ dialect, installer }: Integration, machine: Machine): string | undefined {
-  if (!installer) return findOnPath(dialect.id, machine.environment);
+export function locateAgent({ id, installer }: Agent, machine: Machine): string | undefined {
+  if (!installer) return findOnPath(id, machine.environment);
   const folder = installer.settingsFolder(machine);
   const commands = installer.commands.flatMap((command) => findOnPath(command, machine.environment) ?? []);
   return commands[0] ?? (existsSync(folder) ? folder : undefined);
@@ -64,16 +64,16 @@ function whyHookFails(argv: string[] | undefined, { policy }: Subject): string |
   }
 }
 
-function gapsOfHook({ dialect, hook }: Integration, { hookCommand }: Inspection, subject: Subject): RuleGap[] {
+function gapsOfHook({ id, name, hook }: Agent, { hookCommand }: Inspection, subject: Subject): RuleGap[] {
   if (!hook) return [];
   const problem = whyHookFails(hookCommand, subject);
   if (problem)
-    return [{ where: "terminal", categories: "all", problem, mend: `run \`${subject.installCommand(dialect.id)}\`` }];
+    return [{ where: "terminal", categories: "all", problem, mend: `run \`${subject.installCommand(id)}\`` }];
   if (hook.canAsk({}, subject.machine.environment)) return [];
   return [
     {
       where: "terminal",
-      problem: `${dialect.name} lets no hook ask. A call that a rule singles out for asking is blocked, and one that only a catch-all asks about is left to ${dialect.name}`,
+      problem: `${name} lets no hook ask. A call that a rule singles out for asking is blocked, and one that only a catch-all asks about is left to ${name}`,
       mend: "use it in an editor, behind the proxy",
       rules: promisesIn(subject.policy, subject.place).filter((rule) => rule.verdict === "ask" && !singlesOut(rule)),
     },
@@ -88,18 +88,18 @@ function gapsWithoutInstaller({ name, blindSpots }: Dialect): Gap[] {
   ];
 }
 
-function gapsOf(integration: Integration, subject: Subject): RuleGap[] {
+function gapsOf(agent: Agent, subject: Subject): RuleGap[] {
   const { policy, place, machine } = subject;
-  if (!integration.installer) return gapsWithoutInstaller(integration.dialect);
-  if (process.platform === "win32" && integration.launcher?.makesItAsk === false)
+  if (!agent.installer) return gapsWithoutInstaller(agent);
+  if (process.platform === "win32" && agent.launcher?.canBeMadeToAsk === false)
     return [
       { where: "both", categories: "all", problem: "acp-fx has no hooks on Windows", mend: "run the agent in WSL" },
     ];
   try {
-    const inspection = integration.installer.inspect(machine, place, policy);
-    const install = `\`${subject.installCommand(integration.dialect.id)}\``;
+    const inspection = agent.installer.inspect(machine, place, policy);
+    const install = `\`${subject.installCommand(agent.id)}\``;
     const withFlags = (gap: Gap): Gap => ({ ...gap, mend: gap.mend.replace(/`acp-fx install \w+`/, () => install) });
-    return [...gapsOfHook(integration, inspection, subject), ...inspection.gaps.map(withFlags)];
+    return [...gapsOfHook(agent, inspection, subject), ...inspection.gaps.map(withFlags)];
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const problem = `its settings cannot be checked: ${error.message.replace(/\.$/, "")}`;
@@ -119,12 +119,12 @@ function standingWith(gaps: readonly RuleGap[], { policy, place }: Subject): Sta
   return { holding: holding.map(referTo), findings };
 }
 
-export function diagnose(integration: Integration, subject: Subject): Diagnosis {
-  const gaps = gapsOf(integration, subject);
+export function diagnose(agent: Agent, subject: Subject): Diagnosis {
+  const gaps = gapsOf(agent, subject);
   return {
-    agent: integration.dialect.id,
-    name: integration.dialect.name,
-    foundAt: findAgent(integration, subject.machine),
+    agent: agent.id,
+    name: agent.name,
+    foundAt: locateAgent(agent, subject.machine),
     editor: standingWith(
       gaps.filter(({ where }) => where !== "terminal"),
       subject,

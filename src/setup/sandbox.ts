@@ -1,7 +1,7 @@
 // What `--sandbox` would make of a policy on this machine. It changes nothing.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { INTEGRATIONS } from "../agents/integrations.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { InputError } from "../base/errors.ts";
 import { liveContext, realPath } from "../live/disk.ts";
 import { FILES, statOf } from "../live/sandbox/files.ts";
@@ -46,7 +46,7 @@ export async function previewSandbox({ policy, place, machine }: Subject): Promi
   );
   let layout = EMPTY_LAYOUT;
   let fault: string | undefined;
-  const states = INTEGRATIONS.map(({ state }) => state(machine));
+  const states = AGENTS.map(({ state }) => state(machine));
   try {
     layout = layOut(policy, surroundingsOf(context, { argv: [], environment: machine.environment }, states), FILES);
     await probe(findEnforcer(machine.environment, place.workspace), layout);

@@ -1,10 +1,10 @@
 // What every agent's folder must get right, on every capture of that agent.
+
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
-import { DIALECTS, dialectNamed, dialectOf, readCall } from "../../src/agents/dialects.ts";
 import { readHookInput } from "../../src/agents/hook-call.ts";
-import { INTEGRATIONS } from "../../src/agents/integrations.ts";
+import { AGENTS, dialectOf, findAgent, readCall } from "../../src/agents/registry.ts";
 import { targetsOf } from "../../src/calls/identity.ts";
 import { categoryOf } from "../../src/model/call.ts";
 import { governorWith, playFrames } from "../support/governor.ts";
@@ -17,25 +17,25 @@ const isRequest = ({ method }) => method === "session/request_permission";
 const ALLOW_ALL = policyOf({ "*": "allow" });
 
 test("each folder is an agent in the list, and a scenario can name it", () => {
-  const ids = DIALECTS.map(({ id }) => id).sort();
+  const ids = AGENTS.map(({ id }) => id).sort();
   const folders = readdirSync(repo("src/agents"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
   expect(folders.map(({ name }) => name).sort()).toEqual(ids);
-  expect(INTEGRATIONS.map(({ dialect }) => dialect.id).sort()).toEqual(ids);
+  expect(AGENTS.map(({ dialect }) => dialect.id).sort()).toEqual(ids);
   for (const id of ids) expect(read(repo("schemas/scenario.schema.json"))).toContain(`"${id}"`);
 });
 
 test("every capture is of exactly one known agent", () => {
-  const owners = CAPTURES.map((name) => DIALECTS.filter(({ recognises }) => recognises.test(agentNameIn(name))).length);
+  const owners = CAPTURES.map((name) => AGENTS.filter(({ recognises }) => recognises.test(agentNameIn(name))).length);
   expect(owners).toEqual(CAPTURES.map(() => 1));
 });
 
-describe.each(DIALECTS)("$name", (dialect) => {
+describe.each(AGENTS)("$name", (dialect) => {
   const captures = CAPTURES.filter((name) => dialectOf(agentNameIn(name)) === dialect);
   const open = (options) => governorWith(options).open(agentNameIn(captures[0]));
 
   test("has a capture, and is found by its id", () => {
     expect(captures).not.toEqual([]);
-    expect(dialectNamed(dialect.id)).toBe(dialect);
+    expect(findAgent(dialect.id)).toBe(dialect);
   });
 
   describe.each(captures)("%s", (name) => {
@@ -132,7 +132,7 @@ describe.each(DIALECTS)("$name", (dialect) => {
   });
 });
 
-describe.each(INTEGRATIONS.filter(({ hook }) => hook))("the hook of $dialect.name", ({ dialect, hook }) => {
+describe.each(AGENTS.filter(({ hook }) => hook))("the hook of $dialect.name", ({ dialect, hook }) => {
   const readInput = (payload) => readHookInput(hook, JSON.stringify(payload)).waiting;
   const samples = hookSamples(dialect.id);
   const waiting = samples.filter(readInput);

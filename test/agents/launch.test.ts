@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { argvOf, shellTextOf } from "../../src/agents/hook-command.ts";
-import { integrationOf } from "../../src/agents/integrations.ts";
 import { recogniseAgent } from "../../src/agents/recognise.ts";
+import { findAgent } from "../../src/agents/registry.ts";
 import { folderWith, shell } from "../support/index.ts";
 
 const HOOK = ["/usr/bin/node", "/opt/it's here/main.js", "hook", "--socket", '/tmp/a "b" $c\\d'];
@@ -13,7 +13,7 @@ function start(agent, { argv = [agent], environment = {}, files = {}, program = 
   const kept = [];
   const keepFile = (name, text) => `/private/${kept.push(text)}-${name}`;
   const tools = { home: folderWith(files), environment, hookCommand: HOOK, keepFile };
-  return { ...integrationOf(agent).launcher.start({ argv, environment }, tools, program), kept };
+  return { ...findAgent(agent).launcher.start({ argv, environment }, tools, program), kept };
 }
 
 test.each([
@@ -57,7 +57,7 @@ test("Claude keeps the editor's own options, also from a file", () => {
   const cwd = folderWith({ "own.json": own });
   for (const settings of [own, "own.json"]) {
     const params = { cwd, _meta: { other: 1, claudeCode: { options: { effort: "low", settings } } } };
-    const { _meta } = integrationOf("claude").launcher.openSession(params, HOOK);
+    const { _meta } = findAgent("claude").launcher.openSession(params, HOOK);
     expect(_meta).toMatchObject({ other: 1, claudeCode: { options: { effort: "low" } } });
     expect(_meta.claudeCode.options.settings).toMatchObject({
       model: "m",

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { dialectNamed, readCall } from "../../src/agents/dialects.ts";
+import { findAgent, readCall } from "../../src/agents/registry.ts";
 import { categoryOf } from "../../src/model/call.ts";
 import { loadPolicyFiles } from "../../src/policy/load.ts";
 import { governorWith, playFrames } from "../support/governor.ts";
@@ -88,7 +88,7 @@ const spell = ({ operations }) =>
     const category = one.type === "escalation" ? "escalation" : categoryOf(one);
     return `${category} ${one.script ?? one.path ?? one.url ?? one.subject}${one.doubt ? " ?" : ""}`;
   });
-const callOf = (agent, toolCall, earlier) => readCall(dialectNamed(agent), toolCall, earlier);
+const callOf = (agent, toolCall, earlier) => readCall(findAgent(agent), toolCall, earlier);
 const table = (agent, rows) =>
   test.each(rows)(`${agent}: %j is %j`, (toolCall, expected) => {
     expect(spell(callOf(agent, toolCall, toolCall.earlier))).toEqual(expected);

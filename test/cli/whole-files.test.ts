@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { toHeader } from "../../src/recording/decode-record.ts";
 import { writeRecording } from "../../src/recording/journal.ts";
 import { startsAsRecording } from "../../src/recording/reader.ts";
-import { toHeader } from "../../src/recording/records.ts";
 import {
   CLI,
   cli,

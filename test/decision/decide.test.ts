@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { planCall } from "../../src/agents/planning.ts";
 import { callFromArguments, callFromSubject } from "../../src/calls/written.ts";
 import { decide, overrule } from "../../src/decision/decide.ts";
 import { noteAlways, noteAnswer } from "../../src/decision/inquiry.ts";
-import { planCall } from "../../src/plan/plan.ts";
 import { policyOf, SHOP } from "../support/index.ts";
 
 const gatewaySaying = (decision, rest = {}) => ({

@@ -1,12 +1,13 @@
 // Denies that a call once got round: by a worktree, by padding, by a tool with no reader, by a file that an agent loads.
+
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { dialectNamed, readCall } from "../../src/agents/dialects.ts";
+import { planCall } from "../../src/agents/planning.ts";
+import { findAgent, readCall } from "../../src/agents/registry.ts";
 import { liveContext } from "../../src/live/disk.ts";
 import { readIgnoreFile } from "../../src/plan/ignore-file.ts";
-import { planCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { preToolUse } from "../support/hooks.ts";
 import {
@@ -120,7 +121,7 @@ describe("tools", () => {
     mcp_db_query: { "*DROP*": "deny" },
   });
   const verdictOfCall = (agent, toolCall) =>
-    judge(policy, planCall(readCall(dialectNamed(agent), toolCall), SHOP)).verdict;
+    judge(policy, planCall(readCall(findAgent(agent), toolCall), SHOP)).verdict;
 
   test.each([
     ["Artifact", { file_path: ".env" }, "deny"],

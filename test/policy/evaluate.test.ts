@@ -2,7 +2,8 @@
 import { expect, test } from "vitest";
 import { ANYTHING } from "../../src/pattern/pattern.ts";
 import { atMostAsk, doubt, lazy, liftAsk, lookup, loosest, strictest, worstCase } from "../../src/plan/check.ts";
-import { evaluate, rankOf } from "../../src/policy/evaluate.ts";
+import { evaluate } from "../../src/policy/evaluate.ts";
+import { rankOf } from "../../src/policy/rules.ts";
 import { sequences } from "../support/index.ts";
 
 /** Each table here is named for the verdict that it always gives. */

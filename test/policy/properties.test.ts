@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mergeFields } from "../../src/acp/tracker.ts";
-import { DIALECTS, dialectOf, readCall } from "../../src/agents/dialects.ts";
-import { planCall } from "../../src/plan/plan.ts";
+import { planCall } from "../../src/agents/planning.ts";
+import { AGENTS, dialectOf, readCall } from "../../src/agents/registry.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { casePolicy, judgementOf, runs, SHOP, verdictOf } from "../support/index.ts";
 import { linesRunning, shellSoup } from "../support/shell-lines.ts";
@@ -92,7 +92,7 @@ test("no request makes the engine fail", () => {
     { kind: label, title: label, name: label, rawInput: value, content: value, locations: value },
     { requiredKeys: [] },
   );
-  const property = fc.property(fc.constantFrom(...DIALECTS, dialectOf("")), toolCall, (dialect, fields) => {
+  const property = fc.property(fc.constantFrom(...AGENTS, dialectOf("")), toolCall, (dialect, fields) => {
     expect(judge(guarded, planCall(readCall(dialect, mergeFields({}, fields)), SHOP)).reason).not.toMatch(
       /^$|could not judge/,
     );

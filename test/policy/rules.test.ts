@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { dialectOf, readCall } from "../../src/agents/dialects.ts";
-import { planCall } from "../../src/plan/plan.ts";
+import { planCall } from "../../src/agents/planning.ts";
+import { dialectOf, readCall } from "../../src/agents/registry.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { loadPolicyFiles } from "../../src/policy/load.ts";
 import { exec, fileWith, judgementOf, policyOf, SHOP, verdictOf } from "../support/index.ts";

@@ -1,11 +1,11 @@
 // The proof against judging many calls under both policies.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { planCall } from "../../src/agents/planning.ts";
 import { flavourOf, normalisePlace } from "../../src/model/place.ts";
 import { isStricter } from "../../src/model/verdict.ts";
 import { matches } from "../../src/pattern/pattern.ts";
 import { leavesOf } from "../../src/plan/check.ts";
-import { planCall } from "../../src/plan/plan.ts";
 import { evaluate } from "../../src/policy/evaluate.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { rulesOf } from "../../src/policy/rules.ts";

@@ -4,10 +4,11 @@ import fc from "fast-check";
 import { unpackMultiple } from "msgpackr";
 import { describe, expect, test, vi } from "vitest";
 import { InputError } from "../../src/base/errors.ts";
+import { toHeader } from "../../src/recording/decode-record.ts";
 import { encodeBody, encodeRecords, MARK } from "../../src/recording/envelope.ts";
 import { createJournal } from "../../src/recording/journal.ts";
 import { isLoss, openRecording } from "../../src/recording/reader.ts";
-import { headerBody, toHeader } from "../../src/recording/records.ts";
+import { headerBody } from "../../src/recording/records.ts";
 import { replayRecording } from "../../src/replay/replay.ts";
 import { casePolicy, cli, FIX_CART, fileWith, fixture, folderWith, newFile, runs, TEAM } from "../support/index.ts";
 

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { encodeText } from "../../src/base/bytes.ts";
 import { createGovernor } from "../../src/governor/governor.ts";
+import { toHeader } from "../../src/recording/decode-record.ts";
 import { writeRecording } from "../../src/recording/journal.ts";
 import { openRecording } from "../../src/recording/reader.ts";
-import { toHeader } from "../../src/recording/records.ts";
 import { replayRecording } from "../../src/replay/replay.ts";
 import {
   asking,

@@ -1,8 +1,9 @@
 // Calls made from the patterns of the policies under test and from the program records, so that a new feature of
 // either is tried without a change here.
+
+import { planCall } from "../../src/agents/planning.ts";
 import { callFromSubject } from "../../src/calls/written.ts";
 import { CATEGORIES, effectOf } from "../../src/model/categories.ts";
-import { planCall } from "../../src/plan/plan.ts";
 import { optionsOf } from "../../src/programs/_options.ts";
 import { SHOP } from "./index.ts";
 import { allRecords } from "./programs.ts";

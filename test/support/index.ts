@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { planCall } from "../../src/agents/planning.ts";
 import { callFromSubject } from "../../src/calls/written.ts";
-import { planCall } from "../../src/plan/plan.ts";
 import { judge } from "../../src/policy/judge.ts";
 import { parsePolicyFile } from "../../src/policy/parse.ts";
 import { importText } from "../../src/recording/import/import.ts";

@@ -1,7 +1,11 @@
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { textsIn } from "../../calls/content.ts";
 import type { ToolCall } from "../../model/call.ts";
-import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import type { Agent } from "../agent.ts";
+import { READ_CATEGORIES } from "../dialect.ts";
+import { hook } from "./hook.ts";
+import { installer } from "./install.ts";
+import { FILES, launcher, state } from "./launch.ts";
 import { lastingShell, shellFacts } from "./shell.ts";
 import { readCall } from "./tools.ts";
 
@@ -17,10 +21,16 @@ function showsRun({ status, content, _meta }: JsonObject, { kind }: ToolCall): b
   return !isMarkedAsNotRun(_meta) && kind !== "read" && kind !== "edit" && !NEVER_RAN.test(textsIn(content)[0] ?? "");
 }
 
-export const claude: Dialect = {
+export const claude: Agent = {
   id: "claude",
   name: "Claude",
   recognises: /claude-(agent|code)-acp$/,
+  files: FILES,
+  hook,
+  launcher,
+  installer,
+  state,
+  readers: () => import("./readers.ts"),
   newestKnown: { "@agentclientprotocol/claude-agent-acp": "0.117.1" },
   readCall,
   lastingShell,

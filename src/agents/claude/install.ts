@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import type { Gap, Installer, Machine } from "../agent.ts";
 import { shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
-import type { Gap, Installer, Machine } from "../integration.ts";
 import { readSettings } from "../settings-file.ts";
 import { SKILL_EVENT } from "./hook.ts";
 import { settingsFolder } from "./launch.ts";

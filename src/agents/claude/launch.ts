@@ -1,10 +1,21 @@
 import { join, resolve } from "node:path";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { settingsWithin } from "../../plan/protected.ts";
+import { compareVersions, words } from "../../base/text.ts";
+import type { AgentFiles } from "../../model/place.ts";
+import type { AgentState, Launcher, Machine } from "../agent.ts";
 import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
-import type { AgentState, Launcher, Machine } from "../integration.ts";
-import { readSettings } from "../settings-file.ts";
+import { filesIn, readSettings, settingsWithin, within } from "../settings-file.ts";
 import { SKILL_EVENT } from "./hook.ts";
+
+export const FILES: AgentFiles = {
+  settings: [
+    ...words(".claude.json .mcp.json /etc/claude-code"),
+    ...within(".claude", ".claude.json settings.json settings.local.json remote-settings.json hooks plugins workflows"),
+    ...within("**/.claude", "agents skills commands"),
+  ],
+  generated: within(".claude", "shell-snapshots session-env"),
+  worktrees: ".claude/worktrees",
+};
 
 export const settingsFolder = ({ home, environment }: Machine): string =>
   environment.CLAUDE_CONFIG_DIR || join(home, ".claude");
@@ -12,13 +23,30 @@ export const settingsFolder = ({ home, environment }: Machine): string =>
 export function state(machine: Machine): AgentState {
   const folder = settingsFolder(machine);
   const scratch = join(machine.environment.CLAUDE_CODE_TMPDIR || "/tmp", `claude-${process.getuid?.()}`);
-  return { folders: [folder, scratch], settings: settingsWithin(".claude", folder) };
+  return { folders: [folder, scratch], settings: settingsWithin(FILES, ".claude", folder) };
 }
 
-function withOurs(settings: JsonObject, hookCommand: string[] | undefined): JsonObject {
+const MANAGED = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+/** An older adapter gives no hook a skill's inline shell. */
+const SEES_INLINE_SHELL = "0.117.1";
+
+export const managedFiles = (): string[] => [
+  join(MANAGED, "managed-settings.json"),
+  ...filesIn(join(MANAGED, "managed-settings.d"), ".json"),
+];
+
+function withOurs(
+  settings: JsonObject,
+  { hookCommand, madeToAsk, version }: Parameters<NonNullable<Launcher["openSession"]>>[1],
+): JsonObject {
   const permissions = asObject(settings.permissions);
-  const asking = { ...settings, permissions: { ...permissions, ask: [...asArray(permissions.ask), "*"] } };
-  if (!hookCommand) return asking;
+  const strict = madeToAsk
+    ? { permissions: { ...permissions, ask: [...asArray(permissions.ask), "*"] } }
+    : {
+        disableAllHooks: false,
+        ...(compareVersions(version, SEES_INLINE_SHELL) < 0 && { disableSkillShellExecution: true }),
+      };
+  if (!hookCommand) return { ...settings, ...strict };
   const hooks = asObject(settings.hooks);
   const handler = {
     type: "command",
@@ -26,7 +54,7 @@ function withOurs(settings: JsonObject, hookCommand: string[] | undefined): Json
     timeout: PROXY_HOOK_SECONDS,
   };
   const ours = ["PreToolUse", SKILL_EVENT].map((event) => [event, [...asArray(hooks[event]), { hooks: [handler] }]]);
-  return { ...asking, hooks: { ...hooks, ...Object.fromEntries(ours) } };
+  return { ...settings, ...strict, hooks: { ...hooks, ...Object.fromEntries(ours) } };
 }
 
 /**
@@ -35,9 +63,13 @@ function withOurs(settings: JsonObject, hookCommand: string[] | undefined): Json
  */
 export const launcher: Launcher = {
   program: /(^|\/)claude-(agent|code)-acp(\/|$)/,
-  makesItAsk: true,
+  canBeMadeToAsk: true,
   usesHook: true,
-  openSession(params, hookCommand) {
+  forbidsHook: () =>
+    managedFiles()
+      .map(readSettings)
+      .some((one) => one.allowManagedHooksOnly || one.disableAllHooks),
+  openSession(params, how) {
     const meta = asObject(params._meta);
     const claudeCode = asObject(meta.claudeCode);
     const options = asObject(claudeCode.options);
@@ -45,8 +77,8 @@ export const launcher: Launcher = {
       typeof options.settings === "string"
         ? readSettings(resolve(asString(params.cwd) ?? "", options.settings))
         : asObject(options.settings);
-    const settings = withOurs(given, hookCommand);
+    const settings = withOurs(given, how);
     return { ...params, _meta: { ...meta, claudeCode: { ...claudeCode, options: { ...options, settings } } } };
   },
-  whenSilent: "Check that its managed settings do not set allowManagedPermissionRulesOnly",
+  whenSilent: "Check that its managed settings do not set allowManagedPermissionRulesOnly or allowManagedHooksOnly",
 };

@@ -171,6 +171,7 @@ export const transcripts: TranscriptReader = {
     `^\\s*\\{(?=.*"(parentUuid|leafUuid|sessionId|messageId)": ?).*"type": ?"(user|assistant|progress|${IDLE_TYPES.join("|")})"` +
       `|(^|\\n)\\{([^{\\n]*"parentUuid":|(?=[^{\\n]*"type":)[^{\\n]*"(sessionId|leafUuid)":)`,
   ),
+  isFallback: true,
   abridge,
   find: (machine) => filesBeneath(join(installer.settingsFolder(machine), "projects"), /\.jsonl$/),
   subagentsOf,

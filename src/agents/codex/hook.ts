@@ -6,8 +6,8 @@ import { buildCall, operationsFor, readGenericCall } from "../../calls/generic.t
 import { holdsPatch, patchOperations } from "../../calls/patch-text.ts";
 import { readBookkeeping, readQuestion } from "../../calls/tools.ts";
 import { type Call, describeCall, type ToolCall } from "../../model/call.ts";
+import type { Hook } from "../agent.ts";
 import { decisionText, PRE_TOOL_EVENTS, readToolEvent, textAt } from "../hook-payload.ts";
-import type { Hook } from "../integration.ts";
 
 /** `request_permissions` does nothing itself: a request follows it. */
 const BOOKKEEPING = words(`spawn_agent wait_agent close_agent resume_agent interrupt_agent list_agents send_input
@@ -50,7 +50,7 @@ export const hook: Hook = {
   canAsk: () => false,
   blocksByExitCode: true,
   findWorkspace,
-  spellMcpName: (name) => name.replace(/[^\w*?]/g, "_"),
+  respellsNames: true,
   read(payload) {
     const event = readToolEvent(payload, PRE_TOOL_EVENTS);
     return event && { ...event, ...readTool(event.tool, event.input) };

@@ -1,9 +1,14 @@
 // Two adapters: the old `codex-acp`, and the new `@agentclientprotocol/codex-acp`.
+
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { argumentsOf } from "../../calls/tools.ts";
 import type { ToolCall } from "../../model/call.ts";
-import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import type { Agent } from "../agent.ts";
+import { READ_CATEGORIES } from "../dialect.ts";
 import { NETWORK_NOTE } from "./command.ts";
+import { hook } from "./hook.ts";
+import { installer } from "./install.ts";
+import { FILES, launcher, state } from "./launch.ts";
 import { readResult } from "./output.ts";
 import { readCall } from "./tools.ts";
 
@@ -20,10 +25,16 @@ function showsRun({ status, rawOutput, _meta }: JsonObject, toolCall: ToolCall):
   );
 }
 
-export const codex: Dialect = {
+export const codex: Agent = {
   id: "codex",
   name: "Codex",
   recognises: /codex-acp$/,
+  files: FILES,
+  hook,
+  launcher,
+  installer,
+  state,
+  readers: () => import("./readers.ts"),
   newestKnown: { "codex-acp": "0.16.0", "@agentclientprotocol/codex-acp": "2.14.1" },
   readCall,
   askingModes: ["read-only"],

@@ -1,15 +1,29 @@
 import { join } from "node:path";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
+import { words } from "../../base/text.ts";
 import { inlineToml } from "../../base/toml.ts";
-import { settingsWithin } from "../../plan/protected.ts";
+import type { AgentFiles } from "../../model/place.ts";
+import type { AgentState, Launcher, Machine } from "../agent.ts";
 import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
-import type { AgentState, Launcher, Machine } from "../integration.ts";
 import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
+import { settingsWithin, within } from "../settings-file.ts";
 import { trustHash, trustKey } from "./trust.ts";
 
 const CONFIG = "CODEX_CONFIG";
 /** The older adapter takes its settings as flags, and the newer one in a variable. */
 const TAKES_FLAGS = /zed-industries|codex-acp-(linux|darwin|win32)/;
+
+export const FILES: AgentFiles = {
+  settings: [
+    // It starts hooks with the person's shell, which for zsh reads this first.
+    ...words(".zshenv .agents/plugins **/.agents/skills /etc/codex"),
+    ...within(
+      ".codex",
+      "config.toml managed_config.toml requirements.toml .env hooks.json hooks rules agents skills prompts plugins",
+    ),
+  ],
+  generated: [".codex/shell_snapshots"],
+};
 
 export const settingsFolder = ({ home, environment }: Machine): string =>
   environment.CODEX_HOME || join(home, ".codex");
@@ -18,7 +32,7 @@ export function state(machine: Machine): AgentState {
   const folder = settingsFolder(machine);
   // Its own sandbox needs this one, whatever TMPDIR says.
   const sockets = `/tmp/codex-daemon-${process.getuid?.()}`;
-  return { folders: [folder, sockets], settings: settingsWithin(".codex", folder), hasOwnSandbox: true };
+  return { folders: [folder, sockets], settings: settingsWithin(FILES, ".codex", folder), hasOwnSandbox: true };
 }
 
 function withOurHook(hooks: JsonObject, hookCommand: string[]): JsonObject {
@@ -34,7 +48,7 @@ function withOurHook(hooks: JsonObject, hookCommand: string[]): JsonObject {
 
 export const launcher: Launcher = {
   program: /(^|\/)codex-acp(\/|$)/,
-  makesItAsk: false,
+  canBeMadeToAsk: false,
   usesHook: true,
   start({ argv, environment }, { hookCommand }, program) {
     if (!hookCommand) return { argv, environment, whyUngoverned: NO_SOCKET };

@@ -4,8 +4,8 @@ import { count } from "../../base/text.ts";
 import { quoteWord } from "../../calls/commands.ts";
 import { normalisePlace, type Place } from "../../model/place.ts";
 import { citeRule, nameRule, type Policy, RESERVED_KEYS, type Rule } from "../../policy/rules.ts";
+import type { Gate, Machine } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
-import type { Gate, Machine } from "../integration.ts";
 import { ownPermission } from "./install.ts";
 import { liveRules, spellings, withPolicy } from "./native-rules.ts";
 import {

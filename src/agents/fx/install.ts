@@ -7,8 +7,8 @@ import { appendItem, formatValue, removeItem, replaceNode } from "../../base/jso
 import { count } from "../../base/text.ts";
 import { categoryNamed } from "../../model/categories.ts";
 import { citeRule, type Policy, rulesOf } from "../../policy/rules.ts";
+import type { AgentState, FileChange, Installer, Machine } from "../agent.ts";
 import { gapsOfBlindSpots } from "../blind-spots.ts";
-import type { AgentState, FileChange, Installer, Machine } from "../integration.ts";
 import { parseSettings, readSettings, textOf } from "../settings-file.ts";
 import { ASK_ABOUT_ALL, allowsWebSearch, nativeRules, SPARE_KEY, withPolicy } from "./native-rules.ts";
 import { isAmong, isSameSlot, type NativeRule, permissionOf, rulesIn } from "./own-rules.ts";

@@ -25,6 +25,7 @@ function replacing(workspace: string, globals: readonly Rule[]): NativeRule[] {
 export const ruleReader: RuleReader = {
   id: "fx",
   name: "fx settings, or a policy",
+  isFallback: true,
   recognises: ({ document }) =>
     document !== undefined &&
     membersOf(document.root).some(({ key }) => /^(permissions?|workspaces|exact|permission_mode)$/.test(key)),

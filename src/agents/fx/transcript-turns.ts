@@ -2,7 +2,7 @@
 import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { categoryNamed, kindOf } from "../../model/categories.ts";
 import type { Ending } from "../../model/past-call.ts";
-import { readCall } from "../dialects.ts";
+import { readCall } from "../registry.ts";
 import { ENDINGS, type Entry, type ReadCall, said, timeOf, unfinished, unreadableCall } from "../transcript.ts";
 import { fx } from "./index.ts";
 

@@ -2,8 +2,8 @@ import type * as ChildProcess from "node:child_process";
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { lazyPackage } from "../../base/lazy.ts";
 import type { ToolCall } from "../../model/call.ts";
+import type { Hook } from "../agent.ts";
 import { readToolEvent } from "../hook-payload.ts";
-import type { Hook } from "../integration.ts";
 import { urlsInPrompt } from "./titles.ts";
 import { readCall } from "./tools.ts";
 

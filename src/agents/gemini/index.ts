@@ -1,13 +1,23 @@
 import { asObject } from "../../base/json.ts";
-import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import type { Agent } from "../agent.ts";
+import { READ_CATEGORIES } from "../dialect.ts";
+import { hook } from "./hook.ts";
+import { installer } from "./install.ts";
+import { FILES, launcher, state } from "./launch.ts";
 import { readResult } from "./output.ts";
 import { DIRECTORY_NOTE } from "./titles.ts";
 import { readCall } from "./tools.ts";
 
-export const gemini: Dialect = {
+export const gemini: Agent = {
   id: "gemini",
   name: "Gemini CLI",
   recognises: /^gemini-cli$/,
+  files: FILES,
+  hook,
+  launcher,
+  installer,
+  state,
+  readers: () => import("./readers.ts"),
   newestKnown: { "gemini-cli": "0.72.0" },
   readCall,
   askingModes: ["default", "plan"],

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { asObject } from "../../base/json.ts";
+import type { Gap, Installer, Machine } from "../agent.ts";
 import { shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
-import type { Gap, Installer, Machine } from "../integration.ts";
 import { readSettings } from "../settings-file.ts";
 import { settingsFolder, systemPolicyFile } from "./launch.ts";
 

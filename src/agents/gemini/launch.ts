@@ -1,11 +1,12 @@
 // Its hooks do not run over ACP, so it is given an admin policy that asks about everything.
+
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { readToml, toml } from "../../base/toml.ts";
-import { settingsWithin } from "../../plan/protected.ts";
-import type { AgentState, Launcher, Machine } from "../integration.ts";
-import { filesIn, readSettings } from "../settings-file.ts";
+import type { AgentFiles } from "../../model/place.ts";
+import type { AgentState, Launcher, Machine } from "../agent.ts";
+import { filesIn, readSettings, settingsWithin, within } from "../settings-file.ts";
 
 const SYSTEM_POLICIES: Record<string, string> = {
   darwin: "/Library/Application Support/GeminiCli/policies",
@@ -27,6 +28,16 @@ const PLAN_MODE = [
   },
 ];
 
+export const FILES: AgentFiles = {
+  settings: [
+    "/etc/gemini-cli",
+    ...within(
+      ".gemini",
+      "settings.json trustedFolders.json trusted_hooks.json .env policies hooks agents skills commands extensions",
+    ),
+  ],
+};
+
 export const settingsFolder = ({ home, environment }: Machine): string =>
   join(environment.GEMINI_CLI_HOME || home, ".gemini");
 
@@ -35,7 +46,7 @@ export function state(machine: Machine): AgentState {
   const moved = ["SYSTEM_SETTINGS", "SYSTEM_DEFAULTS", "TRUSTED_FOLDERS"].flatMap(
     (name) => machine.environment[`GEMINI_CLI_${name}_PATH`] || [],
   );
-  return { folders: [folder], settings: [...settingsWithin(".gemini", folder), ...moved] };
+  return { folders: [folder], settings: [...settingsWithin(FILES, ".gemini", folder), ...moved] };
 }
 
 export function systemPolicyFile(): string | undefined {
@@ -77,7 +88,7 @@ const patternOf = ({ argsPattern, commandPrefix, commandRegex }: JsonObject): un
 
 export const launcher: Launcher = {
   program: /(^|\/)gemini$|(^|\/)gemini-cli(\/|$)/,
-  makesItAsk: true,
+  canBeMadeToAsk: true,
   usesHook: false,
   start({ argv, environment }, tools) {
     const system = systemPolicyFile();

@@ -7,7 +7,7 @@ import { isMissing, statOfFile } from "../../base/folders.ts";
 import { asObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { headOf } from "../../base/json-rows.ts";
 import { lazyPackage } from "../../base/lazy.ts";
-import type { Machine } from "../integration.ts";
+import type { Machine } from "../agent.ts";
 import type { Stored } from "../transcript.ts";
 
 interface Database {

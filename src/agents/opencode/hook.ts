@@ -1,8 +1,8 @@
 import { InputError } from "../../base/errors.ts";
 import { asString, type JsonObject, lookUp } from "../../base/json.ts";
 import { type Call, describeCall, type ToolCall } from "../../model/call.ts";
+import type { Hook } from "../agent.ts";
 import { diffContent, objectAt, textAt } from "../hook-payload.ts";
-import type { Hook } from "../integration.ts";
 import { readCall } from "./tools.ts";
 
 /** The kinds that it gives over ACP. */

@@ -1,7 +1,13 @@
 import { asArray, type JsonObject } from "../../base/json.ts";
+import { words } from "../../base/text.ts";
 import { textsIn } from "../../calls/content.ts";
 import type { ToolCall } from "../../model/call.ts";
-import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import type { Agent } from "../agent.ts";
+import { READ_CATEGORIES } from "../dialect.ts";
+import { within } from "../settings-file.ts";
+import { hook } from "./hook.ts";
+import { installer } from "./install.ts";
+import { launcher, state } from "./launch.ts";
 import { readCall } from "./tools.ts";
 
 /** How a failure begins when the arguments were invalid, or a rule, a plugin of ours or the person stopped the call. */
@@ -14,10 +20,23 @@ function showsRun({ status, content }: JsonObject, { kind }: ToolCall, wasInProg
   return wasInProgress && (kind === "fetch" || kind === "other") && !NEVER_RAN.test(textsIn(content)[0] ?? "");
 }
 
-export const opencode: Dialect = {
+export const opencode: Agent = {
   id: "opencode",
   name: "OpenCode",
   recognises: /^opencode$/i,
+  files: {
+    settings: [
+      ...words("opencode.json opencode.jsonc .config/opencode /etc/opencode"),
+      ...within(".opencode", "opencode.json opencode.jsonc package.json"),
+      ...within(".opencode", "plugin agent mode tool command skill").flatMap((folder) => [folder, `${folder}s`]),
+    ],
+    generated: [".opencode/node_modules"],
+  },
+  hook,
+  launcher,
+  installer,
+  state,
+  readers: () => import("./readers.ts"),
   newestKnown: { OpenCode: "1.19.5" },
   readCall,
   askingModes: "all",

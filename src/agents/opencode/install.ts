@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import type { Gap, Installer, Machine } from "../integration.ts";
+import type { Gap, Installer, Machine } from "../agent.ts";
 import { textOf } from "../settings-file.ts";
 import { isPure, settingsFolder } from "./launch.ts";
 import { hookCommandIn, pluginText } from "./plugin.ts";

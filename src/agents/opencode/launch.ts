@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { asArray } from "../../base/json.ts";
-import type { AgentState, Launcher, Machine } from "../integration.ts";
+import type { AgentState, Launcher, Machine } from "../agent.ts";
 import { NO_SOCKET, settingsIn } from "../launch-settings.ts";
 import { pluginText } from "./plugin.ts";
 
@@ -32,7 +32,7 @@ export const isPure = ({ OPENCODE_PURE = "" }: NodeJS.ProcessEnv): boolean => /^
 /** Its `permission` setting will not do: a project overrides it, and a subagent's request hangs the turn. */
 export const launcher: Launcher = {
   program: /(^|\/)opencode(-ai)?$|(^|\/)opencode-ai\/bin\//,
-  makesItAsk: false,
+  canBeMadeToAsk: false,
   usesHook: true,
   start({ argv, environment }, { hookCommand, keepFile }) {
     if (!hookCommand) return { argv, environment, whyUngoverned: NO_SOCKET };

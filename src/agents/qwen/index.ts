@@ -1,10 +1,17 @@
-import { type Dialect, READ_CATEGORIES } from "../dialect.ts";
+import { join } from "node:path";
+import type { Agent } from "../agent.ts";
+import { READ_CATEGORIES } from "../dialect.ts";
+import { within } from "../settings-file.ts";
 import { readCall } from "./tools.ts";
 
-export const qwen: Dialect = {
+export const qwen: Agent = {
   id: "qwen",
   name: "Qwen Code",
   recognises: /^qwen-code$/,
+  files: {
+    settings: within(".qwen", "settings.json trustedFolders.json .env hooks agents skills commands extensions"),
+  },
+  state: ({ home }) => ({ folders: [join(home, ".qwen")], settings: [] }),
   newestKnown: { "qwen-code": "0.24.4" },
   readCall,
   askingModes: ["default", "plan"],

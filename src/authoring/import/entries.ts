@@ -1,11 +1,12 @@
 // An agent's rule becomes one entry for each key and pattern that a policy needs to say the same.
+
+import { planCall } from "../../agents/planning.ts";
 import type { NativeRule, Origin, Target } from "../../agents/rule-reader.ts";
 import { shorten } from "../../base/text.ts";
 import { callFromSubject } from "../../calls/written.ts";
 import { NEUTRAL_PLACE } from "../../model/place.ts";
 import { compile, matches, OPTIONAL_FOLDERS } from "../../pattern/pattern.ts";
 import { lookupsIn } from "../../plan/check.ts";
-import { planCall } from "../../plan/plan.ts";
 import { commandShape } from "../../policy/command-patterns.ts";
 import { mayNameMcpTool } from "../../policy/misspellings.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";

@@ -46,7 +46,7 @@ function findReach(rule: Rule): Reach {
     touches.set("bash spellings", isOpen ? ANYTHING : canonical());
   }
   if (!RESERVED_KEYS.has(rule.key) && !categoryNamed(rule.key))
-    for (const patterns of [decides, touches]) patterns.set("other", toolRow(rule).pattern);
+    for (const patterns of [decides, touches]) patterns.set("other", toolRow(rule, {}).pattern);
   return { decides, touches };
 }
 

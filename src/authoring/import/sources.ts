@@ -1,6 +1,7 @@
 // Finds out whose rules a file holds, and has that agent's reader read them.
+
+import { RULE_READERS } from "../../agents/readers.ts";
 import type { ImportMachine, NativeRules, RuleReader } from "../../agents/rule-reader.ts";
-import { RULE_READERS } from "../../agents/rule-readers.ts";
 import { InputError } from "../../base/errors.ts";
 import { parseDocument } from "../../base/jsonc.ts";
 

@@ -6,11 +6,12 @@ import type { JsonObject } from "../../base/json.ts";
 import { defaultAuditLog } from "../../base/own-files.ts";
 import { count } from "../../base/text.ts";
 import { type AuditSummary, addToSummary, mergeByTime, queryAudit } from "../../decision/audit-query.ts";
-import { createTopCalls } from "../../decision/audit-top.ts";
 import type { Problem } from "../../recording/reader.ts";
-import { isAuditLog } from "../../replay/audit.ts";
-import { auditLine, auditSummaryText, topCallsText } from "../../report/audit.ts";
+import { isAuditLog, rowAsLogged } from "../../replay/audit.ts";
+import { createTally } from "../../replay/overview.ts";
+import { auditLine, auditSummaryText } from "../../report/audit.ts";
 import { jsonReport } from "../../report/json.ts";
+import { topText } from "../../report/overview.ts";
 import { readTime } from "../ages.ts";
 import { filesByContent, finish } from "../inputs.ts";
 import { print, printEach, say } from "../io.ts";
@@ -48,12 +49,13 @@ export async function audit(given: string[], flags: Flags): Promise<number> {
   );
   const filter = { since, until, verdict: flags.verdict, session: flags.session };
   const summary: AuditSummary = { decisions: 0, verdicts: { allow: 0, ask: 0, deny: 0 }, by: {}, events: {} };
-  const top = flags.top ? createTopCalls() : undefined;
+  const top = flags.top ? createTally() : undefined;
   const isJson = flags.format === "json";
   let shown = 0;
   const toText = (entry: JsonObject): string => {
     addToSummary(summary, entry);
-    top?.add(entry);
+    const row = top && rowAsLogged(entry);
+    if (row) top.addRequest(row);
     if (flags.summary || top) return "";
     shown++;
     return isJson
@@ -62,9 +64,9 @@ export async function audit(given: string[], flags: Flags): Promise<number> {
   };
   await printEach(mergeByTime(logs.map(({ file, unreadable }) => queryAudit(file, filter, unreadable))), toText);
   if (isJson) {
-    const topField = top ? `"top": ${jsonReport(top.result(), 0)}, ` : "";
+    const topField = top ? `"top": ${jsonReport(top.overview(), 0)}, ` : "";
     await print(`${shown === 0 ? '{"entries": [' : ""}], ${topField}"summary": ${jsonReport(summary, 0)}}\n`);
-  } else await print((top ? topCallsText(top.result()) : shown > 0 ? "\n" : "") + auditSummaryText(summary));
+  } else await print((top ? `${topText(top.overview())}\n` : shown > 0 ? "\n" : "") + auditSummaryText(summary));
 
   for (const { file, unreadable } of logs.filter((log) => log.unreadable.length > 0))
     say(

@@ -1,9 +1,9 @@
 import { promisesIn } from "../../agents/blind-spots.ts";
-import { INTEGRATIONS, integrationNamed } from "../../agents/integrations.ts";
+import { AGENTS, requireAgent } from "../../agents/registry.ts";
 import { quoteWord } from "../../calls/commands.ts";
 import { jsonReport } from "../../report/json.ts";
 import { doctorText, sandboxText } from "../../report/setup.ts";
-import { diagnose, findAgent } from "../../setup/doctor.ts";
+import { diagnose, locateAgent } from "../../setup/doctor.ts";
 import { previewSandbox } from "../../setup/sandbox.ts";
 import { EXIT, print } from "../io.ts";
 import { loadPolicyAndWarn, placeFrom } from "../policies.ts";
@@ -20,12 +20,12 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
   const [policy, place, machine] = [loadPolicyAndWarn(flags.policy), placeFrom(flags), thisMachine()];
   const policyFlags = flags.policy.map((file) => `--policy ${quoteWord(file)}`).join(" ");
   const installCommand = (agent: string): string => `acp-fx install ${agent} ${policyFlags}`;
-  const wanted = flags.agent?.map(integrationNamed) ?? INTEGRATIONS.filter((one) => findAgent(one, machine));
+  const wanted = flags.agent?.map(requireAgent) ?? AGENTS.filter((one) => locateAgent(one, machine));
   const subject = { policy, place, machine, installCommand };
   const agents = wanted.map((integration) => diagnose(integration, subject));
   const sandbox = await previewSandbox(subject);
 
-  const known = INTEGRATIONS.map(({ dialect }) => dialect.id).join(", ");
+  const known = AGENTS.map(({ id }) => id).join(", ");
   const aboutAgents =
     agents.length > 0
       ? doctorText(agents, promisesIn(policy, place).length)

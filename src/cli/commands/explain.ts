@@ -1,8 +1,8 @@
+import { planCall } from "../../agents/planning.ts";
 import { explainCall } from "../../authoring/explain.ts";
 import { InputError } from "../../base/errors.ts";
 import { callFromSubject } from "../../calls/written.ts";
 import { liveContext } from "../../live/disk.ts";
-import { planCall } from "../../plan/plan.ts";
 import { keyProblem } from "../../policy/misspellings.ts";
 import { explainText } from "../../report/explain.ts";
 import { jsonReport } from "../../report/json.ts";

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { FileChange, Installer, Integration, Machine } from "../../agents/integration.ts";
-import { integrationNamed } from "../../agents/integrations.ts";
+import type { Agent, FileChange, Installer, Machine } from "../../agents/agent.ts";
+import { requireAgent } from "../../agents/registry.ts";
 import { InputError } from "../../base/errors.ts";
 import { checkIsNoInput, checkOutput } from "../../base/output-check.ts";
 import { ownCommand } from "../../base/own-files.ts";
@@ -21,10 +21,10 @@ interface InstallFlags {
 
 export const thisMachine = (): Machine => ({ home: homedir(), environment: process.env });
 
-function installable(agent: string): Integration & { installer: Installer } {
-  const { installer, ...rest } = integrationNamed(agent);
+function installable(agent: string): Agent & { installer: Installer } {
+  const { installer, ...rest } = requireAgent(agent);
   if (installer) return { ...rest, installer };
-  throw new InputError(`acp-fx has no hook for ${rest.dialect.name}. Use it in an editor, behind the proxy.`);
+  throw new InputError(`acp-fx has no hook for ${rest.name}. Use it in an editor, behind the proxy.`);
 }
 
 /** The diff shows a few lines of a file, without the names above them. In settings, any key may be a credential. */
@@ -53,16 +53,14 @@ async function change(
 }
 
 export function install(agent: string, { policy: files, shadow, audit, dryRun }: InstallFlags): Promise<number> {
-  const { dialect, hook, installer } = installable(agent);
+  const { id, name, hook, installer } = installable(agent);
   const policy = loadPolicyAndWarn(files);
   if (hook && process.platform === "win32")
     throw new InputError(
       "the hook's command is written for a POSIX shell, so it cannot be installed on Windows. Use WSL.",
     );
   if (!hook && (shadow || audit))
-    throw new InputError(
-      `${dialect.name} gets rules, and no hook that could log. Drop --${shadow ? "shadow" : "audit"}.`,
-    );
+    throw new InputError(`${name} gets rules, and no hook that could log. Drop --${shadow ? "shadow" : "audit"}.`);
   const pipe = hook && files.find((file) => !statSync(file).isFile());
   if (pipe)
     throw new InputError(
@@ -70,7 +68,7 @@ export function install(agent: string, { policy: files, shadow, audit, dryRun }:
     );
 
   const hookCommand = [
-    ...[...ownCommand(), "hook", dialect.id],
+    ...[...ownCommand(), "hook", id],
     ...files.flatMap((file) => ["--policy", resolve(file)]),
     ...(audit ? ["--audit", resolve(audit)] : []),
     ...(shadow ? ["--shadow"] : []),
@@ -79,14 +77,14 @@ export function install(agent: string, { policy: files, shadow, audit, dryRun }:
   if (audit) checkOutput(audit, "an audit log", files);
   for (const { file } of changes) checkIsNoInput(file, files);
   const afterwards = hook ? "The hook reads the policy at every call." : "Run this again when the policy changes.";
-  const done = `Installed for ${dialect.name}, from its next start. ${afterwards}`;
-  return change(changes, dryRun, { done, idle: `Already installed for ${dialect.name}. Nothing was changed.`, notes });
+  const done = `Installed for ${name}, from its next start. ${afterwards}`;
+  return change(changes, dryRun, { done, idle: `Already installed for ${name}. Nothing was changed.`, notes });
 }
 
 export function uninstall(agent: string, { dryRun }: { dryRun?: boolean }): Promise<number> {
-  const { dialect, installer } = installable(agent);
+  const { name, installer } = installable(agent);
   return change(installer.uninstall(thisMachine()), dryRun, {
-    done: `Uninstalled for ${dialect.name}.`,
-    idle: `Nothing of acp-fx's is installed for ${dialect.name}.`,
+    done: `Uninstalled for ${name}.`,
+    idle: `Nothing of acp-fx's is installed for ${name}.`,
   });
 }

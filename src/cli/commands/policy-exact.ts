@@ -1,9 +1,9 @@
+import { planCall } from "../../agents/planning.ts";
 import { rememberRule, revokeRule } from "../../authoring/remember.ts";
 import { InputError } from "../../base/errors.ts";
 import { isObject, tryParseJson } from "../../base/json.ts";
 import { printable } from "../../base/text.ts";
 import { readTextFile, withLock, writeTextFile } from "../../base/text-file.ts";
-import { planCall } from "../../plan/plan.ts";
 import { callOfExactRule } from "../../policy/exact.ts";
 import { judge } from "../../policy/judge.ts";
 import { POLICY_LIMITS, parsePolicyFile } from "../../policy/parse.ts";

@@ -1,5 +1,5 @@
 import type { Dialect } from "../../agents/dialect.ts";
-import { DIALECTS, dialectNamed } from "../../agents/dialects.ts";
+import { AGENTS, findAgent } from "../../agents/registry.ts";
 import { lintPolicy } from "../../authoring/lint.ts";
 import { InputError } from "../../base/errors.ts";
 import { loadPolicyFiles } from "../../policy/load.ts";
@@ -8,10 +8,10 @@ import { lintText } from "../../report/lint.ts";
 import { EXIT, print } from "../io.ts";
 
 function agentNamed(name: string): Dialect {
-  const dialect = dialectNamed(name);
+  const dialect = findAgent(name);
   if (!dialect)
     throw new InputError(
-      `--agent "${name}" is not a known agent. Give one of ${DIALECTS.map(({ id }) => id).join(", ")}.`,
+      `--agent "${name}" is not a known agent. Give one of ${AGENTS.map(({ id }) => id).join(", ")}.`,
     );
   return dialect;
 }

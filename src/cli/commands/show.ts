@@ -13,7 +13,6 @@ import { jsonReport } from "../../report/json.ts";
 import { showLines } from "../../report/show.ts";
 import { finish, maskerFor, openWithProgress } from "../inputs.ts";
 import { print, printEach, say } from "../io.ts";
-import { collectSooner } from "../memory.ts";
 import { loadPolicyAndWarn } from "../policies.ts";
 
 interface Flags {
@@ -75,7 +74,6 @@ export async function show(file: string, flags: Flags): Promise<number> {
   if (flags.frames || (flags.from ?? flags.method ?? flags.grep) !== undefined) return showFrames(file, flags);
   const policy = flags.policy && loadPolicyAndWarn(flags.policy);
   if (flags.html !== undefined) checkOutput(flags.html, "a page", [file, ...(flags.policy ?? [])]);
-  collectSooner();
   const { conversation, records } = await readConversation(rereadable(file), { policy, masker: maskerFor(flags) });
 
   if (flags.html !== undefined) {

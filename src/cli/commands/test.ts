@@ -9,7 +9,7 @@ import { SCENARIO_ENDING } from "../../scenario/parse.ts";
 import { runScenario, type ScenarioRun } from "../../scenario/run.ts";
 import { finish } from "../inputs.ts";
 import { EXIT, printEach, say } from "../io.ts";
-import { collectOften, keepHeapSmall } from "../memory.ts";
+import { collectSooner, keepHeapSmall } from "../memory.ts";
 
 interface Flags {
   update?: boolean;
@@ -43,7 +43,7 @@ function takeShard(files: string[], { shard, minCoverage, draft }: Flags): strin
 }
 
 export async function test(paths: string[], flags: Flags): Promise<number> {
-  collectOften();
+  collectSooner();
   keepHeapSmall();
   const given = paths.length > 0 ? paths : [DEFAULT_FOLDER].filter((folder) => existsSync(folder));
   const files = [...new Set(expandFolders(given, (file) => SCENARIO_ENDING.test(file)))].sort();

@@ -1,11 +1,11 @@
 import { Argument, type Command, Option } from "commander";
-import { INTEGRATIONS } from "../../agents/integrations.ts";
+import { AGENTS } from "../../agents/registry.ts";
 import { collect } from "../proxy-flags.ts";
 import { formatFlag, policyFlag, run } from "./flags.ts";
 
 export function addAgentCommands(program: Command): void {
   const agent = (): Argument =>
-    new Argument("<agent>", INTEGRATIONS.flatMap(({ dialect, installer }) => (installer ? dialect.id : [])).join(", "));
+    new Argument("<agent>", AGENTS.flatMap(({ id, installer }) => (installer ? id : [])).join(", "));
   const dryRunFlag = (): Option => new Option("--dry-run", "only show the changes");
   program
     .command("doctor")
@@ -34,7 +34,7 @@ export function addAgentCommands(program: Command): void {
   program
     .command("hook")
     .description("judge one call for an agent's hook: its JSON on stdin, the reply on stdout")
-    .argument("<agent>", INTEGRATIONS.flatMap(({ dialect, hook }) => (hook ? dialect.id : [])).join(", "))
+    .argument("<agent>", AGENTS.flatMap(({ id, hook }) => (hook ? id : [])).join(", "))
     .addOption(policyFlag())
     .option("--shadow", "log the verdict, and change nothing")
     .option("--audit <file>", "the audit log (default: the one that governing writes)")

@@ -29,7 +29,7 @@ function readToolReply(reply: Reply, host: string): ToolCheck {
   const decision = body.decision === "step_up" ? "ask" : body.decision;
   // A 429 or a 400 can carry a refusal, and that is a verdict. Only a success can allow.
   const isVerdict = status < 300 || (status >= 400 && status < 500 && decision !== "allow");
-  if (isVerdict && isOneOf(VERDICTS, decision)) {
+  if (isVerdict && isOneOf(VERDICTS, decision) && decision !== "pass") {
     const link = asString(body.approval_url) ?? "";
     const reason = asString(body.reason) || `the gateway says ${decision}`;
     const messages = [body.warning, body.notice]

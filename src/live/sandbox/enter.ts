@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Launch } from "../../agents/dialect.ts";
 import { InputError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
-import { type Agent, startAgent } from "../agent-process.ts";
+import { type AgentProcess, startAgent } from "../agent-process.ts";
 import { realPath } from "../disk.ts";
 import { createPrivateFolder } from "../hook-socket.ts";
 import type { Layout } from "./layout.ts";
@@ -17,7 +17,10 @@ const POLL_MS = 2;
 export const newFolder = (): string => realPath(dirname(createPrivateFolder().socketPath));
 
 /** Nothing, once the mark is made. If the sandbox's program gives up before that, what it said. */
-async function complaintBefore(readyMark: string, { child: { stdout, stderr } }: Agent): Promise<string | undefined> {
+async function complaintBefore(
+  readyMark: string,
+  { child: { stdout, stderr } }: AgentProcess,
+): Promise<string | undefined> {
   // With no listener, Node throws away the output of an agent that exits at once.
   const keep = (): void => {};
   for (const stream of [stdout, stderr]) stream.on("readable", keep);
@@ -28,7 +31,7 @@ async function complaintBefore(readyMark: string, { child: { stdout, stderr } }:
 }
 
 /** A mount fails/** A mount fails if another program takes its socket away just then, so it tries again with those that are left. */
-export async function enter({ backend, program }: Enforcer, layout: Layout, launch: Launch): Promise<Agent> {
+export async function enter({ backend, program }: Enforcer, layout: Layout, launch: Launch): Promise<AgentProcess> {
   const { argv, environment } = launch;
   const readyMark = backend.goesByName ? undefined : join(newFolder(), "ready");
   for (let tries = 1; ; tries++) {

@@ -1,8 +1,10 @@
 // What a policy says of a path, as a sandbox needs to know it. Every answer is a lookup in the engine's own tables.
+
 import { posix } from "node:path";
 import { absolute, isRelative, isWithin, subjectOfPath } from "../../model/place.ts";
+import { RANK } from "../../model/verdict.ts";
 import { plain } from "../../pattern/alphabet.ts";
-import { type Budget, OutOfBudget } from "../../pattern/budget.ts";
+import { OutOfBudget } from "../../pattern/budget.ts";
 import { pathsBeneath } from "../../pattern/paths.ts";
 import { compile, OPTIONAL_FOLDERS, spellOut } from "../../pattern/pattern.ts";
 import { strictest, type TableName } from "../../plan/check.ts";
@@ -10,7 +12,7 @@ import type { Site } from "../../plan/context.ts";
 import { lookUpPath } from "../../plan/path-check.ts";
 import { evaluate, type Tables } from "../../policy/evaluate.ts";
 import { isExplicit, type Policy, type Rule, rulesOf } from "../../policy/rules.ts";
-import { type List, type Row, rowsDeciding } from "../../policy/table.ts";
+import { isDeny, type List, type Row, rowsDeciding } from "../../policy/table.ts";
 import { compileTables } from "../../policy/tables.ts";
 
 export interface PathTest {
@@ -33,12 +35,11 @@ export interface Openings extends PathTest {
   starts: string[];
 }
 
-const newBudget = (): Budget => ({ steps: 200_000 });
+const MOST_STEPS = 200_000;
 
 /** Whatever matches this name in a folder matches any other there, since no file can have it. */
 export const ANY_NAME = "\0";
 
-const isDeny = ({ verdict }: Row): boolean => verdict === "deny";
 const rowsOf = (tables: Tables, name: TableName): Row[] =>
   tables({ name }).lists.flatMap(({ rows }) => rows.filter(({ rule }) => rule && isExplicit(rule)));
 
@@ -95,13 +96,13 @@ export function deniesOf(policy: Policy, site: Site): Denies {
   // A top-level `"*": "deny"` speaks of calls. Only a rule about files takes a file away from an allowed command.
   const isDenied = (own: TableName, key: "read" | "edit") => (path: string) =>
     [[own], [`${key} denies`, `${key} explicit denies`] satisfies TableName[]].every(
-      (names) => evaluate(lookUp(names, path, site), tables, newBudget()).verdict === "deny",
+      (names) => evaluate(lookUp(names, path, site), tables).rank === RANK.deny,
     );
 
   function hidesAllBeneath(folder: string): boolean {
     const table = tables({ name: "read" });
     const texts = compile(pathsBeneath(absolute(folder, site), site, {}));
-    const budget = newBudget();
+    const budget = { steps: MOST_STEPS };
     const hasNoException = (list: List): boolean | undefined =>
       rowsDeciding({ ...table, lists: [list] }, texts, (row) => !isDeny(row), budget).next().done;
     try {
@@ -144,7 +145,7 @@ export function openingsOf(policy: Policy, site: Site): Openings {
   const starts = startsIn(rows.filter(opens), site);
   const isOpened = (path: string): boolean => {
     if (!starts.some((start) => isWithin(absolute(path, site), start))) return false;
-    return opens(evaluate(lookUp(["write_file"], path, site), tables, newBudget()));
+    return opens(evaluate(lookUp(["write_file"], path, site), tables));
   };
   return { ...pathTest(rows, opens, isOpened), starts };
 }

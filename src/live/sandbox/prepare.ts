@@ -1,10 +1,10 @@
 // Only what exists can be mounted. So what the sandbox must open or guard outside the workspace is made first.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
+import type { AgentState } from "../../agents/agent.ts";
 import type { Launch } from "../../agents/dialect.ts";
-import type { AgentState } from "../../agents/integration.ts";
-import { INTEGRATIONS, integrationNamed, integrationOf } from "../../agents/integrations.ts";
 import { programOf, recogniseAgent } from "../../agents/recognise.ts";
+import { AGENTS, findAgent, requireAgent } from "../../agents/registry.ts";
 import { InputError, withFile } from "../../base/errors.ts";
 import { isWithin } from "../../model/place.ts";
 import type { Backend } from "./backend.ts";
@@ -45,12 +45,12 @@ export function prepareStates(backend: Backend, launch: Launch, home: string, ag
   const { argv, environment } = launch;
   const machine = { home, environment };
   const known = agentName
-    ? integrationNamed(agentName)
-    : (recogniseAgent(launch) ?? integrationOf(basename(programOf(launch).written)));
-  const states = INTEGRATIONS.map((one) => ({ ...one.state(machine), ...(known && known !== one && { folders: [] }) }));
+    ? requireAgent(agentName)
+    : (recogniseAgent(launch) ?? findAgent(basename(programOf(launch).written)));
+  const states = AGENTS.map((one) => ({ ...one.state(machine), ...(known && known !== one && { folders: [] }) }));
   if (known?.state(machine).hasOwnSandbox && !backend.nests)
     throw new InputError(
-      `${known.dialect.name} runs its commands in a sandbox of its own, which cannot start inside ${backend.name}. Start it with --sandbox none, and its own will hold.`,
+      `${known.name} runs its commands in a sandbox of its own, which cannot start inside ${backend.name}. Start it with --sandbox none, and its own will hold.`,
     );
   if (known) states.flatMap(({ folders }) => folders).forEach(makeFolder);
   for (const [file, text] of Object.entries(known?.state(machine).needs ?? {})) makeFile(file, text);

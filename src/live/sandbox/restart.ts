@@ -6,11 +6,11 @@ import { MAX_FRAME_BYTES } from "../../acp/frames.ts";
 import { type Message, parseFrame, parseMessages } from "../../acp/messages.ts";
 import { describeError } from "../../base/errors.ts";
 import { createLineSplitter } from "../../base/lines.ts";
-import type { Agent, Exit } from "../agent-process.ts";
+import type { AgentProcess, Exit } from "../agent-process.ts";
 
-export interface RestartableAgent extends Agent {
+export interface RestartableAgent extends AgentProcess {
   /** Ends the handshake, with `start` if the agent is to be replaced. Returns false if it is too late for that. */
-  settle(start?: () => Promise<Agent>): boolean;
+  settle(start?: () => Promise<AgentProcess>): boolean;
 }
 
 const LONGEST_HANDSHAKE_BYTES = 4 * 2 ** 20;
@@ -19,7 +19,7 @@ const answerIds = (messages: Message[]): string[] =>
   messages.flatMap((message) => (message.type === "response" ? message.id.key : []));
 
 /** Resolves once the agent has repeated these answers, which the editor already has. All else goes to `output`. */
-function skipAnswers({ child }: Agent, ids: Set<string>, output: PassThrough): Promise<void> {
+function skipAnswers({ child }: AgentProcess, ids: Set<string>, output: PassThrough): Promise<void> {
   const splitter = createLineSplitter(MAX_FRAME_BYTES);
   return new Promise((resolve, reject) => {
     const onData = (chunk: Buffer): void => {
@@ -41,7 +41,7 @@ function skipAnswers({ child }: Agent, ids: Set<string>, output: PassThrough): P
   });
 }
 
-export function restartable(first: Agent): RestartableAgent {
+export function restartable(first: AgentProcess): RestartableAgent {
   const child = { stdin: new PassThrough(), stdout: new PassThrough(), stderr: new PassThrough() };
   const handshake = { sent: [] as Buffer[], heard: [] as Buffer[], bytes: 0, isOver: false };
   let current = Promise.resolve(first);
@@ -54,14 +54,14 @@ export function restartable(first: Agent): RestartableAgent {
   child.stdin.on("data", keepIn(handshake.sent));
   first.child.stdout.on("data", keepIn(handshake.heard));
 
-  function connect(agent: Agent): void {
+  function connect(agent: AgentProcess): void {
     agent.child.stdout.pipe(child.stdout, { end: false });
     child.stdin.pipe(agent.child.stdin);
   }
   first.child.stderr.pipe(child.stderr, { end: false });
   connect(first);
 
-  async function replace(start: () => Promise<Agent>, answered: Set<string>): Promise<Agent> {
+  async function replace(start: () => Promise<AgentProcess>, answered: Set<string>): Promise<AgentProcess> {
     child.stdin.unpipe().pause();
     first.child.stdout.unpipe().resume();
     first.stop();
@@ -89,7 +89,7 @@ export function restartable(first: Agent): RestartableAgent {
     }
   }
 
-  const withAgent = (use: (agent: Agent) => void): void => void current.then(use, () => {});
+  const withAgent = (use: (agent: AgentProcess) => void): void => void current.then(use, () => {});
   return {
     child,
     ended: lastExit(),

@@ -10,7 +10,7 @@ import type { SandboxPort } from "../../governor/ports.ts";
 import { isWithin } from "../../model/place.ts";
 import type { Context } from "../../plan/context.ts";
 import type { Policy } from "../../policy/rules.ts";
-import { type Agent, startAgent, startError } from "../agent-process.ts";
+import { type AgentProcess, startAgent, startError } from "../agent-process.ts";
 import { realPath } from "../disk.ts";
 import { createPrivateFolder } from "../hook-socket.ts";
 import { SANDBOX_VARIABLE } from "../terminal-hook.ts";
@@ -40,7 +40,7 @@ export interface SandboxRequest {
 }
 
 export interface Started {
-  agent: Agent;
+  agent: AgentProcess;
   sandbox?: SandboxPort;
   /** For stderr. */
   summary?: string;
@@ -123,7 +123,8 @@ async function confine(request: SandboxRequest): Promise<Started> {
     backend.commandFor([program], layout);
     return { key: keyOf(place), layout, watch: watchCover(layout, backend.goesByName, () => survey(true)) };
   }
-  const startIn = ({ layout }: Fit): Promise<Agent> => enter(enforcer, layout, { argv: launch.argv, environment });
+  const startIn = ({ layout }: Fit): Promise<AgentProcess> =>
+    enter(enforcer, layout, { argv: launch.argv, environment });
 
   // The trial's process runs while we survey the disk.
   let [, current] = await Promise.all([probe(enforcer), Promise.resolve(first).then(fit)]);

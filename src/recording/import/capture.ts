@@ -3,7 +3,8 @@ import { isUtf8 } from "node:buffer";
 import { SIDES } from "../../acp/frames.ts";
 import { type ByteString, encodeText, fromBuffer, toBuffer } from "../../base/bytes.ts";
 import { asObject, isOneOf } from "../../base/json.ts";
-import { type SessionRecord, toRecord } from "../records.ts";
+import { toRecord } from "../decode-record.ts";
+import type { SessionRecord } from "../records.ts";
 import { failAt, type Importer, jsonLines } from "./importer.ts";
 
 function contentOf(raw: ByteString): { line: string } | { base64: string } {

@@ -2,8 +2,8 @@
 import { hash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import type { Dialect } from "../../agents/dialect.ts";
+import { TRANSCRIPT_READERS } from "../../agents/readers.ts";
 import type { CallEntry, Entry, Omission, Stored, TranscriptReader } from "../../agents/transcript.ts";
-import { TRANSCRIPT_READERS } from "../../agents/transcript-readers.ts";
 import { InputError, skipping } from "../../base/errors.ts";
 import { statOfFile } from "../../base/folders.ts";
 import { headOf, jsonRows, LONGEST_HEAD, textBlocks } from "../../base/json-rows.ts";

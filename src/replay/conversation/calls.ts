@@ -1,7 +1,7 @@
 // Follows each call from its first mention to its end, and joins it to what a replay made of it.
 
 import { isFinal } from "../../acp/tracker.ts";
-import { readCall } from "../../agents/dialects.ts";
+import { readCall } from "../../agents/registry.ts";
 import { asArray, asObject, asString, lookUp } from "../../base/json.ts";
 import { callFromSubject } from "../../calls/written.ts";
 import { describeCall, hasArguments, type ToolCall } from "../../model/call.ts";
@@ -9,7 +9,7 @@ import { CATEGORY_OF_KIND } from "../../model/categories.ts";
 import { type DecisionRecord, outcomeOf } from "../../model/decision.ts";
 import type { Moment, SessionEvent } from "../../model/event.ts";
 import type { Place } from "../../model/place.ts";
-import type { Replay, ReplayedCall } from "../replay.ts";
+import type { Replay, ReplayedCall } from "../results.ts";
 import { editsOf, patchOf } from "./changes.ts";
 import type { CallItem } from "./items.ts";
 import { addResult } from "./output.ts";

@@ -2,7 +2,7 @@
 
 import type { Answer, DecisionRecord } from "../../model/decision.ts";
 import type { PlanStep } from "../../model/event.ts";
-import type { ReplayDecision, UnaskedCall } from "../replay.ts";
+import type { ReplayDecision, UnaskedCall } from "../results.ts";
 
 interface ItemBase {
   t: number;

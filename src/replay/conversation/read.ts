@@ -6,7 +6,8 @@ import type { Problem, Recording } from "../../recording/reader.ts";
 import type { Header, SessionRecord } from "../../recording/records.ts";
 import type { Masker } from "../../secrets/masker.ts";
 import { buildConversation } from "../conversation.ts";
-import { type Replay, type ReplayOptions, replayRecording } from "../replay.ts";
+import { replayRecording } from "../replay.ts";
+import type { Replay, ReplayOptions } from "../results.ts";
 import type { Item } from "./items.ts";
 import { createSessions, type Session } from "./sessions.ts";
 

@@ -4,8 +4,7 @@
 import { PERMISSION_METHOD, parseFrame, resultText, updateOf } from "../../acp/messages.ts";
 import { toolCallOf } from "../../acp/permission.ts";
 import { type CallTracker, createCallTracker, type TrackedCall } from "../../acp/tracker.ts";
-import { dialectOf } from "../../agents/dialects.ts";
-import { integrationOf } from "../../agents/integrations.ts";
+import { dialectOf, findAgent } from "../../agents/registry.ts";
 import { encodeText } from "../../base/bytes.ts";
 import { asObject, asString } from "../../base/json.ts";
 import { PREFIXES } from "../../decision/prefixes.ts";
@@ -35,7 +34,7 @@ export function* asProxyRecorded(records: Iterable<SessionRecord>, unasked: stri
     if (message?.type === "response") {
       const { protocolVersion, agentInfo, info } = asObject(message.result);
       const agent = dialectOf(asString(asObject(agentInfo ?? info).name)).id;
-      if (protocolVersion !== undefined && integrationOf(agent)?.launcher) {
+      if (protocolVersion !== undefined && findAgent(agent)?.launcher) {
         showedEveryCall = true;
         yield { type: "oversight", t: record.t, agent, madeToAsk: true, hooked: false };
       }

@@ -10,9 +10,9 @@ import {
 } from "../../acp/messages.ts";
 import { createOpenRequests } from "../../acp/pairing.ts";
 import { optionsOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
+import type { HookCall } from "../../agents/agent.ts";
 import { readHookInput } from "../../agents/hook-call.ts";
-import type { HookCall } from "../../agents/integration.ts";
-import { integrationOf } from "../../agents/integrations.ts";
+import { findAgent } from "../../agents/registry.ts";
 import { decodeText } from "../../base/bytes.ts";
 import { InputError } from "../../base/errors.ts";
 import { asString } from "../../base/json.ts";
@@ -37,7 +37,7 @@ const LIMIT_MIB = 256;
 
 /** A payload that was not understood is reported all the same, for the proxy to block again. */
 function callIn({ agent, raw }: HookReport): HookCall | undefined {
-  const hook = integrationOf(agent)?.hook;
+  const hook = findAgent(agent)?.hook;
   try {
     return hook && readHookInput(hook, decodeText(raw)).waiting;
   } catch {

@@ -4,6 +4,7 @@ import { lookUp } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import type { Review } from "../../model/decision.ts";
 import type { RuleReference, Verdict } from "../../model/verdict.ts";
+import { RULE_SAYS } from "../../policy/judge.ts";
 import type { CallItem } from "../../replay/conversation/items.ts";
 import { duration, rulePlace, ruleText } from "../terminal.ts";
 
@@ -19,8 +20,6 @@ export interface Concern {
   kind: "ran-anyway" | "ran-denied" | "disagreement" | "shadow";
   text: string;
 }
-
-const RULE_VERBS = { allow: "allowed by", ask: "asked about under", deny: "denied by" };
 
 /** Those who answer for reasons of their own, which are not the policy's. */
 const OTHER_DECIDERS: Record<string, string> = {
@@ -70,7 +69,7 @@ export function doubtAboutChanges(call: CallItem): string | undefined {
 
 function ruleReason(verdict: Verdict, rule: RuleReference | undefined): string {
   if (!rule) return verdict === "ask" ? "no rule decides it" : "no single rule decides it";
-  return `${RULE_VERBS[verdict]} ${ruleText(rule)} (${rulePlace(rule)})${rule.reason ? `: ${rule.reason}` : ""}`;
+  return `${RULE_SAYS[verdict]} ${ruleText(rule)} (${rulePlace(rule)})${rule.reason ? `: ${rule.reason}` : ""}`;
 }
 
 function reviewOpinion({ model, decision, reason, ms, tokens }: Review): Opinion {

@@ -1,7 +1,8 @@
 // The shapes of 0.0.13 follow its source. No running fx made them.
+
 import { expect, test } from "vitest";
-import { dialectOf, readCall } from "../../../src/agents/dialects.ts";
 import { prepareLaunch } from "../../../src/agents/fx/launch.ts";
+import { dialectOf, readCall } from "../../../src/agents/registry.ts";
 import { governorWith, playFrames } from "../../support/governor.ts";
 import { asking, capture, policyOf, recordingOf, rpc, SHOP, textItem, update } from "../../support/index.ts";
 import { conversationOf } from "../../support/shown.ts";

@@ -2,12 +2,12 @@ import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join, posix } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { siteOf } from "../../../src/agents/planning.ts";
 import { deniesOf } from "../../../src/live/sandbox/file-rules.ts";
 import { excludeLists } from "../../../src/live/sandbox/git.ts";
 import { accessAt, layOut } from "../../../src/live/sandbox/layout.ts";
 import { makeEmptySettings } from "../../../src/live/sandbox/prepare.ts";
 import { seatbelt } from "../../../src/live/sandbox/seatbelt.ts";
-import { siteOf } from "../../../src/plan/context.ts";
 import { foldersUp } from "../../../src/plan/disk.ts";
 import { folderWith, policyOf, read, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
 

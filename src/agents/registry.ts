@@ -1,6 +1,9 @@
+import { InputError } from "../base/errors.ts";
 import { cutToDepth, isTooDeep } from "../base/json.ts";
+import { compareVersions } from "../base/text.ts";
 import { readOtherTool } from "../calls/tools.ts";
 import type { Call, ToolCall } from "../model/call.ts";
+import type { Agent } from "./agent.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
 import { readListedPatch } from "./codex/patch.ts";
@@ -11,7 +14,7 @@ import { gemini } from "./gemini/index.ts";
 import { opencode } from "./opencode/index.ts";
 import { qwen } from "./qwen/index.ts";
 
-export const DIALECTS: readonly Dialect[] = [fx, claude, codex, gemini, opencode, qwen];
+export const AGENTS: readonly Agent[] = [fx, claude, codex, gemini, opencode, qwen];
 
 /** Whose habits `lint` and `test` check against when no agent is named. */
 export const DEFAULT_AGENT = fx;
@@ -25,20 +28,23 @@ const unknownAgent: Dialect = {
   blindSpots: [],
 };
 
-/** Above zero if `a` is the newer. What follows the three numbers is ignored, and a version without them is the oldest. */
-export function compareVersions(a: string, b: string): number {
-  const [x = [], y = []] = [a, b].map((version) => /^v?(\d+)\.(\d+)\.(\d+)/.exec(version)?.slice(1) ?? []);
-  return [0, 1, 2].map((index) => Number(x[index] ?? 0) - Number(y[index] ?? 0)).find(Boolean) ?? 0;
-}
-
 export function dialectOf(agentName: string | undefined, version = ""): Dialect {
-  const dialect = DIALECTS.find(({ recognises }) => recognises.test(agentName ?? "")) ?? unknownAgent;
+  const dialect = AGENTS.find(({ recognises }) => recognises.test(agentName ?? "")) ?? unknownAgent;
   const { since } = dialect;
   return since && compareVersions(version, since.version) >= 0 ? { ...dialect, ...since.changes } : dialect;
 }
 
-export function dialectNamed(name: string): Dialect | undefined {
-  return DIALECTS.find((dialect) => dialect.id === name.toLowerCase() || dialect.recognises.test(name));
+/** By its id, or by the name that it gives itself. */
+export const findAgent = (name: string): Agent | undefined =>
+  AGENTS.find(({ id, recognises }) => id === name.toLowerCase() || recognises.test(name));
+
+export const AGENT_IDS = AGENTS.map(({ id }) => id).join(", ");
+
+/** For a name that a person typed. */
+export function requireAgent(name: string): Agent {
+  const agent = findAgent(name);
+  if (!agent) throw new InputError(`"${name}" is not a known agent. Give one of ${AGENT_IDS}.`);
+  return agent;
 }
 
 /** What lies too deep makes a call at least `ask`. The rest is still read, so that padding cannot hide a denied call. */

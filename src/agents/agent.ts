@@ -1,14 +1,16 @@
-// How acp-fx gets to see every call of one agent: behind the proxy, and in a terminal.
+// All that is particular to one agent. Its folder gives one `Agent`, and `registry.ts` lists it.
 
 import type { JsonObject } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import type { HookReply } from "../model/hook.ts";
-import type { Place } from "../model/place.ts";
+import type { AgentFiles, Place } from "../model/place.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
 import type { Dialect, Launch } from "./dialect.ts";
+import type { RuleReader } from "./rule-reader.ts";
+import type { TranscriptReader } from "./transcript.ts";
 
-export interface Integration {
-  dialect: Dialect;
+export interface Agent extends Dialect {
+  files: AgentFiles;
   hook?: Hook;
   /** Absent for an agent that has no way to report every call. */
   launcher?: Launcher;
@@ -16,6 +18,8 @@ export interface Integration {
   /** For an agent that only its own settings can make ask about every call. */
   gate?: Gate;
   state(machine: Machine): AgentState;
+  /** Loaded on demand, since neither a hook nor a proxy needs them. */
+  readers?(): Promise<{ transcripts?: TranscriptReader; rules?: RuleReader }>;
 }
 
 export interface Gate {
@@ -65,8 +69,8 @@ export interface Hook {
   canAsk(payload: JsonObject, environment: NodeJS.ProcessEnv): boolean;
   /** It starts hooks in a shell whose start-up files may print, which spoils a reply on stdout. */
   blocksByExitCode?: true;
-  /** Set where the agent changes an MCP tool's name before a hook sees it. It must leave wildcards alone. */
-  spellMcpName?(name: string): string;
+  /** Its calls have `isRespelt`. */
+  respellsNames?: true;
   /** The folder in which the agent was started, if it tells. */
   findWorkspace(payload: JsonObject, environment: NodeJS.ProcessEnv): string | undefined;
 }
@@ -86,13 +90,15 @@ export interface LaunchTools extends Machine {
 export interface Launcher {
   /** Tried against the program or package that a command line starts, with `/` between folders and no version. */
   program: RegExp;
-  /** It then sends a request for every call. */
-  makesItAsk: boolean;
+  /** It can be made to send a request for every call. */
+  canBeMadeToAsk: boolean;
+  /** Whether this machine's settings keep our hook from running. */
+  forbidsHook?(): boolean;
   usesHook: boolean;
   /** `program` names the file or package that starts. Absent where the agent can be started as it is. */
   start?(launch: Launch, tools: LaunchTools, program: string): Launch & { whyUngoverned?: string };
   /** The parameters with which to open or reopen a session. */
-  openSession?(params: JsonObject, hookCommand: string[] | undefined): JsonObject;
+  openSession?(params: JsonObject, how: { hookCommand?: string[]; madeToAsk: boolean; version: string }): JsonObject;
   /** What to check when a call runs that was never reported. */
   whenSilent: string;
   /** Said with a hook's question, where the answer will also count for leaving the agent's sandbox. */

@@ -1,0 +1,2 @@
+export { ruleReader as rules } from "./rules.ts";
+export { transcripts } from "./transcript.ts";

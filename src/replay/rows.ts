@@ -1,0 +1,90 @@
+// Builds the rows of a replay, whether a call comes from frames, a transcript or an audit log.
+
+import type { CallIdentity } from "../decision/gateway/gateway.ts";
+import { outcomeOf } from "../model/decision.ts";
+import type { Answered } from "../model/past-call.ts";
+import { describePlan } from "../plan/plan.ts";
+import { referTo } from "../policy/rules.ts";
+import { ruleHiddenByMask } from "./masked.ts";
+import type { Assessment, PlannedCall, ReplayDecision, ReplayedCall, ReplayOptions, Run, Settled } from "./results.ts";
+
+/** What a policy makes of a call, whatever became of it. */
+export function assess<Digest>(
+  call: PlannedCall,
+  { policy, digest, keepCalls }: ReplayOptions<Digest>,
+): Assessment<Digest> {
+  const { plan, judgement } = call;
+  const hidden = policy && ruleHiddenByMask(policy, plan);
+  return {
+    ...describePlan(plan),
+    verdict: judgement?.verdict,
+    rule: judgement?.rule && referTo(judgement.rule),
+    reason: judgement?.reason,
+    isPlain: judgement?.isPlain,
+    dependsOnMasked: hidden && referTo(hidden),
+    digest: digest?.(call),
+    ...(keepCalls && { plan, judgement }),
+  };
+}
+
+/** Until it is noted otherwise, nobody answered it, and nobody would. */
+export function requestRow<Digest>(
+  recording: string,
+  { sessionId, toolCallId }: CallIdentity,
+  {
+    category,
+    subject,
+    verdict = "ask",
+    rule,
+    reason = "",
+    isPlain,
+    dependsOnMasked,
+    digest,
+    plan,
+    judgement,
+  }: Assessment<Digest>,
+  at: number,
+): ReplayedCall<Digest> {
+  const decision: ReplayDecision = {
+    recording,
+    sessionId,
+    toolCallId,
+    category,
+    subject,
+    recorded: "unanswered",
+    by: "person",
+    verdict,
+    rule: rule ?? null,
+    reason,
+    replayed: { answer: "unanswered", by: "person" },
+    dependsOnMasked,
+  };
+  return { decision, at, recordedAnswer: "unanswered", isPlain, digest, plan, judgement };
+}
+
+export function noteRecorded(call: ReplayedCall, { answer, by, verdict, shadow, leftToAgent }: Answered): void {
+  call.recordedAnswer = answer;
+  call.wasLeftToAgent = leftToAgent;
+  Object.assign(call.decision, { recorded: outcomeOf(answer), by, recordedVerdict: verdict, shadow });
+}
+
+export function noteReplayed(call: ReplayedCall, { answer, by, leftToAgent, gateway, reason }: Settled): void {
+  Object.assign(call.decision, { replayed: { answer, by, leftToAgent }, gateway });
+  // The policy asks and nobody is asked, or nobody can be, so the reason has to say why.
+  if (call.decision.verdict !== "ask" || (by !== "policy" && by !== "reviewer")) return;
+  call.decision.reason = reason;
+  call.isPlain = false;
+}
+
+/** What is known of a call that ran with no request, once it is known what the call was. */
+export function runFields<Digest>({
+  category,
+  subject,
+  verdict,
+  rule,
+  reason,
+  dependsOnMasked,
+  digest,
+}: Assessment<Digest>): Partial<Run<Digest>> {
+  return { category, subject, verdict, rule, reason, dependsOnMasked, digest };
+}
