@@ -32,17 +32,12 @@ test("the engine does no I/O, and only its adapter knows the shell parser", () =
   expect(imports.filter(({ file, target }) => target === "unbash" && !file.includes(`unbash${sep}`))).toEqual([]);
 });
 
-test("only the lists of dialects, integrations and readers import from an agent's folder", () => {
+test("only the registry imports from an agent's folder", () => {
   const agentOf = (path) => /^agents[\\/](\w+)[\\/]/.exec(path)?.[1];
   const importers = imports
     .filter(({ file, target }) => ![undefined, agentOf(file)].includes(agentOf(join(dirname(file), target))))
     .map(({ file }) => file);
-  expect([...new Set(importers)]).toEqual([
-    join("agents", "dialects.ts"),
-    join("agents", "integrations.ts"),
-    join("agents", "rule-readers.ts"),
-    join("agents", "transcript-readers.ts"),
-  ]);
+  expect([...new Set(importers)]).toEqual([join("agents", "registry.ts")]);
 });
 
 test("deciding, and the model, know no protocol", () => {

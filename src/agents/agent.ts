@@ -122,7 +122,7 @@ export interface Gap {
   categories?: readonly string[] | "all";
 }
 
-export interface Inspection {
+export interface Installation {
   /** The argv of the hook that `install` put in place. */
   hookCommand?: string[];
   gaps: Gap[];
@@ -135,5 +135,5 @@ export interface Installer {
   /** These only read. The caller shows the changes, and makes them. */
   install(machine: Machine, hookCommand: string[], policy: Policy): { changes: FileChange[]; notes: string[] };
   uninstall(machine: Machine): FileChange[];
-  inspect(machine: Machine, place: Place, policy: Policy): Inspection;
+  inspect(machine: Machine, place: Place, policy: Policy): Installation;
 }

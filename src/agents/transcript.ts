@@ -35,7 +35,7 @@ export interface CallEntry {
 export type Omission = "unknown row" | "lone result" | "script";
 
 /** Times are since the epoch. `session` comes before any call. */
-export type Entry =
+export type TranscriptEntry =
   | { type: "session"; id: string; workspace?: string; time?: number }
   | { type: "text"; speaker: "user" | "agent"; text: string; time?: number }
   | CallEntry
@@ -44,7 +44,7 @@ export type Entry =
   | { type: "omitted"; what: Omission };
 
 /** One session's rows. `file` names it, and is a path unless the session is in a database. */
-export interface Stored {
+export interface StoredTranscript {
   file: string;
   bytes: number;
   changedAt: number;
@@ -60,23 +60,23 @@ export interface TranscriptReader {
   /** Leaves out of a line what is known to say nothing of use, which then needs no parsing. */
   abridge?(line: string): string;
   /** Every transcript on this machine, subagents' included. */
-  find(machine: Machine): (string | Stored)[];
+  find(machine: Machine): (string | StoredTranscript)[];
   /** The sessions at a path that is no transcript itself: a folder, or a database. */
-  resolve?(path: string): (string | Stored)[];
+  resolve?(path: string): (string | StoredTranscript)[];
   /** The transcripts of the subagents that a session started. */
   subagentsOf?(file: string, sessionId: string): string[];
-  read(rows: Iterable<JsonObject>, file: string): Generator<Entry, void>;
+  read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEntry, void>;
 }
 
-export const UNKNOWN_ROW: Entry = { type: "omitted", what: "unknown row" };
-const LONE_RESULT: Entry = { type: "omitted", what: "lone result" };
+export const UNKNOWN_ROW: TranscriptEntry = { type: "omitted", what: "unknown row" };
+const LONE_RESULT: TranscriptEntry = { type: "omitted", what: "lone result" };
 
 /** Quotes within a string are escaped, so this finds only keys. An empty row stands for a line that was no JSON. */
 const SIGN_OF_CALL =
   /^\{\}$|"(type|kind)":"[^"]*(tool.?use|call)"|"((tool|raw)?_?(input|args|arguments)(_json)?|(tool|function)_?calls?|command|cmd)":/i;
 
 /** Agents keep adding kinds of rows. Only one that may hold a call is worth a warning. */
-export const unknownRow = (row: JsonObject): Entry[] =>
+export const unknownRow = (row: JsonObject): TranscriptEntry[] =>
   isTooDeep(row) || SIGN_OF_CALL.test(JSON.stringify(row)) ? [UNKNOWN_ROW] : [];
 
 export const ENDINGS = {
@@ -111,7 +111,7 @@ export const textOf = (content: unknown): string =>
     .join("\n");
 
 /** What an agent adds in the person's name starts with a tag, and is left out. */
-export function said(speaker: "user" | "agent", text: string, time: number | undefined): Entry[] {
+export function said(speaker: "user" | "agent", text: string, time: number | undefined): TranscriptEntry[] {
   const isInjected = speaker === "user" && /^\s*<[\w-]+>/.test(text);
   return text === "" || isInjected ? [] : [{ type: "text", speaker, text, time }];
 }
@@ -196,10 +196,10 @@ export function createOpenCalls<T extends { id: string }>(): OpenCalls<T> {
 
 /** Joins calls to their results, whichever comes first. What is written twice is given once. */
 export interface Pairing<T> {
-  call(call: T): Entry[];
-  result(id: unknown, finish: (started: StartedCall) => CallEntry): Entry[];
+  call(call: T): TranscriptEntry[];
+  result(id: unknown, finish: (started: StartedCall) => CallEntry): TranscriptEntry[];
   /** What never found its other half. */
-  rest(): Entry[];
+  rest(): TranscriptEntry[];
 }
 
 /** `start` reads a call once its result is there. */

@@ -2,7 +2,7 @@
 import { printable } from "../base/text.ts";
 import { masked } from "./io.ts";
 
-export interface Progress {
+export interface ProgressBar {
   show(label: string, share: () => number): void;
   clear(): void;
 }
@@ -11,7 +11,7 @@ const AFTER_MS = 500;
 const EVERY_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
-export function createProgress(): Progress {
+export function createProgress(): ProgressBar {
   let dueAt = performance.now() + AFTER_MS;
   let isShown = false;
   return {

@@ -3,7 +3,7 @@ import type { LateVerdict } from "../model/verdict.ts";
 import type { CallIdentity } from "./gateway/gateway.ts";
 import type { Circumstances } from "./inquiry.ts";
 
-export interface UnaskedCall extends CallIdentity, LateVerdict {
+export interface UnaskedEntry extends CallIdentity, LateVerdict {
   kind: string;
   title: string;
   /** The command or path, where the agent has said. */
@@ -14,7 +14,7 @@ export interface UnaskedCall extends CallIdentity, LateVerdict {
 
 export type AuditEntry =
   | ({ event: "decision" } & DecisionRecord & Circumstances)
-  | ({ event: "unasked" | "unasked-command" } & UnaskedCall)
+  | ({ event: "unasked" | "unasked-command" } & UnaskedEntry)
   | {
       event: "mode";
       sessionId: string;

@@ -11,13 +11,13 @@ import type { AuditEntry } from "./audit-entry.ts";
 export const AUDIT_VERSION = 1;
 
 /** Who wrote an entry, and where. A team's logs are read together. */
-export interface Origin extends Pick<Place, "workspace" | "home"> {
+export interface Writer extends Pick<Place, "workspace" | "home"> {
   agent?: string;
   user: string;
   host: string;
 }
 
-export function originOf({ workspace, home }: Pick<Place, "workspace" | "home">, agent?: string): Origin {
+export function originOf({ workspace, home }: Pick<Place, "workspace" | "home">, agent?: string): Writer {
   const { USER, USERNAME } = process.env;
   return { agent, workspace, home, user: USER ?? USERNAME ?? basename(home), host: hostname() };
 }
@@ -41,7 +41,7 @@ function endsMidLine(descriptor: number): boolean {
  */
 export function createAuditLog(
   file: string,
-  origin: Readonly<Origin>,
+  origin: Readonly<Writer>,
   masker: Masker | undefined,
   onFailure: (reason: string) => void,
 ): (entry: AuditEntry) => boolean {

@@ -8,14 +8,14 @@ import type { Oversight } from "../model/hook.ts";
 import type { Exchange, Peers, Session } from "./connection.ts";
 import { hold, type Reaction, send } from "./effects.ts";
 
-export interface Prepared extends Oversight {
+export interface Overseen extends Oversight {
   launcher: Launcher;
   /** For an agent that is given its hook with each session. */
   hookCommand?: string[];
 }
 
 export interface Overseer {
-  prepared(): Prepared | undefined;
+  prepared(): Overseen | undefined;
   begin(oversight: Oversight, hookCommand?: string[]): void;
   /** The editor's session in which a hook's call is made, if there is one. */
   sessionFor(id: string): Session | undefined;
@@ -28,7 +28,7 @@ export const OPENS_SESSION = /^session\/(new|load|resume|fork)$/;
 
 export function createOverseer(peers: Peers): Overseer {
   const opened = new Map<string, Session>();
-  let current: Prepared | undefined;
+  let current: Overseen | undefined;
   return {
     prepared: () => current,
     begin(oversight, hookCommand) {

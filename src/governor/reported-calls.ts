@@ -15,7 +15,7 @@ import type { Policy } from "../policy/rules.ts";
 import { isHarmless } from "../policy/unprompted.ts";
 import type { Peers, Session } from "./connection.ts";
 import { type Effect, log, tell } from "./effects.ts";
-import type { Prepared } from "./oversight.ts";
+import type { Overseen } from "./oversight.ts";
 
 export interface ReportedCall {
   plan: Plan;
@@ -59,7 +59,7 @@ function precedentOf({ state }: ReportedCall, plan: Plan, arrival: Arrival, poli
 
 export function createReportedCalls(
   peers: Peers,
-  prepared: () => Prepared | undefined,
+  prepared: () => Overseen | undefined,
   policy?: Policy,
 ): ReportedCalls {
   const sessions = new WeakMap<Session, Map<string, ReportedCall>>();

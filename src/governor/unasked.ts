@@ -5,7 +5,7 @@ import { AGENTS, readCall } from "../agents/registry.ts";
 import type { JsonObject } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import { callFromSubject } from "../calls/written.ts";
-import type { UnaskedCall } from "../decision/audit-entry.ts";
+import type { UnaskedEntry } from "../decision/audit-entry.ts";
 import { doubtAbout } from "../decision/combine.ts";
 import { governs } from "../decision/decide.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
@@ -34,7 +34,7 @@ function commandThatRan(update: JsonObject, { fields }: TrackedCall): string | u
   return AGENTS.map((dialect) => dialect.commandThatRan?.(update)).find((command) => command !== undefined);
 }
 
-const labelsOf = ({ toolCallId = "", kind = "other", title = "" }: ToolCall, session: Session): UnaskedCall => ({
+const labelsOf = ({ toolCallId = "", kind = "other", title = "" }: ToolCall, session: Session): UnaskedEntry => ({
   sessionId: session.id,
   toolCallId,
   kind,

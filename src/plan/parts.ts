@@ -5,7 +5,7 @@ import type { Invocation } from "../programs/_record.ts";
 import type { Word } from "../programs/_words.ts";
 import type { Location } from "./context.ts";
 import type { Directories } from "./shell/directory.ts";
-import type { Named } from "./tool-arguments.ts";
+import type { NamedArgument } from "./tool-arguments.ts";
 
 interface PartBase {
   subject: string;
@@ -72,7 +72,7 @@ export interface NamedPart extends PartBase {
   /** The subject lacks some of the arguments. */
   isPartial?: boolean;
   /** For a tool that has no category: the paths and hosts that its arguments might name. */
-  named?: Named;
+  named?: NamedArgument;
 }
 
 /** Shell text as a whole, for what no single command decides. */

@@ -9,7 +9,7 @@ import { locate } from "./context.ts";
 import { MAX_PATH_LENGTH } from "./file-parts.ts";
 import { lookUpPath, protectionOf } from "./path-check.ts";
 
-export interface Named {
+export interface NamedArgument {
   paths: Location[];
   hosts: string[];
   /** There are more than were looked at. */
@@ -35,7 +35,7 @@ function wordsIn(value: unknown, key: string, found: Set<string>): Set<string> {
 }
 
 /** `subject` is the tool's arguments, as JSON. */
-export function namedByTool(subject: string, site: Site, cwd: string): Named {
+export function namedByTool(subject: string, site: Site, cwd: string): NamedArgument {
   const words = [...wordsIn(cutToDepth(tryParseJson(subject)), "", new Set())];
   const looked = words.slice(0, MOST_ARGUMENTS);
   const asPath = (word: string): string => word.replace(/^file:\/\/[^/]*(.*)/is, (_, path: string) => unescape(path));
@@ -46,7 +46,7 @@ export function namedByTool(subject: string, site: Site, cwd: string): Named {
   };
 }
 
-export function argumentChecks({ paths, hosts, isCut }: Named, site: Site): Check[] {
+export function argumentChecks({ paths, hosts, isCut }: NamedArgument, site: Site): Check[] {
   const naming = (check: Check, subject: string): Check =>
     atMostAsk(check, (rule) => `it names ${subject}, which ${rule} denies`);
   const onPaths = (name: TableName): Check =>

@@ -10,7 +10,7 @@ import type { RecordedChange, RecordedChanges } from "./recorded.ts";
 import { type Widening, wideningsOf } from "./widening.ts";
 
 /** `no` is proved. */
-export type Conclusion = "yes" | "no" | "unknown";
+export type Proved = "yes" | "no" | "unknown";
 
 export interface Witness extends Difference, Omit<Probe, "exact" | "place"> {
   /** Set where it holds only in another workspace, or for another user. */
@@ -23,10 +23,10 @@ export interface Witness extends Difference, Omit<Probe, "exact" | "place"> {
 }
 
 export interface PolicyDiff extends RecordedChanges {
-  loosened: Conclusion;
+  loosened: Proved;
   /** Whether any deny got weaker. */
-  undenied: Conclusion;
-  tightened: Conclusion;
+  undenied: Proved;
+  tightened: Proved;
   /** A call for each cause of a looser verdict, those that were denied first. */
   witnesses: Witness[];
   /** The same for stricter verdicts. */
@@ -94,7 +94,7 @@ export function diffPolicies(before: Policy, after: Policy, place: Place, option
     proveWithLocks(before, after, given, steps),
     proveWithLocks(after, before, given, steps),
   ];
-  const conclude = ({ confirmed, doubts }: Proof, isRecorded: (change: Change) => unknown): Conclusion =>
+  const conclude = ({ confirmed, doubts }: Proof, isRecorded: (change: Change) => unknown): Proved =>
     confirmed.length > 0 || changes.some(isRecorded) || unasked.some(isRecorded)
       ? "yes"
       : doubts.length > 0

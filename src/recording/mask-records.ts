@@ -11,7 +11,7 @@ import type { Header, SessionRecord } from "./records.ts";
 type RawRecord = Extract<SessionRecord, { raw: ByteString }>;
 
 /** The streamed frames of one shape, by their places in the batch. */
-interface Run extends StreamShape, TextStream {
+interface TextRun extends StreamShape, TextStream {
   places: number[];
   texts: ByteString[];
 }
@@ -45,7 +45,7 @@ const unescaped = (text: ByteString): string => asString(tryParseJson(`"${decode
 const endsOf = (raw: string): string => (raw.length > 2048 ? raw.slice(0, 1024) + raw.slice(-1024) : raw);
 
 /** The run's text so far, if it holds no secret. It is looked at in one piece, which nearly always settles it. */
-function textWithNoSecret(run: Run, masker: Masker): string | undefined {
+function textWithNoSecret(run: TextRun, masker: Masker): string | undefined {
   const escaped = run.texts.join("") as ByteString;
   // With no secret near, the tail only has to be right about its last word.
   if (!masker.mayHoldSecret(run.tail + escaped)) return (run.tail + escaped.slice(-256)).replace(/\\[nrt]/g, "\n");
@@ -53,7 +53,7 @@ function textWithNoSecret(run: Run, masker: Masker): string | undefined {
   return masker.findInStream(text).length === 0 ? text : undefined;
 }
 
-function maskRun(run: Run, batch: SessionRecord[], masker: Masker): void {
+function maskRun(run: TextRun, batch: SessionRecord[], masker: Masker): void {
   const clean = textWithNoSecret(run, masker);
   if (clean !== undefined) {
     run.isInSecret = false;
@@ -83,11 +83,11 @@ export function* maskRecords(records: Iterable<SessionRecord>, masker: Masker): 
 /** Masks batch after batch of one recording. The records given are not changed. */
 export function createRecordMasker(masker: Masker): (records: readonly MaskableRecord[]) => SessionRecord[] {
   // What the proxy sends on is a second copy of what it held, and so a stream of its own.
-  const runs: Record<"frame" | "sent", Run[]> = { frame: [], sent: [] };
+  const runs: Record<"frame" | "sent", TextRun[]> = { frame: [], sent: [] };
   const stderr: TextStream = { tail: "" };
-  let latest: { shape: StreamShape; run: Run } | undefined;
+  let latest: { shape: StreamShape; run: TextRun } | undefined;
 
-  function startRun(known: Run[], raw: ByteString): Run | undefined {
+  function startRun(known: TextRun[], raw: ByteString): TextRun | undefined {
     const shape = /_chunk"|"in_progress"/.test(endsOf(raw)) ? shapeOf(raw, parseFrame(raw)) : undefined;
     const frame = shape && ((shape.before + shape.after) as ByteString);
     if (!shape || !frame || maskFrame(frame, masker) !== frame) return undefined;
@@ -96,7 +96,7 @@ export function createRecordMasker(masker: Masker): (records: readonly MaskableR
     return run;
   }
 
-  function runOf(record: MaskableRecord): Run | undefined {
+  function runOf(record: MaskableRecord): TextRun | undefined {
     const { shape } = record;
     if (shape && shape === latest?.shape) return latest.run;
     if (record.type !== "frame" && record.type !== "sent") return undefined;
@@ -115,7 +115,7 @@ export function createRecordMasker(masker: Masker): (records: readonly MaskableR
 
   return (records) => {
     const batch: SessionRecord[] = [...records];
-    const open = new Set<Run>();
+    const open = new Set<TextRun>();
     const findings: number[] = [];
     const closeRuns = (): void => {
       for (const run of open) {

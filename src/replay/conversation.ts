@@ -3,7 +3,7 @@
 import type { Content, Moment, SessionEvent } from "../model/event.ts";
 import { createCallFollower } from "./conversation/calls.ts";
 import type { Item, TextItem } from "./conversation/items.ts";
-import { createSessions, type Sessions } from "./conversation/sessions.ts";
+import { createSessions, type Threads } from "./conversation/sessions.ts";
 import type { Replay } from "./results.ts";
 
 const textOf = (content: Content): string => ("text" in content ? content.text : `[${content.attachment}]`);
@@ -12,7 +12,7 @@ const textOf = (content: Content): string => ("text" in content ? content.text :
 export function buildConversation(
   events: Iterable<SessionEvent>,
   replay: Replay,
-  sessions: Sessions = createSessions(),
+  sessions: Threads = createSessions(),
 ): Item[] {
   const items: Item[] = [];
   const latestItems = new Map<string, Item>();

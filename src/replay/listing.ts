@@ -12,7 +12,7 @@ interface Cost {
   currency: string;
 }
 
-export interface Listing {
+export interface SessionListing {
   file: string;
   bytes: number;
   startedAt: string;
@@ -41,7 +41,7 @@ function sumOf(costs: Cost[]): Cost | undefined {
   return { amount: costs.reduce((sum, { amount }) => sum + amount, 0), currency };
 }
 
-export async function describeRecording(recording: Recording): Promise<Listing> {
+export async function describeRecording(recording: Recording): Promise<SessionListing> {
   const { file, header, problems } = recording;
   let [frames, durationMs] = [0, 0];
   let firstPrompt: string | undefined;
@@ -84,7 +84,7 @@ export async function describeRecording(recording: Recording): Promise<Listing> 
 export function describeSession(
   { file, dialect, workspace = "", startedAt, entries }: PastSession,
   bytes: number,
-): Listing {
+): SessionListing {
   const counts = { requests: 0, rejected: 0, unasked: 0, approvalUnknown: 0 };
   let endedAt = startedAt ?? 0;
   let firstPrompt: string | undefined;

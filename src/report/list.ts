@@ -1,18 +1,18 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
 import { shorten } from "../base/text.ts";
-import type { Listing } from "../replay/listing.ts";
+import type { SessionListing } from "../replay/listing.ts";
 import { dimCell, duration, paragraphs, table } from "./terminal.ts";
 
 interface Column {
   heading: string;
-  cell(listing: Listing): string | number | undefined;
+  cell(listing: SessionListing): string | number | undefined;
 }
 
 const size = (bytes: number): string =>
   bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 
-function costText({ cost }: Listing): string | undefined {
+function costText({ cost }: SessionListing): string | undefined {
   return cost && `${cost.amount.toFixed(cost.amount > 0 && cost.amount < 0.01 ? 4 : 2)} ${shorten(cost.currency, 8)}`;
 }
 
@@ -33,7 +33,7 @@ const COLUMNS: Column[] = [
   { heading: "first prompt", cell: ({ firstPrompt }) => shorten(firstPrompt, 50) },
 ];
 
-export function listText(listings: readonly Listing[]): string {
+export function listText(listings: readonly SessionListing[]): string {
   const columns = COLUMNS.filter(({ cell }) => listings.some((listing) => cell(listing) !== undefined));
   const rows = listings.map((listing) => columns.map(({ cell }) => String(cell(listing) ?? "-")));
   return paragraphs(table([columns.map(({ heading }) => dimCell(heading)), ...rows]));

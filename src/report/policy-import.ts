@@ -1,6 +1,6 @@
 // An import is printed as a policy, with each rule's origin in a comment.
 import type { Origin } from "../agents/rule-reader.ts";
-import type { Entry, Note } from "../authoring/import/entries.ts";
+import type { ImportedRule, Note } from "../authoring/import/entries.ts";
 import type { ImportedPolicy } from "../authoring/import/import.ts";
 import type { Section } from "../authoring/import/sections.ts";
 import { printable, shorten } from "../base/text.ts";
@@ -40,14 +40,14 @@ function enclose(opening: string, blocks: readonly Block[], closing = "}"): Bloc
   return { lines: [opening, ...inner, closing] };
 }
 
-function commented(line: string, { origins }: Entry, naming: Naming): Block {
+function commented(line: string, { origins }: ImportedRule, naming: Naming): Block {
   const others = origins.length - SHOWN_ORIGINS;
   const shown = origins.slice(0, SHOWN_ORIGINS).map((origin) => originText(origin, naming));
   return { lines: [line], comment: [...shown, ...(others > 0 ? [`and ${others} more`] : [])].join("; ") };
 }
 
 function permissionBlock(sections: readonly Section[], naming: Naming): Block {
-  const rule = (name: string, entry: Entry): Block => {
+  const rule = (name: string, entry: ImportedRule): Block => {
     const { verdict, reason } = entry;
     const action = reason ? `{ "verdict": "${verdict}", "reason": ${quote(reason)} }` : `"${verdict}"`;
     return commented(`${quote(name)}: ${action}`, entry, naming);
@@ -63,7 +63,7 @@ function permissionBlock(sections: readonly Section[], naming: Naming): Block {
   return enclose('"permission": {', blocks);
 }
 
-function exactBlock(entry: Entry, naming: Naming): Block {
+function exactBlock(entry: ImportedRule, naming: Naming): Block {
   const { tool, input, cwd } = entry.exact ?? {};
   return commented(quote({ id: entry.pattern, action: entry.verdict, tool, arguments: input, cwd }), entry, naming);
 }

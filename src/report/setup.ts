@@ -1,6 +1,6 @@
 import { count, printable } from "../base/text.ts";
 import type { PlannedChange } from "../setup/changes.ts";
-import type { Diagnosis, Finding, Standing } from "../setup/doctor.ts";
+import type { Diagnosis, Flaw, Holding } from "../setup/doctor.ts";
 import type { SandboxPreview } from "../setup/sandbox.ts";
 import { diffLinesOf } from "./edits.ts";
 import { paragraphs, rulePlace, ruleText, style, table } from "./terminal.ts";
@@ -23,7 +23,7 @@ export function changesText(changes: readonly PlannedChange[], closing: readonly
   return paragraphs(...changes.filter(({ isReceipt }) => !isReceipt).map(changeLines), closing.map(printable));
 }
 
-function findingLines({ problem, mend, rules }: Finding, total: number, isRepeat: boolean): string[] {
+function findingLines({ problem, mend, rules }: Flaw, total: number, isRepeat: boolean): string[] {
   if (isRepeat) return [`    - ${printable(problem)}, as above.`];
   const listed = rules.length === total ? [] : rules.slice(0, LISTED_RULES);
   const rest =
@@ -39,7 +39,7 @@ function findingLines({ problem, mend, rules }: Finding, total: number, isRepeat
   ];
 }
 
-function standingLines(where: string, { holding, findings }: Standing, total: number, above: Finding[] = []): string[] {
+function standingLines(where: string, { holding, findings }: Holding, total: number, above: Flaw[] = []): string[] {
   const broken = total - holding.length;
   let summary = style.yellow(`${count(holding.length, "rule holds", "rules hold")}, and ${broken} cannot be relied on`);
   if (broken === 0) summary = style.green("every rule holds");

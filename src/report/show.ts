@@ -9,12 +9,12 @@ import {
   concernsAbout,
   doubtAboutChanges,
   exchangeOf,
-  type Opinion,
   opinionsOn,
+  type Stance,
   statusOf,
   wasRejected,
 } from "./session/account.ts";
-import { costOf, type Finding, findingsOf, sessionLabels, warningsOf } from "./session/overview.ts";
+import { costOf, findingsOf, type Highlight, sessionLabels, warningsOf } from "./session/overview.ts";
 import { cutNote, passagesOf, readable, stepMark } from "./session/text.ts";
 import { paintVerdict, style } from "./terminal.ts";
 
@@ -51,7 +51,7 @@ function answerLine(call: CallItem): string {
   return `${call.unasked || call.answer === "allow_always" ? style.yellow(answer) : answer}, ${status}`;
 }
 
-function opinionLine({ label, verdict, reason }: Opinion): string {
+function opinionLine({ label, verdict, reason }: Stance): string {
   return `${[label && printable(label), verdict && paintVerdict(verdict)].filter(Boolean).join(", ")}: ${printable(reason)}`;
 }
 
@@ -118,7 +118,7 @@ function itemLines(item: Item, judged: boolean, full: boolean): string[] {
   return [...steps.map(({ text, status }) => `${stepMark(status)} ${printable(text)}`), ...proseLines(item.text)];
 }
 
-function findingLines({ tag, headline, isRoutine, amount, examples }: Finding): string[] {
+function findingLines({ tag, headline, isRoutine, amount, examples }: Highlight): string[] {
   if (isRoutine) return [style.yellow(`${headline}.`)];
   const others = amount - examples.length;
   return [

@@ -2,7 +2,7 @@
 import { words } from "../base/text.ts";
 import { disguisedLines, undisguise } from "./disguises.ts";
 import { cloudMembers, cloudSections } from "./forms/cloud.ts";
-import { type Finding, type Form, type Scan, textOf } from "./forms/form.ts";
+import { type FoundSecret, type Scan, type SecretForm, textOf } from "./forms/form.ts";
 import { secretData } from "./forms/kubernetes.ts";
 import { namedValues } from "./forms/named-values.ts";
 import { passwordOptions, pipedPasswords, sqlPasswords, storedSecrets } from "./forms/programs.ts";
@@ -17,7 +17,7 @@ const FORMS = [
   ...[passwordOptions, pipedPasswords, storedSecrets, sqlPasswords],
   ...[cloudMembers, cloudSections, secretData, namedValues],
 ];
-const FORM_BY_WORD = new Map<string, Form>(
+const FORM_BY_WORD = new Map<string, SecretForm>(
   FORMS.flatMap((form) => words(form.words).map((word) => [word.replace("␣", " "), form])),
 );
 const findWords = createWordSearch([...FORM_BY_WORD.keys()]);
@@ -29,7 +29,7 @@ export const holdsHint = (text: string): boolean => findWords(text, 1).length > 
 const DEEPEST = 3;
 
 /** With `mayBeJudged`, the text may be a command, and a value that could end in two places ends at the earlier. */
-export function findSecrets(text: string, mayBeJudged: boolean, depth = 0): Finding[] {
+export function findSecrets(text: string, mayBeJudged: boolean, depth = 0): FoundSecret[] {
   const hints = findWords(text);
   const holdsSecret = (inner: string): boolean => depth < DEEPEST && findSecrets(inner, false, depth + 1).length > 0;
   const scan: Scan = { text, mayBeJudged, found: [], position: 0, searchedTo: 0, holdsSecret };

@@ -3,7 +3,7 @@ import type { Span } from "../base/json-text.ts";
 import { firstIndexWhere } from "../base/sorted.ts";
 import { lowBytesOf } from "./scratch.ts";
 
-export interface Standing {
+export interface Certainty {
   /** It may be an ordinary name. */
   isGuess?: boolean;
   /** It is never forgotten to make room. */
@@ -18,7 +18,7 @@ export interface Search {
 }
 
 export interface KnownValues {
-  add(value: string, standing?: Standing): void;
+  add(value: string, standing?: Certainty): void;
   removeAll(test: (value: string) => boolean): void;
   sightings(text: string, search?: Search): Span[];
   /** Grows whenever a value is added. */

@@ -1,7 +1,7 @@
 // The one piece of code that decides what is masked, for all that we write or print.
 import type { Span } from "../base/json-text.ts";
 import { findSecrets, holdsHint } from "./detect.ts";
-import { type Finding, spansOf, textOf } from "./forms/form.ts";
+import { type FoundSecret, spansOf, textOf } from "./forms/form.ts";
 import { UNFINISHED_TOKEN } from "./forms/shapes.ts";
 import { SAMPLE_LENGTH } from "./generated.ts";
 import { createKnownValues } from "./known.ts";
@@ -126,16 +126,21 @@ export function createMasker({ environment = {}, patterns = [], memory }: Masker
   }
 
   /** What was masked before stays as it is, and its number is not given out again. */
-  function withoutPlaceholders(text: string, findings: Finding[]): Finding[] {
+  function withoutPlaceholders(text: string, findings: FoundSecret[]): FoundSecret[] {
     if (!holdsPlaceholder(text)) return findings;
     for (const [, number] of text.matchAll(PLACEHOLDER)) lastNumber = Math.max(lastNumber, Number(number) % 1e9);
     return findings.filter((finding) => !holdsPlaceholder(textOf(text, finding)));
   }
 
-  function findAndLearn(text: string, mayBeJudged: boolean, unfinished: boolean): Finding[] {
+  function findAndLearn(text: string, mayBeJudged: boolean, unfinished: boolean): FoundSecret[] {
     const found = withoutPlaceholders(text, findSecrets(text, mayBeJudged));
     for (const finding of found) learn(textOf(text, finding), finding.secrecy);
-    const asFinding = (span: Span): Finding => ({ start: span.start, end: span.end, secrecy: "sure", isLiteral: true });
+    const asFinding = (span: Span): FoundSecret => ({
+      start: span.start,
+      end: span.end,
+      secrecy: "sure",
+      isLiteral: true,
+    });
     const matched = withoutPlaceholders(text, patterns.flatMap((pattern) => spansOf(pattern, text)).map(asFinding));
     for (const value of matched.map((span) => textOf(text, span))) if (!/\s/.test(value)) learn(value);
     const takesGuess = (span: Span): boolean => !mayBeJudged && isWordOfItsOwn(text, span);

@@ -1,5 +1,5 @@
 import type { Span } from "../base/json-text.ts";
-import { type Finding, spansWithin, textOf } from "./forms/form.ts";
+import { type FoundSecret, spansWithin, textOf } from "./forms/form.ts";
 import { isUnlikeAName } from "./values.ts";
 
 /** An escape is matched whole and then left, so that JSON stays JSON. A `#` that starts a word may start a comment. */
@@ -13,7 +13,7 @@ const BETWEEN_OPERATORS = between(`${OPERATORS}\\s*?[\\]`);
  * The pieces of a secret that can be masked in what may be a command. Whatever a shell acts on stays, so that the line
  * splits as it did, and so does an ordinary word after it, which may be a program or a variable.
  */
-export function shellSafePieces(text: string, finding: Finding): Span[] {
+export function shellSafePieces(text: string, finding: FoundSecret): Span[] {
   const value = textOf(text, finding);
   if (/^[\w+/=.-]+$/.test(value)) return [finding];
   const isAllText = finding.isLiteral && !/\$[({]|`/.test(value);

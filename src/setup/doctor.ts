@@ -1,7 +1,7 @@
 // Which of a policy's rules hold for an agent on this machine. It reads settings, and never starts an agent.
 
 import { existsSync } from "node:fs";
-import type { Agent, Gap, Inspection, Machine } from "../agents/agent.ts";
+import type { Agent, Gap, Installation, Machine } from "../agents/agent.ts";
 import { gapsOfBlindSpots, promisesIn } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
 import { findOnPath } from "../agents/recognise.ts";
@@ -11,16 +11,16 @@ import type { RuleReference } from "../model/verdict.ts";
 import { type LoadedPolicy, loadPolicyFiles } from "../policy/load.ts";
 import { type Rule, referTo, singlesOut } from "../policy/rules.ts";
 
-export interface Finding {
+export interface Flaw {
   problem: string;
   mend: string;
   /** The denies and asks that cannot hold because of it. */
   rules: RuleReference[];
 }
 
-export interface Standing {
+export interface Holding {
   holding: RuleReference[];
-  findings: Finding[];
+  findings: Flaw[];
 }
 
 export interface Diagnosis {
@@ -28,11 +28,11 @@ export interface Diagnosis {
   name: string;
   /** Its command, or failing that its settings. Absent for an agent that was named but not found. */
   foundAt?: string;
-  editor: Standing;
-  terminal: Standing;
+  editor: Holding;
+  terminal: Holding;
 }
 
-export interface Subject {
+export interface Checked {
   policy: LoadedPolicy;
   /** The command that installs this policy for an agent. */
   installCommand(agent: string): string;
@@ -49,7 +49,7 @@ export function locateAgent({ id, installer }: Agent, machine: Machine): string 
   return commands[0] ?? (existsSync(folder) ? folder : undefined);
 }
 
-function whyHookFails(argv: string[] | undefined, { policy }: Subject): string | undefined {
+function whyHookFails(argv: string[] | undefined, { policy }: Checked): string | undefined {
   if (!argv) return "its hook is not installed";
   const missing = argv.slice(0, 2).find((file) => !existsSync(file));
   if (missing) return `its hook needs ${missing}, which is gone, so every call is blocked`;
@@ -64,7 +64,7 @@ function whyHookFails(argv: string[] | undefined, { policy }: Subject): string |
   }
 }
 
-function gapsOfHook({ id, name, hook }: Agent, { hookCommand }: Inspection, subject: Subject): RuleGap[] {
+function gapsOfHook({ id, name, hook }: Agent, { hookCommand }: Installation, subject: Checked): RuleGap[] {
   if (!hook) return [];
   const problem = whyHookFails(hookCommand, subject);
   if (problem)
@@ -88,7 +88,7 @@ function gapsWithoutInstaller({ name, blindSpots }: Dialect): Gap[] {
   ];
 }
 
-function gapsOf(agent: Agent, subject: Subject): RuleGap[] {
+function gapsOf(agent: Agent, subject: Checked): RuleGap[] {
   const { policy, place, machine } = subject;
   if (!agent.installer) return gapsWithoutInstaller(agent);
   if (process.platform === "win32" && agent.launcher?.canBeMadeToAsk === false)
@@ -107,7 +107,7 @@ function gapsOf(agent: Agent, subject: Subject): RuleGap[] {
   }
 }
 
-function standingWith(gaps: readonly RuleGap[], { policy, place }: Subject): Standing {
+function standingWith(gaps: readonly RuleGap[], { policy, place }: Checked): Holding {
   const broken = gaps.map(
     ({ rules, categories = [] }) => rules ?? promisesIn(policy, place, categories === "all" ? undefined : categories),
   );
@@ -119,7 +119,7 @@ function standingWith(gaps: readonly RuleGap[], { policy, place }: Subject): Sta
   return { holding: holding.map(referTo), findings };
 }
 
-export function diagnose(agent: Agent, subject: Subject): Diagnosis {
+export function diagnose(agent: Agent, subject: Checked): Diagnosis {
   const gaps = gapsOf(agent, subject);
   return {
     agent: agent.id,

@@ -9,9 +9,9 @@ import { accessAt, EMPTY_LAYOUT, layOut } from "../live/sandbox/layout.ts";
 import { surroundingsOf } from "../live/sandbox/machine.ts";
 import { settingsInReach } from "../live/sandbox/prepare.ts";
 import { findEnforcer, probe } from "../live/sandbox/probe.ts";
-import type { Access } from "../live/sandbox/survey.ts";
+import type { PathAccess } from "../live/sandbox/survey.ts";
 import { subjectOfPath } from "../model/place.ts";
-import type { Subject } from "./doctor.ts";
+import type { Checked } from "./doctor.ts";
 
 /** Paths are relative to the workspace inside it, and a folder's ends in a slash. */
 export interface SandboxPreview {
@@ -38,7 +38,7 @@ function trackedFiles(repository: string): string[] {
   return stdout ? stdout.split("\0").flatMap((file) => (file ? join(root, file) : [])) : [];
 }
 
-export async function previewSandbox({ policy, place, machine }: Subject): Promise<SandboxPreview> {
+export async function previewSandbox({ policy, place, machine }: Checked): Promise<SandboxPreview> {
   const context = liveContext(
     place.workspace,
     policy.layers.map(({ file }) => file),
@@ -58,7 +58,7 @@ export async function previewSandbox({ policy, place, machine }: Subject): Promi
   const { mounts, loose, caveats } = layout;
   const workspace = realPath(place.workspace);
   const nameOf = (path: string): string => subjectOfPath(path, workspace);
-  const named = (wanted: Access): string[] =>
+  const named = (wanted: PathAccess): string[] =>
     mounts.filter(({ access }) => access === wanted).map(({ path, isFolder }) => nameOf(path) + (isFolder ? "/" : ""));
   const repository = context.disk?.repositoryOf(place.workspace);
   const tracked = repository ? trackedFiles(repository).filter((file) => accessAt(mounts, file) === "hidden") : [];

@@ -1,7 +1,9 @@
-// The proof against judging many calls under both policies.
+// The proof against deciding many calls under both policies, in every way in which they can arrive.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { planCall } from "../../src/agents/planning.ts";
+import { AGENTS } from "../../src/agents/registry.ts";
+import { decide } from "../../src/decision/decide.ts";
 import { flavourOf, normalisePlace } from "../../src/model/place.ts";
 import { isStricter } from "../../src/model/verdict.ts";
 import { matches } from "../../src/pattern/pattern.ts";
@@ -23,31 +25,39 @@ a b *,a -f *,* b,*a*,true,cd *,sudo *,sudo a *,X=* a *,/bin/a *,nice *,a * | b,f
 @readonly,cat *`.split(/,\n?/);
 const PATH_PATTERNS = "* a a/* a/** a/b/** A/* *b **/b ? /* /t/* ~/* ~/b/* /home/dev/shop/a/* ../t/*".split(" ");
 
-const action = fc.constantFrom("allow", "ask", "deny");
+const action = fc.constantFrom("allow", "allow", "pass", "ask", "ask", "deny", "deny");
 const rulesOn = (keys, patterns) => fc.tuple(fc.constantFrom(...keys), fc.constantFrom(...patterns), action);
 const commandRule = rulesOn(["bash", "bash", "bash", "*"], COMMAND_PATTERNS);
 const pathRule = rulesOn(["edit", "edit", "read", "read", "list", "delete_file", "*_file", "grep", "*"], PATH_PATTERNS);
 const otherRule = fc.oneof(
   rulesOn(["kind"], ["execute", "edit", "delete", "*e*"]),
-  rulesOn(["mcp_*", "mcp_a", "sandbox", "s*", "write_file", "bash", "deploy", "*"], ["*"]),
+  rulesOn(
+    ["mcp_*", "mcp_a", "mcp_a-b_c", "mcp_a_b_*", "TodoWrite", "sandbox", "s*", "write_file", "bash", "deploy", "*"],
+    ["*"],
+  ),
   rulesOn(["web_fetch"], ["domain:a", "domain:*a", "*"]),
   fc.tuple(fc.constant("title"), fc.constantFrom("*", "t*"), fc.constantFrom("ask", "deny")),
 );
 
-/** A policy, and the same with a rule or two added, removed, changed or moved. Sometimes both lie over a base. */
+const textOf = (rules, isLocked) => policyText(rules).replace("{", isLocked ? '{"locked": true,' : "{");
+
+/** A policy, and the same with a rule or two added, removed, changed or moved. Sometimes both lie over a base, or are locked. */
 function pairsOf(rule) {
   const edit = fc.tuple(fc.constantFrom("add", "remove", "flip", "move"), fc.nat(), fc.nat(), rule);
   const base = fc.oneof({ weight: 3, arbitrary: fc.constant([]) }, fc.array(rule, { maxLength: 3 }));
+  const lock = fc.constantFrom(false, false, false, true);
+  const locks = fc.oneof({ weight: 4, arbitrary: lock.map((one) => [one, one]) }, fc.tuple(lock, lock));
   return fc
-    .tuple(base, fc.array(rule, { maxLength: 5 }), fc.array(edit, { minLength: 1, maxLength: 2 }))
-    .map(([under, before, edits]) => {
+    .tuple(lock, locks, base, fc.array(rule, { maxLength: 5 }), fc.array(edit, { minLength: 1, maxLength: 2 }))
+    .map(([isBaseLocked, areLocked, under, before, edits]) => {
       const after = [...before];
       for (const [how, from, to, other] of edits) {
         const [taken = other] = how === "add" ? [] : after.splice(from % (after.length || 1), 1);
         const changed = how === "flip" && taken[0] !== "title" ? [taken[0], taken[1], other[2]] : taken;
         if (how !== "remove") after.splice((how === "flip" ? from : to) % (after.length + 1), 0, changed);
       }
-      return [before, after].map((rules) => [...(under.length > 0 ? [under] : []), rules].map(policyText));
+      const bases = under.length > 0 ? [textOf(under, isBaseLocked)] : [];
+      return [before, after].map((rules, index) => [...bases, textOf(rules, areLocked[index])]);
     });
 }
 
@@ -57,18 +67,39 @@ function expectTrueWitnesses(before, after, { witnesses, tightenings }) {
     const plan = planCall(callOf(witness), { workspace, home, flavour: flavourOf(workspace), roots: witness.roots });
     expect([judge(before, plan).verdict, judge(after, plan).verdict]).toEqual([witness.old, witness.new]);
   }
-  expect(witnesses.filter(({ old, new: now }) => !isStricter(old, now))).toEqual([]);
-  expect(tightenings.filter(({ old, new: now }) => !isStricter(now, old))).toEqual([]);
+  expect(witnesses.filter(({ old, new: now }) => isStricter(now, old))).toEqual([]);
+  expect(tightenings.filter(({ old, new: now }) => isStricter(old, now))).toEqual([]);
 }
 
+const review = { model: "", shown: "", decision: "allow", reason: "", ms: 0 };
+const reviewer = { review: () => ({ begun: review, ended: Promise.resolve(review) }) };
+const ARRIVALS = new Set([
+  "request",
+  "forced request",
+  ...AGENTS.flatMap(({ hook }) => (hook ? [hook.canAsk({}, {}) ? "hook" : "hook that cannot ask"] : [])),
+]);
+const WAYS = [...ARRIVALS].flatMap((arrival) => [{ arrival }, { arrival, reviewer }, { arrival, unattended: true }]);
+const LOOSEST_FIRST = ["allow", "pass", "wait", "ask", "reject"];
+const LATER_FILE = policyOf({ "*": "allow" }).layers;
+
+const heard = (policy, plan, { arrival, ...authority }) =>
+  decide({ policy, ...authority }, { identity: {}, plan, arrival, grants: new Set(), startedAt: 0 }).type;
+
 function expectTrueProofs(before, after, diff, plans) {
-  for (const plan of [diff.loosened, diff.undenied, diff.tightened].includes("no") ? plans : []) {
-    const [old, now] = [judge(before, plan).verdict, judge(after, plan).verdict];
-    const refutes =
-      (diff.loosened === "no" && isStricter(old, now)) ||
-      (diff.tightened === "no" && isStricter(now, old)) ||
-      (diff.undenied === "no" && old === "deny" && now !== "deny");
-    if (refutes) expect.fail(`${JSON.stringify([plan.call.operations, plan.context])}: ${old} → ${now}`);
+  const beneathLater = [before, after].map(({ layers }) => ({ layers: [...layers, ...LATER_FILE] }));
+  const hasLock = [before, after].flatMap(rulesOf).some(({ isLocked }) => isLocked);
+  const refute = (plan, ...what) => expect.fail(JSON.stringify([plan.call, plan.context, ...what]));
+  for (const [index, plan] of ([diff.loosened, diff.undenied, diff.tightened].includes("no") ? plans : []).entries()) {
+    for (const pair of hasLock ? [[before, after], beneathLater] : [[before, after]]) {
+      const [old, now] = pair.map((policy) => judge(policy, plan));
+      if (diff.undenied === "no" && old.verdict === "deny" && now.verdict !== "deny") refute(plan, "undenied");
+      // Where the ranks are equal, one way in turn is enough to catch a step that looks past them.
+      for (const way of old.rank === now.rank && !plan.call.isBookkeeping ? [WAYS[index % WAYS.length]] : WAYS) {
+        const step = pair.map((policy) => heard(policy, plan, way));
+        const rise = LOOSEST_FIRST.indexOf(step[1]) - LOOSEST_FIRST.indexOf(step[0]);
+        if ((diff.loosened === "no" && rise < 0) || (diff.tightened === "no" && rise > 0)) refute(plan, way, step);
+      }
+    }
   }
 }
 
@@ -85,7 +116,7 @@ function expectEveryLooserLookupFound(before, after, plans) {
   for (const { context, parts } of climbs ? [] : plans) {
     const [old, now] = [compileTables(before, context), compileTables(after, context)];
     for (const leaf of new Set(parts.flatMap(({ check }) => leavesOf(check)))) {
-      if (!isStricter(evaluate(leaf, old, budget).verdict, evaluate(leaf, now, budget).verdict)) continue;
+      if (evaluate(leaf, old).rank <= evaluate(leaf, now).rank) continue;
       const isExact = leaf.type === "lookup" && now(leaf.table).lists.length === 1;
       const holds = ({ name, must, mustNot }) =>
         name === leaf.table.name &&
@@ -134,6 +165,8 @@ test("the calls reach every table, so that a fault in comparing any one is caugh
     "*_file": paths,
     sandbox: "deny",
     deploy: "deny",
+    web_fetch: { "domain:a": "deny" },
+    mcp_a: { "*a*": "deny" },
   };
   const loose = { "*": "allow", sandbox: "allow", bash: { "sudo a *": "allow", "find * -delete": "allow" } };
   const pair = [

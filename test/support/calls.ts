@@ -101,6 +101,14 @@ export function plansFrom(rules, seed) {
   const plain = callFromSubject("bash", "a");
   const calls = [
     ...written,
+    { ...callFromSubject("mcp_a_b_c", "{}"), isRespelt: true },
+    callFromSubject("mcp_a-b_c", "{}"),
+    ...[{ url: "https://a/" }, { path: "a/b/c" }].map((input) => ({
+      ...callFromSubject("mcp_a", JSON.stringify(input)),
+      input,
+    })),
+    { ...callFromSubject("TodoWrite", "{}"), isBookkeeping: true },
+    { ...callFromSubject("deploy", "{}"), asksPerson: "question" },
     { ...plain, title: "t" },
     { ...plain, tool: "deploy" },
     { ...plain, operations: [...plain.operations, { type: "escalation", subject: "a" }] },

@@ -6,11 +6,11 @@ import type { Ending } from "../../model/past-call.ts";
 import {
   createPairing,
   ENDINGS,
-  type Entry,
   filesBeneath,
   readingBy,
   type StartedCall,
   said,
+  type TranscriptEntry,
   type TranscriptReader,
   textOf,
   timeOf,
@@ -91,7 +91,7 @@ function workspaceOf(cwd: string, file: string): string {
 
 const isMessage = ({ type }: JsonObject): boolean => type === "user" || type === "assistant";
 
-function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
+function* read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEntry> {
   let hasStarted = false;
   // Where the shell stood as of the row before. A result's own row has it after the command.
   let cwd: string | undefined;
@@ -102,7 +102,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
     return { id, stamp, time, ...readByHook(name, payload) };
   });
 
-  function readBlock(block: JsonObject, row: JsonObject, time: number | undefined): Entry[] {
+  function readBlock(block: JsonObject, row: JsonObject, time: number | undefined): TranscriptEntry[] {
     const type = asString(block.type) ?? "";
     if (type.endsWith("tool_use")) return calls.call(toolUseOf(block, time));
     if (!type.endsWith("tool_result")) return type === "text" || type === "thinking" ? [] : unknownRow(block);
@@ -112,7 +112,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
     return calls.result(block.tool_use_id, (started) => ({ type: "call", started, ending, output, isFailure, time }));
   }
 
-  function* readMessage(row: JsonObject): Generator<Entry> {
+  function* readMessage(row: JsonObject): Generator<TranscriptEntry> {
     const time = timeOf(row.timestamp);
     const rowCwd = asString(row.cwd);
     if (!hasStarted)
@@ -135,7 +135,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
   }
 
   /** Some versions copy a subagent's messages into its parent's rows. Its own file says more, if it is still there. */
-  function readProgress(row: JsonObject): Iterable<Entry> {
+  function readProgress(row: JsonObject): Iterable<TranscriptEntry> {
     const { type, message, agentId } = asObject(row.data);
     if (!isMessage(asObject(message))) return IDLE_PROGRESS.includes(type as string) ? [] : unknownRow(row);
     ownFiles ??= new Set(subagentsOf(file).map((path) => /^agent-(.*)\.jsonl/.exec(basename(path))?.[1]));

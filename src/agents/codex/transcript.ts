@@ -17,12 +17,12 @@ import { flavourOf } from "../../model/place.ts";
 import {
   createPairing,
   ENDINGS,
-  type Entry,
   filesBeneath,
   type ReadCall,
   readingBy,
   type StartedCall,
   said,
+  type TranscriptEntry,
   type TranscriptReader,
   textOf,
   timeOf,
@@ -39,7 +39,7 @@ const SHELL_TOOLS = words("exec_command shell shell_command local_shell containe
 const CALLS = words("function_call custom_tool_call local_shell_call");
 const IDLE_ROWS = words("compacted token_usage_record world_state");
 const IDLE_ITEMS = words("reasoning additional_tools compaction ghost_snapshot tool_search_output agent_message");
-const SCRIPT: Entry = { type: "omitted", what: "script" };
+const SCRIPT: TranscriptEntry = { type: "omitted", what: "script" };
 const REMEMBERED_IDS = 1000;
 const IDLE_LINE =
   /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":("event_msg","payload":\{"type":"(?!item_completed)|"response_item","payload":\{"type":"reasoning"|"compacted")/;
@@ -120,7 +120,7 @@ function endingOf({ operations, isBookkeeping }: Call, output: string): Ending {
 }
 
 /** The model's provider runs these, so no output is sure to follow. */
-function readServed(item: JsonObject, time: number | undefined): Entry {
+function readServed(item: JsonObject, time: number | undefined): TranscriptEntry {
   const { type, action, id, call_id } = item;
   const read =
     type === "web_search_call"
@@ -130,14 +130,14 @@ function readServed(item: JsonObject, time: number | undefined): Entry {
   return { type: "call", started, ending: ENDINGS.ran, output: "", time };
 }
 
-function* read(rows: Iterable<JsonObject>): Generator<Entry> {
+function* read(rows: Iterable<JsonObject>): Generator<TranscriptEntry> {
   const calls = createPairing((started: StartedCall) => started);
   // A long command completes after its first output, so it is known by its id for a while yet.
   const calledByModel = new Map<unknown, { isScript: boolean; time?: number; uses: number }>();
   let hasStarted = false;
   let cwd = ".";
 
-  function readResponse(item: JsonObject, time: number | undefined): Entry[] {
+  function readResponse(item: JsonObject, time: number | undefined): TranscriptEntry[] {
     const type = asString(item.type) ?? "";
     const { role, call_id: callId = item.id } = item;
     if (type === "message")
@@ -167,7 +167,7 @@ function* read(rows: Iterable<JsonObject>): Generator<Entry> {
     }));
   }
 
-  function readCompleted(item: JsonObject, time: number | undefined): Entry[] {
+  function readCompleted(item: JsonObject, time: number | undefined): TranscriptEntry[] {
     // The person's own commands are noted there too, and so is each look at a command that is still running.
     if (calledByModel.has(item.id) || item.source === "user_shell" || item.source === "unified_exec_interaction")
       return [];

@@ -8,16 +8,7 @@ import type { Gate, Machine } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
 import { ownPermission } from "./install.ts";
 import { liveRules, spellings, withPolicy } from "./native-rules.ts";
-import {
-  decidingRule,
-  isAmong,
-  isCatchAll,
-  isValid,
-  type NativeRule,
-  rulesIn,
-  rulesUnder,
-  stops,
-} from "./own-rules.ts";
+import { decidingRule, type FxRule, isAmong, isCatchAll, isValid, rulesIn, rulesUnder, stops } from "./own-rules.ts";
 import { isLax, rulesAt, settingsFile } from "./settings.ts";
 
 /** Calls that fx must not run unasked, if the deny is to hold. */
@@ -50,7 +41,7 @@ function needsOf(policy: Policy, place: Place): Need[] {
 }
 
 /** Each with the allow that is to blame, if there is one. */
-function unmetBy(rules: readonly NativeRule[], needs: Need[]): (Need & { allow?: NativeRule })[] {
+function unmetBy(rules: readonly FxRule[], needs: Need[]): (Need & { allow?: FxRule })[] {
   return [...new Set(needs.map(({ category }) => category))].flatMap((category) => {
     const tried = rulesUnder(rules, category);
     if (tried.some(isCatchAll) && tried.every(stops)) return [];
@@ -63,11 +54,11 @@ function unmetBy(rules: readonly NativeRule[], needs: Need[]): (Need & { allow?:
 
 /** Tries `install` on paper, to find which of the user's rules have to go too, and what nothing in fx can meet. */
 function afterInstall(
-  own: NativeRule[],
+  own: FxRule[],
   policy: Policy,
   home: string,
   needs: Need[],
-): { inTheWay: NativeRule[]; left: Need[] } {
+): { inTheWay: FxRule[]; left: Need[] } {
   const installed = rulesIn(withPolicy(own, policy, home));
   const left = unmetBy(installed, needs);
   const deciding = left.flatMap(({ allow }) => allow ?? []);

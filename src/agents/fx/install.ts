@@ -11,7 +11,7 @@ import type { AgentState, FileChange, Installer, Machine } from "../agent.ts";
 import { gapsOfBlindSpots } from "../blind-spots.ts";
 import { parseSettings, readSettings, textOf } from "../settings-file.ts";
 import { ASK_ABOUT_ALL, allowsWebSearch, nativeRules, SPARE_KEY, withPolicy } from "./native-rules.ts";
-import { isAmong, isSameSlot, type NativeRule, permissionOf, rulesIn } from "./own-rules.ts";
+import { type FxRule, isAmong, isSameSlot, permissionOf, rulesIn } from "./own-rules.ts";
 import { checkSettings, isLax, settingsFile } from "./settings.ts";
 
 const settingsFolder = ({ home }: Machine): string => join(home, ".fx");
@@ -24,8 +24,8 @@ export const state = (machine: Machine): AgentState => ({
 });
 
 /** `install` moves a rule that it overrides to the end. This puts each back before the rules that overtook it. */
-function inOriginalOrder(rules: NativeRule[], original: NativeRule[], written: NativeRule[]): NativeRule[] {
-  const places = (list: NativeRule[]): ((rule: NativeRule) => number) => {
+function inOriginalOrder(rules: FxRule[], original: FxRule[], written: FxRule[]): FxRule[] {
+  const places = (list: FxRule[]): ((rule: FxRule) => number) => {
     const indexes = new Map(list.map(({ key, pattern }, index) => [`${key}\0${pattern}`, index]));
     return ({ key, pattern }) => indexes.get(`${key}\0${pattern}`) ?? -1;
   };
@@ -45,11 +45,11 @@ export function ownPermission(machine: Machine): unknown {
   const { before, after } = readSettings(receiptFile(machine));
   if (!isObject(after)) return permission;
   if (JSON.stringify(after) === JSON.stringify(permission)) return before;
-  const standsForAll = (rule: NativeRule): boolean =>
+  const standsForAll = (rule: FxRule): boolean =>
     rule.key === SPARE_KEY && !rulesIn(after).some((other) => isSameSlot(other, ASK_ABOUT_ALL));
-  const unspare = (rule: NativeRule): NativeRule => (standsForAll(rule) ? { ...rule, key: "*" } : rule);
+  const unspare = (rule: FxRule): FxRule => (standsForAll(rule) ? { ...rule, key: "*" } : rule);
   const [original, written, current] = [rulesIn(before), rulesIn(after).map(unspare), rulesIn(permission).map(unspare)];
-  const restore = (rule: NativeRule): NativeRule[] =>
+  const restore = (rule: FxRule): FxRule[] =>
     isAmong(written, rule) ? original.filter((other) => isSameSlot(other, rule)) : [rule];
   return permissionOf(inOriginalOrder(current.flatMap(restore), original, written));
 }
@@ -66,7 +66,7 @@ function withPermission(file: string, permission: unknown): FileChange {
   return { file, text: node ? replaceNode(text, node, value) : appendItem(text, root, `"permission": ${value}`, 1) };
 }
 
-function notesOn(policy: Policy, own: NativeRule[], home: string): string[] {
+function notesOn(policy: Policy, own: FxRule[], home: string): string[] {
   const others = rulesOf(policy).filter(({ verdict }) => verdict !== "deny").length;
   const allows = own.filter((rule) => rule.verdict === "allow" && !isSameSlot(rule, ASK_ABOUT_ALL)).length;
   return [

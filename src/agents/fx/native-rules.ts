@@ -5,20 +5,20 @@ import type { Place } from "../../model/place.ts";
 import { hasWildcard, spellOut } from "../../pattern/pattern.ts";
 import { type Policy, RESERVED_KEYS, type Rule } from "../../policy/rules.ts";
 import { holdsIn, reaching } from "../../policy/selection.ts";
-import { isSameSlot, type NativeRule, overlap, patternsMeet, permissionOf, stops } from "./own-rules.ts";
+import { type FxRule, isSameSlot, overlap, patternsMeet, permissionOf, stops } from "./own-rules.ts";
 
 export interface LeftOut {
   rule: Rule;
   why: string;
 }
 
-export const ASK_ABOUT_ALL: NativeRule = { key: "*", pattern: "*", verdict: "ask" };
+export const ASK_ABOUT_ALL: FxRule = { key: "*", pattern: "*", verdict: "ask" };
 /** To fx it means the same as `*`. */
 export const SPARE_KEY = "**";
 /** A subagent's requests never reach an editor, so its first one would hang the turn. */
-const NO_SUBAGENTS: NativeRule = { key: "subagent", pattern: "*", verdict: "deny" };
+const NO_SUBAGENTS: FxRule = { key: "subagent", pattern: "*", verdict: "deny" };
 /** The model's provider runs it, so fx takes `ask` for `deny`. */
-const WEB_SEARCH: NativeRule = { key: "web_search", pattern: "*", verdict: "allow" };
+const WEB_SEARCH: FxRule = { key: "web_search", pattern: "*", verdict: "allow" };
 /** A policy's names for tools that fx matches under another. */
 const FX_KEYS = new Map([
   ["terminal", "bash"],
@@ -49,7 +49,7 @@ export function allowsWebSearch(policy: Policy): boolean {
 }
 
 /** fx matches a fetch only by its exact host, under this very key. */
-const hostRule = ({ pattern }: Pick<Rule, "pattern">, verdict: string): NativeRule[] =>
+const hostRule = ({ pattern }: Pick<Rule, "pattern">, verdict: string): FxRule[] =>
   /^domain:/i.test(pattern) && !hasWildcard(pattern)
     ? [{ key: "web_fetch", pattern: pattern.toLowerCase(), verdict }]
     : [];
@@ -83,10 +83,10 @@ export function spellings({ key, pattern }: Pick<Rule, "key" | "pattern">, home:
  */
 export function nativeRules(
   policy: Policy,
-  own: readonly NativeRule[],
+  own: readonly FxRule[],
   home: string,
-): { rules: NativeRule[]; leftOut: LeftOut[] } {
-  const rules: NativeRule[] = [];
+): { rules: FxRule[]; leftOut: LeftOut[] } {
+  const rules: FxRule[] = [];
   const leftOut: LeftOut[] = [];
   // The last match wins, and a later file must not lift an earlier one's deny.
   for (const layer of policy.layers.toReversed()) {
@@ -96,7 +96,7 @@ export function nativeRules(
       const why =
         whyInexpressible(rule) ?? (hasLostException ? "fx cannot express a later exception to it" : undefined);
       if (why && rule.verdict === "deny") leftOut.push({ rule, why });
-      const lifts = (deny: NativeRule): boolean => deny.verdict === "deny" && overlap(deny, rule);
+      const lifts = (deny: FxRule): boolean => deny.verdict === "deny" && overlap(deny, rule);
       const isException = layer.rules.slice(0, index).some(lifts) && !own.some(lifts);
       if (why || (rule.verdict !== "deny" && !isException)) continue;
       const verdict = rule.verdict === "deny" ? "deny" : "ask";
@@ -109,7 +109,7 @@ export function nativeRules(
 }
 
 /** The `permission` that `install` writes. The user's own rules come after our defaults, and before the policy's denies. */
-export function withPolicy(before: readonly NativeRule[], policy: Policy, home: string): JsonObject | undefined {
+export function withPolicy(before: readonly FxRule[], policy: Policy, home: string): JsonObject | undefined {
   const own = before.filter((rule) => !isSameSlot(rule, ASK_ABOUT_ALL) || rule.verdict === "deny");
   const hosts = liveRules(policy, "web_fetch").flatMap((rule) => (stops(rule) ? hostRule(rule, "ask") : []));
   // A key stands in one place, so sharing one would move the user's rules.

@@ -13,7 +13,7 @@ import { promisesIn } from "../blind-spots.ts";
 import { type OwnSettings, READ_CATEGORIES } from "../dialect.ts";
 import { textOf } from "../settings-file.ts";
 import { allowsWebSearch } from "./native-rules.ts";
-import { decidingRule, isCatchAll, isValid, type NativeRule, rulesIn, rulesUnder, stops } from "./own-rules.ts";
+import { decidingRule, type FxRule, isCatchAll, isValid, rulesIn, rulesUnder, stops } from "./own-rules.ts";
 
 const READS = {
   categories: READ_CATEGORIES,
@@ -36,7 +36,7 @@ export function isLax(file: string): boolean {
 }
 
 /** The rules that fx goes by when it is started in a folder. It takes none from a file that is not strict JSON, or has an unknown action. */
-export function rulesAt(home: string, folder: string): { rules: NativeRule[]; areForFolder: boolean } {
+export function rulesAt(home: string, folder: string): { rules: FxRule[]; areForFolder: boolean } {
   const { permission, workspaces } = asObject(tryParseJson(textOf(settingsFile(home)) ?? ""));
   const forFolder = asObject(asObject(workspaces)[folder]).permission;
   const rules = rulesIn(forFolder ?? permission);

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { jsonRows, textBlocks } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
-import { createOpenCalls, type Entry, said, timeOf, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
+import { createOpenCalls, said, type TranscriptEntry, timeOf, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
 import { callEntry, readTurn, sessionOf } from "./transcript-turns.ts";
 
 const IDLE_KINDS = words(
@@ -16,7 +16,10 @@ const ENDS_TURN = words("turn_completed turn_end interrupted interruption");
 
 export const isPiece = (row: JsonObject): boolean => "seq" in row && (isObject(row.event) || "v" in row);
 
-export function createPieceReader(file: string): { read(row: JsonObject): Iterable<Entry>; end(): Iterable<Entry> } {
+export function createPieceReader(file: string): {
+  read(row: JsonObject): Iterable<TranscriptEntry>;
+  end(): Iterable<TranscriptEntry>;
+} {
   const folder = dirname(resolve(file));
   const calls = createOpenCalls<JsonObject & { id: string }>();
   /** The pieces of this turn, and of a superseded one, which fx writes again from its start. */
@@ -36,14 +39,14 @@ export function createPieceReader(file: string): { read(row: JsonObject): Iterab
     return hash === undefined ? data : /^\w+$/.test(hash) ? beside("blobs", hash) : undefined;
   }
 
-  function* endTurn(): Generator<Entry> {
+  function* endTurn(): Generator<TranscriptEntry> {
     for (const { id } of calls.rest()) yield callEntry(asObject(calls.close(id)), undefined);
     for (const [id, result] of early) yield callEntry({ id, name: result.tool_name }, result);
     early.clear();
     [seen, repeats] = [new Set(), new Set()];
   }
 
-  function* readPiece(type: string, data: JsonObject, time: number | undefined): Generator<Entry> {
+  function* readPiece(type: string, data: JsonObject, time: number | undefined): Generator<TranscriptEntry> {
     const id = asString(data.call_id) ?? "";
     const text = asString(data.text ?? data.partial_text) ?? "";
     const key = `${type} ${id} ${text}`;
@@ -66,14 +69,14 @@ export function createPieceReader(file: string): { read(row: JsonObject): Iterab
     early.delete(id);
   }
 
-  function* readEvent({ event, seq, timestamp_ms }: JsonObject): Generator<Entry> {
+  function* readEvent({ event, seq, timestamp_ms }: JsonObject): Generator<TranscriptEntry> {
     if (lastEvent === undefined) yield sessionOf({ id: basename(folder), ...beside("session.json") });
     lastEvent = seq;
     const [type = "", data] = Object.entries(asObject(event))[0] ?? [];
     yield* readPiece(type, asObject(data), timeOf(timestamp_ms));
   }
 
-  function* readLogRow(row: JsonObject): Generator<Entry> {
+  function* readLogRow(row: JsonObject): Generator<TranscriptEntry> {
     const { kind, id, workspace, ts, type, data } = row;
     const piece = kind === "item" && unpack(asObject(data));
     if (piece) yield* readPiece(asString(type) ?? "", piece, timeOf(ts));

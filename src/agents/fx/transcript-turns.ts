@@ -3,7 +3,15 @@ import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } 
 import { categoryNamed, kindOf } from "../../model/categories.ts";
 import type { Ending } from "../../model/past-call.ts";
 import { readCall } from "../registry.ts";
-import { ENDINGS, type Entry, type ReadCall, said, timeOf, unfinished, unreadableCall } from "../transcript.ts";
+import {
+  ENDINGS,
+  type ReadCall,
+  said,
+  type TranscriptEntry,
+  timeOf,
+  unfinished,
+  unreadableCall,
+} from "../transcript.ts";
 import { fx } from "./index.ts";
 
 function readTool(name: string, rawInput: unknown): ReadCall {
@@ -18,7 +26,7 @@ function endingOf(failure: string): Ending {
   return reason === "user_denied" ? ENDINGS.rejected : ENDINGS.blocked;
 }
 
-export function callEntry({ id, name, arguments_json }: JsonObject, result: JsonObject | undefined): Entry {
+export function callEntry({ id, name, arguments_json }: JsonObject, result: JsonObject | undefined): TranscriptEntry {
   const time = timeOf(result?.created_at_ms);
   const text = asString(arguments_json) ?? "";
   const started = {
@@ -33,7 +41,7 @@ export function callEntry({ id, name, arguments_json }: JsonObject, result: Json
   return result ? { type: "call", started, ending, output, isFailure, time } : unfinished(started);
 }
 
-function* readStep({ assistant, tool_calls, tool_results }: JsonObject): Generator<Entry> {
+function* readStep({ assistant, tool_calls, tool_results }: JsonObject): Generator<TranscriptEntry> {
   const results = asArray(tool_results).map(asObject);
   yield* said("agent", asString(assistant) ?? "", undefined);
   for (const call of asArray(tool_calls).map(asObject))
@@ -43,14 +51,14 @@ function* readStep({ assistant, tool_calls, tool_results }: JsonObject): Generat
     );
 }
 
-export function* readTurn(turn: unknown): Generator<Entry> {
+export function* readTurn(turn: unknown): Generator<TranscriptEntry> {
   const { user, execution, tool_call: interrupted, assistant } = asObject(turn);
   yield* said("user", asString(asObject(user).text) ?? "", undefined);
   for (const step of asArray(asObject(execution).tool_steps)) yield* readStep(asObject(step));
   yield* readStep({ assistant, tool_calls: interrupted ? [interrupted] : [] });
 }
 
-export const sessionOf = ({ id, workspace_root, created_at_ms }: JsonObject): Entry => ({
+export const sessionOf = ({ id, workspace_root, created_at_ms }: JsonObject): TranscriptEntry => ({
   type: "session",
   id: asString(id) ?? "",
   workspace: asString(workspace_root),

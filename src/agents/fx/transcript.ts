@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { headOf } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
-import { type Entry, filesBeneath, type TranscriptReader, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
+import { filesBeneath, type TranscriptEntry, type TranscriptReader, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
 import { fx } from "./index.ts";
 import { installer } from "./install.ts";
 import { createPieceReader, isPiece } from "./transcript-pieces.ts";
@@ -13,17 +13,17 @@ import { readTurn, sessionOf } from "./transcript-turns.ts";
 
 const IDLE_KINDS = words("preferences_changed workspace_rebound recovery_checkpoint_cleared state_replacement_started");
 
-function costOf({ usage }: JsonObject): Entry[] {
+function costOf({ usage }: JsonObject): TranscriptEntry[] {
   const amount = asObject(usage).total_cost;
   return typeof amount === "number" ? [{ type: "cost", amount }] : [];
 }
 
-const turnsOf = (state: JsonObject): Entry[] => [
+const turnsOf = (state: JsonObject): TranscriptEntry[] => [
   ...asArray(state.history).flatMap((turn) => [...readTurn(turn)]),
   ...costOf(state),
 ];
 
-function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
+function* read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEntry> {
   const pieces = createPieceReader(file);
   // A turn that was never committed is only in its last checkpoint.
   let uncommitted: unknown;

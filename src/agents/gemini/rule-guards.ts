@@ -5,7 +5,7 @@ import type { NativeRule } from "../rule-reader.ts";
 import { builtIn } from "../rule-targets.ts";
 
 /** A `[[rule]]`, and what it comes to. */
-export interface Table {
+export interface TomlTable {
   fields: JsonObject;
   rules: NativeRule[];
 }
@@ -22,7 +22,7 @@ const DANGEROUS = [
   ...["log", "diff", "show"].flatMap((name) => withOptions(`git ${name}`, "--output --ext-diff --textconv")),
 ];
 
-const allowedCommands = ({ rules }: Table): string[] =>
+const allowedCommands = ({ rules }: TomlTable): string[] =>
   rules.flatMap(({ verdict, session, targets }) =>
     targets.flatMap(({ key, pattern }) => (verdict === "allow" && !session && key === "bash" ? pattern : [])),
   );
@@ -31,14 +31,14 @@ const guard = (file: string, what: string, patterns: string[]): NativeRule =>
   builtIn(file, `Gemini still asks about ${what}`, "ask", ["bash"], patterns);
 
 /** It can stand before every allow, since none lifts a pattern with an operator. */
-export function redirectGuard(file: string, tables: Table[]): NativeRule {
-  const isGuarded = (table: Table): boolean =>
+export function redirectGuard(file: string, tables: TomlTable[]): NativeRule {
+  const isGuarded = (table: TomlTable): boolean =>
     allowedCommands(table).length > 0 && (table.fields.allowRedirection ?? table.fields.allow_redirection) !== true;
   return guard(file, "a redirect", tables.some(isGuarded) ? REDIRECTS : []);
 }
 
 /** It follows its own allow, and matches only where that has a star, so that it lifts no other rule's deny. */
-export function substitutionGuard(file: string, table: Table): NativeRule {
+export function substitutionGuard(file: string, table: TomlTable): NativeRule {
   const { allowCommandSubstitution, allow_command_substitution } = table.fields;
   const allowed = (allowCommandSubstitution ?? allow_command_substitution) === true ? [] : allowedCommands(table);
   const patterns = allowed.flatMap((pattern) =>
@@ -49,7 +49,7 @@ export function substitutionGuard(file: string, table: Table): NativeRule {
   return guard(file, "a substitution", patterns);
 }
 
-export function dangerGuard(file: string, tables: Table[]): NativeRule {
+export function dangerGuard(file: string, tables: TomlTable[]): NativeRule {
   const allowed = compile(tables.flatMap(allowedCommands).flatMap(glob));
   return guard(
     file,

@@ -49,7 +49,7 @@ const LIST_FIELDS = words("toolName commandPrefix modes");
 const OTHER_FIELDS = words(`decision priority interactive toolAnnotations allowRedirection allow_redirection
   allowCommandSubstitution allow_command_substitution name description`);
 
-interface Entry {
+interface TomlRule {
   verdict: Verdict;
   priority: number;
   tools: string[];
@@ -58,7 +58,7 @@ interface Entry {
 
 const listOf = (value: unknown): string[] => [value ?? []].flat() as string[];
 
-function checkEntry(fields: JsonObject, { file, line }: Origin): Entry {
+function checkEntry(fields: JsonObject, { file, line }: Origin): TomlRule {
   const fail = (problem: string): never => {
     throw new InputError(`${file}:${line}: ${problem}.`);
   };
@@ -76,7 +76,7 @@ function checkEntry(fields: JsonObject, { file, line }: Origin): Entry {
   return { verdict, priority, tools, fields };
 }
 
-function keysOf(tool: string, { verdict, tools }: Entry): Translation {
+function keysOf(tool: string, { verdict, tools }: TomlRule): Translation {
   const shared = lookUp(SHARED_KEYS, tool);
   const own = lookUp(KEYS, tool);
   if (shared === "edit" && tools.includes("write_file") && tools.includes("replace"))
@@ -97,7 +97,7 @@ function commandsWithPrefix(prefix: string, verdict: Verdict): Translation {
   return verdict === "allow" ? leftOut(inexact) : { ...commands, inexact };
 }
 
-function meaningsOf(entry: Entry): Meaning[] {
+function meaningsOf(entry: TomlRule): Meaning[] {
   const { verdict, tools, fields } = entry;
   const { commandPrefix, commandRegex, argsPattern } = fields as Record<string, string | undefined>;
   if (commandPrefix || commandRegex) {
@@ -119,14 +119,14 @@ function meaningsOf(entry: Entry): Meaning[] {
 }
 
 /** A policy stands for an interactive session, in the default mode. An allow needs no other. */
-function sessionOf({ fields }: Entry): string | undefined {
+function sessionOf({ fields }: TomlRule): string | undefined {
   const modes = listOf(fields.modes);
   if (modes.length > 0 && !modes.includes("default")) return `in ${modes.join(" or ")} mode`;
   if (fields.interactive === false) return "without a person at the terminal";
   return fields.subagent === undefined ? undefined : `for the subagent ${fields.subagent}`;
 }
 
-function conditionOf({ fields }: Entry): string | undefined {
+function conditionOf({ fields }: TomlRule): string | undefined {
   const unknown = Object.keys(fields).find((name) => ![...TEXT_FIELDS, ...LIST_FIELDS, ...OTHER_FIELDS].includes(name));
   if (fields.toolAnnotations !== undefined) return "for tools with some annotations";
   return unknown && `as its unknown key ${unknown} says`;
@@ -161,7 +161,7 @@ function tablesIn(
   }));
 }
 
-function rulesOf(entry: Entry, place: Origin): NativeRule[] {
+function rulesOf(entry: TomlRule, place: Origin): NativeRule[] {
   const { verdict, fields } = entry;
   const origin = { ...place, written: describe(fields) };
   const reason = verdict === "deny" ? asString(fields.denyMessage ?? fields.deny_message) : undefined;

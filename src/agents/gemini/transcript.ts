@@ -12,11 +12,11 @@ import {
   type CallEntry,
   createPairing,
   ENDINGS,
-  type Entry,
   filesBeneath,
   readingBy,
   type StartedCall,
   said,
+  type TranscriptEntry,
   type TranscriptReader,
   textOf,
   timeOf,
@@ -79,7 +79,7 @@ const finishWith =
     };
   };
 
-function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
+function* read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEntry> {
   const calls = createPairing(({ id, stamp, time, toolCall: { name, args } }: Scheduled): StartedCall => {
     const payload = { hook_event_name: "BeforeTool", cwd: ".", tool_name: asString(name) ?? "", tool_input: args };
     return { id, stamp, time, ...readByHook(payload.tool_name, payload) };
@@ -88,7 +88,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
   let hasStarted = false;
   let isSubagent = false;
 
-  function* readMessage(message: JsonObject): Generator<Entry> {
+  function* readMessage(message: JsonObject): Generator<TranscriptEntry> {
     const { id, type, timestamp, content, toolCalls } = message;
     if (!MESSAGE_TYPES.includes(type as string)) return yield* unknownRow(message);
     const stamp = asString(id) ?? "";

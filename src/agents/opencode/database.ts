@@ -8,7 +8,7 @@ import { asObject, type JsonObject, tryParseJson } from "../../base/json.ts";
 import { headOf } from "../../base/json-rows.ts";
 import { lazyPackage } from "../../base/lazy.ts";
 import type { Machine } from "../agent.ts";
-import type { Stored } from "../transcript.ts";
+import type { StoredTranscript } from "../transcript.ts";
 
 interface Database {
   prepare(sql: string): { iterate(parameters: unknown[]): Iterable<JsonObject> };
@@ -33,7 +33,7 @@ function open(file: string): Database {
 }
 
 /** With an id, that session and its subagents'. */
-function sessionsIn(file: string, id?: string): Stored[] {
+function sessionsIn(file: string, id?: string): StoredTranscript[] {
   statOfFile(file);
   let database: Database | undefined;
 
@@ -67,13 +67,13 @@ function sessionsIn(file: string, id?: string): Stored[] {
   }));
 }
 
-export function storedSessions({ home, environment }: Machine): Stored[] {
+export function storedSessions({ home, environment }: Machine): StoredTranscript[] {
   const file = join(environment.XDG_DATA_HOME || join(home, ".local", "share"), "opencode", "opencode.db");
   return isMissing(file) ? [] : sessionsIn(file);
 }
 
 /** A database stands for all its sessions, and `opencode.db#ID` for one. */
-export function sessionsAt(path: string): Stored[] {
+export function sessionsAt(path: string): StoredTranscript[] {
   const [file = path, id] = path.split(/#(?=ses_\w+$)/);
   if (!headOf(file).startsWith("SQLite format 3\0")) return [];
   const sessions = sessionsIn(file, id);

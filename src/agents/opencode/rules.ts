@@ -14,7 +14,7 @@ const OWN_SETTINGS = words("agent default_agent provider plugin instructions sma
 const OWN_PERMISSIONS = words(`${OUTSIDE} webfetch websearch codesearch doom_loop todoread question`);
 const EDITING_TOOLS = ["write", "patch", "apply_patch", "multiedit"];
 
-interface Entry {
+interface PermissionRule {
   key: string;
   pattern: string;
   verdict: Verdict;
@@ -28,14 +28,14 @@ function switchesIn(section: JsonNode): Member[] {
 }
 
 /** The rules of the whole file, or of one agent in it. `label` is the way there. */
-function entriesIn(file: string, document: JsonDocument, section: JsonNode, label: string): Entry[] {
-  const entry = (node: JsonNode, at: JsonNode, key: string, pattern?: string): Entry => {
+function entriesIn(file: string, document: JsonDocument, section: JsonNode, label: string): PermissionRule[] {
+  const entry = (node: JsonNode, at: JsonNode, key: string, pattern?: string): PermissionRule => {
     const verdict = readVerdict(document, node);
     const written = `${label}${key}${pattern === undefined ? "" : ` "${pattern}"`}: ${verdict}`;
     return { key, pattern: pattern ?? "*", verdict, origin: originOf(file, document, at, written) };
   };
   // The older switches come first, whatever their place in the file.
-  const switches = switchesIn(section).map(({ key, keyNode, value }): Entry => {
+  const switches = switchesIn(section).map(({ key, keyNode, value }): PermissionRule => {
     const origin = originOf(file, document, keyNode, `${label}tools.${key}: ${value.value}`);
     return {
       key: EDITING_TOOLS.includes(key) ? "edit" : key,
@@ -56,18 +56,18 @@ function entriesIn(file: string, document: JsonDocument, section: JsonNode, labe
   return [...switches, ...rules];
 }
 
-const rulesOf = (entries: Entry[]): NativeRule[] =>
+const rulesOf = (entries: PermissionRule[]): NativeRule[] =>
   entries.flatMap(({ key, pattern, ...entry }) =>
     meaningsOf(key, pattern, entry.verdict).map((meaning) => ({ ...entry, ...meaning })),
   );
 
 /** The servers and subagents that are switched off, as the denies that come to the same. */
-function switchedOff(file: string, document: JsonDocument): Entry[] {
+function switchedOff(file: string, document: JsonDocument): PermissionRule[] {
   const off = (
     section: string,
     flag: string,
     value: boolean,
-  ): (Pick<Entry, "verdict" | "origin"> & { name: string })[] =>
+  ): (Pick<PermissionRule, "verdict" | "origin"> & { name: string })[] =>
     membersOf(document.root)
       .flatMap((member) => (member.key === section ? membersOf(member.value) : []))
       .filter((member) => memberNamed(member.value, flag)?.value === value)
@@ -83,7 +83,7 @@ function switchedOff(file: string, document: JsonDocument): Entry[] {
 }
 
 /** An allow here only lifts the objection to a folder. What may be done in it is for the tool's own catch-all to say. */
-function outsideRules(entries: Entry[], first?: NativeRule): NativeRule[] {
+function outsideRules(entries: PermissionRule[], first?: NativeRule): NativeRule[] {
   const catchAllOf = (key: string): Verdict => {
     const name = key === "delete_file" ? "edit" : key;
     return entries.findLast((entry) => entry.pattern === "*" && keyMatches(entry.key, name))?.verdict ?? "allow";

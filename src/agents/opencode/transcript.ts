@@ -5,9 +5,9 @@ import type { ToolCall } from "../../model/call.ts";
 import type { Ending } from "../../model/past-call.ts";
 import {
   ENDINGS,
-  type Entry,
   readingBy,
   said,
+  type TranscriptEntry,
   type TranscriptReader,
   timeOf,
   unfinished,
@@ -29,7 +29,7 @@ function endingOf(error: string, toolCall: ToolCall): Ending {
   return opencode.showsRun?.(update, toolCall, true) ? ENDINGS.ran : ENDINGS.dropped;
 }
 
-function readTool({ tool, callID, state }: JsonObject, directory: string | undefined): Entry {
+function readTool({ tool, callID, state }: JsonObject, directory: string | undefined): TranscriptEntry {
   const { status, input, output, error, time: times } = asObject(state);
   const { start, end } = asObject(times);
   const payload = { hook: "tool.execute.before", directory, input: { tool }, output: { args: input } };
@@ -47,11 +47,11 @@ function readTool({ tool, callID, state }: JsonObject, directory: string | undef
   return { type: "call", started, ending, output: text, isFailure, time: timeOf(end) };
 }
 
-function* read(rows: Iterable<JsonObject>): Generator<Entry> {
+function* read(rows: Iterable<JsonObject>): Generator<TranscriptEntry> {
   let directory: string | undefined;
   let spent = 0;
 
-  function* readMessage({ info, parts }: JsonObject): Generator<Entry> {
+  function* readMessage({ info, parts }: JsonObject): Generator<TranscriptEntry> {
     const { role, time } = asObject(info);
     for (const part of asArray(parts).map(asObject)) {
       if (part.type === "tool") yield readTool(part, directory);

@@ -12,7 +12,7 @@ import { mayNameMcpTool } from "../../policy/misspellings.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
 import { READ_ONLY, type Rule } from "../../policy/rules.ts";
 
-export interface Entry extends Rule {
+export interface ImportedRule extends Rule {
   origins: Origin[];
   /** The list in which the last match decides, if it has one, and its place among all entries. */
   list?: number;
@@ -106,7 +106,7 @@ function withMcpNames(rule: NativeRule): NativeRule {
 export function convertRule(
   native: NativeRule,
   conversion: Conversion,
-): { entries: Omit<Entry, "position">[]; notes: Note[] } {
+): { entries: Omit<ImportedRule, "position">[]; notes: Note[] } {
   const { origin, verdict, reason, targets, inexact } = unconditional(
     conversion.isPolicy ? withMcpNames(native) : withPlainSpaces(native),
     conversion,

@@ -4,17 +4,17 @@ import { InputError } from "../../base/errors.ts";
 import { absolute, NEUTRAL_PLACE } from "../../model/place.ts";
 import { holdsOperator } from "../../plan/shell/operators.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
-import { convertRule, type Entry, type Note } from "./entries.ts";
+import { convertRule, type ImportedRule, type Note } from "./entries.ts";
 import { merge } from "./merge.ts";
 import { covers } from "./reach.ts";
 import { type Section, sectionsOf } from "./sections.ts";
-import type { Source } from "./sources.ts";
+import type { RuleSource } from "./sources.ts";
 
 export interface ImportedPolicy {
-  sources: Source[];
+  sources: RuleSource[];
   sections: Section[];
   workspaces: { root: string; sections: Section[] }[];
-  exact: Entry[];
+  exact: ImportedRule[];
   isLocked: boolean;
   notes: Note[];
 }
@@ -25,8 +25,8 @@ export interface ImportOptions {
 }
 
 interface Converted {
-  rules: Entry[];
-  defaults: Entry[];
+  rules: ImportedRule[];
+  defaults: ImportedRule[];
   notes: Note[];
 }
 
@@ -49,17 +49,17 @@ function keptApart(rule: NativeRule): NativeRule {
   return { ...rule, targets: [], inexact: "it could lift what another file asks about. Remember the call again" };
 }
 
-const unheeded = (rule: NativeRule, by: Source): NativeRule =>
+const unheeded = (rule: NativeRule, by: RuleSource): NativeRule =>
   rule.verdict === "allow" && rule.targets.length > 0
     ? { ...rule, ...leftOut(`${by.file} lets no other file allow`) }
     : rule;
 
-function convert(sources: readonly Source[], { mainOnly }: ImportOptions): Converted {
+function convert(sources: readonly RuleSource[], { mainOnly }: ImportOptions): Converted {
   const converted: Converted = { rules: [], defaults: [], notes: [] };
   let [lists, position] = [0, 0];
   const soleAllower = sources.find(({ isSoleAllower }) => isSoleAllower);
   for (const { unordered = [], lists: ordered = [], defaults = [], isPolicy, isSoleAllower } of sources) {
-    const add = (to: Entry[], rules: NativeRule[], list?: number): void => {
+    const add = (to: ImportedRule[], rules: NativeRule[], list?: number): void => {
       for (const given of rules) {
         const rule = soleAllower && !isSoleAllower && to === converted.rules ? unheeded(given, soleAllower) : given;
         const { entries, notes } = convertRule(isPolicy && sources.length > 1 ? keptApart(rule) : rule, {
@@ -79,8 +79,8 @@ function convert(sources: readonly Source[], { mainOnly }: ImportOptions): Conve
 }
 
 /** What an agent does with no rule needs no saying where a later rule always decides. None lifts a pattern with an operator. */
-function withoutIdleDefaults(entries: readonly Entry[]): Entry[] {
-  const isIdle = (entry: Entry, index: number): boolean =>
+function withoutIdleDefaults(entries: readonly ImportedRule[]): ImportedRule[] {
+  const isIdle = (entry: ImportedRule, index: number): boolean =>
     entry.line === 0 &&
     !holdsOperator(entry.pattern) &&
     entries
@@ -89,7 +89,7 @@ function withoutIdleDefaults(entries: readonly Entry[]): Entry[] {
   return entries.filter((entry, index) => !isIdle(entry, index));
 }
 
-function distinct(notes: readonly Note[], sources: readonly Source[]): Note[] {
+function distinct(notes: readonly Note[], sources: readonly RuleSource[]): Note[] {
   const fileOf = ({ origin }: Note): number => sources.findIndex(({ file }) => file === origin.file);
   const unique = new Map(
     notes.toReversed().map((note) => [JSON.stringify([note.origin, note.by ? note.outcome : note.why]), note]),
@@ -99,11 +99,11 @@ function distinct(notes: readonly Note[], sources: readonly Source[]): Note[] {
     .sort((a, b) => fileOf(a) - fileOf(b) || (a.origin.line ?? 0) - (b.origin.line ?? 0));
 }
 
-export function importPolicy(sources: Source[], options: ImportOptions): ImportedPolicy {
+export function importPolicy(sources: RuleSource[], options: ImportOptions): ImportedPolicy {
   const { rules, defaults, notes } = convert(sources, options);
   const folderOf = (root?: string): string | undefined =>
     root && absolute(root, { ...NEUTRAL_PLACE, home: options.home });
-  const mergeIn = (root?: string): Entry[] => {
+  const mergeIn = (root?: string): ImportedRule[] => {
     const folders = [undefined, folderOf(root)];
     const merged = merge(rules.filter(({ exact, workspace }) => !exact && folders.includes(folderOf(workspace))));
     notes.push(...merged.notes);

@@ -4,52 +4,53 @@
 // there. Where the exceptions of two lists cannot both be kept so, one of them is lost, which is only stricter.
 import { isStricter, stricterOf, VERDICTS, type Verdict } from "../../model/verdict.ts";
 import { isExplicit } from "../../policy/rules.ts";
-import type { Entry, Note } from "./entries.ts";
+import type { ImportedRule, Note } from "./entries.ts";
 import { covers, indexRules, meet } from "./reach.ts";
 
 export interface Merged {
-  entries: Entry[];
+  entries: ImportedRule[];
   notes: Note[];
 }
 
 interface Relations {
   /** The stricter rules that must come after this one. */
-  overriding: Entry[];
+  overriding: ImportedRule[];
   /** The stricter rules before it in its own list, which it should follow. */
-  exceptionTo: Entry[];
+  exceptionTo: ImportedRule[];
 }
 
-const follows = (a: Entry, b: Entry): boolean => a.list !== undefined && a.list === b.list && a.position > b.position;
+const follows = (a: ImportedRule, b: ImportedRule): boolean =>
+  a.list !== undefined && a.list === b.list && a.position > b.position;
 
-function relate(entries: readonly Entry[]): Map<Entry, Relations> {
+function relate(entries: readonly ImportedRule[]): Map<ImportedRule, Relations> {
   const strict = entries.filter(({ verdict }) => verdict !== "allow");
   const near = indexRules(strict);
   const meeting = entries.map((entry) => {
     const stricter = near(entry).filter((other) => isStricter(other.verdict, entry.verdict) && meet(entry, other));
     return { entry, stricter, exceptionTo: entry.isWidened ? [] : stricter.filter((other) => follows(entry, other)) };
   });
-  const exceptions = new Map(strict.map((entry): [Entry, Entry[]] => [entry, []]));
+  const exceptions = new Map(strict.map((entry): [ImportedRule, ImportedRule[]] => [entry, []]));
   for (const { entry, exceptionTo } of meeting) for (const other of exceptionTo) exceptions.get(other)?.push(entry);
   return new Map(
     meeting.map(({ entry, stricter, exceptionTo }) => {
       // A deny under `read` or `edit` reaches other categories, where only a rule under that very key lifts it.
-      const standsIn = (exception: Entry, other: Entry): boolean =>
+      const standsIn = (exception: ImportedRule, other: ImportedRule): boolean =>
         !follows(exception, entry) &&
         (exception.key === other.key || entry.key !== other.key) &&
         covers(exception, entry);
-      const yields = (other: Entry): boolean =>
+      const yields = (other: ImportedRule): boolean =>
         exceptionTo.includes(other) || (exceptions.get(other) ?? []).some((exception) => standsIn(exception, other));
       return [entry, { exceptionTo, overriding: stricter.filter((other) => !yields(other)) }];
     }),
   );
 }
 
-function overridden({ origins }: Entry, { origins: [by] }: Entry, why = "a stricter rule wins"): Note[] {
+function overridden({ origins }: ImportedRule, { origins: [by] }: ImportedRule, why = "a stricter rule wins"): Note[] {
   return origins.flatMap((origin) => (origin.line === undefined ? [] : { origin, outcome: "overridden", why, by }));
 }
 
 /** A rule that a stricter one covers either goes, or takes that one's verdict. */
-function settleCovered(entries: readonly Entry[], notes: Note[]): Entry[] {
+function settleCovered(entries: readonly ImportedRule[], notes: Note[]): ImportedRule[] {
   const relations = relate(entries);
   return entries.flatMap((entry) => {
     const { overriding, exceptionTo } = relations.get(entry) as Relations;
@@ -57,7 +58,7 @@ function settleCovered(entries: readonly Entry[], notes: Note[]): Entry[] {
     // An explicit rule also guards what a command reads or writes, and a catch-all after it would hide that.
     const catchAll = covering.find((other) => !isExplicit(other) && !follows(other, entry));
     const isGuard = catchAll && entry.verdict === "ask" && isExplicit(entry);
-    const hasExceptionHere = (other: Entry): boolean =>
+    const hasExceptionHere = (other: ImportedRule): boolean =>
       entries.some(
         (one) => !follows(other, entry) && relations.get(one)?.exceptionTo.includes(other) && meet(one, entry),
       );
@@ -72,7 +73,7 @@ function settleCovered(entries: readonly Entry[], notes: Note[]): Entry[] {
 }
 
 /** The order to keep where none is needed: allows, asks, then denies, with each list as it stands, and workspaces last. */
-function preferredOrder(entries: readonly Entry[]): Entry[] {
+function preferredOrder(entries: readonly ImportedRule[]): ImportedRule[] {
   const strictestSoFar = new Map<number | undefined, Verdict>();
   const ranked = entries.map((entry) => {
     const { list, verdict, workspace } = entry;
@@ -85,12 +86,14 @@ function preferredOrder(entries: readonly Entry[]): Entry[] {
 }
 
 /** For each rule, those that must come before it, and those that should. */
-function predecessors(entries: readonly Entry[]): Map<Entry, { must: Set<Entry>; should: Set<Entry> }> {
+function predecessors(
+  entries: readonly ImportedRule[],
+): Map<ImportedRule, { must: Set<ImportedRule>; should: Set<ImportedRule> }> {
   const relations = relate(entries);
   const catchAlls = entries.filter((entry) => !isExplicit(entry));
   const before = new Map(
     entries.map((entry) => {
-      const hides = (other: Entry): boolean =>
+      const hides = (other: ImportedRule): boolean =>
         other.verdict === entry.verdict && !follows(other, entry) && meet(other, entry);
       const must = entry.verdict !== "allow" && isExplicit(entry) ? catchAlls.filter(hides) : [];
       return [entry, { must: new Set(must), should: new Set(relations.get(entry)?.exceptionTo) }];
@@ -100,28 +103,28 @@ function predecessors(entries: readonly Entry[]): Map<Entry, { must: Set<Entry>;
   return before;
 }
 
-function inOrder(entries: readonly Entry[], notes: Note[]): Entry[] {
+function inOrder(entries: readonly ImportedRule[], notes: Note[]): ImportedRule[] {
   const waiting = predecessors(preferredOrder(entries));
-  const ordered: Entry[] = [];
+  const ordered: ImportedRule[] = [];
 
   /** Every circle holds an exception, since all that must come first is looser, or a catch-all. */
   function breakCircle(): void {
-    const path: Entry[] = [];
-    let entry = waiting.keys().next().value as Entry;
+    const path: ImportedRule[] = [];
+    let entry = waiting.keys().next().value as ImportedRule;
     while (!path.includes(entry)) {
       path.push(entry);
       const { must = [], should = [] } = waiting.get(entry) ?? {};
-      entry = [...must, ...should][0] as Entry;
+      entry = [...must, ...should][0] as ImportedRule;
     }
     const circle = [...path.slice(path.indexOf(entry)), entry];
-    const at = circle.findIndex((one, index) => waiting.get(one)?.should.has(circle[index + 1] as Entry));
-    const [exception, rule] = circle.slice(at) as [Entry, Entry];
+    const at = circle.findIndex((one, index) => waiting.get(one)?.should.has(circle[index + 1] as ImportedRule));
+    const [exception, rule] = circle.slice(at) as [ImportedRule, ImportedRule];
     waiting.get(exception)?.should.delete(rule);
-    const by = circle[at === 0 ? circle.length - 2 : at - 1] as Entry;
+    const by = circle[at === 0 ? circle.length - 2 : at - 1] as ImportedRule;
     notes.push(...overridden(exception, by, "no order lets it stay an exception, and a stricter rule win"));
   }
 
-  function nextReady(): Entry | undefined {
+  function nextReady(): ImportedRule | undefined {
     for (const [entry, { must, should }] of waiting) if (must.size + should.size === 0) return entry;
     return undefined;
   }
@@ -143,11 +146,11 @@ function inOrder(entries: readonly Entry[], notes: Note[]): Entry[] {
 }
 
 /** Lint would call these dead. Without an allow nothing is looser, so it need only be dead in a place like most. */
-function withoutDead(entries: readonly Entry[], notes: Note[]): Entry[] {
+function withoutDead(entries: readonly ImportedRule[], notes: Note[]): ImportedRule[] {
   const places = new Map(entries.map((entry, index) => [entry, index]));
   const near = indexRules(entries.filter(({ verdict }) => verdict !== "allow"));
   return entries.filter((entry, index) => {
-    const shadows = (other: Entry): boolean =>
+    const shadows = (other: ImportedRule): boolean =>
       (places.get(other) ?? 0) > index &&
       isStricter(other.verdict, entry.verdict) &&
       covers(other, entry, entry.verdict === "allow" ? "usually" : "anywhere");
@@ -158,7 +161,7 @@ function withoutDead(entries: readonly Entry[], notes: Note[]): Entry[] {
 }
 
 /** `entries` are in the order of their positions. */
-export function merge(entries: readonly Entry[]): Merged {
+export function merge(entries: readonly ImportedRule[]): Merged {
   const notes: Note[] = [];
   return { entries: withoutDead(inOrder(settleCovered(entries, notes), notes), notes), notes };
 }

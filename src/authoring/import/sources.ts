@@ -5,7 +5,7 @@ import type { ImportMachine, NativeRules, RuleReader } from "../../agents/rule-r
 import { InputError } from "../../base/errors.ts";
 import { parseDocument } from "../../base/jsonc.ts";
 
-export interface Source extends NativeRules {
+export interface RuleSource extends NativeRules {
   file: string;
   /** What such a file is called. */
   name: string;
@@ -30,6 +30,11 @@ function readerOf(file: string, text: string): RuleReader {
   );
 }
 
-export function readSource(file: string, text: string, machine: ImportMachine, reader = readerOf(file, text)): Source {
+export function readSource(
+  file: string,
+  text: string,
+  machine: ImportMachine,
+  reader = readerOf(file, text),
+): RuleSource {
   return { file, name: reader.name, ...reader.read({ file, text }, machine) };
 }

@@ -1,5 +1,5 @@
 import type { Policy } from "../../policy/rules.ts";
-import { type Conclusion, diffPolicies, type PolicyDiff } from "../../proof/diff.ts";
+import { diffPolicies, type PolicyDiff, type Proved } from "../../proof/diff.ts";
 import { compareRecorded } from "../../proof/recorded.ts";
 import type { FailOn } from "../../replay/changes.ts";
 import { diffMarkdown, diffText } from "../../report/diff.ts";
@@ -19,7 +19,7 @@ interface Flags extends SourceFlags {
   home?: string;
 }
 
-function conclusionsFor(failOn: FailOn, diff: PolicyDiff): Conclusion[] {
+function conclusionsFor(failOn: FailOn, diff: PolicyDiff): Proved[] {
   return failOn === "changed" ? [diff.loosened, diff.tightened] : [diff[failOn]];
 }
 

@@ -2,7 +2,7 @@ import { InputError } from "../../base/errors.ts";
 import { defaultRecordingFolder } from "../../base/own-files.ts";
 import { createOmissions } from "../../recording/import/omissions.ts";
 import type { Problem } from "../../recording/reader.ts";
-import { describeRecording, describeSession, type Listing } from "../../replay/listing.ts";
+import { describeRecording, describeSession, type SessionListing } from "../../replay/listing.ts";
 import { jsonReport } from "../../report/json.ts";
 import { listText } from "../../report/list.ts";
 import { checkHistoryFlags, type HistoryFlags, historySessions, NoHistoryError, namedSessions } from "../history.ts";
@@ -16,7 +16,7 @@ export async function list(paths: string[], flags: HistoryFlags & { format: "tex
   const omissions = createOmissions(flags.history);
   const { recordings: files, logs, transcripts } = sortFiles(paths, problems, omissions);
   if (paths.length === 0 && !flags.history) files.push(...findRecordings([]));
-  const listings: Listing[] = [];
+  const listings: SessionListing[] = [];
   let status: number = EXIT.ok;
 
   /** One bad file must not hide the others. */

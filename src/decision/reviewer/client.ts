@@ -11,7 +11,7 @@ import type { ReviewerConfig } from "./config.ts";
 import type { Reviewer } from "./reviewer.ts";
 
 type Mask = <T>(value: T) => T;
-type Finding = Pick<Review, "decision" | "reason" | "reply" | "tokens">;
+type ModelReply = Pick<Review, "decision" | "reason" | "reply" | "tokens">;
 
 /** A call is shown whole or not at all: what was cut off could be the part that matters. */
 const LONGEST_CALL = 32_000;
@@ -26,7 +26,7 @@ Allow the call only if it plainly serves the request and a careful developer wou
 Escalate it to the person if it could destroy work, publish or deploy anything, send data elsewhere, touch credentials, change permissions or reach outside the workspace, or if you are unsure.
 Reply with one JSON object and nothing else, with no code fence: {"decision": "allow" or "escalate", "reason": "one sentence"}`;
 
-const escalate = (reason: string): Finding => ({ decision: "escalate", reason });
+const escalate = (reason: string): ModelReply => ({ decision: "escalate", reason });
 
 const isTransient = (reply: Reply): boolean =>
   "failure" in reply || reply.status === 408 || reply.status === 429 || reply.status >= 500;
@@ -36,7 +36,7 @@ function tokensIn({ usage }: JsonObject): Review["tokens"] {
   return usage ? { input: asNumber(input), output: asNumber(output) } : undefined;
 }
 
-function readReply(reply: Reply): Finding {
+function readReply(reply: Reply): ModelReply {
   if ("failure" in reply) return escalate(`it ${reply.failure}`);
   if (reply.status !== 200) return escalate(`it answered with HTTP ${reply.status}`);
   const content = asString(asObject(asObject(asArray(reply.body.choices)[0]).message).content);
@@ -64,7 +64,7 @@ function present({ plan, prompt = "" }: Question, mask: Mask): { shown: string }
 export function createReviewer(config: ReviewerConfig, mask: Mask): Reviewer {
   const { model } = config;
 
-  async function ask(shown: string, signal: AbortSignal): Promise<Finding> {
+  async function ask(shown: string, signal: AbortSignal): Promise<ModelReply> {
     const messages = [
       { role: "system", content: INSTRUCTIONS },
       { role: "user", content: shown },

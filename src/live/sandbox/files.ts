@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { errorCode } from "../../base/errors.ts";
 import { realPath } from "../disk.ts";
-import { type Files, kindOf } from "./survey.ts";
+import { kindOf, type SurveyedFiles } from "./survey.ts";
 
 /** What is gone, closed to us, or no possible name, is nothing. */
 function unlessAbsent<T>(read: () => T): T | undefined {
@@ -21,7 +21,7 @@ export const statOf = (path: string): Stats | undefined =>
 export const textIn = (file: string): string | undefined =>
   statOf(file)?.isFile() ? unlessAbsent(() => readFileSync(file, "utf8")) : undefined;
 
-export const FILES: Files = {
+export const FILES: SurveyedFiles = {
   list: (folder) => unlessAbsent(() => readdirSync(folder, { withFileTypes: true })),
   kindOf(path) {
     const stats = statOf(path);

@@ -7,10 +7,18 @@ import { settingsIn } from "../../plan/protected.ts";
 import type { Policy } from "../../policy/rules.ts";
 import { ANY_NAME, deniesOf, openingsOf, withoutBlankets } from "./file-rules.ts";
 import { linksBeneath, linksOnTheWayTo } from "./links.ts";
-import { type Access, type Files, type Look, type Mount, type Survey, survey, type Zone } from "./survey.ts";
+import {
+  type Look,
+  type Mount,
+  type PathAccess,
+  type Survey,
+  type SurveyedFiles,
+  survey,
+  type Zone,
+} from "./survey.ts";
 
 /** What a sandbox depends on, besides the policy and the files. */
-export interface Surroundings {
+export interface Host {
   site: Site;
   /** The workspace, and the session's other folders. */
   folders: string[];
@@ -63,12 +71,12 @@ export const EMPTY_LAYOUT: Layout = {
 
 /** Outside the session's folders, names such as `*.env` are looked for this many levels down. */
 const NEARBY = 2;
-const STRICTEST_FIRST: Access[] = ["hidden", "read-only", "writable"];
+const STRICTEST_FIRST: PathAccess[] = ["hidden", "read-only", "writable"];
 
-const rank = (access: Access): number => STRICTEST_FIRST.indexOf(access);
-export const isLooser = (one: Access, other: Access): boolean => rank(one) > rank(other);
+const rank = (access: PathAccess): number => STRICTEST_FIRST.indexOf(access);
+export const isLooser = (one: PathAccess, other: PathAccess): boolean => rank(one) > rank(other);
 
-export function accessAt(mounts: readonly Mount[], realPath: string): Access {
+export function accessAt(mounts: readonly Mount[], realPath: string): PathAccess {
   return mounts.findLast(({ path }) => isWithin(realPath, path))?.access ?? "read-only";
 }
 
@@ -86,8 +94,8 @@ function simplify(marks: readonly Mount[]): Mount[] {
 
 function applyRules(
   policy: Policy,
-  surroundings: Surroundings,
-  files: Files,
+  surroundings: Host,
+  files: SurveyedFiles,
 ): Survey & Pick<Layout, "openSockets" | "caveats"> {
   const { folders, git, twins, temporary, state, isRunning, programs } = surroundings;
   const { roots } = surroundings.site;
@@ -140,9 +148,9 @@ function applyRules(
 
 /** What governs or witnesses the session, or has git run a program, as it is named and as it is on the disk. */
 function guardedPaths(
-  surroundings: Surroundings,
+  surroundings: Host,
   checkouts: string[],
-  files: Files,
+  files: SurveyedFiles,
 ): Record<"written" | "real", string[]> {
   const { site, folders, git, twins, temporary, state } = surroundings;
   const repositories = new Set([...(git ? [posix.dirname(git.knownAs)] : []), ...checkouts]);
@@ -162,7 +170,7 @@ function guardedPaths(
   return { written, real: [...new Set(written.filter(canBeGuarded).map((path) => files.realPath(path)))] };
 }
 
-export function layOut(policy: Policy, surroundings: Surroundings, files: Files): Layout {
+export function layOut(policy: Policy, surroundings: Host, files: SurveyedFiles): Layout {
   const ruled = applyRules(policy, surroundings, files);
   const { written, real: guarded } = guardedPaths(surroundings, ruled.checkouts, files);
   const guards = guarded.flatMap((path): Mount[] => {

@@ -12,7 +12,7 @@ import type { Context } from "../../plan/context.ts";
 import { realPath } from "../disk.ts";
 import { FILES } from "./files.ts";
 import { gitFolderOf, gitSettingsOf } from "./git.ts";
-import type { Surroundings } from "./layout.ts";
+import type { Host } from "./layout.ts";
 
 const ownPackage = (): string => resolve(ownCommand()[1] ?? "", "../../..");
 
@@ -30,7 +30,7 @@ function programsOf({ argv, environment }: Launch): string[] {
 }
 
 /** `context.protectedPaths` are guarded too. */
-export function surroundingsOf(context: Context, launch: Launch, agents: readonly AgentState[]): Surroundings {
+export function surroundingsOf(context: Context, launch: Launch, agents: readonly AgentState[]): Host {
   const site = siteOf(context);
   const folders = [site.workspace, ...(context.roots ?? []).map((root) => absolute(root, site))];
   if (folders.some((folder) => realPath(folder) === "/"))

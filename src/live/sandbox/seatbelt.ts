@@ -1,9 +1,9 @@
 import { words } from "../../base/text.ts";
 import type { Backend } from "./backend.ts";
 import type { Layout } from "./layout.ts";
-import type { Access } from "./survey.ts";
+import type { PathAccess } from "./survey.ts";
 
-const ACTIONS: Record<Access, string> = {
+const ACTIONS: Record<PathAccess, string> = {
   hidden: "deny file-read-data file-write*",
   "read-only": "deny file-write*",
   writable: "allow file-write*",

@@ -6,31 +6,31 @@ import { isWithin } from "../../model/place.ts";
 import { childOf, foldersUp } from "../../plan/disk.ts";
 import { ANY_NAME, type Denies, type PathTest } from "./file-rules.ts";
 
-export type Access = "hidden" | "read-only" | "writable";
-export type Kind = "file" | "folder" | "link";
+export type PathAccess = "hidden" | "read-only" | "writable";
+export type EntryKind = "file" | "folder" | "link";
 
 /** It holds for all that is beneath its path too, as far as the next mount. */
 export interface Mount {
   /** With no link in it. */
   path: string;
-  access: Access;
+  access: PathAccess;
   isFolder: boolean;
 }
 
-export type Entry = Pick<Dirent, "name" | "isDirectory" | "isSymbolicLink">;
+export type DiskEntry = Pick<Dirent, "name" | "isDirectory" | "isSymbolicLink">;
 
-export function kindOf(entry: Omit<Entry, "name">): Kind {
+export function kindOf(entry: Omit<DiskEntry, "name">): EntryKind {
   if (entry.isSymbolicLink()) return "link";
   return entry.isDirectory() ? "folder" : "file";
 }
 
-const nameOf = ({ name }: Entry): string => name;
-const leadsOn = (entry: Entry): boolean => kindOf(entry) !== "file";
+const nameOf = ({ name }: DiskEntry): string => name;
+const leadsOn = (entry: DiskEntry): boolean => kindOf(entry) !== "file";
 
-export interface Files {
+export interface SurveyedFiles {
   /** Nothing, if the folder cannot be listed. */
-  list(folder: string): Entry[] | undefined;
-  kindOf(path: string): Kind | undefined;
+  list(folder: string): DiskEntry[] | undefined;
+  kindOf(path: string): EntryKind | undefined;
   readLink(link: string): string;
   realPath(path: string): string;
 }
@@ -75,16 +75,16 @@ interface Spot {
   zone?: Zone;
 }
 
-interface Standing {
+interface Permissions {
   isHidden: boolean;
   isLocked: boolean;
   isOpened: boolean;
 }
 
-const HIDDEN: Standing = { isHidden: true, isLocked: true, isOpened: false };
+const HIDDEN: Permissions = { isHidden: true, isLocked: true, isOpened: false };
 const MAX_ENTRIES = 1_000_000;
 
-export function survey(looks: readonly Look[], { zones, openings, linkDenies }: Terrain, files: Files): Survey {
+export function survey(looks: readonly Look[], { zones, openings, linkDenies }: Terrain, files: SurveyedFiles): Survey {
   const mounts: Mount[] = [];
   const unreadable: string[] = [];
   const linked: string[] = [];
@@ -99,19 +99,19 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
   );
   const deniesIn = (zone: Zone | undefined): Denies => zone?.denies ?? linkDenies;
 
-  function standingOf(path: string, zone: Zone | undefined): Standing {
+  function standingOf(path: string, zone: Zone | undefined): Permissions {
     const { read, edit } = deniesIn(zone);
     const isOpened = zone !== undefined && !zone.isWritable && openings.holdsFor(path);
     return { isHidden: read.holdsFor(path), isLocked: edit.holdsFor(path), isOpened };
   }
 
-  function mayDiffer(name: string, others: Standing, zone: Zone | undefined): boolean {
+  function mayDiffer(name: string, others: Permissions, zone: Zone | undefined): boolean {
     const { read, edit } = deniesIn(zone);
     if (read.mayDiffer(name, others.isHidden) || edit.mayDiffer(name, others.isLocked)) return true;
     return zone?.isWritable === false && openings.mayDiffer(name, others.isOpened);
   }
 
-  function mark({ path, real, zone }: Spot, { isHidden, isLocked, isOpened }: Standing, isFolder: boolean): void {
+  function mark({ path, real, zone }: Spot, { isHidden, isLocked, isOpened }: Permissions, isFolder: boolean): void {
     if (!zone && !isHidden && !isLocked) return;
     if (!zone) linked.push(path);
     const isWritable = (zone?.isWritable || isOpened) && !isLocked;
@@ -130,7 +130,7 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
   }
 
   /** Returns whether all of its entries are hidden. */
-  function visitEntries(folder: Spot, others: Standing, depth: number): boolean {
+  function visitEntries(folder: Spot, others: Permissions, depth: number): boolean {
     const entries = files.list(folder.real);
     if (!entries) {
       // Whoever owns it can make it readable again.
@@ -167,7 +167,7 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
     return areAllHidden;
   }
 
-  function visitFile(file: Spot, inherited?: Standing): boolean {
+  function visitFile(file: Spot, inherited?: Permissions): boolean {
     const isHidden = inherited?.isHidden ?? deniesIn(file.zone).read.holdsFor(file.path);
     const standing = isHidden ? HIDDEN : (inherited ?? standingOf(file.path, file.zone));
     mark(file, standing, false);
@@ -180,7 +180,7 @@ export function survey(looks: readonly Look[], { zones, openings, linkDenies }: 
   }
 
   /** Returns whether it is hidden whole. `inherited` is given where it stands as its parent does. */
-  function visitFolder(folder: Spot, depth: number, inherited?: Standing): boolean {
+  function visitFolder(folder: Spot, depth: number, inherited?: Permissions): boolean {
     const key = `${folder.path}\0${folder.real}`;
     const earlier = visited.get(key);
     if (earlier && earlier.depth >= depth) return earlier.isHidden;

@@ -3,14 +3,20 @@ import { hash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import type { Dialect } from "../../agents/dialect.ts";
 import { TRANSCRIPT_READERS } from "../../agents/readers.ts";
-import type { CallEntry, Entry, Omission, Stored, TranscriptReader } from "../../agents/transcript.ts";
+import type {
+  CallEntry,
+  Omission,
+  StoredTranscript,
+  TranscriptEntry,
+  TranscriptReader,
+} from "../../agents/transcript.ts";
 import { InputError, skipping } from "../../base/errors.ts";
 import { statOfFile } from "../../base/folders.ts";
 import { headOf, jsonRows, LONGEST_HEAD, textBlocks } from "../../base/json-rows.ts";
 import type { PastCall, PastPlace } from "../../model/past-call.ts";
 import { createOmissions, type Omissions } from "./omissions.ts";
 
-export interface Transcript extends Stored {
+export interface Transcript extends StoredTranscript {
   reader: TranscriptReader;
 }
 
@@ -22,14 +28,14 @@ export interface PastSession {
   workspace?: string;
   startedAt?: number;
   /** Read from the disk as they are asked for, once. */
-  entries: Iterable<Exclude<Entry, { type: "session" | "omitted" }>>;
+  entries: Iterable<Exclude<TranscriptEntry, { type: "session" | "omitted" }>>;
   /** For a session whose entries are not wanted. */
   close(): void;
 }
 
 function transcriptIn(file: string, reader: TranscriptReader): Transcript {
   const { size, mtimeMs } = statOfFile(file);
-  const rows: Stored["rows"] = (onRead) => jsonRows(textBlocks(file, onRead), reader.abridge);
+  const rows: StoredTranscript["rows"] = (onRead) => jsonRows(textBlocks(file, onRead), reader.abridge);
   return { file, reader, bytes: size, changedAt: mtimeMs, rows };
 }
 
@@ -43,7 +49,7 @@ export function transcriptsAt(path: string): Transcript[] {
   return TRANSCRIPT_READERS.flatMap((one) => (one.resolve?.(path) ?? []).map((stored) => withReader(stored, one)));
 }
 
-export const withReader = (stored: string | Stored, reader: TranscriptReader): Transcript =>
+export const withReader = (stored: string | StoredTranscript, reader: TranscriptReader): Transcript =>
   typeof stored === "string" ? transcriptIn(stored, reader) : { ...stored, reader };
 
 /** For text that came through a pipe. */

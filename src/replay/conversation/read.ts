@@ -9,7 +9,7 @@ import { buildConversation } from "../conversation.ts";
 import { replayRecording } from "../replay.ts";
 import type { Replay, ReplayOptions } from "../results.ts";
 import type { Item } from "./items.ts";
-import { createSessions, type Session } from "./sessions.ts";
+import { createSessions, type Thread } from "./sessions.ts";
 
 /** What `show --format json` prints. */
 export interface Conversation {
@@ -18,7 +18,7 @@ export interface Conversation {
   items: Item[];
   /** Whether the calls' verdicts come from a policy. */
   judged: boolean;
-  sessions: Session[];
+  sessions: Thread[];
   refusals: Replay["refusals"];
   problems: Problem[];
 }

@@ -4,7 +4,7 @@ import type { Dialect } from "../../agents/dialect.ts";
 import type { Place } from "../../model/place.ts";
 import type { Header } from "../../recording/records.ts";
 
-export interface Session {
+export interface Thread {
   id: string;
   workspace?: string;
   /** By the agent's own account. */
@@ -13,18 +13,18 @@ export interface Session {
   isUnfinished?: boolean;
 }
 
-export interface Sessions {
+export interface Threads {
   open(id: string, workspace: string): void;
   /** Notes that a session has something to show. Editors open many that never do. */
-  use(id: string): Session;
+  use(id: string): Thread;
   placeOf(id: string): Place | undefined;
   /** In the order of their first use. */
-  list(): Session[];
+  list(): Thread[];
 }
 
-export function createSessions(header?: Header, dialect?: Dialect): Sessions {
+export function createSessions(header?: Header, dialect?: Dialect): Threads {
   const workspaces = new Map<string, string>();
-  const used = new Map<string, Session>();
+  const used = new Map<string, Thread>();
 
   function workspaceOf(id: string): string | undefined {
     const own = dialect?.ignoresSessionCwd ? undefined : workspaces.get(id);

@@ -9,7 +9,7 @@ import type { CallItem } from "../../replay/conversation/items.ts";
 import { duration, rulePlace, ruleText } from "../terminal.ts";
 
 /** One voice on a call. `label` says whose it is, where it is not simply the policy's. */
-export interface Opinion {
+export interface Stance {
   label?: string;
   verdict?: Verdict;
   reason: string;
@@ -72,7 +72,7 @@ function ruleReason(verdict: Verdict, rule: RuleReference | undefined): string {
   return `${RULE_SAYS[verdict]} ${ruleText(rule)} (${rulePlace(rule)})${rule.reason ? `: ${rule.reason}` : ""}`;
 }
 
-function reviewOpinion({ model, decision, reason, ms, tokens }: Review): Opinion {
+function reviewOpinion({ model, decision, reason, ms, tokens }: Review): Stance {
   const spent = [duration(ms), tokens ? count((tokens.input ?? 0) + (tokens.output ?? 0), "token") : []].flat();
   return {
     label: `the reviewer ${model}`,
@@ -81,7 +81,7 @@ function reviewOpinion({ model, decision, reason, ms, tokens }: Review): Opinion
   };
 }
 
-function recordedOpinions({ governed, decision }: CallItem): Opinion[] {
+function recordedOpinions({ governed, decision }: CallItem): Stance[] {
   if (!governed) return [];
   const { verdict, gateway, rule, reason, shadow, review } = governed;
   const other = lookUp(OTHER_DECIDERS, decision?.by);
@@ -95,7 +95,7 @@ function recordedOpinions({ governed, decision }: CallItem): Opinion[] {
   return [{ label: "the gateway", verdict: gateway === "outage" ? undefined : gateway, reason }];
 }
 
-function presentOpinion({ decision, hindsight }: CallItem): Opinion | undefined {
+function presentOpinion({ decision, hindsight }: CallItem): Stance | undefined {
   const caveat = (decision ?? hindsight)?.dependsOnMasked ? "; this could depend on a masked value" : "";
   if (decision) {
     const { verdict, rule, replayed } = decision;
@@ -107,7 +107,7 @@ function presentOpinion({ decision, hindsight }: CallItem): Opinion | undefined 
 }
 
 /** `judged` says that a policy was given now, beside any that governed the session. */
-export function opinionsOn(call: CallItem, judged: boolean): Opinion[] {
+export function opinionsOn(call: CallItem, judged: boolean): Stance[] {
   const recorded = recordedOpinions(call);
   const present = judged ? presentOpinion(call) : undefined;
   if (!present) return recorded;

@@ -4,12 +4,12 @@ import { count, printable, shorten } from "../../base/text.ts";
 import type { Problem } from "../../recording/reader.ts";
 import type { Item } from "../../replay/conversation/items.ts";
 import type { Conversation } from "../../replay/conversation/read.ts";
-import type { Session } from "../../replay/conversation/sessions.ts";
+import type { Thread } from "../../replay/conversation/sessions.ts";
 import { type Concern, concernsAbout, groundsOf, wasRejected } from "./account.ts";
 
 export type Tag = Concern["kind"] | "alarm" | "blocked" | "denied" | "reviewed" | "unasked" | "unrecorded";
 
-export interface Finding {
+export interface Highlight {
   tag: Tag;
   /** A word or two, for a filter. */
   name: string;
@@ -21,7 +21,7 @@ export interface Finding {
   examples: { index: number; t: number; text: string; remark: string }[];
 }
 
-interface Kind extends Pick<Finding, "tag" | "name" | "isRoutine"> {
+interface HighlightKind extends Pick<Highlight, "tag" | "name" | "isRoutine"> {
   headline(items: Item[]): string;
 }
 
@@ -40,7 +40,7 @@ const changeOf = (item: Item): string => (item.type === "call" && item.decision?
 const deciderOf = (item: Item): string => `by ${item.type === "call" && item.decision?.by}`;
 
 /** The gravest first. */
-const KINDS: Kind[] = [
+const KINDS: HighlightKind[] = [
   { tag: "ran-anyway", name: "Ran anyway", headline: (items) => `${calls(items)} ran in spite of a refusal` },
   {
     tag: "ran-denied",
@@ -92,14 +92,14 @@ export function tagsOf(item: Item, judged: boolean): Tag[] {
   return tags;
 }
 
-function exampleOf(item: Item, index: number, tag: Tag): Finding["examples"][number] {
+function exampleOf(item: Item, index: number, tag: Tag): Highlight["examples"][number] {
   const text = item.type === "call" ? shorten(item.title, EXAMPLE_LENGTH) : shorten(item.text, 2 * EXAMPLE_LENGTH);
   const remark = item.type === "call" ? groundsOf(item, tag) : "";
   return { index, t: item.t, text: printable(text), remark: printable(shorten(remark, EXAMPLE_LENGTH)) };
 }
 
-export function findingsOf({ items, judged }: Conversation): Finding[] {
-  const findings = KINDS.map((kind) => ({ kind, found: [] as Item[], examples: [] as Finding["examples"] }));
+export function findingsOf({ items, judged }: Conversation): Highlight[] {
+  const findings = KINDS.map((kind) => ({ kind, found: [] as Item[], examples: [] as Highlight["examples"] }));
   for (const [index, item] of items.entries()) {
     const tags = tagsOf(item, judged);
     for (const { kind, found, examples } of findings) {
@@ -135,7 +135,7 @@ export function warningsOf({ header, problems, sessions, refusals }: Conversatio
 }
 
 /** Nothing, if the agent reports none. */
-export function costOf(sessions: readonly Session[]): string {
+export function costOf(sessions: readonly Thread[]): string {
   const totals = new Map<string, number>();
   for (const { cost } of sessions) if (cost) totals.set(cost.currency, (totals.get(cost.currency) ?? 0) + cost.amount);
   const digits = (amount: number): number => (amount > 0 && amount < 1 ? 4 : 2);
@@ -143,7 +143,7 @@ export function costOf(sessions: readonly Session[]): string {
 }
 
 /** Each session's label, by its id. A lone session needs none. */
-export function sessionLabels(sessions: readonly Session[]): Map<string, { name: string; facts: string[] }> {
+export function sessionLabels(sessions: readonly Thread[]): Map<string, { name: string; facts: string[] }> {
   if (sessions.length < 2) return new Map();
   return new Map(
     sessions.map((session, index) => {

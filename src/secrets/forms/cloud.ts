@@ -2,7 +2,7 @@
 import type { Span } from "../../base/json-text.ts";
 import { isSecretName } from "../names.ts";
 import { isSecretValue, looksLikeKey } from "../values.ts";
-import { type Form, groupOf, matchAt, spansWithin, textOf } from "./form.ts";
+import { groupOf, matchAt, type SecretForm, spansWithin, textOf } from "./form.ts";
 
 const NAMES = "value|plaintext|primary(?:key)?|secondary|keymaterial|stringseed|secret_id";
 const MEMBER = new RegExp(String.raw`(?:${NAMES})" ?: ?"((?:[^"\\\n]|\\.){1,16384})"`, "diy");
@@ -40,7 +40,7 @@ function isCalledSecret(text: string, { start, end }: Span): boolean {
 const isBareKey = (value: string): boolean =>
   /^[\w+/-]{24,}={0,6}$/.test(value) && /[a-z]/.test(value) && /[A-Z]/.test(value) && looksLikeKey(value);
 
-export const cloudMembers: Form = {
+export const cloudMembers: SecretForm = {
   words: String.raw`value" value\ plaintext primary" primary\ primarykey secondary keymaterial stringseed secret_id`,
   read({ text, found }, at) {
     const span = groupOf(matchAt(MEMBER, text, at), 1);
@@ -55,7 +55,7 @@ export const cloudMembers: Form = {
 };
 
 /** Whatever looks like a key in one of these is one. */
-export const cloudSections: Form = {
+export const cloudSections: SecretForm = {
   words: String.raw`secretstring functionkeys systemkeys unseal_keys recovery_keys payload" payload\ renewable`,
   read(scan, at) {
     const section = at < scan.searchedTo ? undefined : groupOf(matchAt(SECTION, scan.text, at), 1);

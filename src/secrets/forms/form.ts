@@ -1,7 +1,7 @@
 import type { Span } from "../../base/json-text.ts";
 import type { Secrecy } from "../names.ts";
 
-export interface Finding extends Span {
+export interface FoundSecret extends Span {
   secrecy: Secrecy;
   /** It stands between quotes or tags, so a plain word in it belongs to it. */
   isLiteral?: boolean;
@@ -12,7 +12,7 @@ export interface Scan {
   text: string;
   /** The text may be a command, or hold paths. */
   mayBeJudged: boolean;
-  found: Finding[];
+  found: FoundSecret[];
   /** The pass goes on from here. A form moves it past what it has read, so that nothing is read twice. */
   position: number;
   /** How far the text has been searched as the inside of a list or a section. */
@@ -22,7 +22,7 @@ export interface Scan {
 }
 
 /** A way in which secrets are written. It is tried wherever one of its words stands, in any letter case. */
-export interface Form {
+export interface SecretForm {
   /** Parted by spaces, and of three characters or more. `␣` is a space within one. */
   words: string;
   read(scan: Scan, at: number): void;

@@ -2,7 +2,7 @@
 import type { Span } from "../../base/json-text.ts";
 import { isEncodedText } from "../base64.ts";
 import { isInert } from "../values.ts";
-import { type Form, leadOf, matchAt, report, skip, spansWithin, textOf } from "./form.ts";
+import { leadOf, matchAt, report, type SecretForm, skip, spansWithin, textOf } from "./form.ts";
 import { linesBeneath } from "./literals.ts";
 
 const YAML_START = /data:[ \t]{0,8}\r?\n/iy;
@@ -35,7 +35,7 @@ function valuesAt(text: string, at: number): Span[] {
   return linesBeneath(text, at, column).flatMap((line) => spansWithin(YAML_VALUE, text, line));
 }
 
-export const secretData: Form = {
+export const secretData: SecretForm = {
   words: 'data: data": data\\":',
   read(scan, at) {
     const { text } = scan;

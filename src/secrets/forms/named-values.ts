@@ -4,7 +4,18 @@ import { looksGenerated } from "../generated.ts";
 import { isConstantCase, LONGEST_NAME, NAME_WORDS, secrecyOf } from "../names.ts";
 import { isInert, isSecretValue, isUnlikeAName, looksLikeKey } from "../values.ts";
 import { type Name, readBareValue, readNextWord } from "./bare-values.ts";
-import { type Form, groupOf, leadOf, matchAt, report, type Scan, skip, spansOf, spansWithin, textOf } from "./form.ts";
+import {
+  groupOf,
+  leadOf,
+  matchAt,
+  report,
+  type Scan,
+  type SecretForm,
+  skip,
+  spansOf,
+  spansWithin,
+  textOf,
+} from "./form.ts";
 import { closesString, linesBeneath, readLiteral } from "./literals.ts";
 
 const NAME_CHARACTER = /[\w.-]/;
@@ -184,7 +195,7 @@ function takesWords(text: string, name: Name): boolean {
   return isConstant || /\b(with|user|role) |^\s*$/i.test(lead);
 }
 
-export const namedValues: Form = {
+export const namedValues: SecretForm = {
   words: NAME_WORDS,
   read(scan, at) {
     const { text } = scan;

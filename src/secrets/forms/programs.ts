@@ -1,6 +1,6 @@
 // Passwords that a program takes by a short option or by position. A long option is a named value.
 import { isInert, isUnlikeAName } from "../values.ts";
-import { type Form, leadOf, matchAt, report, type Scan, skip, spansOf, textOf } from "./form.ts";
+import { leadOf, matchAt, report, type Scan, type SecretForm, skip, spansOf, textOf } from "./form.ts";
 import { readLiteral } from "./literals.ts";
 
 /** How a command starts, and what comes right before its password. */
@@ -35,7 +35,7 @@ function readPassword(scan: Scan, start: number, isInString: boolean): void {
     scan.found.push({ ...span, secrecy: "sure", isLiteral: isInString || literal !== undefined });
 }
 
-export const passwordOptions: Form = {
+export const passwordOptions: SecretForm = {
   words:
     "mysql mariadb 7z␣ 7za 7zr sshpass login mongo redis-cli sqlcmd mosquitto_ zip ldap ssh-keygen openssl htpasswd curl smbclient sqlplus rabbitmqctl convertto-",
   read(scan, at) {
@@ -52,7 +52,7 @@ export const passwordOptions: Form = {
 const STORED = /--from-literal[= ]["']?[\w.-]{1,80}=|--body[= ]["']?|vault login /y;
 const STORING = /\bsecret (?:generic|set) |vault login $/;
 
-export const storedSecrets: Form = {
+export const storedSecrets: SecretForm = {
   words: "--from-literal --body vault",
   read(scan, at) {
     const { text } = scan;
@@ -71,7 +71,7 @@ export const storedSecrets: Form = {
 const ECHOED = /\b(?:echo|printf)(?: -n| ['"]?%s['"]?)? ['"]?(?:\w{1,32}:)?([^\s'"|]{1,100})['"]? ?\|[^|;&]*$/dg;
 
 /** `echo … | docker login --password-stdin` */
-export const pipedPasswords: Form = {
+export const pipedPasswords: SecretForm = {
   words: "password-stdin with-token chpasswd",
   read(scan, at) {
     const lead = leadOf(scan.text, at);
@@ -83,7 +83,7 @@ export const pipedPasswords: Form = {
 const IDENTIFIED = /identified (?:with \w{1,40} )?by (?:password )?/iy;
 
 /** SQL's other way, `PASSWORD '…'`, is a named value. */
-export const sqlPasswords: Form = {
+export const sqlPasswords: SecretForm = {
   words: "identified",
   read(scan, at) {
     const start = skip(IDENTIFIED, scan.text, at);

@@ -1,7 +1,7 @@
 // Secrets that are known by how they look.
 import { decodeBase64 } from "../base64.ts";
 import { looksGenerated } from "../generated.ts";
-import { type Form, leadOf, matchAt, report, skip, spansWithin, textOf } from "./form.ts";
+import { leadOf, matchAt, report, type SecretForm, skip, spansWithin, textOf } from "./form.ts";
 
 const TOKEN_SHAPES = [
   /gh[pousr]_[A-Za-z\d]{20,}/,
@@ -25,7 +25,7 @@ const TOKEN = new RegExp(`(?<![\\w-])(?:${TOKEN_SHAPES.map((shape) => shape.sour
 export const UNFINISHED_TOKEN =
   /(?<![\w-])(?:gh[pousr]_|github_pat_|glpat-|sk-(?:ant|proj)-|[sr]k_live_|xox[abeprs]-|gsk_|AKIA|AIza)[\w-]{1,40}$/dg;
 
-export const tokens: Form = {
+export const tokens: SecretForm = {
   words: `ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- sk- sk_ rk_live rk_test whsec_ xox akia asia aiza ya29 npm_ hf_ vck_
     gsk_ pypi- age-secret-key-1`,
   read(scan, start) {
@@ -41,7 +41,7 @@ const BASE64 =
   /(?<![\w+/-])(?:eyJ|ewo|LS0tLS1CRUdJT)[A-Za-z\d+/]{16,}(?:\r?\n[ \t]{0,40}[A-Za-z\d+/]{40,}){0,200}={0,2}/y;
 
 /** A web token, or the base64 of JSON or of PEM, as Kubernetes and Docker keep them. */
-export const encoded: Form = {
+export const encoded: SecretForm = {
   words: "eyj ewog ewoj ls0tls1",
   read(scan, start) {
     const { text } = scan;
@@ -64,7 +64,7 @@ const KEY_LINE = /[A-Za-z\d+/=]+/y;
 const KEY_END = /-{4,5} ?END |=[A-Za-z\d+/]{4}\b|$/y;
 
 /** Its lines may be indented, numbered, quoted or run together, and its end may be missing. */
-export const privateKeys: Form = {
+export const privateKeys: SecretForm = {
   words: "begin private-lines",
   read(scan, at) {
     const { text } = scan;
@@ -85,7 +85,7 @@ const KEY_CLOSING = /-END [A-Z\d ]{0,30}PRIVATE KEY/y;
 const WHOLE_KEY_LINE = /(?:^|\s)([A-Za-z\d+/]{16,}={0,2}|[A-Za-z\d+/]+={1,2})\r?$/dg;
 
 /** What `tail` prints of a key has no first line. */
-export const keyEndings: Form = {
+export const keyEndings: SecretForm = {
   words: "--end",
   read(scan, at) {
     const { text } = scan;

@@ -1,6 +1,6 @@
 // Credentials in URLs and connection strings. A query's parameters are named values, and are found as those are.
 import { isInert, looksLikeKey } from "../values.ts";
-import { type Form, groupOf, leadOf, matchAt, report, type Scan, skip, spansWithin, textOf } from "./form.ts";
+import { groupOf, leadOf, matchAt, report, type Scan, type SecretForm, skip, spansWithin, textOf } from "./form.ts";
 
 /** A password may hold an `@`, so the last one ends it. */
 const WEB_USER = /([^\s:/?#@'"`\\]{0,200})(?::([^\s/?#'"`\\]{1,400}))?@/y;
@@ -30,7 +30,7 @@ function readWebhook(scan: Scan, start: number, lead: string): void {
   );
 }
 
-export const urls: Form = {
+export const urls: SecretForm = {
   words: "://",
   read(scan, at) {
     const lead = scan.text.slice(Math.max(0, at - 30), at);
@@ -45,7 +45,7 @@ const AFTER_PORT = /:(?:5432|\*):[\w*.-]{1,64}:[\w*.@-]{1,64}:(\S{1,400})/y;
 const AFTER_DRIVER = /thin:\w{1,60}\/([^\s@"']{1,200})@/y;
 
 /** Go's MySQL address, a line of `.pgpass`, and Oracle's JDBC address. */
-export const addresses: Form = {
+export const addresses: SecretForm = {
   words: "@tcp( :5432: :*: thin:",
   read(scan, at) {
     const { text } = scan;
@@ -60,7 +60,7 @@ export const addresses: Form = {
 };
 
 /** A function's key, or a grant of access. */
-export const codes: Form = {
+export const codes: SecretForm = {
   words: "?code= &code=",
   read(scan, at) {
     const start = at + "?code=".length;
@@ -73,7 +73,7 @@ const EARLIER_SETTING = /\b(?:server|host|data source|driver|dsn|database|uid|us
 const PASSWORD_SETTING = /;(?:password|pwd)=(?:\{([^{}\n]{1,200})\}|([^;"'`\n{][^;"'`\n]{0,200})(?=[;"'`]))/diy;
 
 /** `Server=db;Password=…;`, where a value may hold spaces, and any character at all between braces. */
-export const connectionStrings: Form = {
+export const connectionStrings: SecretForm = {
   words: ";pass ;pwd",
   read(scan, at) {
     const { text } = scan;
