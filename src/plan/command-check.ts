@@ -1,4 +1,6 @@
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
+import { everyReading, readInvocation } from "../programs/_invocation.ts";
+import type { Invocation } from "../programs/_record.ts";
 import { canonicalTemplates, canonicalTexts } from "./canonical.ts";
 import {
   atMostAsk,
@@ -14,8 +16,6 @@ import {
 } from "./check.ts";
 import type { Site } from "./context.ts";
 import type { CommandPart, LinePart, Spelling } from "./parts.ts";
-import { everyReading, readInvocation } from "./programs/invocation.ts";
-import type { Invocation } from "./programs/record.ts";
 import { spaceOperators } from "./shell/operators.ts";
 import { sealedText, templateShape } from "./shell/spellings.ts";
 import { argumentChecks } from "./tool-arguments.ts";

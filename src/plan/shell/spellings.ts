@@ -1,12 +1,11 @@
 // The ways to write one command that need no more than its words and its record.
-import { flatMap } from "../../base/flat-map.ts";
 import { PLAIN_STAR, plain } from "../../pattern/alphabet.ts";
 import type { Shape } from "../../pattern/pattern.ts";
+import { programName } from "../../programs/_catalogue.ts";
+import { specOf } from "../../programs/_options.ts";
+import type { GivenOption, Invocation } from "../../programs/_record.ts";
+import { baseName, HOLE, joinWords, literalWord, type Word } from "../../programs/_words.ts";
 import type { Spelling } from "../parts.ts";
-import { programName } from "../programs/catalogue.ts";
-import { specOf } from "../programs/options.ts";
-import type { GivenOption, Invocation } from "../programs/record.ts";
-import { baseName, HOLE, joinWords, literalWord, type Word } from "./words.ts";
 
 const MAX_PREFIXES_APART = 8;
 /** A private plane of Unicode, which no pattern spells by chance. */
@@ -62,7 +61,7 @@ export function respell(prefix: Word[], words: Word[], readings: readonly Invoca
   const rests = [words, ...leading.map((options) => without(words, options))].map((kept) => kept.slice(1));
   const apart = prefix.length > 1 && prefix.length <= MAX_PREFIXES_APART ? prefix.map((word) => [word]) : [];
   const prefixes = prefix.length > 0 ? [prefix, ...apart, []] : [prefix];
-  return flatMap(prefixes, (kept) => flatMap(programs, (name) => rests.map((rest) => spell(kept, [name, ...rest]))));
+  return prefixes.flatMap((kept) => programs.flatMap((name) => rests.map((rest) => spell(kept, [name, ...rest]))));
 }
 
 /** `kubectl -n web get pods` is `kubectl get pods -n web`, and `git -C api status` is `cd api`, then `git status`. */
