@@ -31,7 +31,11 @@ function droppedBeforeMatching({ key, pattern, verdict }: Rule): string | undefi
   if (verdict !== "allow" || categoryNamed(key) !== "bash") return undefined;
   const [first = "", second = ""] = words(pattern);
   const { runs, droppedOption } = recordOf(first)?.record ?? {};
-  const isWrapped = runs?.as === "harmless" && /^[\w/.]/.test(second) && words(pattern).length > 1 + (runs.after ?? 0);
+  const isWrapped =
+    runs?.as === "harmless" &&
+    !runs.mayBeNamed &&
+    /^[\w/.]/.test(second) &&
+    words(pattern).length > 1 + (runs.after ?? 0);
   const isHarmlessVariable = first.includes("=") && HARMLESS_VARIABLES.has(first.split("=", 1)[0] ?? "");
   const dropped = isHarmlessVariable || isWrapped ? first : second === droppedOption ? second : undefined;
   return dropped && `${dropped} is dropped before matching. Allow the command without it`;

@@ -49,10 +49,14 @@ function list(folder: string): Listing | null | undefined {
   return { ...listing, ...(gitignore && { gitignore }), ...(ignore && { ignore }) };
 }
 
+function textOf(file: string): string | undefined {
+  const isFile = statSync(native(file), { throwIfNoEntry: false })?.isFile();
+  return isFile ? readFileSync(native(file), "utf8") : undefined;
+}
+
 /** The path that a file of git's holds. */
 function pathIn(file: string): string | undefined {
-  const isFile = statSync(native(file), { throwIfNoEntry: false })?.isFile();
-  const text = isFile ? readFileSync(native(file), "utf8") : undefined;
+  const text = textOf(file);
   return (
     text &&
     posix.resolve(
@@ -65,10 +69,14 @@ function pathIn(file: string): string | undefined {
   );
 }
 
+function gitFolders(repository: string): { own: string; common: string } {
+  const own = pathIn(childOf(repository, ".git")) ?? childOf(repository, ".git");
+  return { own, common: pathIn(`${own}/commondir`) ?? own };
+}
+
 /** As for git, a worktree counts only if it and the repository name each other. */
 function worktreesOf(repository: string): string[] {
-  const own = pathIn(childOf(repository, ".git")) ?? childOf(repository, ".git");
-  const common = pathIn(`${own}/commondir`) ?? own;
+  const { common } = gitFolders(repository);
   const linked = (list(`${common}/worktrees`)?.folders ?? []).flatMap((name) => {
     const dotGit = pathIn(`${common}/worktrees/${name}/gitdir`);
     return dotGit && pathIn(dotGit)?.endsWith(`/worktrees/${name}`) ? posix.dirname(dotGit) : [];
@@ -77,15 +85,29 @@ function worktreesOf(repository: string): string[] {
   return [...main, ...linked].filter((checkout) => checkout !== repository);
 }
 
+function branchesOf(repository: string): string[] {
+  const { own, common } = gitFolders(repository);
+  const head = textOf(`${own}/HEAD`);
+  const current = /^ref: refs\/heads\/(.+)/.exec(head ?? "")?.[1] ?? "HEAD";
+  const main = /^ref: refs\/remotes\/origin\/(.+)/.exec(textOf(`${common}/refs/remotes/origin/HEAD`) ?? "")?.[1];
+  // A repository that keeps its references in a table has this name in the file.
+  return !head || current === ".invalid" ? [] : [current, ...(main ? [main] : [])];
+}
+
+/** What we may not read, git may not either. */
+const ifReadable =
+  (read: (repository: string) => string[]) =>
+  (repository: string): string[] | undefined => {
+    try {
+      return read(repository);
+    } catch {
+      return undefined;
+    }
+  };
+
 export const LIVE_DISK: Disk = {
   list,
   repositoryOf: (folder) => foldersUp(folder).find((one) => existsSync(native(childOf(one, ".git")))),
-  worktreesOf(repository) {
-    try {
-      return worktreesOf(repository);
-    } catch {
-      // What we may not read, git may not either.
-      return undefined;
-    }
-  },
+  worktreesOf: ifReadable(worktreesOf),
+  branchesOf: ifReadable(branchesOf),
 };

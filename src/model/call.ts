@@ -24,6 +24,8 @@ export type Operation =
       doubt?: string;
       /** Set where the script is not for a POSIX shell. */
       shell?: "powershell" | "cmd";
+      /** The git branch that it starts on, where a transcript says. */
+      branch?: string;
     }
   | {
       type: "path";

@@ -10,7 +10,7 @@ export type TableName =
   | "other tools"
   | "tool names"
   | "titles"
-  | `bash ${"explicit" | "spellings" | "operators" | "inner programs" | "risky options"}`
+  | `bash ${"explicit" | "explicit denies" | "spellings" | "denied spellings" | "operators" | "inner programs" | "risky options"}`
   | "sandbox escalations"
   | "tool arguments"
   | "web_fetch explicit denies"

@@ -1,3 +1,4 @@
+import { shorten } from "../base/text.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
 import { everyReading, readInvocation } from "../programs/_invocation.ts";
 import type { Invocation } from "../programs/_record.ts";
@@ -57,7 +58,8 @@ function ownChecks(part: CommandPart): Check[] {
   const explicit = ask(tableFor(part, "bash explicit"), plain(part.main.text));
   if (part.explicitOnly || part.isInRunner) return [explicit];
   const own = ownLookup(part);
-  const others = [...equivalentCheck(part), ...outersOf(part).map((outer) => vouches(outer, part))];
+  const written = part.written ? [ask(tableFor(part, "bash"), sealedText(part.written))] : [];
+  const others = [...equivalentCheck(part), ...written, ...outersOf(part).map((outer) => vouches(outer, part))];
   return others.length === 0 && own.text === explicit.text ? [own] : [loosest([own, ...others]), explicit];
 }
 
@@ -106,11 +108,22 @@ function riskyOptionCheck(part: CommandPart, option: string): Check {
   );
 }
 
+function mentionCheck(part: CommandPart): Check {
+  const [written, canonical] = [tableFor(part, "bash explicit denies"), tableFor(part, "bash denied spellings")];
+  const lookups = distinct([part.main, ...part.others]).flatMap((spelling) => [
+    ask(written, plain(spelling.text)),
+    ...canonicalTexts(spelling, readingsOf(spelling)).map((text) => ask(canonical, text)),
+  ]);
+  return atMostAsk(strictest(lookups), (rule) => `it may run \`${shorten(part.subject, 60)}\`, which ${rule} denies`);
+}
+
 export function commandChecks(part: CommandPart, site: Site): Check[] {
+  const { mentioned } = part;
   return [
     ...ownChecks(part),
     ...spellingChecks(part),
     ...(part.isInRunner ? [] : part.riskyOptions).map((option) => riskyOptionCheck(part, option)),
+    ...(mentioned ? [lazy({ name: "bash explicit denies" }, () => mentioned().map(mentionCheck))] : []),
     ...argumentChecks({ paths: part.paths, hosts: [] }, site),
   ];
 }

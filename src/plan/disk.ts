@@ -18,6 +18,8 @@ export interface Disk {
   repositoryOf(folder: string): string | undefined;
   /** The repository's other checkouts, the main one among them. */
   worktreesOf?(repository: string): string[] | undefined;
+  /** The branch that is checked out, or `HEAD` if none is; then the remote's default, if the repository knows it. */
+  branchesOf?(repository: string): string[] | undefined;
 }
 
 /** For all the globs and searches of one call. */

@@ -9,6 +9,7 @@ export interface DiskFindings {
   folders?: [string, Listing | null][];
   repositories?: [string, string][];
   worktrees?: [string, string[]][];
+  branches?: [string, string[]][];
 }
 
 /** Past this many, what has been noted is forgotten, and so is noted again when it is next seen. */
@@ -46,6 +47,7 @@ export function watchDisk({ resolve, disk }: Context): {
   const folders = watched((folder) => disk?.list(folder));
   const repositories = watched((folder) => disk?.repositoryOf(folder) ?? "", "");
   const worktrees = watched((repository) => disk?.worktreesOf?.(repository), []);
+  const branches = watched((repository) => disk?.branchesOf?.(repository) ?? [], []);
   return {
     context: {
       resolve(path, workspace) {
@@ -57,10 +59,16 @@ export function watchDisk({ resolve, disk }: Context): {
         list: folders.ask,
         repositoryOf: (folder) => repositories.ask(folder) || undefined,
         worktreesOf: worktrees.ask,
+        branchesOf: branches.ask,
       },
     },
     findings() {
-      const lasting = { folders: folders.news(), repositories: repositories.news(), worktrees: worktrees.news() };
+      const lasting = {
+        folders: folders.news(),
+        repositories: repositories.news(),
+        worktrees: worktrees.news(),
+        branches: branches.news(),
+      };
       const found = { resolved: [...resolved], ...lasting };
       resolved.clear();
       return found.resolved.length > 0 || Object.values(lasting).some(Boolean) ? found : undefined;
@@ -79,18 +87,21 @@ export function recordedDisk(): RecordedDisk {
   const folders = new Map<string, Listing | null>();
   const repositories = new Map<string, string>();
   const worktrees = new Map<string, string[]>();
+  const branches = new Map<string, string[]>();
   return {
     resolve: (path) => resolved.get(path),
     disk: {
       list: (folder) => folders.get(folder),
       repositoryOf: (folder) => repositories.get(folder) || undefined,
       worktreesOf: (repository) => worktrees.get(repository),
+      branchesOf: (repository) => branches.get(repository),
     },
     add(findings) {
       for (const [path, found] of findings.resolved) resolved.set(path, found);
       for (const [folder, listing] of findings.folders ?? []) folders.set(folder, listing);
       for (const [folder, root] of findings.repositories ?? []) repositories.set(folder, root);
       for (const [root, checkouts] of findings.worktrees ?? []) worktrees.set(root, checkouts);
+      for (const [root, names] of findings.branches ?? []) branches.set(root, names);
     },
     endCall: () => void (resolved.size > 0 && resolved.clear()),
   };

@@ -1,6 +1,7 @@
 // What a call is split into. Parts depend on the call and its place, never on a policy.
 
 import type { PathEffect, Tree } from "../model/call.ts";
+import type { Classes } from "../model/classes.ts";
 import type { Invocation } from "../programs/_record.ts";
 import type { Word } from "../programs/_words.ts";
 import type { Location } from "./context.ts";
@@ -31,6 +32,12 @@ export interface CommandPart extends PartBase {
   others: Spelling[];
   /** The same command with the options that give no new power out of the way. Any `cd` that they amount to comes first. */
   equivalent?: Spelling[];
+  /** The command with the harmless words that an allow may name all the same, such as `rtk`. */
+  written?: Spelling;
+  /** Each class that it is in, with why, to follow "it". It holds `@readonly` exactly when `does` is absent. */
+  classes: Classes;
+  /** Commands that its words or its script's strings could be. Costly to find, and only denies have a say on them. */
+  mentioned?: () => CommandPart[];
   /** Why `@readonly` does not match it, to follow "it". Absent if it does. */
   does?: string;
   /** Options that make it at least `ask` unless the allowing rule names them. */

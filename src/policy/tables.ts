@@ -104,6 +104,11 @@ export const TABLES: Record<TableName, TableSpec> = {
   ),
 
   "bash explicit": table("command", (source) => objecting(bashRows(source), isExplicit)),
+  "bash explicit denies": table("command", (source) => objecting(bashRows(source), isExplicitDeny)),
+  "bash denied spellings": {
+    texts: "canonical",
+    lists: (source) => spellingLists(source).filter(({ rows }) => rows[1]?.verdict !== "ask"),
+  },
   "bash operators": table("command", operatorRows),
   "bash spellings": { texts: "canonical", lists: spellingLists },
   "bash inner programs": table("naming", innerProgramRows),

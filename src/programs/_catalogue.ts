@@ -1,4 +1,5 @@
 // Every record, by each of its names. In the bundles, scripts/lazy-records.js makes each file of records load on first use.
+import type { CommandClass } from "../model/classes.ts";
 import type { ProgramRecord, Records } from "./_record.ts";
 import { AG } from "./ag.ts";
 import { ARCHIVES } from "./archives.ts";
@@ -7,28 +8,41 @@ import { BUILTINS } from "./builtins.ts";
 import { BYTES } from "./bytes.ts";
 import { CLOUD } from "./cloud.ts";
 import { COPIERS } from "./copiers.ts";
+import { DATABASES } from "./databases.ts";
+import { DISKS } from "./disks.ts";
 import { CONTAINERS } from "./docker.ts";
 import { DOWNLOADS } from "./downloads.ts";
+import { ENVIRONMENTS } from "./environments.ts";
 import { FD } from "./fd.ts";
 import { FIND } from "./find.ts";
+import { FORGES } from "./forges.ts";
 import { GH } from "./gh.ts";
 import { GIT } from "./git.ts";
 import { GO } from "./go.ts";
 import { GREP } from "./grep.ts";
+import { HOSTING } from "./hosting.ts";
+import { INFRASTRUCTURE } from "./infrastructure.ts";
+import { INTERPRETERS } from "./interpreters.ts";
 import { JAVASCRIPT } from "./javascript.ts";
 import { JSON_TOOLS } from "./jq.ts";
 import { KUBERNETES } from "./kubernetes.ts";
 import { LISTERS } from "./listers.ts";
+import { MACHINE } from "./machine.ts";
+import { MIGRATIONS } from "./migrations.ts";
 import { NPM } from "./npm.ts";
 import { PARALLEL } from "./parallel.ts";
 import { PYTHON } from "./python.ts";
 import { READERS } from "./readers.ts";
+import { REGISTRIES } from "./registries.ts";
 import { REMOTE_COPIERS } from "./remote-copiers.ts";
 import { RG } from "./rg.ts";
+import { RTK } from "./rtk.ts";
 import { RUBY } from "./ruby.ts";
 import { RUST } from "./rust.ts";
 import { SED } from "./sed.ts";
+import { SOCKETS } from "./sockets.ts";
 import { SSH } from "./ssh.ts";
+import { STORAGE } from "./storage.ts";
 import { SYSTEM } from "./system.ts";
 import { TAR } from "./tar.ts";
 import { TASKS } from "./tasks.ts";
@@ -80,6 +94,19 @@ export const PROGRAMS: Records = {
   ...KUBERNETES,
   ...CLOUD,
   ...VERSIONS,
+  ...DATABASES,
+  ...MIGRATIONS,
+  ...DISKS,
+  ...MACHINE,
+  ...INFRASTRUCTURE,
+  ...HOSTING,
+  ...STORAGE,
+  ...REGISTRIES,
+  ...SOCKETS,
+  ...INTERPRETERS,
+  ...ENVIRONMENTS,
+  ...RTK,
+  ...FORGES,
 };
 
 const indexes = new WeakMap<Records, Map<string, Named>>();
@@ -128,6 +155,16 @@ export function everyRecord(records = PROGRAMS, above: string[] = []): { names: 
     const names = [...above, key.split("|", 1)[0] ?? ""];
     return [{ names, record }, ...everyRecord(record.subcommands ?? {}, names)];
   });
+}
+
+/** A few plain lines that are in a class. The first ones are in no other. */
+export function examplesIn(commandClass: CommandClass): string[] {
+  if (commandClass === "@readonly") return examplesThatLook("");
+  const all = everyRecord().flatMap(({ record }) => Object.entries(record.examples ?? {}));
+  const lines = (isOwn: boolean): string[] =>
+    all.flatMap(([key, some]) => (key.startsWith("@") && (key === commandClass) === isOwn ? some : []));
+  const others = new Set(lines(false));
+  return [...new Set(lines(true))].sort((a, b) => Number(others.has(a)) - Number(others.has(b)));
 }
 
 /** Lines that `@readonly` matches: this program's, or if it has none a few of the plainest. */

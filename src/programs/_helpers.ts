@@ -30,6 +30,14 @@ export const PRINTS_SETTINGS = "prints settings that may hold a secret";
 export const givenComputed = (word: Word): string => `is given ${word.text}, which is computed`;
 export const givenUnclear = (text: string | undefined): string => `is given ${text}, which is not fully understood`;
 
+export const DELETES_RESOURCES = "deletes resources";
+export const RUNS_URL = "runs the code at a URL";
+export const DEPLOYS = "deploys";
+export const LOSES_DATA = "drops or empties a database";
+
+/** A phrase that any command matches. */
+export const ALWAYS = "...";
+
 // Lists of options.
 
 export const HELP = "--help --version";
@@ -138,6 +146,25 @@ export const INSPECTED_RUNNER: Runner = { as: "runner", after: Number.POSITIVE_I
 /** The same record under each of several names, which are separated by white space. */
 export const each = (names: string, record: ProgramRecord): Records =>
   Object.fromEntries(words(names).map((name) => [name, record]));
+
+/** For what runs a project's scripts or targets, which by custom are named for what they do. `before` leads to the name. */
+export function byScriptName(before: readonly string[], publishes = ""): ProgramRecord {
+  const phrases = (name: string): string => before.map((start) => `${start} ${name}`).join(", ");
+  return {
+    destroys: { [LOSES_DATA]: phrases("(db|database)[:_-](drop|reset|wipe|purge)|(drop|reset)[:_-](db|database)") },
+    publishes: {
+      ...(publishes && { [PUBLISHES]: publishes }),
+      "runs a script that deploys, by its name": phrases("(deploy|publish)([:_-](?!.*(check|test|dry|local|lint)).*)?"),
+    },
+  };
+}
+
+/** The same terms after each phrase. */
+export const eachWith = (terms: string, phrases: string): string =>
+  `${phrases.replace(/,\s/g, ` ${terms}, `)} ${terms}`;
+
+/** Programs of which little is known but their classes. Their words are read as an unknown program's are. */
+export const outlined = (names: string, record: ProgramRecord): Records => each(names, { syntax: "words", ...record });
 
 /** A command with subcommands. Of those in `names`, only `does` is known. Those in `detailed` have a record. */
 export const group = (does: string, names: string, detailed: Records = {}): ProgramRecord => ({

@@ -1,6 +1,8 @@
 // What is known about one program, written from its manual. The logic that reads records names no program.
 
 import type { Tree } from "../model/call.ts";
+import type { Classes, CommandClass } from "../model/classes.ts";
+import type { Place } from "../model/place.ts";
 import type { Word } from "./_words.ts";
 
 /**
@@ -22,6 +24,34 @@ export type Operands = Role | Many | `${Role} ${Role | Many}` | `${Many} ${Role}
 
 /** Records by name, with aliases joined by `|`: `"install|i|add"`. */
 export type Records = Record<string, ProgramRecord>;
+
+/**
+ * Forms of a command, separated by a comma and a space: `reset --hard, stash drop|clear`. Each term is a regular
+ * expression for a whole word. Plain terms are the first subcommands and operands, in order, and `...` skips any number.
+ * `-x` is an option under any of its names, and `-x=y` one with that value. After `!` comes what must not be there.
+ */
+export type Phrases = string;
+
+/** Phrases, under what they do, to follow "it". */
+export type Reasons = Record<string, Phrases>;
+
+/** What the line and the disk say around a command. */
+export interface Situation {
+  place: Place;
+  /** Its standard input, where the line spells that out. */
+  input?: string;
+  /** Its standard input is a file, or another command's output. */
+  isFed: boolean;
+  /** One of its words is all that a folder or its input holds, as `*` is. */
+  takesAll: boolean;
+  /** Whether a word holds another command's output, or a secret variable. */
+  holdsOutput(word: Word): boolean;
+  /** The likeliest absolute path. */
+  pathOf(word: Word): string;
+  isFile(path: string): boolean;
+  /** Each branch that git could be on, `undefined` for one that cannot be told, and the remote's default. */
+  branches(): { current: (string | undefined)[]; main?: string };
+}
 
 /** A program, or one of its subcommands. */
 export interface ProgramRecord {
@@ -72,8 +102,32 @@ export interface ProgramRecord {
   /** For what the fields above cannot say. Each field that it returns replaces what they would give. */
   inspect?(invocation: Invocation): Inspection;
 
-  /** Lines that only look, and lines that do more. Tests check both, and searches for a witness start from them. */
-  examples?: { looking?: string[]; acting?: string[] };
+  // Classes. Phrases stand in the program's record, and cover its subcommands.
+  queries?: Phrases;
+  destroys?: Reasons;
+  publishes?: Reasons;
+  uploads?: Reasons;
+  runsRemoteCode?: Reasons;
+  /** Forms that change nothing, besides those with `--dry-run` or `--help`. */
+  dryRuns?: Phrases;
+  /** Forms that print or save what they download or decode. */
+  downloads?: Phrases;
+  /** For the classes that phrases cannot say. */
+  classify?(invocation: Invocation, situation: Situation): Classes;
+  /**
+   * It runs code in a language of its own: the values of the `inline` options, or with `true` its operands. With none of
+   * those and none of the `others`, the code is its first operand's file, or else its input.
+   */
+  interprets?: { inline: string | true; others?: string };
+  /** The branch that it leaves checked out, if it changes that. */
+  switchesTo?(invocation: Invocation): Word | "unknown" | undefined;
+  /** The same command, with what it leaves unsaid written out. */
+  spellings?(invocation: Invocation, situation: Situation): Word[][];
+  /** Where the folder that it prints usually is, under a regular expression for its arguments. `repository` is git's root. */
+  printsFolder?: Record<string, string>;
+
+  /** Lines that only look, that do more, and that are in a class. Tests check them, and searches for a witness start from them. */
+  examples?: { looking?: string[]; acting?: string[] } & Partial<Record<CommandClass, string[]>>;
 }
 
 /** How a program runs the command in its operands. Options here are named by any of their synonyms. */
@@ -83,6 +137,8 @@ export interface Runner {
    * `runner`: the inner command only meets explicit asks and denies.
    */
   as: "harmless" | "wrapper" | "runner";
+  /** Though it is harmless, an allow may also name it. */
+  mayBeNamed?: true;
   /** Operands of its own before the command, such as `timeout`'s duration. */
   after?: number;
   /** The command runs on another machine or in a container, where path rules mean nothing. */

@@ -41,7 +41,13 @@ export const BUILTINS: Records = {
     },
   },
   ...each("true false :", { ...TEXT, examples: { looking: ["true"] } }),
-  pwd: { options: "-L|--logical -P|--physical", operands: "text...", looks: true, examples: { looking: ["pwd -P"] } },
+  pwd: {
+    options: "-L|--logical -P|--physical",
+    operands: "text...",
+    looks: true,
+    printsFolder: { "": "." },
+    examples: { looking: ["pwd -P"] },
+  },
   cd: { options: "-L -P -e", operands: "list...", looks: true, examples: { looking: ["cd src"] } },
   ...each("test [", {
     ...TEXT,

@@ -51,6 +51,7 @@ export const BYTES: Records = {
       syntax: "posix",
       operands: "read write",
       inspect: inspectXxd,
+      downloads: "-r.*",
       examples: {
         looking: ["xxd -l 64 README.md", "xxd -r -p names.txt", "xxd -c8 README.md"],
         acting: ["xxd README.md names.txt", "xxd -ul README.md names.txt", "xxd src/*.ts"],
@@ -75,10 +76,15 @@ export const BYTES: Records = {
     },
   ),
   base64: reader(ENCODING, {
+    downloads: "-d|-D",
     fileOptions: ENCODED_FILES,
     examples: { looking: ["base64 -w0 README.md", "base64 -i README.md"], acting: ["base64 -o names.txt README.md"] },
   }),
-  base32: reader(ENCODING, { fileOptions: ENCODED_FILES, examples: { looking: ["base32 README.md"] } }),
+  base32: reader(ENCODING, {
+    downloads: "-d|-D",
+    fileOptions: ENCODED_FILES,
+    examples: { looking: ["base32 README.md"] },
+  }),
   cmp: reader("-b|--print-bytes -i|--ignore-initial= -l|--verbose -n|--bytes= -s|--quiet|--silent -h -x -z", {
     operands: "read read text...",
     examples: { looking: ["cmp -s src/a.ts src/b.ts"] },

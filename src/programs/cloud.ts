@@ -1,7 +1,10 @@
 // Terraform, and the command lines of the cloud providers, whose services and operations are left as operands.
 
 import {
+  DELETES_RESOURCES,
+  DEPLOYS,
   each,
+  eachWith,
   eitherDash,
   group,
   handingTo,
@@ -12,6 +15,7 @@ import {
   withVersion,
 } from "./_helpers.ts";
 import type { ProgramRecord, Records } from "./_record.ts";
+import { copyingOut } from "./_sending.ts";
 
 const CHANGES = "changes infrastructure";
 const PROVIDERS = "runs providers, and can use the network";
@@ -40,6 +44,8 @@ const terraform = (program: string): ProgramRecord => ({
   options: eitherDash("-version -help"),
   directoryOptions: "-chdir=",
   does: PROVIDERS,
+  destroys: { [DELETES_RESOURCES]: "destroy, apply -destroy|-replace, state rm|push, workspace delete" },
+  publishes: { [CHANGES]: "apply !-refresh-only" },
   subcommands: {
     ...each("plan refresh test console graph validate", planning(PROVIDERS)),
     ...each("destroy import", planning(CHANGES)),
@@ -71,6 +77,9 @@ const terraform = (program: string): ProgramRecord => ({
   },
 });
 
+/** Operations and services that can print a credential, or save a file. */
+const PRIVATE = "!.*(secret|token|password|credential|key|parameter|login|auth|connection|appsettings|config|env).*";
+
 export const CLOUD: Records = {
   terraform: terraform("terraform"),
   tofu: terraform("tofu"),
@@ -80,6 +89,21 @@ export const CLOUD: Records = {
     neutralOptions: `--region= --output= --query= --color= --no-paginate --no-cli-pager --no-cli-auto-prompt
       --cli-read-timeout= --cli-connect-timeout=`,
     does: NETWORK,
+    queries: eachWith(
+      `!--endpoint-url|--debug ${PRIVATE} !.*(user-data|attribute|launch-template|task-definition|function).*`,
+      "s3 ls, sts get-caller-identity, logs tail|filter-log-events|get-log-events, .* (describe|list)-.*",
+    ),
+    destroys: {
+      [DELETES_RESOURCES]: `s3 rm|rb, s3 sync --delete,
+        .* (batch-)?(delete|terminate|purge|deregister)(-(?!message|tags).*)?|schedule-key-deletion|close-account`,
+    },
+    publishes: {
+      [DEPLOYS]: `cloudformation deploy|(create|update)-stack|execute-change-set, lambda update-function-code|publish-.*,
+        ecs update-service|deploy, .* (create|start)-deployment, elasticbeanstalk update-environment`,
+    },
+    uploads: { "sends a file to a bucket": "s3api put-object|upload-part" },
+    downloads: "s3 cp",
+    classify: copyingOut,
     examples: { looking: ["aws --version"], acting: ["aws s3 ls", "aws s3 ls --version"] },
   }),
   gcloud: {
@@ -89,10 +113,19 @@ export const CLOUD: Records = {
     fileOptions: { read: "--flags-file=" },
     syntax: "cobra",
     does: NETWORK,
+    queries: `... list|describe !--log-http|--flags-file ${PRIVATE} !ssh|scp|create|update|set|add.*|remove.*|start|stop|reset|run`,
+    destroys: { [DELETES_RESOURCES]: "... delete|destroy|rm, storage rsync --delete-unmatched-destination-objects" },
+    publishes: { [DEPLOYS]: "... deploy, builds submit" },
+    uploads: { "can send files to another machine": "compute scp" },
+    classify: copyingOut,
   },
   az: {
     options: "--subscription= --debug -g|--resource-group= -n|--name= -y|--yes",
     neutralOptions: "-o|--output= --query= --verbose --only-show-errors",
     does: NETWORK,
+    queries: `... list|show !--debug ${PRIVATE} !ssh|create|update|set|add|remove|start|stop|restart|invoke|run`,
+    destroys: { [DELETES_RESOURCES]: "... delete(-batch)?|purge, storage remove" },
+    publishes: { [DEPLOYS]: "... deploy|up, deployment .* create, webapp|functionapp deployment source config-zip" },
+    uploads: { "sends files to a bucket": "storage ... upload(-batch)?" },
   },
 };

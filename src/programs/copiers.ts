@@ -46,6 +46,7 @@ export const COPIERS: Records = {
     operands: "move... write",
     does: "moves files",
     inspect: (invocation) => transfer(invocation, "move", {}),
+    destroys: { "moves files onto /dev/null": ".* ... /dev/null" },
     examples: { acting: ["mv src/a.ts src/b.ts"] },
   },
   // A link opens its target under another name, so the target counts as read.

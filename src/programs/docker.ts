@@ -1,6 +1,6 @@
 // Docker and Compose, and Podman, which takes the same commands.
 
-import { each, group, onNames, PUBLISHES, running, valuesOf, without, withVersion } from "./_helpers.ts";
+import { each, eachWith, group, onNames, PUBLISHES, running, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import type { Word } from "./_words.ts";
 
@@ -170,6 +170,19 @@ function engine(program: string): ProgramRecord {
       swarm: group(DAEMON, "init join leave update"),
       manifest: group(DAEMON, "annotate create inspect push rm"),
       compose: COMPOSE,
+    },
+    queries: eachWith(
+      "!--host|--config",
+      "ps|images|logs|version|top|port, volume|network ls, system df, compose ps|ls|logs|images",
+    ),
+    destroys: {
+      "removes volumes": "volume rm|prune, system prune|reset, compose down|rm --volumes, machine rm|reset",
+      "removes containers or services wholesale":
+        "rm ... [$`].*\\bps\\b.*|…, stack|service|secret rm, swarm leave --force",
+    },
+    publishes: {
+      [PUBLISHES]: "push, build --push, buildx bake --push, compose push|publish, manifest push",
+      deploys: "stack deploy, service update",
     },
     examples: { looking: [`${program} --version`], acting: [`${program} version`, `${program} ps`] },
   });

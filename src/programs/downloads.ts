@@ -1,7 +1,9 @@
 // curl and wget.
 
-import { allWithin, HELP, has, NETWORK, uses, valuesOf } from "./_helpers.ts";
-import type { Inspection, Invocation, Records } from "./_record.ts";
+import type { Classes } from "../model/classes.ts";
+import { ALWAYS, allWithin, HELP, has, NETWORK, uses, valuesOf } from "./_helpers.ts";
+import type { Inspection, Invocation, Records, Situation } from "./_record.ts";
+import { isLoopback, outputIn, sending } from "./_sending.ts";
 import { edited, type Word } from "./_words.ts";
 
 /** The part of each word that a pattern's first group matches. */
@@ -16,16 +18,17 @@ const unescaped = (text: string): string =>
 
 const lastNames = (urls: readonly Word[]): Word[] => parts(urls, /^[^?#]*[^/]\/([^/?#]+)(?:[?#]|$)/);
 
+const sentByCurl = (invocation: Invocation): Word[] => [
+  ...parts(valuesOf(invocation, "-d --data-binary --json -H --proxy-header"), /^@(.+)/),
+  ...parts(valuesOf(invocation, "--data-urlencode --url-query --variable"), /^[^=@]*@(.+)/),
+  ...parts(valuesOf(invocation, "-F"), /^[^=]*=[@<]"?([^;"]+)/),
+];
+
 function inspectCurl(invocation: Invocation): Inspection {
   const values = (names: string): Word[] => valuesOf(invocation, names);
   const urls = [...invocation.operands, ...values("--url")];
   const local = parts(urls, /^file:(?:\/\/[^/]*)?([^?#]+)/i).map((word) => edited(word, unescaped));
-  const sent = [
-    ...parts(values("-d --data-binary --json -H --proxy-header -w"), /^@(.+)/),
-    ...parts(values("--data-urlencode --url-query --variable"), /^[^=@]*@(.+)/),
-    ...parts(values("-F"), /^[^=]*=[@<]"?([^;"]+)/),
-    ...parts(values("-b"), /^([^=]+)$/),
-  ];
+  const sent = [...sentByCurl(invocation), ...parts(values("-w"), /^@(.+)/), ...parts(values("-b"), /^([^=]+)$/)];
   const folder = values("--output-dir").at(-1);
   const saved = [...values("-o"), ...(has(invocation, "-O --remote-name-all") ? lastNames(urls) : [])];
   const kept = saved.filter(({ text }) => text !== "/dev/null");
@@ -42,6 +45,30 @@ function inspectWget(invocation: Invocation): Inspection {
   const folder = valuesOf(invocation, "-P").at(-1);
   const names = has(invocation, "-O --spider") ? [] : lastNames(invocation.operands);
   return { files: uses("write", allWithin(folder, names)) };
+}
+
+/** `files` are the options that send a file, and `texts` those that send their value. */
+function classifyRequest(invocation: Invocation, situation: Situation, files: Word[], texts: string): Classes {
+  const urls = [...invocation.operands, ...valuesOf(invocation, "--url")];
+  const hosts = [...urls, ...valuesOf(invocation, "--proxy --connect-to")];
+  // A token in its usual header is how one signs in.
+  const sent = [...urls, ...valuesOf(invocation, texts)].filter(
+    ({ text }) => !/^[\w-]*(authorization|token|key):/i.test(text),
+  );
+  const hasFile = files.some(({ text }) => !/(^|@)-$/.test(text) || situation.isFed);
+  const deletes =
+    valuesOf(invocation, "--request --method").some(({ text }) => /^delete$/i.test(text)) &&
+    !urls.every(({ template }) => isLoopback(template));
+  return {
+    ...sending(hasFile ? "a file or its input" : outputIn(sent, situation), hosts),
+    "@destructive": deletes ? "asks a server to delete something" : undefined,
+  };
+}
+
+function classifyCurl(invocation: Invocation, situation: Situation): Classes {
+  const files = [...valuesOf(invocation, "-T"), ...sentByCurl(invocation)];
+  const texts = "-d --data-binary --data-raw --data-urlencode --json -F --form-string --url-query -H -A -e -b";
+  return classifyRequest(invocation, situation, files, texts);
 }
 
 export const DOWNLOADS: Records = {
@@ -65,7 +92,12 @@ export const DOWNLOADS: Records = {
     operands: "text...",
     does: NETWORK,
     inspect: inspectCurl,
-    examples: { acting: ["curl -sS https://example.com", "curl -d @names.txt https://example.com"] },
+    downloads: ALWAYS,
+    classify: classifyCurl,
+    examples: {
+      "@uploads": ["curl -T names.txt https://example.com"],
+      acting: ["curl -sS https://example.com", "curl -d @names.txt https://example.com"],
+    },
   },
   wget: {
     options: `-q|--quiet -v|--verbose -nv|--no-verbose -nc|--no-clobber -nd|--no-directories -nH|--no-host-directories
@@ -81,6 +113,14 @@ export const DOWNLOADS: Records = {
     operands: "text...",
     does: NETWORK,
     inspect: inspectWget,
+    downloads: ALWAYS,
+    classify: (invocation, situation) =>
+      classifyRequest(
+        invocation,
+        situation,
+        valuesOf(invocation, "--post-file --body-file"),
+        "--post-data --body-data --header -U",
+      ),
     examples: { acting: ["wget -qO- https://example.com"] },
   },
 };

@@ -1,6 +1,6 @@
 // GitHub's command line.
 
-import { each, group, NETWORK, SETTINGS, uses, VERSION, valuesOf, without, withVersion } from "./_helpers.ts";
+import { each, eachWith, group, NETWORK, SETTINGS, uses, VERSION, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, Operands, ProgramRecord, Records } from "./_record.ts";
 
 const OUTPUT = "--json= -q|--jq= -t|--template= -w|--web";
@@ -65,7 +65,10 @@ export const GH: Records = {
         ),
         review: command("-a|--approve -c|--comment -r|--request-changes -b|--body=", BODY_FILE),
         close: command("-c|--comment= -d|--delete-branch"),
-        "checkout|co": command("-b|--branch= -f|--force --detach --recurse-submodules"),
+        "checkout|co": {
+          ...command("-b|--branch= -f|--force --detach --recurse-submodules"),
+          switchesTo: () => "unknown",
+        },
         checks: command(`${OUTPUT} --watch --fail-fast --required -i|--interval=`),
         diff: command("--color= --name-only --patch -w|--web"),
         ...each("ready revert update-branch", command("--undo --rebase")),
@@ -79,7 +82,8 @@ export const GH: Records = {
         close: command("-c|--comment= -r|--reason="),
         delete: DELETE,
       }),
-      repo: group(NETWORK, "clone fork list|ls view set-default gitignore license", {
+      repo: group(NETWORK, "clone fork set-default gitignore license", {
+        ...each("list|ls view", command(`${OUTPUT} -L|--limit=`)),
         "create|new": {
           options: "--public --private --internal --push -c|--clone -s|--source= -d|--description=",
           does: NETWORK,
@@ -89,13 +93,15 @@ export const GH: Records = {
         ...each("delete archive unarchive rename", DELETE),
         "deploy-key": group(NETWORK, "add delete list|ls"),
       }),
-      release: group(NETWORK, "list|ls view download", {
+      release: group(NETWORK, "download", {
+        ...each("list|ls view", command(`${OUTPUT} -L|--limit=`)),
         "create|new": command(RELEASING, "-F|--notes-file=", "text read..."),
         edit: command(RELEASING, "-F|--notes-file="),
         upload: command("--clobber", "", "text read..."),
         ...each("delete delete-asset", command("-y|--yes --cleanup-tag")),
       }),
-      run: group(NETWORK, "cancel delete download rerun watch", {
+      run: group(NETWORK, "cancel delete download rerun", {
+        watch: command("--exit-status --compact -i|--interval="),
         "list|ls": command(
           "--json= -q|--jq= -t|--template= -L|--limit= -b|--branch= -w|--workflow= -s|--status= -c|--commit=",
         ),
@@ -137,6 +143,33 @@ export const GH: Records = {
       ),
       ...each("browse status", command()),
     },
-    examples: { looking: ["gh --version"], acting: ["gh pr list", "gh auth token"] },
+    queries: eachWith(
+      String.raw`!--web !--jq=.*\b(env|ENV)\b.*`,
+      `pr|issue|repo|release|run|workflow|label|cache|project|gist list|view|status|checks|diff|watch, secret list, search, status,
+        auth status !--show-token, api !-X=(?!GET$).* !-f|-F|--input|--hostname|--verbose !.*://.*,
+        api -X=GET !-X=(?!GET$).* !-F=.*=@.* !--input|--hostname|--verbose !.*://.*,
+        api graphql !-f|-F=.*mutation.* !-F=.*=@.* !--input|--hostname|--verbose`,
+    ),
+    destroys: {
+      "deletes from GitHub": `repo|release|issue|gist|secret|variable|project|codespace|ssh-key|gpg-key delete, release delete-asset,
+        repo sync --force, api -X=DELETE|delete !.*/(comments|reactions|labels|requested_reviewers|reviews|caches)(/.*)?,
+        api graphql -f|-F=.*mutation.*delete(Repository|Ref|Issue|Project).*`,
+    },
+    publishes: {
+      merges: "pr merge !--disable-auto, api .*/merges? -X=PUT|POST, api graphql -f|-F=.*mergePullRequest.*",
+      "publishes a release":
+        "release create|upload|edit, workflow run .*([Dd]eploy|[Rr]elease|[Pp]ublish).*, api .*/releases -f|-F|--input !-X=GET",
+      "makes a repository public": "repo edit --visibility=public, repo create --public --push",
+    },
+    uploads: {
+      "sends files to GitHub": "gist create|edit, release upload, repo create --push, api /?gists -f|-F|--input",
+    },
+    downloads: "api, gist view, release download",
+    examples: {
+      "@queries": ["gh pr view 1"],
+      "@publishes": ["gh pr merge 1"],
+      looking: ["gh --version"],
+      acting: ["gh pr list", "gh auth token"],
+    },
   }),
 };

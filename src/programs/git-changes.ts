@@ -15,6 +15,7 @@ import {
   valuesOf,
 } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
+import { CHECKOUT, REMOVE_WORKTREE, SWITCH } from "./git-classes.ts";
 import { STASH_LIST, STASH_SHOW } from "./git-history.ts";
 import { pathsOf } from "./git-paths.ts";
 
@@ -118,8 +119,12 @@ export const CHANGES: Records = {
     ...onNames(FILES, `${SWITCHING} ${BRANCHING} ${RESTORING} -b= -B= -l -f|--force`),
     fileOptions: { read: PATHSPEC_FILE },
     inspect: inspectCheckout,
+    ...CHECKOUT,
   },
-  switch: onNames(FILES, `${SWITCHING} ${BRANCHING} -c|--create= -C|--force-create= -f|--force|--discard-changes`),
+  switch: {
+    ...onNames(FILES, `${SWITCHING} ${BRANCHING} -c|--create= -C|--force-create= -f|--force|--discard-changes`),
+    ...SWITCH,
+  },
   restore: {
     ...onNames(FILES, `${SWITCHING} ${RESTORING} -s|--source= -S|--staged -W|--worktree --ignore-unmerged`),
     fileOptions: { read: PATHSPEC_FILE },
@@ -167,6 +172,7 @@ export const CHANGES: Records = {
       --reschedule-failed-exec --reapply-cherry-picks`,
     operands: "text...",
     does: COMMITS,
+    switchesTo: ({ operands }) => operands[1],
     runs: INSPECTED_RUNNER,
     inspect: (invocation) => running([], valuesOf(invocation, "--exec")),
   },
@@ -206,7 +212,7 @@ export const CHANGES: Records = {
         operands: "write text",
         does: "adds a worktree",
       },
-      remove: { options: "-f|--force", operands: "delete", does: "removes a worktree" },
+      remove: { options: "-f|--force", operands: "delete", does: "removes a worktree", ...REMOVE_WORKTREE },
       move: { options: "-f|--force", operands: "move write", does: "moves a worktree" },
       prune: onNames("changes a worktree", "-n|--dry-run -v|--verbose --expire="),
     }),

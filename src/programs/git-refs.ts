@@ -83,6 +83,8 @@ export const REFS: Records = {
     operands: "text...",
     looks: true,
     inspect: (invocation) => listsUnlessNamed(invocation, "--list", "changes a branch"),
+    switchesTo: (invocation) =>
+      has(invocation, "--move") && invocation.operands.length === 1 ? invocation.operands[0] : undefined,
     examples: {
       looking: [
         "git branch -vv",

@@ -3,6 +3,7 @@
 import { group, has, INSPECTED_RUNNER, NETWORK, running, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
 import { MERGING } from "./git-changes.ts";
+import { PUSH } from "./git-classes.ts";
 
 const CONNECTING = "--progress --no-progress -4|--ipv4 -6|--ipv6";
 const DEPTH = "--depth= --shallow-since= --shallow-exclude= --recurse-submodules? --no-recurse-submodules";
@@ -37,6 +38,7 @@ export const TRANSFERS: Records = {
       --no-recurse-submodules --thin --no-thin --receive-pack|--exec= -u|--set-upstream --prune --verify --no-verify
       --follow-tags --signed? --no-signed --atomic --no-atomic -o|--push-option=`),
     inspect: inspectPush,
+    ...PUSH,
   },
   fetch: transfer(`${FETCHING} -v|--verbose -q|--quiet --atomic -m|--multiple -n|--no-tags -j|--jobs= --prefetch
     -P|--prune-tags -u|--update-head-ok --refetch --negotiate-only --filter= --stdin --porcelain`),

@@ -5,6 +5,7 @@ import { handingTo, joined, RUNS, running, valuesOf, without, withVersion } from
 import type { Inspection, Invocation, Records } from "./_record.ts";
 import { literalWord } from "./_words.ts";
 import { CHANGES } from "./git-changes.ts";
+import { GIT_CLASSES } from "./git-classes.ts";
 import { HISTORY } from "./git-history.ts";
 import { QUERIES } from "./git-queries.ts";
 import { REFS } from "./git-refs.ts";
@@ -37,7 +38,11 @@ export const GIT: Records = {
     does: "is given a subcommand that is not known only to look",
     runs: { as: "runner" },
     inspect: inspectAlias,
+    ...GIT_CLASSES,
     examples: {
+      "@queries": ["git ls-remote origin"],
+      "@destructive": ["git reset --hard", "git push --force origin topic", "git push --force origin main"],
+      "@publishes": ["git push origin main", "git push --force origin main"],
       looking: ["git --version", "git --no-pager log -1", "git -C src status --short"],
       acting: [
         "git -c core.pager=cat log",

@@ -35,6 +35,13 @@ export const GO: Records = {
     syntax: "words",
     directoryOptions: eitherDash("-C="),
     lendsOptions: true,
+    printsFolder: {
+      "env GOMODCACHE": "~/go/pkg/mod",
+      "env GOPATH": "~/go",
+      "env GOROOT": "/usr/local/go",
+      "env GOCACHE": "~/.cache/go-build",
+      "list -m -f \\{\\{ ?.Dir ?\\}\\} (\\w+\\.\\w+(/\\w[\\w.@-]*)+)": "~/go/pkg/mod/$1",
+    },
     subcommands: {
       version: VERSION,
       env: {

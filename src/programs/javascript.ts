@@ -2,6 +2,7 @@
 
 import {
   ACCOUNT,
+  byScriptName,
   CACHE,
   each,
   group,
@@ -11,6 +12,7 @@ import {
   onNames,
   PROJECT_CODE,
   PUBLISHES,
+  RUNS_URL,
   running,
   withVersion,
 } from "./_helpers.ts";
@@ -38,6 +40,8 @@ const PNPM: ProgramRecord = withVersion("-v|--version", {
     --reporter= --loglevel= --parallel --sequential --stream --aggregate-output --workspace-concurrency= --if-present
     --bail --no-bail --color --no-color --fail-if-no-match --resume-from=`,
   directoryOptions: "-C|--dir|--prefix=",
+  ...byScriptName(["run"], "publish|unpublish|deprecate|release, dist-tag|owner add|rm, run release"),
+  printsFolder: { root: "node_modules" },
   lendsOptions: true,
   ...SCRIPT_OR_PROGRAM,
   subcommands: {
@@ -73,6 +77,7 @@ const YARN: ProgramRecord = {
     --https-proxy= --network-timeout= --network-concurrency= --use-yarnrc=`,
   neutralOptions: "-s|--silent --verbose --json --offline --prefer-offline --non-interactive --no-progress",
   directoryOptions: "--cwd=",
+  ...byScriptName(["", "run"], "publish|release, run release"),
   lendsOptions: true,
   ...SCRIPT_OR_PROGRAM,
   subcommands: {
@@ -111,6 +116,8 @@ const BUN: ProgramRecord = withVersion("-v|--version", {
     --conditions= --port= --shell= --tsconfig-override= --registry=`,
   neutralOptions: "-F|--filter= --silent --if-present --elide-lines=",
   directoryOptions: "--cwd=",
+  ...byScriptName(["", "run"], "publish, run release"),
+  interprets: { inline: "-e -p" },
   fileOptions: { read: "--env-file=" },
   lendsOptions: true,
   ...SCRIPT_OR_PROGRAM,
@@ -145,10 +152,15 @@ export const JAVASCRIPT: Records = {
   bunx: { ...BUN_X, sameAs: "bun x" },
   deno: withVersion("-V|-v|--version", {
     options: "-L|--log-level=",
+    publishes: { [PUBLISHES]: "publish|deploy" },
+    runsRemoteCode: { [RUNS_URL]: "run|install https?:.*" },
+    examples: { "@remote-code": ["deno run https://example.com/a.ts"] },
     neutralOptions: "-q|--quiet",
     lendsOptions: true,
     subcommands: {
-      ...each("run test bench serve eval repl task compile check lint fmt doc info", DENO_RUN),
+      run: { ...DENO_RUN, interprets: { inline: "" } },
+      eval: { ...DENO_RUN, interprets: { inline: true } },
+      ...each("test bench serve repl task compile check lint fmt doc info", DENO_RUN),
       ...each("install|i add remove uninstall upgrade", { ...DENO_RUN, does: INSTALLS }),
       publish: { options: "--token= --dry-run --allow-dirty", does: PUBLISHES },
     },
@@ -160,6 +172,7 @@ export const JAVASCRIPT: Records = {
     fileOptions: { read: "--env-file= --env-file-if-exists=" },
     syntax: "posix",
     does: "runs a script",
+    interprets: { inline: "-e -p -pe", others: "-c --run --test" },
     examples: { looking: ["node --version", "node -v"], acting: ["node a.js --version", "node -r ./a.js -v", "node"] },
   }),
   corepack: withVersion("-v|--version", {

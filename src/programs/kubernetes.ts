@@ -2,7 +2,10 @@
 
 import {
   afterDashes,
+  DELETES_RESOURCES,
+  DEPLOYS,
   each,
+  eachWith,
   group,
   has,
   INSPECTED_RUNNER,
@@ -137,6 +140,16 @@ const KUBECTL: ProgramRecord = {
       }),
     },
   },
+  queries: eachWith(
+    "!--server|--kubeconfig|--kuberc|--profile|--profile-output|--cache-dir|-v",
+    `get !--raw|--filename|--kustomize !(.*,)?[Ss]ecrets?([,./].*)?, get !--raw|--output|--template, describe|logs|top|events|explain,
+      api-resources|api-versions|version, cluster-info !dump, auth can-i|whoami, rollout status|history, config current-context|get-contexts`,
+  ),
+  destroys: { [DELETES_RESOURCES]: "delete|drain, apply --prune, replace --force, scale --replicas=0" },
+  publishes: {
+    [DEPLOYS]: "apply !view-last-applied, create !token, replace|patch|scale|set|edit, rollout restart|undo",
+  },
+  uploads: { "sends files to a pod": "cp [^:]* .*:.*" },
   examples: {
     looking: ["kubectl version --client"],
     acting: [
@@ -166,6 +179,9 @@ const HELM: ProgramRecord = {
   syntax: "cobra",
   lendsOptions: true,
   does: CLUSTER,
+  queries: eachWith("!--kubeconfig|--kube-apiserver|--debug", "list|history|search, status !--output"),
+  destroys: { [DELETES_RESOURCES]: "uninstall" },
+  publishes: { [DEPLOYS]: "install|upgrade|rollback", [PUBLISHES]: "push" },
   subcommands: {
     version: VERSION,
     ...each("install upgrade", RELEASE),
@@ -195,4 +211,4 @@ const HELM: ProgramRecord = {
   },
 };
 
-export const KUBERNETES: Records = { kubectl: KUBECTL, helm: HELM };
+export const KUBERNETES: Records = { kubectl: KUBECTL, oc: { ...KUBECTL, examples: {} }, helm: HELM };

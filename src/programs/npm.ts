@@ -2,6 +2,7 @@
 
 import {
   ACCOUNT,
+  byScriptName,
   CACHE,
   each,
   group,
@@ -13,6 +14,7 @@ import {
   PROJECT_CODE,
   PUBLISHES,
   RUNS,
+  RUNS_URL,
   running,
   withVersion,
 } from "./_helpers.ts";
@@ -95,10 +97,23 @@ export const NPM: Records = {
     lendsOptions: true,
     abbreviates: true,
     subcommands: SUBCOMMANDS,
-    examples: { looking: ["npm --version"], acting: ["npm version", "npm -v -g", "npm ls"] },
+    ...byScriptName(["run"], "publish|unpublish|deprecate, dist-tag|owner add|rm, run release"),
+    queries:
+      "view|search|outdated|ping !--registry|--userconfig|--globalconfig|--proxy|--https-proxy|--git|--cache|--logs-dir !.*:.*",
+    printsFolder: {
+      root: "node_modules",
+      "root (-g|--global)": "/usr/local/lib/node_modules",
+      "config get cache": "~/.npm",
+    },
+    examples: {
+      "@publishes": ["npm publish"],
+      looking: ["npm --version"],
+      acting: ["npm version", "npm -v -g", "npm ls"],
+    },
   }),
   npx: withVersion("-v|--version", {
     options: `${NEUTRAL} ${VALUED} ${FLAGS} -p|--package= --no-install --ignore-existing`,
     runs: { as: "runner", takesPackage: true, scripts: "-c", moves: "-w -ws" },
+    runsRemoteCode: { [RUNS_URL]: "(https?|github|gist|git\\+\\w+):.*" },
   }),
 };

@@ -10,6 +10,7 @@ import {
   own,
   PROJECT_CODE,
   PUBLISHES,
+  RUNS_URL,
   running,
   SETTINGS,
   without,
@@ -29,11 +30,13 @@ function withMinors(name: string): string {
 function inspectPython(invocation: Invocation): Inspection {
   const { options, operands } = invocation;
   const [option] = own(invocation, "-m");
-  if (!option) return running([]);
+  if (!option) return running(operands[0]?.text.endsWith("manage.py") ? operands : []);
   const later = new Set(options.slice(options.indexOf(option) + 1).flatMap(({ written }) => written));
   const [module, ...rest] = [...option.values, ...later, ...operands];
   return running(module ? [without(module, /\.__main__$/), ...rest] : []);
 }
+
+const PUBLISHING: ProgramRecord = { publishes: { [PUBLISHES]: "publish|upload" } };
 
 const REQUIREMENTS = "-r|--requirement|--requirements= -c|--constraint|--constraints=";
 
@@ -102,6 +105,8 @@ const UV: ProgramRecord = withVersion("-V|--version", {
   directoryOptions: "--directory=",
   syntax: "cobra",
   lendsOptions: true,
+  ...PUBLISHING,
+  runsRemoteCode: { [RUNS_URL]: "run https?:.*" },
   subcommands: {
     run: {
       options: `${UV_RESOLVING} ${UV_PROJECT} ${UV_WITH} -m|--module -s|--script --gui-script --no-project`,
@@ -160,6 +165,8 @@ export const PYTHON: Records = {
   [`${withMinors("python")}|py|pypy|pypy3`]: withVersion("-V|--version", {
     options: "-b -B -d -E -h|--help -i -I -O -P -q -R -s -S -u -v -x -3 -c= -m? -W= -X= --check-hash-based-pycs=",
     inspect: inspectPython,
+    interprets: { inline: "-c", others: "-m" },
+    publishes: { [PUBLISHES]: "setup.py ... upload" },
     does: "runs a script",
     runs: { as: "runner" },
     examples: { looking: ["python3 --version", "python -V"], acting: ["python -v", "python a.py --version"] },
@@ -184,6 +191,7 @@ export const PYTHON: Records = {
     ),
   }),
   poetry: withVersion("-V|--version", {
+    ...PUBLISHING,
     options: "-P|--project= --no-plugins",
     neutralOptions: "-q|--quiet -v|--verbose -n|--no-interaction --ansi --no-ansi --no-cache",
     directoryOptions: "-C|--directory=",
@@ -204,6 +212,7 @@ export const PYTHON: Records = {
     },
   }),
   pdm: withVersion("-V|--version", {
+    ...PUBLISHING,
     options: "-c|--config= -I|--ignore-python",
     neutralOptions: "-q|--quiet -v|--verbose -n|--non-interactive --no-cache",
     lendsOptions: true,
@@ -216,6 +225,7 @@ export const PYTHON: Records = {
     }),
   }),
   hatch: withVersion("--version", {
+    ...PUBLISHING,
     options: "-e|--env= -p|--project= --data-dir= --cache-dir= --config=",
     neutralOptions: "-q|--quiet -v|--verbose --color --no-color --interactive --no-interactive",
     ...group(PROJECT_CODE, "build clean fmt test new shell version status", {
@@ -252,6 +262,7 @@ export const PYTHON: Records = {
   mamba: CONDA,
   micromamba: CONDA,
   twine: withVersion("--version", {
+    ...PUBLISHING,
     neutralOptions: "--no-color",
     subcommands: {
       ...each("upload register", {

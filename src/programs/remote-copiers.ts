@@ -1,9 +1,11 @@
 // rsync and scp. A path on another machine is no file of this one.
 
 import type { Tree } from "../model/call.ts";
+import type { Classes } from "../model/classes.ts";
 import { HELP, has, letters, NETWORK, uses, valuesOf } from "./_helpers.ts";
-import type { FileUse, Inspection, Invocation, Records } from "./_record.ts";
-import { edited, type Word } from "./_words.ts";
+import type { FileUse, Inspection, Invocation, Records, Situation } from "./_record.ts";
+import { sending } from "./_sending.ts";
+import { edited, HOLE, type Word } from "./_words.ts";
 import { destination } from "./copiers.ts";
 
 const DELETES = "--delete|--del --delete-before --delete-during --delete-delay --delete-after --delete-excluded";
@@ -33,6 +35,17 @@ function inspectRsync(invocation: Invocation): Inspection {
   };
 }
 
+function classifyCopy(invocation: Invocation, situation: Situation): Classes {
+  const [target, ...sources] = invocation.operands.toReversed();
+  if (!target || (isLocal(target) && !target.template.startsWith(HOLE))) return {};
+  if (isLocal(target) && situation.pathOf(target).startsWith("/tmp/")) return {};
+  const deletes = !isLocal(target) && has(invocation, DELETES.replace("|", " "));
+  return {
+    ...sending(sources.some(isLocal) && "local files", [target]),
+    "@destructive": deletes ? `removes the files in ${target.text}` : undefined,
+  };
+}
+
 export const REMOTE_COPIERS: Records = {
   rsync: {
     options: `-a|--archive -r|--recursive -v|--verbose -q|--quiet -z|--compress -n|--dry-run -c|--checksum -u|--update
@@ -50,6 +63,7 @@ export const REMOTE_COPIERS: Records = {
     operands: "read... write",
     does: "copies files",
     inspect: inspectRsync,
+    classify: classifyCopy,
     examples: { acting: ["rsync -a src/ copy", "rsync -a --delete src host:app"] },
   },
   scp: {
@@ -58,6 +72,7 @@ export const REMOTE_COPIERS: Records = {
     operands: "read... write",
     does: NETWORK,
     inspect: (invocation) => ({ files: copy(invocation, has(invocation, "-r") ? { followsLinks: true } : undefined) }),
-    examples: { acting: ["scp README.md host:"] },
+    classify: classifyCopy,
+    examples: { "@uploads": ["scp README.md host:"], acting: ["scp README.md host:"] },
   },
 };

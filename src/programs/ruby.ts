@@ -1,7 +1,8 @@
 // Ruby, and the tools that install, run and publish its gems.
 
-import { each, has, INSTALLS, NETWORK, PROJECT_CODE, PUBLISHES, running, withVersion } from "./_helpers.ts";
+import { each, has, INSTALLS, LOSES_DATA, NETWORK, PROJECT_CODE, PUBLISHES, running, withVersion } from "./_helpers.ts";
 import type { Records } from "./_record.ts";
+import { RAILS_RESETS } from "./migrations.ts";
 
 const HOST = "-k|--key= --host= --otp= -p|--http-proxy?";
 
@@ -11,11 +12,13 @@ export const RUBY: Records = {
     // With -S, the script is a program on the path.
     inspect: (invocation) => running(has(invocation, "-S") ? invocation.operands : []),
     does: "runs a script",
+    interprets: { inline: "-e", others: "-S -c" },
     runs: { as: "runner", moves: "-C" },
     examples: { looking: ["ruby -v"], acting: ["ruby -v a.rb", "ruby -ve 1"] },
   }),
   gem: withVersion("-v|--version", {
     options: "--config-file= --norc --backtrace --debug",
+    publishes: { [PUBLISHES]: "push|yank" },
     neutralOptions: "-q|--quiet --silent -V|--verbose",
     lendsOptions: true,
     abbreviates: true,
@@ -57,6 +60,8 @@ export const RUBY: Records = {
       -p|--execute-print= -j|--jobs? -T|--tasks? -D|--describe? -n|--dry-run -m|--multitask -B|--build-all -V|--version`,
     neutralOptions: "-q|--quiet -s|--silent -v|--verbose -t|--trace?",
     directoryOptions: "-C|--directory=",
+    destroys: { [LOSES_DATA]: RAILS_RESETS },
+    publishes: { [PUBLISHES]: "... release|deploy" },
     does: PROJECT_CODE,
   },
 };

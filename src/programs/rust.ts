@@ -49,6 +49,8 @@ export const RUST: Records = {
       clean: { options: BUILDING, does: "removes built files" },
       ...each("fmt init new", { does: "writes source files" }),
     },
+    publishes: { [PUBLISHES]: "publish|yank, owner --add|--remove, release --execute|-x, workspaces publish" },
+    destroys: { "drops or empties a database": "sqlx database|db drop|reset" },
     examples: { looking: ["cargo --version"], acting: ["cargo -v", "cargo check", "cargo +nightly --version"] },
   }),
   rustup: withVersion("-V|--version", {
@@ -64,5 +66,9 @@ export const RUST: Records = {
       run: { options: "--install", operands: "text", runs: { as: "runner", after: 1 } },
     }),
   }),
-  rustc: withVersion("-V|--version", { syntax: "words", does: "builds a program" }),
+  rustc: withVersion("-V|--version", {
+    syntax: "words",
+    does: "builds a program",
+    printsFolder: { "--print[ =]sysroot": "~/.rustup/toolchains/stable" },
+  }),
 };

@@ -2,6 +2,7 @@
 
 import { joined, NETWORK, running, valuesOf, without, withVersion } from "./_helpers.ts";
 import type { Inspection, Invocation, Records } from "./_record.ts";
+import { sending } from "./_sending.ts";
 
 const COMMAND_SETTING = /^\s*(Proxy|Local|Remote|KnownHosts)Command[\s=]+/i;
 
@@ -24,5 +25,6 @@ export const SSH: Records = {
     does: NETWORK,
     runs: { as: "runner", after: 1, joins: true, elsewhere: true },
     inspect: inspectSsh,
+    classify: ({ operands }, { isFed }) => sending(isFed && "its input", operands.slice(0, 1)),
   }),
 };

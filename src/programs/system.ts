@@ -1,5 +1,6 @@
 // Programs that tell about the machine and its processes.
 
+import type { Classes } from "../model/classes.ts";
 import { isSecretName } from "../secrets/names.ts";
 import { each, HELP, has, letters, NETWORK, uses, valuesOf } from "./_helpers.ts";
 import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
@@ -21,6 +22,17 @@ function inspectPrintenv({ operands }: Invocation): Inspection {
   if (operands.length === 0) return { does: "prints the environment" };
   const secret = operands.find(({ computed, text }) => computed || isSecretName(text));
   return secret ? { does: `prints ${secret.text}, which may be a secret` } : {};
+}
+
+/** The process -1 is every one, and 1 is the system's first. */
+function classifyKill({ names: [program], operands }: Invocation): Classes {
+  const texts = operands.map(({ text }) => text);
+  const targets = texts.join(" ").replace(/^(-[sn] \S+|-\w+)( |$)/, "");
+  const isAll =
+    program === "kill"
+      ? texts[0] !== "-0" && texts[0] !== "-l" && /(^| )-?1( |$)/.test(targets)
+      : /^(-\S+ )*(-[uU] \S+|\.\*?|init|systemd|launchd|sshd)$/.test(texts.join(" "));
+  return isAll ? { "@destructive": "takes the machine or the session down" } : {};
 }
 
 export const SYSTEM: Records = {
@@ -83,6 +95,7 @@ export const SYSTEM: Records = {
     syntax: "text",
     operands: "text...",
     does: "signals other programs",
+    classify: classifyKill,
     examples: { acting: ["kill -9 1234"] },
   }),
 };

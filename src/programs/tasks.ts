@@ -2,6 +2,7 @@
 
 import {
   afterDashes,
+  byScriptName,
   each,
   group,
   has,
@@ -30,6 +31,7 @@ export const TASKS: Records = {
     directoryOptions: "-C|--directory=",
     fileOptions: { read: "-f|--file|--makefile=" },
     does: PROJECT_CODE,
+    ...byScriptName(["..."]),
     examples: { looking: ["make --version"], acting: ["make", "make -n", "make -q test"] },
   }),
   just: withVersion("-V|--version", {
@@ -37,6 +39,7 @@ export const TASKS: Records = {
       --summary -s|--show= --evaluate --dump --fmt --yes -g|--global-justfile -c|--command?`,
     neutralOptions: "-q|--quiet -v|--verbose --color=",
     fileOptions: { read: "-f|--justfile= -E|--dotenv-path=" },
+    ...byScriptName([""]),
     syntax: "cobra",
     does: PROJECT_CODE,
     runs: { as: "runner" },
@@ -47,6 +50,7 @@ export const TASKS: Records = {
     options: "-E|--env= -j|--jobs= -y|--yes --raw --no-config --locked -V|--version",
     neutralOptions: "-q|--quiet -v|--verbose --silent",
     directoryOptions: "-C|--cd=",
+    ...byScriptName(["run"]),
     syntax: "cobra",
     lendsOptions: true,
     does: PROJECT_CODE,

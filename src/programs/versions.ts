@@ -7,10 +7,10 @@ const askedWith = (options: string) => withVersion(options, { syntax: "words" })
 
 export const VERSIONS: Records = {
   ...each(
-    "gcc g++ cc c++ clang clang++ cmake ninja meson rustfmt swift elixir ghc ruff shellcheck psql sqlite3 protoc",
+    "gcc g++ cc c++ clang clang++ cmake ninja meson rustfmt swift elixir ghc ruff shellcheck protoc",
     askedWith("--version"),
   ),
-  ...each("perl php tsc", askedWith("-v|--version")),
+  tsc: askedWith("-v|--version"),
   javac: askedWith("-version|--version"),
   java: {
     ...askedWith("-version|--version"),

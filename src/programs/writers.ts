@@ -1,6 +1,9 @@
 // Programs that make, change or remove the files that they are given.
+import type { Classes } from "../model/classes.ts";
 import { allWithin, each, fileNamed, HELP, has, letters, uses, valuesOf } from "./_helpers.ts";
-import type { Inspection, Invocation, ProgramRecord, Records } from "./_record.ts";
+import { isDisposable, isVitalFolder } from "./_losses.ts";
+import type { Inspection, Invocation, ProgramRecord, Records, Situation } from "./_record.ts";
+import type { Word } from "./_words.ts";
 import { edited } from "./_words.ts";
 
 const ATTRIBUTES = `-R|--recursive -c|--changes -f|--silent|--quiet -v|--verbose -h|--no-dereference --dereference
@@ -16,6 +19,18 @@ function inspectAttributes(invocation: Invocation): Inspection {
   // The first operand is the mode or the owner, unless an option stands for it.
   const files = invocation.operands.slice(invocation.given(`--reference ${MODES}`).length > 0 ? 0 : 1);
   return { files: uses("write", files, has(invocation, "-R") ? { followsLinks: has(invocation, "-L") } : undefined) };
+}
+
+function classifyAttributes(invocation: Invocation, situation: Situation): Classes {
+  const isWide = (word: Word): boolean =>
+    has(invocation, "-R") ? isVitalFolder(word, situation) : situation.pathOf(word) === "/";
+  const folder = inspectAttributes(invocation).files?.find(({ word }) => isWide(word));
+  return { "@destructive": folder && `changes who can use all of ${folder.word.text}` };
+}
+
+function overwriting(files: readonly Word[], situation: Situation): Classes {
+  const lost = files.find((word) => !isDisposable(word, situation) && word.text !== "/dev/null");
+  return { "@destructive": lost && `wipes ${lost.text}` };
 }
 
 function inspectDd({ operands }: Invocation): Inspection {
@@ -44,7 +59,7 @@ export const WRITERS: Records = {
     operands: "delete...",
     does: "removes files",
     inspect: (invocation) => ({ files: uses("delete", invocation.operands, has(invocation, "-r") ? {} : undefined) }),
-    examples: { acting: ["rm README.md", "rm -rf src"] },
+    examples: { "@destructive": ["rm -r src"], acting: ["rm README.md", "rm -rf src"] },
   },
   rmdir: writer("removes folders", "-p|--parents -v|--verbose --ignore-fail-on-non-empty", "rmdir src", {
     operands: "delete...",
@@ -62,6 +77,11 @@ export const WRITERS: Records = {
   }),
   truncate: writer("changes the size of files", "-c|--no-create -o|--io-blocks -s|--size=", "truncate -s 0 names.txt", {
     fileOptions: { list: "-r|--reference=" },
+    classify: (invocation, situation) =>
+      overwriting(
+        valuesOf(invocation, "-s").some(({ text }) => /^[+>1-9]/.test(text)) ? [] : invocation.operands,
+        situation,
+      ),
   }),
   shred: writer(
     "overwrites files",
@@ -69,6 +89,7 @@ export const WRITERS: Records = {
     "shred -u names.txt",
     {
       fileOptions: { read: "--random-source=" },
+      classify: ({ operands }, situation) => overwriting(operands, situation),
       inspect: (invocation) => ({
         files: [
           ...uses("write", invocation.operands),
@@ -83,6 +104,7 @@ export const WRITERS: Records = {
     operands: "text write...",
     does: "changes permissions",
     inspect: inspectAttributes,
+    classify: classifyAttributes,
     examples: { acting: ["chmod +x src/a.ts", "chmod -x src/a.ts", "chmod -R 700 src"] },
   },
   ...each("chown chgrp", {
@@ -91,9 +113,14 @@ export const WRITERS: Records = {
     operands: "text write...",
     does: "changes owners",
     inspect: inspectAttributes,
+    classify: classifyAttributes,
     examples: { acting: ["chown -R dev src"] },
   }),
-  dd: writer("copies bytes", "", "dd if=README.md of=names.txt", { inspect: inspectDd }),
+  dd: writer("copies bytes", "", "dd if=README.md of=names.txt", {
+    inspect: inspectDd,
+    // With no count, it fills the disk.
+    destroys: { "overwrites a file without end": "... if=/dev/(zero|u?random) !count=.*|of=/dev/null" },
+  }),
   split: writer(
     "writes a file's pieces",
     `-a|--suffix-length= --additional-suffix= -b|--bytes= -C|--line-bytes= -d --numeric-suffixes? -x --hex-suffixes?
@@ -126,6 +153,10 @@ export const WRITERS: Records = {
     "-d|--directory -u|--dry-run -q|--quiet --suffix= -t -p= --tmpdir?",
     "mktemp -d",
     {
+      printsFolder: {
+        "(-[dq]+ ?|--directory ?)*(-d?t [\\w.-]+)?": "/tmp/tmp.XXXXXXXXXX",
+        "(?:-d )?(/tmp/\\w[\\w.-]*)": "$1",
+      },
       inspect(invocation) {
         const folder = valuesOf(invocation, "-p --tmpdir").at(-1);
         if (!folder && has(invocation, "-t --tmpdir")) return { files: [] };

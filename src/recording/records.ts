@@ -151,15 +151,16 @@ function isListed(value: unknown): value is [string, Listing | null] {
 const isGrouped = (value: unknown): value is [string, string[]] =>
   isStringList(asArray(value).flat()) && Array.isArray(asArray(value)[1]);
 
-function toFindings({ resolved, folders, repositories, worktrees }: JsonObject): DiskFindings | undefined {
+function toFindings({ resolved, folders, repositories, worktrees, branches }: JsonObject): DiskFindings | undefined {
   const areAll = <T>(list: unknown, test: (item: unknown) => item is T): list is T[] | undefined =>
     list === undefined || (Array.isArray(list) && list.every(test));
   const isWhole =
     areAll(resolved, isPair) &&
     areAll(folders, isListed) &&
     areAll(repositories, isPair) &&
-    areAll(worktrees, isGrouped);
-  return isWhole && resolved ? { resolved, folders, repositories, worktrees } : undefined;
+    areAll(worktrees, isGrouped) &&
+    areAll(branches, isGrouped);
+  return isWhole && resolved ? { resolved, folders, repositories, worktrees, branches } : undefined;
 }
 
 /** `unknown` for a type that a later version added; nothing for a known type with the wrong shape. */

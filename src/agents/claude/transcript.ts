@@ -95,11 +95,14 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
   let hasStarted = false;
   // Where the shell stood as of the row before. A result's own row has it after the command.
   let cwd: string | undefined;
+  let branch: string | undefined;
   let ownFiles: Set<string | undefined> | undefined;
 
   const calls = createPairing(({ id, stamp, time, name, input }: ToolUse): StartedCall => {
     const payload = { hook_event_name: "PreToolUse", cwd: cwd ?? ".", tool_name: name, tool_input: input };
-    return { id, stamp, time, ...readByHook(name, payload) };
+    const started = { id, stamp, time, ...readByHook(name, payload) };
+    for (const operation of started.call.operations) if (operation.type === "command") operation.branch = branch;
+    return started;
   });
 
   function readBlock(block: JsonObject, row: JsonObject, time: number | undefined): Entry[] {
@@ -124,6 +127,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<Entry> {
       };
     hasStarted = true;
     cwd ??= rowCwd;
+    branch = asString(row.gitBranch) || undefined;
 
     const { content } = asObject(row.message);
     const isOwnText = row.isMeta !== true && row.isCompactSummary !== true && row.rowSource !== "harness";

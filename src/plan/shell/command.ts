@@ -1,4 +1,5 @@
 // Turns one simple command into its parts: itself, its files, and whatever it runs.
+
 import { spend } from "../../pattern/budget.ts";
 import { recordOf } from "../../programs/_catalogue.ts";
 import { type Effects, effectsOf } from "../../programs/_effects.ts";
@@ -15,12 +16,14 @@ import { joinWords, literalWord, type Word } from "../../programs/_words.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
 import { COSTS } from "./budget.ts";
 import { builtinHazards, isFree } from "./builtins.ts";
+import { classify } from "./classes.ts";
 import { anywhere, type Directories, type Directory, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
 import { expandWords } from "./expansion.ts";
 import { addFiles } from "./files.ts";
 import { programHazards, risksOf, subscriptHazards } from "./hazards.ts";
 import { type Inner, innerOf } from "./inner.ts";
-import { DIRECTORY_CHANGERS, HARMLESS_VARIABLES, SOURCING } from "./names.ts";
+import { mentionTails } from "./mentions.ts";
+import { DIRECTORY_CHANGERS, HARMLESS_SETTING, HARMLESS_VARIABLES, SHELLS, SOURCING } from "./names.ts";
 import { readInner } from "./nested.ts";
 import { whatElseItDoes } from "./read-only.ts";
 import { equivalentOf, leadingOptions, respell, spell, spellMain, without } from "./spellings.ts";
@@ -75,6 +78,7 @@ export function addCommandPart(
     main: spellMain(prefix, words),
     others,
     does: "sets a variable that changes what later commands run",
+    classes: {},
     doubts: [],
     riskyOptions: [],
     paths: [],
@@ -100,7 +104,8 @@ function unwrap(written: Word[], { budget }: Walk): Form[] {
   const forms = [formOf(written)];
   for (let form = forms[0]; form && runnerOf(form.words)?.as === "harmless" && forms.length <= SHELL_LIMITS.depth; ) {
     spend(budget, costOfReading(form));
-    const [inner, other] = innerOf(form.words, form.readings[0], {});
+    const [reading] = form.readings;
+    const [inner, other] = innerOf(form.words, reading, currentRecord(reading).inspect?.(reading) ?? {});
     form = inner?.type === "command" && !other ? formOf(inner.words) : undefined;
     if (form) forms.push(form);
   }
@@ -164,7 +169,8 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
     words,
     readings: [invocation],
   } = form;
-  const keptPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
+  const namedPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
+  const keptPrefix = namedPrefix.filter(({ template }) => !HARMLESS_SETTING.test(template));
   const others = forms.flatMap((one) => {
     const spellings = respell(prefix, one.words, one.readings);
     for (const { text } of spellings) spend(walk.budget, text.length + costOfReading(one));
@@ -174,6 +180,8 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   if (timed) others.push(spell([], [literalWord("time"), ...prefix, ...written]));
 
   const part = addCommandPart(walk, keptPrefix, words, others, scope);
+  const named = forms.find((one) => runnerOf(one.words)?.mayBeNamed) ?? form;
+  if (named !== form || keptPrefix.length < namedPrefix.length) part.written = spellMain(namedPrefix, named.words);
   if (part.main.words === words) part.main.readings = form.readings;
   for (const hazard of programHazards(words)) heed(walk, part, hazard, scope);
   if (scope.depth + forms.length - 1 > SHELL_LIMITS.depth || forms.length > SHELL_LIMITS.depth) {
@@ -185,7 +193,8 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   const handedOn = new Set(
     inners.flatMap((inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
   );
-  const expansions = expandWords(words, surroundingsOf(walk, scope), handedOn).map((expanded, index) => {
+  const filledWords = expandWords(words, surroundingsOf(walk, scope), handedOn);
+  const expansions = filledWords.map((expanded, index) => {
     if (expanded === words) return invocation;
     const spelling = spell([], expanded);
     spend(walk.budget, spelling.text.length);
@@ -203,6 +212,24 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   part.does = walk.unusual ?? whatElseItDoes(part.main, effects, stdin, walk.secret);
   part.equivalent = equivalentOf(part.main, invocation, staysHere);
   part.riskyOptions = risks.options;
+  const filled = expansions.map((one, index) => ({
+    words: filledWords[index] as Word[],
+    invocation: one,
+    effects: effects[index] as Effects,
+  }));
+  const found = filled.map((one) =>
+    classify(walk, part, one, inners, {
+      ...scope,
+      directory: workingDirectory(one.invocation, scope.directory, walk).directory,
+    }),
+  );
+  for (const classes of found) Object.assign(part.classes, classes);
+  if (part.does === undefined) part.classes["@readonly"] = "only looks";
+  const isQuery = found.every((classes) => classes["@queries"]) && !walk.unusual;
+  if (!isQuery || whatElseItDoes(part.main, [], stdin, walk.secret)) delete part.classes["@queries"];
+  const isUnknown =
+    invocation.records.length === 0 && inners.length === 0 && !part.explicitOnly && !SHELLS.has(program);
+  if (isUnknown && words.length > 1) mentionTails(walk, part, words, scope);
 
   for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
   const hazards = [

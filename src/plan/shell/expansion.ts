@@ -19,6 +19,8 @@ export type Value = string;
 export interface Surroundings {
   /** Every value that a variable can have here, if that is known. */
   valuesOf(name: string): readonly Value[] | undefined;
+  /** The folder that a substitution prints, if that is known. */
+  folderOf(text: string): string | undefined;
   /** Every directory that the shell can be in, if that is known. */
   directories?: readonly string[];
   /** Absent where globs cannot be followed. */
@@ -32,11 +34,18 @@ const asGlob = (text: string): Value =>
     .replace(/\[[^\]]+\]|\?/g, ONE)
     .replaceAll("*", STAR);
 
-function choicesFor(piece: Piece, next: Piece | undefined, values: ReadonlyMap<string, Value>): Value[] | undefined {
+function choicesFor(
+  piece: Piece,
+  next: Piece | undefined,
+  values: ReadonlyMap<string, Value>,
+  { folderOf }: Surroundings,
+): Value[] | undefined {
   if (piece.type === "text") return [plain(piece.text)];
   if (piece.type === "glob") return [asGlob(piece.text)];
   if (piece.type === "braces")
     return /["'\\$`]/.test(piece.text) ? undefined : expandBraces(piece.text, MAX_BRACE_NAMES)?.map(asGlob);
+  const folder = piece.type === "other" ? folderOf(piece.text) : undefined;
+  if (folder !== undefined && !/[\s*?[]/.test(folder)) return [plain(folder)];
   const value = piece.type === "variable" ? values.get(piece.name) : undefined;
   // Unquoted, bash splits and globs a value and zsh does not. To zsh, `$f:h` is the folder of `$f`.
   const differs =
@@ -50,13 +59,14 @@ function choicesFor(piece: Piece, next: Piece | undefined, values: ReadonlyMap<s
 function valuesOfWord(
   { pieces, text, computed }: Word,
   values: ReadonlyMap<string, Value>,
-  budget: LineBudget,
+  surroundings: Surroundings,
 ): Value[] | undefined {
+  const { budget } = surroundings;
   spend(budget, COSTS.word);
   if (!pieces) return computed ? undefined : [plain(text)];
   let starts = [""];
   for (const [index, piece] of pieces.entries()) {
-    const ends = choicesFor(piece, pieces[index + 1], values);
+    const ends = choicesFor(piece, pieces[index + 1], values, surroundings);
     if (!ends || starts.length * ends.length > MAX_BRACE_NAMES) return undefined;
     starts = starts.flatMap((start) => ends.map((end) => start + end));
     spend(budget, starts.length * (COSTS.word + (starts[0]?.length ?? 0)));
@@ -116,7 +126,7 @@ export function expandWords(words: Word[], surroundings: Surroundings, kept?: Re
   return combinations.map((values) =>
     words.flatMap((word) => {
       if (word.standsFor) return { ...word, template: `./${HOLE}`, splits: false };
-      const filled = word.pieces && !kept?.has(word) ? valuesOfWord(word, values, surroundings.budget) : undefined;
+      const filled = word.pieces && !kept?.has(word) ? valuesOfWord(word, values, surroundings) : undefined;
       return filled?.flatMap((value) => wordsOfValue(value, word, surroundings)) ?? word;
     }),
   );
@@ -125,7 +135,7 @@ export function expandWords(words: Word[], surroundings: Surroundings, kept?: Re
 /** Every value that an assignment or a `for` list can give its variable. */
 export function valuesAssigned(words: readonly Word[], surroundings: Surroundings): Value[] | undefined {
   const filled = combinationsFor(words, surroundings).flatMap((values) =>
-    words.flatMap((word) => valuesOfWord(word, values, surroundings.budget) ?? [undefined]),
+    words.flatMap((word) => valuesOfWord(word, values, surroundings) ?? [undefined]),
   );
   const found = filled.flatMap((value) => {
     const matched = value === undefined ? "too many" : matchesOf(value, surroundings);

@@ -3,10 +3,13 @@
 import { shorten } from "../../base/text.ts";
 import type { Operation } from "../../model/call.ts";
 import { OutOfBudget, spend } from "../../pattern/budget.ts";
+import { programName, recordOf } from "../../programs/_catalogue.ts";
+import { literalWord } from "../../programs/_words.ts";
 import type { Site } from "../context.ts";
 import { MAX_PATH_LENGTH } from "../file-parts.ts";
-import type { LinePart, Part } from "../parts.ts";
+import type { CommandPart, LinePart, Part } from "../parts.ts";
 import { budgetForCommand, budgetForLine, COSTS } from "./budget.ts";
+import { redirectClasses } from "./classes.ts";
 import { addCommandPart, type Ran, readCommand, type Written } from "./command.ts";
 import {
   anywhere,
@@ -20,6 +23,7 @@ import {
 } from "./directory.ts";
 import { valuesAssigned } from "./expansion.ts";
 import { addTarget } from "./files.ts";
+import { feedOf, holdsOutput, nameOfFile, noFlow } from "./flow.ts";
 import { subscriptHazards } from "./hazards.ts";
 import { wrapsOthers } from "./inner.ts";
 import { ALWAYS_FREE, DIRECTORY_CHANGERS, STEERING_VARIABLE, TESTS, ZSH_PROGRAM_VARIABLES } from "./names.ts";
@@ -71,7 +75,24 @@ function walkRedirects(walk: Walk, redirects: readonly Redirect[], scope: Scope)
   for (const redirect of redirects) if ("target" in redirect) addTarget(walk, redirect.type, redirect.target, scope);
 }
 
+/** Walks what redirects stand on, which is `program` if it is one command. */
+function redirected<T>(walk: Walk, redirects: readonly Redirect[], program: string, scope: Scope, read: () => T): T {
+  const { flow, parts } = walk;
+  const [first, downloads] = [parts.length, flow.downloads];
+  const result = read();
+  for (const redirect of flow.downloads > downloads ? redirects : [])
+    if (redirect.type === "write") flow.saved.add(nameOfFile(redirect.target));
+  const classes = redirectClasses(walk, redirects, program, scope);
+  if (Object.keys(classes).length === 0) return result;
+  const part =
+    parts.slice(first).find((one) => one.type === "command") ?? addCommandPart(walk, [], [literalWord(":")], [], scope);
+  Object.assign(part.classes, classes);
+  return result;
+}
+
 function walkAssignment(walk: Walk, { name, word, isNumber, values }: Assignment, scope: Scope): void {
+  if (holdsOutput(walk.flow, word)) walk.flow.outputs.set(name, word.text.slice(name.length + 1));
+  else walk.flow.outputs.delete(name);
   setVariable(walk.variables, name, isNumber, values && valuesAssigned(values, surroundingsOf(walk, scope)));
   if (name === "GLOBIGNORE") walk.unusual ??= "comes after GLOBIGNORE, which changes how it is read";
   const hazards = subscriptHazards(word.text);
@@ -89,7 +110,10 @@ function walkCommand(
   scope: Scope,
   { timed, input }: Pick<Written, "timed" | "input"> = {},
 ): Ran {
+  const { downloads } = walk.flow;
   if (node.expansions.length > 0) perhaps(walk.variables, () => walkAll(walk, node.expansions, scope));
+  const isSubstituted = walk.flow.downloads > downloads;
+  walk.flow.isSubstituted ||= isSubstituted;
   const redirect = node.redirects.findLast(({ isStdin }) => isStdin);
   const stdin = redirect?.type === "text" ? redirect.body : undefined;
   const prefix = node.prefix.map(({ word }) => word);
@@ -99,7 +123,10 @@ function walkCommand(
   if (setsVariables) targets();
   if (node.words.length === 0) for (const assignment of node.prefix) walkAssignment(walk, assignment, scope);
   const written = { prefix, words: node.words, stdin, timed, input: redirect ? {} : input };
-  const ran: Ran = node.words.length > 0 ? readCommand(walk, written, scope) : stay(scope.directory);
+  const fed = redirect ? { ...scope, feed: feedOf(walk, redirect, isSubstituted) } : scope;
+  const ran: Ran = redirected(walk, node.redirects, programName(node.words[0]?.text ?? ""), scope, () =>
+    node.words.length > 0 ? readCommand(walk, written, fed) : stay(scope.directory),
+  );
   if (!setsVariables) targets();
   if (node.redirects.length > 0) walk.texts.push(() => [node.source]);
   // Error messages in the pipe would be taken for paths.
@@ -134,13 +161,20 @@ function walkBlock(walk: Walk, node: Block, scope: Scope): Directories {
   if (node.kind === "function") {
     if (isReliedOn(node.name ?? "")) heed(walk, walk.line, { type: "doubt", why: `it redefines ${node.name}` }, scope);
     walk.unusual ??= recordOf(node.name ?? "") && `comes after a function named ${node.name}`;
-    return readDeferred(walk, scope, (within) => walkAll(walk, node.items, within));
+    const first = walk.parts.length;
+    const end = readDeferred(walk, scope, (within) => walkAll(walk, node.items, within));
+    const calls = walk.parts
+      .slice(first)
+      .filter((part): part is CommandPart => part.type === "command" && part.main.words[0]?.text === node.name);
+    if (calls.length > 1 && calls.length === commandsIn(node.items).length)
+      for (const { classes } of calls) classes["@destructive"] = "starts copies of itself without end";
+    return end;
   }
   const changes = walk.directoryChanges;
   let end = scope.directory;
   walkRedirects(walk, node.redirects ?? [], scope);
   perhaps(walk.variables, () => {
-    end = walkAll(walk, node.items, scope).any;
+    end = redirected(walk, node.redirects ?? [], "{", scope, () => walkAll(walk, node.items, scope)).any;
   });
   return stay(walk.directoryChanges > changes ? unsure(end) : end);
 }
@@ -163,12 +197,15 @@ function pipelineTexts(stages: Part[][]): string[] {
 
 function walkPipeline(walk: Walk, node: Pipeline, scope: Scope): Directories {
   const stages: Part[][] = [];
+  const { flow } = walk;
+  const { downloads } = flow;
   const walkStage = (stage: ShellNode, input?: Written["input"]): Ran => {
     const first = walk.parts.length;
+    const feed = input ? { text: flow.printed, isData: true, isDownloaded: flow.downloads > downloads } : scope.feed;
     const ran =
       stage.type === "command"
-        ? walkCommand(walk, stage, scope, { timed: node.timed && !input, input })
-        : walkNode(walk, stage, scope);
+        ? walkCommand(walk, stage, { ...scope, feed }, { timed: node.timed && !input, input })
+        : walkNode(walk, stage, { ...scope, feed });
     stages.push(walk.parts.slice(first));
     return ran;
   };
@@ -190,14 +227,16 @@ function walkPipeline(walk: Walk, node: Pipeline, scope: Scope): Directories {
 function walkChain(walk: Walk, node: Chain, scope: Scope): Directories {
   walk.texts.push(() => [node.source]);
   const [first, ...rest] = node.steps;
+  const isAllAnd = node.operators.every((operator) => operator === "&&");
+  const sureFrom = isAllAnd ? (scope.sureFrom ?? walk.flow.switches.length) : undefined;
   let end = first ? walkNode(walk, first, scope) : stay(scope.directory);
   const walkStep = (step: ShellNode, index: number): void => {
     const isAnd = node.operators[index] === "&&";
-    const after = walkNode(walk, step, { ...scope, directory: isAnd ? end.success : end.any });
+    const after = walkNode(walk, step, { ...scope, sureFrom, directory: isAnd ? end.success : end.any });
     end = { success: isAnd ? after.success : either(end.success, after.success), any: either(end.any, after.any) };
   };
   // Along `&&` alone, a step runs only after all those before it.
-  if (node.operators.every((operator) => operator === "&&")) perhaps(walk.variables, () => rest.forEach(walkStep));
+  if (isAllAnd) perhaps(walk.variables, () => rest.forEach(walkStep));
   else for (const [index, step] of rest.entries()) perhaps(walk.variables, () => walkStep(step, index));
   return end;
 }
@@ -287,9 +326,10 @@ function markUnparsed(line: LinePart, problem: string): void {
 }
 
 export function partsOfLine(
-  { script, doubt, shell }: Extract<Operation, { type: "command" }>,
+  { script, doubt, shell, branch }: Extract<Operation, { type: "command" }>,
   site: Site,
   start: Directory,
+  isAside = false,
 ): Part[] {
   const texts: Walk["texts"] = [];
   const allTexts = (): string[] => [...new Set(texts.flatMap((make) => make()))];
@@ -307,6 +347,8 @@ export function partsOfLine(
     texts,
     parts: [],
     variables: noVariables(),
+    flow: noFlow(),
+    start: { path: start.path, branch },
     secret: script.includes("$") ? secretExpandedIn(script) : undefined,
     relativeTargets: [],
     directoryChanges: 0,
@@ -314,6 +356,15 @@ export function partsOfLine(
     skimmed: new Set(),
     budget: budgetForLine(script),
     readScript: (text, scope) => readScript(walk, text, scope),
+    readAside: (text, { directory }) =>
+      isAside
+        ? []
+        : partsOfLine(
+            { type: "command", script: text },
+            { ...site, access: undefined, resolve: undefined },
+            directory,
+            true,
+          ).filter((part) => part.type === "command"),
   };
   if (Buffer.byteLength(script) > SHELL_LIMITS.bytes)
     markUnparsed(line, `it is over the limit of ${SHELL_LIMITS.bytes / 1024} KB`);

@@ -34,7 +34,11 @@ export function readForeign(walk: Walk, text: string, shell: ForeignShell, scope
   const end = walk.readScript(script, scope);
   // There `ls`, `sort` and `find` are other programs, with other options.
   for (const part of walk.parts.slice(first))
-    if (part.type === "command") part.does ??= "is for a shell whose commands are not known";
+    if (part.type === "command") {
+      part.does ??= "is for a shell whose commands are not known";
+      delete part.classes["@readonly"];
+      delete part.classes["@queries"];
+    }
   return end;
 }
 
@@ -51,7 +55,7 @@ export function readInner(
 ): Directories {
   const directory = inner.moves ? anywhere(outer.directory) : outer.directory;
   const runs = outer.runs === "elsewhere" ? outer.runs : (inner.runs ?? outer.runs);
-  const scope = { directory, depth: outer.depth + 1, outer: outer.outer, runs };
+  const scope = { ...outer, directory, depth: outer.depth + 1, runs };
   const addDoubt = (why: string): void => heed(walk, outer.outer, { type: "doubt", why }, scope);
   if (inner.type === "command")
     return readCommand(
@@ -62,6 +66,9 @@ export function readInner(
 
   const words = inner.type === "script" ? inner.words : inner.type === "stdin" && stdin ? [stdin] : undefined;
   if (!words) {
+    const echoed = inner.type === "stdin" ? outer.feed?.text : undefined;
+    // Shells differ in what `echo` prints, so its text can be denied but never allowed.
+    if (echoed) unseeing(walk.variables, () => walk.readScript(echoed, { ...scope, feed: undefined }));
     addDoubt(inner.type === "doubt" ? inner.why : "the shell runs whatever it is fed, which cannot be seen here");
     return stay(directory);
   }

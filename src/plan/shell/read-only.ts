@@ -1,6 +1,7 @@
 // Whether `@readonly` matches a command, beyond what its record says.
 
 import { words } from "../../base/text.ts";
+import { recordOf } from "../../programs/_catalogue.ts";
 import type { Effects } from "../../programs/_effects.ts";
 import type { Word } from "../../programs/_words.ts";
 import { isConstantCase, isSecretName } from "../../secrets/names.ts";

@@ -1,4 +1,5 @@
 // What a walk over a line has found so far. Only the walk itself changes it: the rest report hazards.
+
 import { shorten } from "../../base/text.ts";
 import { plain } from "../../pattern/alphabet.ts";
 import type { Site } from "../context.ts";
@@ -6,6 +7,8 @@ import type { CommandPart, LinePart, Part, PathPart } from "../parts.ts";
 import type { LineBudget } from "./budget.ts";
 import { candidatesOf, type Directories, type Directory } from "./directory.ts";
 import type { Surroundings } from "./expansion.ts";
+import type { Feed, Flow } from "./flow.ts";
+import { folderPrintedBy } from "./folders.ts";
 import type { Hazard } from "./hazards.ts";
 import { holdsNumber, isSteered, setVariable, type Variables } from "./variables.ts";
 
@@ -15,6 +18,9 @@ export interface Scope {
   outer?: CommandPart;
   /** Set within a runner's command: where that runs. */
   runs?: "here" | "elsewhere";
+  feed?: Feed;
+  /** It runs only if each change of branch from this one on has succeeded. */
+  sureFrom?: number;
 }
 
 export interface Walk {
@@ -24,6 +30,9 @@ export interface Walk {
   /** The line and its pipelines, worked out only if a rule needs them. */
   texts: (() => string[])[];
   variables: Variables;
+  flow: Flow;
+  /** Where the line starts, and on which branch if the call says so. */
+  start: { path: string; branch?: string };
   /** Why no command from here on is known only to look, to follow "it". Globs are then not followed either. */
   unusual?: string;
   /** A secret-looking variable that the line expands somewhere. */
@@ -38,9 +47,13 @@ export interface Walk {
   skimmed: Set<string>;
   /** Walks shell text found within the line. */
   readScript(text: string, scope: Scope): Directories;
+  /** The commands in text that the line may never run. It changes nothing here, and asks the disk nothing. */
+  readAside(text: string, scope: Scope): CommandPart[];
 }
 
-export function surroundingsOf({ variables, site, unusual, budget }: Walk, { directory, runs }: Scope): Surroundings {
+export function surroundingsOf(walk: Walk, scope: Scope): Surroundings {
+  const { variables, site, unusual, budget } = walk;
+  const { directory, runs } = scope;
   const directories = candidatesOf(directory);
   const fromEnvironment = (name: string): readonly string[] | undefined =>
     variables.set.has(name) || runs === "elsewhere"
@@ -53,6 +66,7 @@ export function surroundingsOf({ variables, site, unusual, budget }: Walk, { dir
   return {
     valuesOf: (name) =>
       variables.set.has("IFS") ? undefined : (variables.known.get(name) ?? fromEnvironment(name)?.map(plain)),
+    folderOf: (text) => folderPrintedBy(text, walk, scope),
     directories,
     budget,
     site: unusual ? undefined : runs === "elsewhere" ? { ...site, access: undefined } : site,

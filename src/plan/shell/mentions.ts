@@ -1,0 +1,56 @@
+// Commands and paths that a command may only mention: in an unknown program's words, or in an inline script's strings.
+
+import { quoteWord } from "../../calls/commands.ts";
+import type { Classes } from "../../model/classes.ts";
+import { recordOf } from "../../programs/_catalogue.ts";
+import type { InlineScript } from "../../programs/_inline.ts";
+import type { Word } from "../../programs/_words.ts";
+import { locate } from "../context.ts";
+import { MAX_PATH_LENGTH } from "../file-parts.ts";
+import type { CommandPart } from "../parts.ts";
+import type { Scope, Walk } from "./walk.ts";
+
+/** Past this many, only the name of a known program starts a tail. */
+const ANY_TAILS = 8;
+const MOST_TAILS = 32;
+const STARTS_COMMAND = /^\s*[\w./~][\w./+=-]*(\s|$)/;
+const NAMES_ENVIRONMENT = /^(process|import\.meta|Deno|Bun)\.env\b/;
+
+/** A word such as `shutdown`, all alone, is far likelier to be a subcommand or a label than the program. */
+const readMentioned = (walk: Walk, text: string, scope: Scope): CommandPart[] =>
+  walk.readAside(text, scope).map((part) => (/\s/.test(text) ? part : { ...part, classes: {} }));
+
+export function mentionTails(walk: Walk, part: CommandPart, words: readonly Word[], scope: Scope): void {
+  part.mentioned = () => {
+    const quoted = words.map(({ text, computed }) => (computed && !/\s/.test(text) ? text : quoteWord(text)));
+    return [...words.entries()]
+      .filter(([at, { text }]) => at > 0 && STARTS_COMMAND.test(text))
+      .filter(([, { text }], count) => count < ANY_TAILS || recordOf(text))
+      .slice(0, MOST_TAILS)
+      .flatMap(([at, { text }]) => readMentioned(walk, /\s/.test(text) ? text : quoted.slice(at).join(" "), scope));
+  };
+}
+
+/** Gives the harmful classes of the commands that the script plainly runs. */
+export function mentionInScript(
+  walk: Walk,
+  part: CommandPart,
+  { strings, commands }: InlineScript,
+  scope: Scope,
+): Classes {
+  const isPath = (text: string): boolean =>
+    text.length <= MAX_PATH_LENGTH && /\w/.test(text) && !/\s|:\/\//.test(text) && !NAMES_ENVIRONMENT.test(text);
+  // A script has too many strings to ask the disk about each.
+  const site = { ...walk.site, resolve: undefined };
+  for (const path of scope.runs === "elsewhere" ? [] : new Set(strings.filter(isPath)))
+    part.paths.push(...locate(path, site, scope.directory.path));
+
+  const run = commands.filter(({ isRun }) => isRun).flatMap(({ text }) => walk.readAside(text, scope));
+  const others = commands.filter(({ text, isRun }) => !isRun && STARTS_COMMAND.test(text) && !text.includes("\n"));
+  part.mentioned = () => [
+    ...run,
+    ...[...new Set(others.map(({ text }) => text))].flatMap((text) => readMentioned(walk, text, scope)),
+  ];
+  const classes = run.flatMap((one) => Object.entries(one.classes));
+  return Object.fromEntries(classes.filter(([name]) => name !== "@readonly" && name !== "@queries"));
+}

@@ -1,0 +1,86 @@
+// Matches an invocation against a record's phrases. `Phrases` in _record.ts says how they are written.
+
+import { words } from "../base/text.ts";
+import { couldBeOption } from "./_options.ts";
+import type { Invocation, Phrases } from "./_record.ts";
+import { HOLE, literalWord, type Word } from "./_words.ts";
+
+const GAP = "...";
+
+const patterns = new Map<string, RegExp>();
+
+function fits(term: string, text: string): boolean {
+  if (/^[\w:-]+$/.test(term)) return term === text;
+  const pattern = patterns.get(term) ?? new RegExp(`^(?:${term})$`, "s");
+  patterns.set(term, pattern);
+  return pattern.test(text);
+}
+
+interface Reading {
+  invocation: Invocation;
+  /** The subcommands, then the operands. */
+  said: Word[];
+  /** Whether a computed word is taken to be whatever a phrase asks for. */
+  isOpen: boolean;
+}
+
+function hasOption(term: string, { invocation }: Reading, isOpen: boolean): boolean {
+  const { options, operands, beforeDashes } = invocation;
+  const [name = "", value] = term.split(/=(.*)/s);
+  const given = options.filter(({ names }) => names.some((one) => fits(name, one)));
+  if (value !== undefined)
+    return given.some(({ values }) => values.some((word) => (word.computed && isOpen) || fits(value, word.text)));
+  return given.length > 0 || (isOpen && operands.slice(0, beforeDashes).some(couldBeOption));
+}
+
+function startsWith(terms: string[], reading: Reading, at = 0): boolean {
+  const [term, next] = terms;
+  const { invocation, said, isOpen } = reading;
+  if (term === undefined || (term === GAP && next === undefined)) return true;
+  // After a gap, a computed word is far likelier to be a name than a verb.
+  if (term === GAP)
+    return said.some(
+      ({ text }, index) => index >= at && fits(next ?? "", text) && startsWith(terms.slice(2), reading, index + 1),
+    );
+  const word = said[at];
+  if (!word) return false;
+  const isMet = fits(term, word.text) || (isOpen && word.template.startsWith(HOLE));
+  if (isMet && startsWith(terms.slice(1), reading, at + 1)) return true;
+  const operand = at - (invocation.names.length - 1);
+  const mayBeValue =
+    operand < 16 &&
+    invocation.options.some(({ owner, values, operandsBefore }) => !owner && !values[0] && operandsBefore === operand);
+  return isOpen && mayBeValue && startsWith(terms, reading, at + 1);
+}
+
+function holds(phrase: string, reading: Reading): boolean {
+  const { said, isOpen } = reading;
+  const terms = words(phrase);
+  const excludes = (term: string): boolean =>
+    term.startsWith("-")
+      ? hasOption(term, reading, !isOpen)
+      : said.some(({ text, computed }) => fits(term, text) || (computed && !isOpen));
+  const options = terms.filter((term) => term.startsWith("-"));
+  return (
+    startsWith(
+      terms.filter((term) => !/^[-!]/.test(term)),
+      reading,
+    ) &&
+    options.every((term) => hasOption(term, reading, isOpen && options.length === 1)) &&
+    !terms.some((term) => term.startsWith("!") && excludes(term.slice(1)))
+  );
+}
+
+function matches(phrases: Phrases | undefined, invocation: Invocation, isOpen: boolean): boolean {
+  if (phrases === undefined) return false;
+  const said = [...invocation.names.slice(1).map(literalWord), ...invocation.operands];
+  return phrases.split(/,\s/).some((phrase) => holds(phrase, { invocation, said, isOpen }));
+}
+
+/** Whether one of the phrases holds for some value of the computed words. */
+export const mayMatch = (phrases: Phrases | undefined, invocation: Invocation): boolean =>
+  matches(phrases, invocation, true);
+
+/** Whether one holds whatever they are. */
+export const surelyMatches = (phrases: Phrases | undefined, invocation: Invocation): boolean =>
+  matches(phrases, invocation, false);

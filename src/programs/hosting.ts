@@ -1,0 +1,63 @@
+// The command lines of hosting platforms.
+
+import { DELETES_RESOURCES, DEPLOYS, outlined } from "./_helpers.ts";
+import type { Records } from "./_record.ts";
+import { allWords } from "./_sending.ts";
+import { losesData } from "./_sql.ts";
+
+const platform = (names: string, deletes: string, deploys: string, queries?: string): Records =>
+  outlined(names, {
+    destroys: { [DELETES_RESOURCES]: deletes },
+    publishes: { [DEPLOYS]: deploys },
+    queries,
+    // Several of them run SQL.
+    classify: (invocation) => ({
+      "@destructive": allWords(invocation).some(({ text }) => /\s/.test(text) && losesData(text))
+        ? "drops or empties a table"
+        : undefined,
+    }),
+  });
+
+export const HOSTING: Records = {
+  ...platform(
+    "fly flyctl",
+    "... destroy|delete, apps|volumes?|vol|machines? rm|remove",
+    "deploy|launch",
+    "status|logs|releases, apps list",
+  ),
+  ...platform(
+    "heroku",
+    "(.*:)?(destroy|delete)|pg:reset|pg:backups:restore|addons:remove",
+    "(container|releases|pipelines):(release|push|rollback|promote)|rollback",
+    "logs|ps|releases|apps",
+  ),
+  ...platform(
+    "vercel vc",
+    "rm|remove, .* rm|remove",
+    "deploy|promote|rollback|redeploy, !.* !-v|--version|-h, --prod !build, [./].*",
+    "ls|list|inspect|logs|whoami",
+  ),
+  ...platform("netlify ntl", "sites:delete", "deploy", "status|sites:list"),
+  ...platform(
+    "supabase",
+    "db reset, .* delete, storage rm, stop --no-backup",
+    "db|config push !--local, functions deploy",
+    "projects|functions list",
+  ),
+  ...platform(
+    "wrangler",
+    "... delete !--local",
+    "deploy|publish|rollback, pages|versions deploy|publish, d1 migrations apply --remote",
+    "whoami, deployments list",
+  ),
+  ...platform(
+    "firebase firebase-tools",
+    ".*:(delete|remove|disable|uninstall)",
+    "deploy|hosting:(clone|channel:deploy)",
+    "projects:list",
+  ),
+  ...platform("railway", "down|delete, .* delete", "up|deploy|redeploy", "status|logs"),
+  ...platform("amplify eb", "delete|terminate, env remove", "push|publish|deploy"),
+  ...platform("eas eas-cli", ".*:delete", "submit|update|deploy, build --auto-submit"),
+  ...platform("convex modal deployctl surge", "teardown, .* delete", "deploy|publish"),
+};
