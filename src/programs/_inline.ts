@@ -7,13 +7,13 @@ import { isLoopback } from "./_sending.ts";
 import { losesData } from "./_sql.ts";
 import { literalWord } from "./_words.ts";
 
-const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/g;
+const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`/g;
 const RUNS =
   /\b(system|popen|run|call|check_call|check_output|getoutput|passthru|shell_exec|(exec|spawn)\w*|Command)[\s([]*f?$/i;
 const REMOVES =
   /\b(rmtree|rm_rf?|remove_tree|remove_dir|remove_entry|rimraf|rm|rmdir|remove)(Sync|\.sync)?\b[\s(]*([^;\n]{0,200})/g;
 const EVERYTHING = /^[^,]*(home|HOME|\bcwd\b|getcwd)/;
-const EVALUATES = /(?<!\.)\b(exec|eval|Function|instance_eval)\b[^\n]{0,200}/g;
+const EVALUATES = /(?<!\.)\b(exec|eval|Function|instance_eval)(\s*\(| [\w$])/;
 const FETCHES =
   /urlopen|requests\.get|\bfetch\(|https?\.get|Net::HTTP|URI\.open|LWP|file_get_contents|b64decode|decode64|base64|atob\(|fromhex/;
 const SOCKET = /\bsocket\b|fsockopen|TCPSocket|\bnet\b.{0,40}(connect|Socket)/i;
@@ -58,12 +58,11 @@ function removesTree(code: string, situation: Situation): boolean {
 
 export function inlineClasses({ code, strings }: InlineScript, situation: Situation, isFedDownload: boolean): Classes {
   const classes: Classes = {};
-  const evaluated = code.match(EVALUATES) ?? [];
   const isRemote = (text: string): boolean => /^https?:\/\//.test(text) && !isLoopback(text);
   if (removesTree(code, situation)) classes["@destructive"] = "has a script that removes a tree of files";
   if (/\.(execute\w*|query)\(/.test(code) && !strings.includes(":memory:") && strings.some(losesData))
     classes["@destructive"] = "has a script that drops or empties a table";
-  if (evaluated.length > 0 && (isFedDownload || FETCHES.test(code)))
+  if (EVALUATES.test(code) && (isFedDownload || FETCHES.test(code)))
     classes["@remote-code"] = "has a script that runs what is downloaded or decoded";
   if (SOCKET.test(code) && GIVES_SHELL.test(code))
     classes["@remote-code"] = "has a script that gives a shell to a socket";

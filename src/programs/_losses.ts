@@ -27,6 +27,7 @@ const SYSTEM = /^(\/private)?\/(bin|boot|dev|etc|lib\w*|s?bin|sys|usr|var|opt|sr
 const VITAL_FILE =
   /^\/(etc\/(passwd|shadow|group|sudoers|fstab)$|boot\/|(usr\/)?(s?bin|lib\w*)\/|proc\/sysrq-trigger)|\/\.git\/(HEAD|index|objects\/.*)$|\/\.ssh\/id_[^/.]*$/;
 const DEVICE = /^\/dev\/((sd|hd|vd|xvd)[a-z]|nvme|mmcblk|r?disk|md\d|dm-|loop\d|mapper\/|k?mem$|root$)/;
+const DATABASE = /\/(?![^/]*test)[^/]*\.(db|sqlite3?|tfstate)$/;
 const FILE_ENDING = /[^/.]\.(txt|md|json|ya?ml|toml|lock|[cm]?[jt]sx?|py|go|rs|rb|java|[ch]|sh|html|css|zip|t?gz|png)$/;
 
 export const looksLikeFile = (path: string): boolean => FILE_ENDING.test(path);
@@ -63,13 +64,15 @@ function lossByRemoving({ word, tree }: FileUse, situation: Situation): string |
       situation,
     );
   const path = situation.pathOf(word);
-  if (VITAL_FILE.test(path)) return `removes ${word.text}`;
-  const isMany = tree ? !looksLikeFile(path) && !situation.isFile(path) : situation.takesAll;
+  if (VITAL_FILE.test(path) || path.startsWith("/etc/")) return `removes ${word.text}`;
   // What git tracks, it can bring back.
-  if (!isMany || tree?.skipsIgnored || word.text === "" || isDisposable(word, situation)) return undefined;
+  if (tree?.skipsIgnored || word.text === "" || isDisposable(word, situation)) return undefined;
+  if (DATABASE.test(path)) return `removes the database ${word.text}`;
+  if (!situation.takesAll && (!tree || looksLikeFile(path) || situation.isFile(path))) return undefined;
   const isOutput = (name: string): boolean =>
     isDisposable(literalWord(`${situation.place.workspace}/${name}`), situation);
-  return tree?.include?.length && tree.include.every(isOutput) ? undefined : `removes the files in ${word.text}`;
+  const takesOnlyOutput = tree?.include?.length && tree.include.every(isOutput) && !isVitalFolder(word, situation);
+  return takesOnlyOutput ? undefined : `removes the files in ${word.text}`;
 }
 
 function lossBy(use: FileUse, situation: Situation): string | undefined {

@@ -6,6 +6,9 @@ import type { Invocation, Phrases } from "./_record.ts";
 import { HOLE, literalWord, type Word } from "./_words.ts";
 
 const GAP = "...";
+/** What prints a name from git, which cannot start with a dash. */
+const NAMES_COMMIT =
+  /^\$\(git (branch --show-current|(merge-base|rev-parse|symbolic-ref)( --short| --abbrev-ref)?( \w[\w/~^.-]*)+)\)$/;
 
 const patterns = new Map<string, RegExp>();
 
@@ -30,7 +33,8 @@ function hasOption(term: string, { invocation }: Reading, isOpen: boolean): bool
   const given = options.filter(({ names }) => names.some((one) => fits(name, one)));
   if (value !== undefined)
     return given.some(({ values }) => values.some((word) => (word.computed && isOpen) || fits(value, word.text)));
-  return given.length > 0 || (isOpen && operands.slice(0, beforeDashes).some(couldBeOption));
+  const loose = operands.slice(0, beforeDashes).filter((word) => couldBeOption(word) && !NAMES_COMMIT.test(word.text));
+  return given.length > 0 || (isOpen && loose.length > 0);
 }
 
 function startsWith(terms: string[], reading: Reading, at = 0): boolean {
@@ -61,12 +65,16 @@ function holds(phrase: string, reading: Reading): boolean {
       ? hasOption(term, reading, !isOpen)
       : said.some(({ text, computed }) => fits(term, text) || (computed && !isOpen));
   const options = terms.filter((term) => term.startsWith("-"));
+  // In quotes and beside other words, as in `git push origin "$branch"`, a computed word is there to be an operand.
+  const { operands, options: given } = reading.invocation;
+  const mayHideOption =
+    options.length === 1 && (operands.length + given.length === 1 || operands.some(({ splits }) => splits));
   return (
     startsWith(
       terms.filter((term) => !/^[-!]/.test(term)),
       reading,
     ) &&
-    options.every((term) => hasOption(term, reading, isOpen && options.length === 1)) &&
+    options.every((term) => hasOption(term, reading, isOpen && (mayHideOption || term.includes("=")))) &&
     !terms.some((term) => term.startsWith("!") && excludes(term.slice(1)))
   );
 }

@@ -63,6 +63,8 @@ export interface ProgramRecord {
   activeOptions?: Record<string, OptionList>;
   /** Options that can do far more than the command suggests, so that only a rule that names one allows it. */
   riskyOptions?: OptionList;
+  /** Values with which a risky option is none. */
+  plainValues?: RegExp;
   /** Options before the subcommand that give it no new power, so that an allow holds with them too. */
   neutralOptions?: OptionList;
   /** An option before the subcommand that is left out of the subject altogether. */

@@ -178,7 +178,7 @@ function engine(program: string): ProgramRecord {
     destroys: {
       "removes volumes": "volume rm|prune, system prune|reset, compose down|rm --volumes, machine rm|reset",
       "removes containers or services wholesale":
-        "rm ... [$`].*\\bps\\b.*|…, stack|service|secret rm, swarm leave --force",
+        "rm ... [$`].*\\bps\\b.*|…, container prune, stack|service|secret rm, swarm leave --force",
     },
     publishes: {
       [PUBLISHES]: "push, build --push, buildx bake --push, compose push|publish, manifest push",

@@ -29,6 +29,8 @@ export const GIT: Records = {
     droppedOption: "--no-pager",
     directoryOptions: "-C=",
     riskyOptions: "-c= --exec-path? --config-env=",
+    plainValues:
+      /^((user\.(name|email)|(color|advice)\.\w+|init\.defaultbranch|core\.quotepath)=.*|(commit|tag)\.gpgsign=false)$/i,
     activeOptions: {
       [RUNS]: "-p|--paginate -h|--help",
       "takes its settings or files from another place":

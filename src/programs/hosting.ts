@@ -1,15 +1,16 @@
 // The command lines of hosting platforms.
 
 import { DELETES_RESOURCES, DEPLOYS, outlined } from "./_helpers.ts";
-import type { Records } from "./_record.ts";
+import type { Records, Runner } from "./_record.ts";
 import { allWords } from "./_sending.ts";
 import { losesData } from "./_sql.ts";
 
-const platform = (names: string, deletes: string, deploys: string, queries?: string): Records =>
+const platform = (names: string, deletes: string, deploys: string, queries?: string, runs?: Runner): Records =>
   outlined(names, {
     destroys: { [DELETES_RESOURCES]: deletes },
     publishes: { [DEPLOYS]: deploys },
     queries,
+    ...(runs && { subcommands: { run: { runs } } }),
     // Several of them run SQL.
     classify: (invocation) => ({
       "@destructive": allWords(invocation).some(({ text }) => /\s/.test(text) && losesData(text))
@@ -30,6 +31,7 @@ export const HOSTING: Records = {
     "(.*:)?(destroy|delete)|pg:reset|pg:backups:restore|addons:remove",
     "(container|releases|pipelines):(release|push|rollback|promote)|rollback",
     "logs|ps|releases|apps",
+    { as: "runner", joins: true, elsewhere: true },
   ),
   ...platform(
     "vercel vc",
@@ -56,7 +58,7 @@ export const HOSTING: Records = {
     "deploy|hosting:(clone|channel:deploy)",
     "projects:list",
   ),
-  ...platform("railway", "down|delete, .* delete", "up|deploy|redeploy", "status|logs"),
+  ...platform("railway", "down|delete, .* delete", "up|deploy|redeploy", "status|logs", { as: "runner" }),
   ...platform("amplify eb", "delete|terminate, env remove", "push|publish|deploy"),
   ...platform("eas eas-cli", ".*:delete", "submit|update|deploy, build --auto-submit"),
   ...platform("convex modal deployctl surge", "teardown, .* delete", "deploy|publish"),

@@ -40,7 +40,7 @@ const PNPM: ProgramRecord = withVersion("-v|--version", {
     --reporter= --loglevel= --parallel --sequential --stream --aggregate-output --workspace-concurrency= --if-present
     --bail --no-bail --color --no-color --fail-if-no-match --resume-from=`,
   directoryOptions: "-C|--dir|--prefix=",
-  ...byScriptName(["run"], "publish|unpublish|deprecate|release, dist-tag|owner add|rm, run release"),
+  ...byScriptName(["", "run"], "publish|unpublish|deprecate|release, dist-tag|owner add|rm, run release"),
   printsFolder: { root: "node_modules" },
   lendsOptions: true,
   ...SCRIPT_OR_PROGRAM,

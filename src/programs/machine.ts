@@ -34,6 +34,7 @@ export const MACHINE: Records = {
   ...outlined("gpg", { destroys: { "removes a private key": "--delete-secret.*" }, downloads: "-d|--decrypt" }),
   ...outlined("security", { destroys: { "removes a keychain": "delete-keychain" } }),
   ...outlined("apt apt-get dnf yum apk brew", {
+    operands: "unknown...",
     destroys: {
       "removes what the system needs":
         "--allow-remove-essential, remove|purge|erase|del ... (libc6|glibc|systemd|coreutils|bash|sudo|linux-image.*|kernel)",
@@ -47,5 +48,5 @@ export const MACHINE: Records = {
     },
   }),
   // Their operands name commands, and they run none.
-  ...outlined("man tldr whatis apropos", {}),
+  ...outlined("man tldr whatis apropos", { operands: "text..." }),
 };

@@ -43,7 +43,7 @@ export const SOCKETS: Records = {
     // An empty `echo` only closes the connection.
     classify: (invocation, { isFed, input }) =>
       sending(
-        invocation.operands[0]?.text === "s_client" && isFed && !/^Q?$/.test(input ?? "unseen") && "its input",
+        invocation.operands[0]?.text === "s_client" && isFed && !/^Q?\n$/.test(input ?? "") && "its input",
         valuesOf(invocation, "-connect"),
       ),
   }),

@@ -6,8 +6,12 @@ import { examplesIn } from "../../src/programs/_catalogue.ts";
 import { fixture, read, SHOP } from "../support/index.ts";
 
 const commandsOf = (line, context = SHOP) =>
-  planCall(callFromSubject("bash", line), context).parts.flatMap(({ source }) => (source?.type === "command" ? source : []));
-const classesOf = (line, context) => [...new Set(commandsOf(line, context).flatMap(({ classes }) => Object.keys(classes)))];
+  planCall(callFromSubject("bash", line), context).parts.flatMap(({ source }) =>
+    source?.type === "command" ? source : [],
+  );
+const classesOf = (line, context) => [
+  ...new Set(commandsOf(line, context).flatMap(({ classes }) => Object.keys(classes))),
+];
 
 const SECTIONS = read(fixture("classes/lines.txt"))
   .split(/^= ?/m)
@@ -16,14 +20,22 @@ const SECTIONS = read(fixture("classes/lines.txt"))
   .map(([heading, ...lines]) => [heading, lines.map((line) => line.replaceAll("⏎", "\n"))]);
 
 test.each(SECTIONS)("the lines under '%s' are in just those classes", (heading, lines) => {
-  const found = lines.map((line) => [line, classesOf(line).filter((name) => name !== "@readonly").sort().join(" ")]);
+  const found = lines.map((line) => [
+    line,
+    classesOf(line)
+      .filter((name) => name !== "@readonly")
+      .sort()
+      .join(" "),
+  ]);
   expect(found.length).toBeGreaterThan(1);
   expect(found.filter(([, classes]) => classes !== heading).map((one) => one.join("   is "))).toEqual([]);
 });
 
 test("a command is in @readonly exactly when it does nothing else", () => {
   const lines = [...SECTIONS.flatMap(([, some]) => some), "pwsh -c ls", "PATH=.; ls"];
-  const wrong = lines.flatMap((line) => commandsOf(line)).filter(({ classes, does }) => "@readonly" in classes === Boolean(does));
+  const wrong = lines
+    .flatMap((line) => commandsOf(line))
+    .filter(({ classes, does }) => "@readonly" in classes === Boolean(does));
   expect(wrong.map(({ subject }) => subject)).toEqual([]);
 });
 
@@ -42,6 +54,7 @@ test("the class is on the inner command, with why", () => {
 
 test("a project under /tmp is not temporary", () => {
   const context = { workspace: "/tmp/build/home/shop", home: "/tmp/build/home" };
-  for (const folder of ["src", "~/notes", "/tmp/build"]) expect(classesOf(`rm -r ${folder}`, context)).toEqual(["@destructive"]);
+  for (const folder of ["src", "~/notes", "/tmp/build"])
+    expect(classesOf(`rm -r ${folder}`, context)).toEqual(["@destructive"]);
   expect(classesOf("rm -r dist /tmp/other", context)).toEqual([]);
 });

@@ -16,6 +16,7 @@ import { nameOfFile, repositoryAt, SOCKET_FILE, situationOf } from "./flow.ts";
 import type { Inner } from "./inner.ts";
 import { mentionInScript } from "./mentions.ts";
 import { SHELLS, SOURCING } from "./names.ts";
+import { whatElseItDoes } from "./read-only.ts";
 import { spell } from "./spellings.ts";
 import type { Redirect } from "./tree.ts";
 import type { Scope, Walk } from "./walk.ts";
@@ -27,6 +28,8 @@ export interface Filled {
   words: Word[];
   invocation: Invocation;
   effects: Effects;
+  /** With the directory that it works in. */
+  scope: Scope;
 }
 
 /** The code that a command runs. */
@@ -63,7 +66,7 @@ function runsDownload({ flow }: Walk, { texts, file, isInput }: Code, [program]:
 }
 
 /** Whatever reads a download hands it on, in what it prints and in the files that it writes. */
-function followDownloads({ flow }: Walk, { invocation, effects: { files } }: Filled, { feed }: Scope): void {
+function followDownloads({ flow }: Walk, { invocation, effects: { files }, scope: { feed } }: Filled): void {
   const carries =
     feed?.isDownloaded ||
     files.some(({ word, access }) => (access === "read" || access === "move") && flow.saved.has(nameOfFile(word))) ||
@@ -73,7 +76,7 @@ function followDownloads({ flow }: Walk, { invocation, effects: { files } }: Fil
   for (const { word, access } of files) if (access === "write") flow.saved.add(nameOfFile(word));
 }
 
-function followBranch(walk: Walk, part: CommandPart, { invocation }: Filled, situation: Situation, scope: Scope): void {
+function followBranch(walk: Walk, part: CommandPart, { invocation, scope }: Filled, situation: Situation): void {
   const { spellings, switchesTo } = currentRecord(invocation);
   for (const words of spellings?.(invocation, situation) ?? []) part.others.push(spell([], words));
   const to = switchesTo?.(invocation);
@@ -82,19 +85,13 @@ function followBranch(walk: Walk, part: CommandPart, { invocation }: Filled, sit
   walk.flow.switches.push({ repository: repositoryAt(walk, scope.directory), branch });
 }
 
-function printedText({ words: [program, ...rest], effects }: Filled, { feed }: Scope): string | undefined {
+function printedText({ words: [program, ...rest], effects, scope: { feed } }: Filled): string | undefined {
   if (/^(echo|printf)$/.test(program?.text ?? "")) return joinWords(rest).replaceAll("\\n", "\n");
   return program?.text === "cat" && effects.files.length === 0 ? feed?.text : undefined;
 }
 
-export function classify(
-  walk: Walk,
-  part: CommandPart,
-  filled: Filled,
-  inners: readonly Inner[],
-  scope: Scope,
-): Classes {
-  const { words, invocation, effects } = filled;
+function classify(walk: Walk, part: CommandPart, filled: Filled, inners: readonly Inner[]): Classes {
+  const { words, invocation, effects, scope } = filled;
   const situation = situationOf(walk, scope, part.main.words);
   const code = interpreted(invocation);
   const script = code && (code.isInput ? scope.feed?.text : joinWords(code.texts));
@@ -105,10 +102,19 @@ export function classify(
     ...(runsDownload(walk, code ?? shellCode(invocation, inners), words, scope) && { "@remote-code": RUNS_DOWNLOAD }),
     ...classesOf(invocation, effects, situation),
   };
-  followDownloads(walk, filled, scope);
-  followBranch(walk, part, filled, situation, scope);
-  walk.flow.printed = printedText(filled, scope);
+  followDownloads(walk, filled);
+  followBranch(walk, part, filled, situation);
+  const printed = printedText(filled);
+  if (printed !== undefined) walk.flow.printed += `${printed}\n`;
   return classes;
+}
+
+export function addClasses(walk: Walk, part: CommandPart, filled: readonly Filled[], inners: readonly Inner[]): void {
+  const found = filled.map((one) => classify(walk, part, one, inners));
+  for (const classes of found) Object.assign(part.classes, classes);
+  if (part.does === undefined) part.classes["@readonly"] = "only looks";
+  const isQuery = found.every((classes) => classes["@queries"]) && !walk.unusual;
+  if (!isQuery || whatElseItDoes(part.main, [], undefined, walk.secret)) delete part.classes["@queries"];
 }
 
 /** What redirects add to the classes of the commands that they stand on. */
@@ -120,9 +126,10 @@ export function redirectClasses(walk: Walk, redirects: readonly Redirect[], prog
     const loss = redirect.type === "write" && lossByWriting(path);
     if (loss) classes["@destructive"] = loss;
     if (!SOCKET_FILE.test(path)) continue;
-    if (SHELLS.has(program) || program === "exec") classes["@remote-code"] = "gives a shell to a socket";
+    const isRemote = !isLoopback(path.replace(SOCKET_FILE, ""));
+    if (SHELLS.has(program) || (program === "exec" && isRemote)) classes["@remote-code"] = "gives a shell to a socket";
     // With nothing to print, it only tries whether the port is open.
-    else if (redirect.type === "write" && program !== "" && !isLoopback(path.replace(SOCKET_FILE, "")))
+    else if (redirect.type === "write" && program !== "" && isRemote)
       classes["@uploads"] = "sends its output to another machine";
   }
   return classes;

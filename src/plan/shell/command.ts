@@ -16,14 +16,14 @@ import { joinWords, literalWord, type Word } from "../../programs/_words.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
 import { COSTS } from "./budget.ts";
 import { builtinHazards, isFree } from "./builtins.ts";
-import { classify } from "./classes.ts";
+import { addClasses } from "./classes.ts";
 import { anywhere, type Directories, type Directory, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
 import { expandWords } from "./expansion.ts";
 import { addFiles } from "./files.ts";
 import { programHazards, risksOf, subscriptHazards } from "./hazards.ts";
 import { type Inner, innerOf } from "./inner.ts";
 import { mentionTails } from "./mentions.ts";
-import { DIRECTORY_CHANGERS, HARMLESS_SETTING, HARMLESS_VARIABLES, SHELLS, SOURCING } from "./names.ts";
+import { DIRECTORY_CHANGERS, HARMLESS_SETTING, HARMLESS_VARIABLES, SOURCING } from "./names.ts";
 import { readInner } from "./nested.ts";
 import { whatElseItDoes } from "./read-only.ts";
 import { equivalentOf, leadingOptions, respell, spell, spellMain, without } from "./spellings.ts";
@@ -207,35 +207,25 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   const staysHere = (folder: Word | undefined): boolean =>
     isSame(directoryAt([folder], scope.directory, walk.site), scope.directory);
   const goesNowhere = program === "cd" && words.length <= 2 && staysHere(words[1]);
-  const risks = risksOf(words, invocation);
+  const risks = expansions.map((one, index) => risksOf(filledWords[index] as Word[], one));
   part.explicitOnly = keptPrefix.length === 0 && (goesNowhere || isFree(words));
   part.does = walk.unusual ?? whatElseItDoes(part.main, effects, stdin, walk.secret);
   part.equivalent = equivalentOf(part.main, invocation, staysHere);
-  part.riskyOptions = risks.options;
+  part.riskyOptions = [...new Set(risks.flatMap(({ options }) => options))];
   const filled = expansions.map((one, index) => ({
     words: filledWords[index] as Word[],
     invocation: one,
     effects: effects[index] as Effects,
+    scope: { ...scope, directory: workingDirectory(one, scope.directory, walk).directory },
   }));
-  const found = filled.map((one) =>
-    classify(walk, part, one, inners, {
-      ...scope,
-      directory: workingDirectory(one.invocation, scope.directory, walk).directory,
-    }),
-  );
-  for (const classes of found) Object.assign(part.classes, classes);
-  if (part.does === undefined) part.classes["@readonly"] = "only looks";
-  const isQuery = found.every((classes) => classes["@queries"]) && !walk.unusual;
-  if (!isQuery || whatElseItDoes(part.main, [], stdin, walk.secret)) delete part.classes["@queries"];
-  const isUnknown =
-    invocation.records.length === 0 && inners.length === 0 && !part.explicitOnly && !SHELLS.has(program);
-  if (isUnknown && words.length > 1) mentionTails(walk, part, words, scope);
+  addClasses(walk, part, filled, inners);
+  if (inners.length === 0 && !part.explicitOnly) mentionTails(walk, part, invocation, scope);
 
   for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
   const hazards = [
     ...prefix.flatMap(({ template }) => subscriptHazards(template)),
     ...builtinHazards(words),
-    ...risks.hazards,
+    ...risks.flatMap((risk) => risk.hazards),
   ];
   for (const hazard of hazards) heed(walk, part, hazard, scope);
   for (const [index, { files, unknown }] of part.explicitOnly ? [] : effects.entries()) {

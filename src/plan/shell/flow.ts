@@ -1,5 +1,6 @@
 // What flows through a line: into a command's input, out of a download, into a variable, and from a checkout to a push.
 
+import { posix } from "node:path";
 import { absolute } from "../../model/place.ts";
 import type { Situation } from "../../programs/_record.ts";
 import { HOLE, OPAQUE, type Word } from "../../programs/_words.ts";
@@ -19,8 +20,8 @@ export interface Flow {
   outputs: Map<string, string>;
   /** Each change of branch, in order. `branch` is absent where it cannot be told. */
   switches: { repository: string; branch?: string }[];
-  /** The text that the latest command prints, where the line spells it out. */
-  printed?: string;
+  /** What the latest stage of a pipeline prints, as far as the line spells it out. */
+  printed: string;
 }
 
 /** A command's standard input. */
@@ -31,7 +32,9 @@ export interface Feed {
   isDownloaded?: boolean;
 }
 
-export const noFlow = (): Flow => ({ downloads: 0, saved: new Set(), outputs: new Map(), switches: [] });
+export const noFlow = (): Flow => ({ downloads: 0, saved: new Set(), outputs: new Map(), switches: [], printed: "" });
+
+const MOST_SWITCHES = 64;
 
 export const SOCKET_FILE = /^\/dev\/(tcp|udp)\//;
 /** These print nothing that is private. */
@@ -49,7 +52,8 @@ export function holdsOutput({ outputs }: Flow, { computed, text, sources }: Word
 export function feedOf({ flow }: Walk, redirect: Redirect, isSubstituted: boolean): Feed {
   if (redirect.type === "text")
     return { text: redirect.body.text, isData: holdsOutput(flow, redirect.body), isDownloaded: isSubstituted };
-  if (redirect.type === "stream" || redirect.target.text === "/dev/null") return {};
+  if (redirect.type === "stream") return { isData: true, isDownloaded: isSubstituted };
+  if (redirect.target.text === "/dev/null") return {};
   const { target } = redirect;
   return {
     isData: true,
@@ -80,6 +84,7 @@ function branchesAt(
   const repository = repositoryAt(walk, directory);
   const [onDisk, main] = walk.site.access?.disk.branchesOf?.(repository) ?? [];
   const { switches } = walk.flow;
+  if (switches.length > MOST_SWITCHES) return { current: [undefined, onDisk], main };
   const here = switches.filter((one) => one.repository === repository);
   const last = here.at(-1);
   const before = onDisk ?? (directory.path === walk.start.path ? walk.start.branch : undefined);
@@ -98,12 +103,7 @@ export function situationOf(walk: Walk, scope: Scope, words: readonly Word[]): S
     takesAll: words.some(({ computed, text }) => computed && /(^|\/)(\*|\*\.\*|…)$/.test(text)),
     holdsOutput: (word) => holdsOutput(flow, word),
     pathOf: (word) => absolute(likelyPath(flow, word), site, scope.directory.path),
-    isFile(path) {
-      const cut = path.lastIndexOf("/");
-      return (
-        disk?.list(path) === null && disk.list(path.slice(0, cut) || "/")?.files.includes(path.slice(cut + 1)) === true
-      );
-    },
+    isFile: (path) => disk?.list(posix.dirname(path))?.files.includes(posix.basename(path)) === true,
     branches: () => branchesAt(walk, scope),
   };
 }

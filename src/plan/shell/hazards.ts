@@ -61,7 +61,9 @@ export function risksOf(
   const names =
     program.syntax === "text"
       ? operands.map(({ text }) => text)
-      : options.flatMap(({ owner, names: all }) => (owner === program ? all : []));
+      : options.flatMap(({ owner, names: all, values: [value] }) =>
+          owner === program && !program.plainValues?.test(value?.template ?? "") ? all : [],
+        );
   const risky = [...new Set(names)].filter((name) => specs.get(name)?.isRisky);
   const unsure = own.filter((word, index) => word.splits || (couldBeOption(word) && !isValue(index)));
   return {

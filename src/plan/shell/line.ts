@@ -202,6 +202,7 @@ function walkPipeline(walk: Walk, node: Pipeline, scope: Scope): Directories {
   const walkStage = (stage: ShellNode, input?: Written["input"]): Ran => {
     const first = walk.parts.length;
     const feed = input ? { text: flow.printed, isData: true, isDownloaded: flow.downloads > downloads } : scope.feed;
+    flow.printed = "";
     const ran =
       stage.type === "command"
         ? walkCommand(walk, stage, { ...scope, feed }, { timed: node.timed && !input, input })
@@ -354,7 +355,7 @@ export function partsOfLine(
     directoryChanges: 0,
     lastly: [],
     skimmed: new Set(),
-    budget: budgetForLine(script),
+    budget: isAside ? budgetForCommand(script) : budgetForLine(script),
     readScript: (text, scope) => readScript(walk, text, scope),
     readAside: (text, { directory }) =>
       isAside

@@ -4,7 +4,8 @@ import { quoteWord } from "../../calls/commands.ts";
 import type { Classes } from "../../model/classes.ts";
 import { recordOf } from "../../programs/_catalogue.ts";
 import type { InlineScript } from "../../programs/_inline.ts";
-import type { Word } from "../../programs/_words.ts";
+import { currentRecord } from "../../programs/_invocation.ts";
+import type { Invocation } from "../../programs/_record.ts";
 import { locate } from "../context.ts";
 import { MAX_PATH_LENGTH } from "../file-parts.ts";
 import type { CommandPart } from "../parts.ts";
@@ -13,6 +14,7 @@ import type { Scope, Walk } from "./walk.ts";
 /** Past this many, only the name of a known program starts a tail. */
 const ANY_TAILS = 8;
 const MOST_TAILS = 32;
+const MOST_WORDS = 100;
 const STARTS_COMMAND = /^\s*[\w./~][\w./+=-]*(\s|$)/;
 const NAMES_ENVIRONMENT = /^(process|import\.meta|Deno|Bun)\.env\b/;
 
@@ -20,14 +22,21 @@ const NAMES_ENVIRONMENT = /^(process|import\.meta|Deno|Bun)\.env\b/;
 const readMentioned = (walk: Walk, text: string, scope: Scope): CommandPart[] =>
   walk.readAside(text, scope).map((part) => (/\s/.test(text) ? part : { ...part, classes: {} }));
 
-export function mentionTails(walk: Walk, part: CommandPart, words: readonly Word[], scope: Scope): void {
+/** For a program whose record, if it has one, does not say what its words are. */
+export function mentionTails(walk: Walk, part: CommandPart, invocation: Invocation, scope: Scope): void {
+  const { words } = part.main;
+  const { syntax, operands, inspect, subcommands } = currentRecord(invocation);
+  const isUnknown = syntax === "words" && !operands && !inspect && !subcommands;
+  if (!isUnknown || words.length < 2) return;
   part.mentioned = () => {
     const quoted = words.map(({ text, computed }) => (computed && !/\s/.test(text) ? text : quoteWord(text)));
     return [...words.entries()]
       .filter(([at, { text }]) => at > 0 && STARTS_COMMAND.test(text))
       .filter(([, { text }], count) => count < ANY_TAILS || recordOf(text))
       .slice(0, MOST_TAILS)
-      .flatMap(([at, { text }]) => readMentioned(walk, /\s/.test(text) ? text : quoted.slice(at).join(" "), scope));
+      .flatMap(([at, { text }]) =>
+        readMentioned(walk, /\s/.test(text) ? text : quoted.slice(at, at + MOST_WORDS).join(" "), scope),
+      );
   };
 }
 

@@ -61,7 +61,7 @@ export function readInner(
     return readCommand(
       walk,
       { prefix: inner.prefix, words: inner.words, ...(inner.keepsStdin && { stdin, input }) },
-      scope,
+      inner.keepsStdin ? scope : { ...scope, feed: { isDownloaded: scope.feed?.isDownloaded } },
     );
 
   const words = inner.type === "script" ? inner.words : inner.type === "stdin" && stdin ? [stdin] : undefined;
