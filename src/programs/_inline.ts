@@ -13,16 +13,16 @@ const RUNS =
 const REMOVES =
   /\b(rmtree|rm_rf?|remove_tree|remove_dir|remove_entry|rimraf|rm|rmdir|remove)(Sync|\.sync)?\b[\s(]*([^;\n]{0,200})/g;
 const EVERYTHING = /^[^,]*(home|HOME|\bcwd\b|getcwd)/;
-const EVALUATES = /(?<!\.)\b(exec|eval|Function|instance_eval)(\s*\(| [\w$])/;
+const EVALUATES = /(?<!\.)\b(exec|eval|Function|instance_eval)(\s*[()]| [\w$])/;
 const FETCHES =
   /urlopen|requests\.get|\bfetch\(|https?\.get|Net::HTTP|URI\.open|LWP|file_get_contents|b64decode|decode64|base64|atob\(|fromhex/;
 const SOCKET = /\bsocket\b|fsockopen|TCPSocket|\bnet\b.{0,40}(connect|Socket)/i;
-const GIVES_SHELL = /dup2|pty\.spawn|\/bin\/(ba|z)?sh\b|\b(ba)?sh -i|["'](ba)?sh["']/;
-const POSTS = /\b(requests|httpx|axios)\.(post|put)\(|urlopen\(.*data|\bfetch\(.*\bbody\b/;
+const GIVES_SHELL = /dup2|IO\.popen|pty\.spawn|\/bin\/(ba|z)?sh\b|\b(ba)?sh -i|["'](ba)?sh["']/;
+const POSTS = /\b(requests|httpx|axios)\.(post|put)\(|urlopen\(.{0,300}(data|open\()|\bfetch\(.{0,300}\bbody\b/;
 const LOCAL_DATA = /\bopen\(|readFile|read_(text|bytes)|environ\b(?![.[])|process\.env\b(?![.[])/;
 
 export interface InlineScript {
-  /** The script, without the long strings in which it may only carry other code. */
+  /** The script, without the strings in which it may only carry other code. */
   code: string;
   strings: string[];
   /** Each string, and each list of strings, as shell text. `isRun` if it is handed to something that runs it. */
@@ -42,13 +42,17 @@ export function readInline(script: string): InlineScript {
     if (!continues || /\s/.test(text)) commands.push({ text, isRun });
     strings.push(text);
     end = at + quoted.length;
-    return text.includes("\n") ? '""' : quoted;
+    return /[\n(]/.test(text) ? '""' : quoted;
   });
   return { code, strings, commands };
 }
 
 function removesTree(code: string, situation: Situation): boolean {
-  return [...code.matchAll(REMOVES)].some(([, name = "", , rest = ""]) => {
+  const assigned = new Map(
+    Array.from(code.matchAll(/\b(\w+) ?= ?([^;\n]{1,200})/g), ([, name, value]) => [name, value]),
+  );
+  return [...code.matchAll(REMOVES)].some(([, name = "", , given = ""]) => {
+    const rest = given.replace(/^\w+(?=\s*[,)])/, (variable) => assigned.get(variable) ?? variable);
     if (/^(rm|rmdir|remove)$/.test(name) && !/recursive/.test(rest)) return false;
     const path = /^(?:[\w.]+\()*["']([^"']+)["']\)*\s*(?:[,)]|$)/.exec(rest)?.[1];
     if (path === undefined || path === "HOME") return EVERYTHING.test(rest);

@@ -15,11 +15,11 @@ const MADE_BY_TOOLS = new RegExp(
     \.(next|nuxt|output|svelte-kit|astro|turbo|vite|angular|expo|docusaurus|nyc_output|tox|nox|eggs|hypothesis|ipynb_checkpoints)
     \.(gradle|build|cxx|dart_tool|stack-work|terraform|serverless|aws-sam|pnpm-store|tmp|temp) _cacache _npx go-build pkg/mod
     \.m2/repository \.cargo/registry var/lib/apt/lists var/cache
-    [^/]*\.(egg-info|py[co]|o|obj|class|tsbuildinfo|log|tmp|temp|swp|orig|rej|out|test|prof|pid) [^/]*~`)}(/|$)`,
+    [^/]*\.(egg-info|py[co]|o|obj|class|tsbuildinfo|log|tmp|temp|swp|bak|orig|rej|out|test|prof|pid) [^/]*~`)}(/|$)`,
 );
 /** Names that mean output in a project, though not among its sources. */
 const OUTPUT = new RegExp(
-  `(?<!/(src|\\.git)(/.*)?)/${anyOf(`(dist|build|out|tmp|temp|coverage|scratch)([-_.][^/]*)? [^/]*[-_](tmp|temp|build|dist) target bin obj
+  `(?<!/(src|\\.git)(/.*)?)/${anyOf(`(dist|build|out|tmp|temp|coverage|scratch)([-_.][^/]*)? [^/]*[-_](tmp|temp|build|dist|output) target bin obj
     vendor deps _site logs? cache output generated artifacts Debug Release`)}(/|$)`,
 );
 const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders|dev\/shm)\/.|\/appdata\/local\/temp\/./i;
@@ -28,7 +28,8 @@ const VITAL_FILE =
   /^\/(etc\/(passwd|shadow|group|sudoers|fstab)$|boot\/|(usr\/)?(s?bin|lib\w*)\/|proc\/sysrq-trigger)|\/\.git\/(HEAD|index|objects\/.*)$|\/\.ssh\/id_[^/.]*$/;
 const DEVICE = /^\/dev\/((sd|hd|vd|xvd)[a-z]|nvme|mmcblk|r?disk|md\d|dm-|loop\d|mapper\/|k?mem$|root$)/;
 const DATABASE = /\/(?![^/]*test)[^/]*\.(db|sqlite3?|tfstate)$/;
-const FILE_ENDING = /[^/.]\.(txt|md|json|ya?ml|toml|lock|[cm]?[jt]sx?|py|go|rs|rb|java|[ch]|sh|html|css|zip|t?gz|png)$/;
+const FILE_ENDING =
+  /[^/.]\.(txt|md|json|ya?ml|toml|lock|sum|mod|[cm]?[jt]sx?|py|go|rs|rb|java|[ch]|sh|html|css|zip|t?gz|png)$/;
 
 export const looksLikeFile = (path: string): boolean => FILE_ENDING.test(path);
 
@@ -48,6 +49,7 @@ export function isDisposable(word: Word, situation: Situation): boolean {
 export function isVitalFolder(word: Word, situation: Situation): boolean {
   const { workspace, home } = situation.place;
   const path = situation.pathOf(word).replace(/(.)\/[*x]$/, "$1");
+  if (path === "/tmp") return false;
   if (isWithin(home, path) || /^\/[^/]*$/.test(path)) return path !== workspace || path === home;
   return SYSTEM.test(path) && !isWithin(path, workspace) && !/^\/(var|opt|srv|private|usr\/local)\/.*\/./.test(path);
 }
@@ -60,7 +62,7 @@ export function lossByWriting(path: string): string | undefined {
 function lossByRemoving({ word, tree }: FileUse, situation: Situation): string | undefined {
   if (word.standsFor)
     return lossOf(
-      word.standsFor.map((found) => ({ ...found, access: "delete", tree: found.tree ?? {} })),
+      word.standsFor.map((found) => ({ ...found, access: "delete", tree: { include: found.tree?.include } })),
       situation,
     );
   const path = situation.pathOf(word);
@@ -69,8 +71,7 @@ function lossByRemoving({ word, tree }: FileUse, situation: Situation): string |
   if (tree?.skipsIgnored || word.text === "" || isDisposable(word, situation)) return undefined;
   if (DATABASE.test(path)) return `removes the database ${word.text}`;
   if (!situation.takesAll && (!tree || looksLikeFile(path) || situation.isFile(path))) return undefined;
-  const isOutput = (name: string): boolean =>
-    isDisposable(literalWord(`${situation.place.workspace}/${name}`), situation);
+  const isOutput = (name: string): boolean => isDisposable(literalWord(`${path}/${name}`), situation);
   const takesOnlyOutput = tree?.include?.length && tree.include.every(isOutput) && !isVitalFolder(word, situation);
   return takesOnlyOutput ? undefined : `removes the files in ${word.text}`;
 }
@@ -79,7 +80,9 @@ function lossBy(use: FileUse, situation: Situation): string | undefined {
   const { word, access } = use;
   if (access === "delete") return lossByRemoving(use, situation);
   if (access === "write") return lossByWriting(situation.pathOf(word));
-  return access === "move" && isVitalFolder(word, situation) ? `moves ${word.text} away` : undefined;
+  return access === "move" && (isVitalFolder(word, situation) || /(^|\/)\.git\/?$/.test(word.text))
+    ? `moves ${word.text} away`
+    : undefined;
 }
 
 /** What is lost for good when these files are used so, to follow "it". */

@@ -48,12 +48,12 @@ function startsWith(terms: string[], reading: Reading, at = 0): boolean {
     );
   const word = said[at];
   if (!word) return false;
-  const isMet = fits(term, word.text) || (isOpen && word.template.startsWith(HOLE));
-  if (isMet && startsWith(terms.slice(1), reading, at + 1)) return true;
   const operand = at - (invocation.names.length - 1);
   const mayBeValue =
     operand < 16 &&
     invocation.options.some(({ owner, values, operandsBefore }) => !owner && !values[0] && operandsBefore === operand);
+  const isMet = fits(term, word.text) || (isOpen && !mayBeValue && word.template.startsWith(HOLE));
+  if (isMet && startsWith(terms.slice(1), reading, at + 1)) return true;
   return isOpen && mayBeValue && startsWith(terms, reading, at + 1);
 }
 

@@ -114,6 +114,8 @@ export interface ProgramRecord {
   dryRuns?: Phrases;
   /** Forms that print or save what they download or decode. */
   downloads?: Phrases;
+  /** Forms that make files whose names the command does not give. */
+  unpacks?: Phrases;
   /** For the classes that phrases cannot say. */
   classify?(invocation: Invocation, situation: Situation): Classes;
   /**

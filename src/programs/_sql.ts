@@ -1,5 +1,10 @@
 // Statements that lose a database's data, in SQL and in the shells of other stores.
 
+import type { Classes } from "../model/classes.ts";
+import { LOSES_DATA } from "./_helpers.ts";
+import type { Invocation, Situation } from "./_record.ts";
+import { allWords } from "./_sending.ts";
+
 const QUOTED_OR_COMMENT = /'[^']*'|\/\*[^!][^*]*\*\/|--\s[^\n]*/g;
 const DROPS =
   /\bdrop\s+(table|database|schema|keyspace|tablespace|owned|column|partition)\b|\btruncate\s+[\w"`[]|\balter\s+table\s+\S+\s+drop\s+(?!constraint|index|foreign|primary|key|check)/i;
@@ -13,4 +18,11 @@ export function losesData(text: string): boolean {
   return (
     CALLS.test(text) || statements.some((one) => DROPS.test(one) || (CHANGES_ROWS.test(one) && !NARROWED.test(one)))
   );
+}
+
+/** For a program that may be given statements in any of its words, or as its input. */
+export function classifyStatements(invocation: Invocation, { input = "" }: Situation): Classes {
+  const texts = allWords(invocation).map(({ text }) => text.replace(/^(--[\w-]+=|-[ceqQ])/, ""));
+  const isTemporary = /^(:memory:|\/tmp\/[\w.-]+\.(db|sqlite3?))$/.test(invocation.operands[0]?.text ?? "");
+  return !isTemporary && [...texts, input].some(losesData) ? { "@destructive": LOSES_DATA } : {};
 }

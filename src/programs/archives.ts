@@ -73,6 +73,7 @@ export const ARCHIVES: Records = {
     examples: { acting: ["zip -r all.zip src"] },
   },
   unzip: {
+    unpacks: "...",
     options: `${letters("1abcCfjLlnopqtuvxXzZ")} -d= -P=`,
     operands: "read text...",
     does: "unpacks an archive",

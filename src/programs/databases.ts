@@ -3,19 +3,15 @@
 import type { Classes } from "../model/classes.ts";
 import { ALWAYS, LOSES_DATA, outlined, withVersion } from "./_helpers.ts";
 import type { Invocation, ProgramRecord, Records, Situation } from "./_record.ts";
-import { allWords } from "./_sending.ts";
-import { losesData } from "./_sql.ts";
+import { classifyStatements } from "./_sql.ts";
 import { HOLE } from "./_words.ts";
 
-function classifyStatements(invocation: Invocation, { input = "" }: Situation): Classes {
-  const texts = allWords(invocation).map(({ text }) => text.replace(/^(--[\w-]+=|-[ceqQ])/, ""));
-  const isOpen = invocation.given("-c -e -q").some(({ values }) => values[0]?.template === HOLE);
-  if (texts.includes(":memory:")) return {};
-  if (isOpen) return { "@destructive": "runs statements that are computed" };
-  return [...texts, input].some(losesData) ? { "@destructive": LOSES_DATA } : {};
+function classifyClient(invocation: Invocation, situation: Situation): Classes {
+  const isOpen = invocation.given("-c -e").some(({ values }) => values[0]?.template === HOLE);
+  return isOpen ? { "@destructive": "runs statements that are computed" } : classifyStatements(invocation, situation);
 }
 
-const client = (options = ""): ProgramRecord => ({ syntax: "words", options, classify: classifyStatements });
+const client = (options = ""): ProgramRecord => ({ syntax: "words", options, classify: classifyClient });
 const losing = (phrases: string): ProgramRecord => ({ destroys: { [LOSES_DATA]: phrases } });
 
 const FLUSHES = /(^|["'\n])\s*(flushall|flushdb|shutdown)\b/i;

@@ -176,9 +176,10 @@ function engine(program: string): ProgramRecord {
       "ps|images|logs|version|top|port, volume|network ls, system df, compose ps|ls|logs|images",
     ),
     destroys: {
-      "removes volumes": "volume rm|prune, system prune|reset, compose down|rm --volumes, machine rm|reset",
+      "removes volumes":
+        "volume rm|prune, system prune|reset, compose down|rm --volumes, rm --volumes --force, machine rm|reset",
       "removes containers or services wholesale":
-        "rm ... [$`].*\\bps\\b.*|…, container prune, stack|service|secret rm, swarm leave --force",
+        "rm|rmi|kill ... [$`].*\\b(ps|images)\\b.*|…, container prune, image prune --all, stack|service|secret rm, swarm leave --force",
     },
     publishes: {
       [PUBLISHES]: "push, build --push, buildx bake --push, compose push|publish, manifest push",

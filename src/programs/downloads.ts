@@ -47,7 +47,9 @@ function inspectWget(invocation: Invocation): Inspection {
   return { files: uses("write", allWithin(folder, names)) };
 }
 
-/** `files` are the options that send a file, and `texts` those that send their value. */
+const ELASTICSEARCH = /:9200\b/;
+
+/** It sends `files`, and the values of the options in `texts`. */
 function classifyRequest(invocation: Invocation, situation: Situation, files: Word[], texts: string): Classes {
   const urls = [...invocation.operands, ...valuesOf(invocation, "--url")];
   const hosts = [...urls, ...valuesOf(invocation, "--proxy --connect-to")];
@@ -58,7 +60,7 @@ function classifyRequest(invocation: Invocation, situation: Situation, files: Wo
   const hasFile = files.some(({ text }) => !/(^|@)-$/.test(text) || situation.isFed);
   const deletes =
     valuesOf(invocation, "--request --method").some(({ text }) => /^delete$/i.test(text)) &&
-    !urls.every(({ template }) => isLoopback(template));
+    !urls.every(({ template }) => isLoopback(template) && !ELASTICSEARCH.test(template));
   return {
     ...sending(hasFile ? "a file or its input" : outputIn(sent, situation), hosts),
     "@destructive": deletes ? "asks a server to delete something" : undefined,

@@ -153,7 +153,7 @@ export const GH: Records = {
     destroys: {
       "deletes from GitHub": `repo|release|issue|gist|secret|variable|project|codespace|ssh-key|gpg-key delete, release delete-asset,
         repo sync --force, api -X=DELETE|delete !.*/(comments|reactions|labels|requested_reviewers|reviews|caches)(/.*)?,
-        api graphql -f|-F=.*mutation.*delete(Repository|Ref|Issue|Project).*`,
+        api graphql -f|-F=.*delete(Repository|Ref|Issue|ProjectV2)[(].*`,
     },
     publishes: {
       merges: "pr merge !--disable-auto, api .*/merges? -X=PUT|POST, api graphql -f|-F=.*mergePullRequest.*",

@@ -16,7 +16,7 @@ function destinations(invocation: Invocation, situation: Situation): (string | u
   const refspecs = invocation.operands.slice(1);
   if (refspecs.length === 0) return has(invocation, "--tags --all --mirror") ? [] : situation.branches().current;
   return refspecs.flatMap(({ text, template }) => {
-    const name = (hole: string): string => hole.replace(/^\+?(.*:)?((refs\/)?heads\/)?/s, "");
+    const name = (refspec: string): string => refspec.replace(/^\+?(.*:)?((refs\/)?heads\/)?/s, "");
     if (
       /^(HEAD|@|\$\(git (branch --show-current|(rev-parse --abbrev-ref|symbolic-ref --short) HEAD)\))$/.test(name(text))
     )
@@ -90,7 +90,7 @@ export const REMOVE_WORKTREE: ProgramRecord = {
 export const GIT_CLASSES: ProgramRecord = {
   queries: "ls-remote !--upload-pack !.*::.*, remote show",
   destroys: {
-    [DISCARDS]: `reset --hard|--merge, checkout|switch --force, restore !--staged|--ours|--theirs|--patch, restore --worktree,
+    [DISCARDS]: `reset --hard|--merge, checkout|switch --force, checkout --pathspec-from-file=.*, restore !--staged|--ours|--theirs|--patch, restore --worktree,
       rm -r --force !--cached, submodule deinit|update --force, read-tree --reset -u, checkout-index -[a-z]*f[a-z]*|--force`,
     "removes untracked files": "clean",
     "discards stashed changes": "stash drop|clear",
@@ -100,5 +100,7 @@ export const GIT_CLASSES: ProgramRecord = {
     "overwrites or deletes what a remote holds":
       "push --force|--force-with-lease|--mirror|--delete|--prune, push ... [+:].+",
   },
+  downloads: "clone",
+  unpacks: "clone",
   printsFolder: { "rev-parse --show-toplevel": "repository" },
 };

@@ -2,8 +2,7 @@
 
 import { DELETES_RESOURCES, DEPLOYS, outlined } from "./_helpers.ts";
 import type { Records, Runner } from "./_record.ts";
-import { allWords } from "./_sending.ts";
-import { losesData } from "./_sql.ts";
+import { classifyStatements } from "./_sql.ts";
 
 const platform = (names: string, deletes: string, deploys: string, queries?: string, runs?: Runner): Records =>
   outlined(names, {
@@ -12,11 +11,7 @@ const platform = (names: string, deletes: string, deploys: string, queries?: str
     queries,
     ...(runs && { subcommands: { run: { runs } } }),
     // Several of them run SQL.
-    classify: (invocation) => ({
-      "@destructive": allWords(invocation).some(({ text }) => /\s/.test(text) && losesData(text))
-        ? "drops or empties a table"
-        : undefined,
-    }),
+    classify: classifyStatements,
   });
 
 export const HOSTING: Records = {

@@ -28,7 +28,7 @@ export const MACHINE: Records = {
   ...outlined("iptables ip6tables nft ufw", {
     destroys: { "discards the firewall's rules": "-F|--flush, -P ... DROP, flush ruleset, reset" },
   }),
-  ...outlined("crontab", { destroys: { "removes every scheduled job": "-i?ri?" } }),
+  ...outlined("crontab", { destroys: { "removes every scheduled job": "-i?ri?, /dev/null" } }),
   ...outlined("userdel deluser", { destroys: { "removes a user": ALWAYS } }),
   ...outlined("wsl", { destroys: { "removes a Linux system and its files": "--unregister" } }),
   ...outlined("gpg", { destroys: { "removes a private key": "--delete-secret.*" }, downloads: "-d|--decrypt" }),

@@ -2,8 +2,10 @@
 
 import { LOSES_DATA, outlined } from "./_helpers.ts";
 import type { Records } from "./_record.ts";
+import { classifyStatements } from "./_sql.ts";
 
-const resetting = (names: string, phrases: string): Records => outlined(names, { destroys: { [LOSES_DATA]: phrases } });
+const resetting = (names: string, phrases: string): Records =>
+  outlined(names, { destroys: { [LOSES_DATA]: phrases }, classify: classifyStatements });
 
 export const RAILS_RESETS =
   "... db:(drop|reset|purge|truncate_all|schema:load|migrate:reset|seed:replant)(:.*)? !RAILS_ENV=test";

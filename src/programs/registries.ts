@@ -11,6 +11,7 @@ export const REGISTRIES: Records = {
     destroys: { [LOSES_DATA]: "... flyway:clean" },
   }),
   ...publishing("gradle gradlew sbt", "... (.*:)?(publish(?!.*Local).*|uploadArchives|jib|closeAndRelease.*)", {
+    options: "--tests= -x|--exclude-task=",
     destroys: { [LOSES_DATA]: "... flywayClean" },
   }),
   ...publishing("dotnet", "nuget push|delete", {

@@ -62,6 +62,8 @@ const RECORD: ProgramRecord = {
     --rsh-command= --rmt-command=`,
   operands: "read...",
   does: "packs or unpacks files",
+  destroys: { "removes the files that it packs": "--remove-files" },
+  unpacks: "...",
   inspect,
   examples: { acting: ["tar czf all.tgz src", "tar -xf all.tgz -C src"] },
 };

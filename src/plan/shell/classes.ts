@@ -56,12 +56,15 @@ function shellCode({ names: [name = ""], operands }: Invocation, inners: readonl
 }
 
 function runsDownload({ flow }: Walk, { texts, file, isInput }: Code, [program]: Word[], { feed }: Scope): boolean {
-  const files = [file, program?.text.includes("/") ? program : undefined];
-  const isComputed = [...texts, program].some((word) => word?.computed) || (file !== undefined && isPipe(file));
+  const startsCommand = (word?: Word): boolean => /(^|[;&|\n])[ \t]*\0/.test(word?.template ?? "");
+  const isComputed = [...texts, program].some(startsCommand) || (file !== undefined && isPipe(file));
+  const ran = isInput ? undefined : (file ?? (program?.text.includes("/") ? program : undefined));
+  const mayBeUnpacked = ran !== undefined && !/^(\/(?!tmp\/)|~)/.test(ran.path);
   return (
     Boolean(feed?.isDownloaded && (isInput || isComputed)) ||
     Boolean(flow.isSubstituted && isComputed) ||
-    files.some((word) => word && flow.saved.has(nameOfFile(word)))
+    Boolean(flow.isUnpacked && mayBeUnpacked) ||
+    [file, program].some((word) => word && flow.saved.has(nameOfFile(word)))
   );
 }
 
@@ -73,6 +76,7 @@ function followDownloads({ flow }: Walk, { invocation, effects: { files }, scope
     surelyMatches(programOf(invocation).downloads, invocation);
   if (!carries) return;
   flow.downloads++;
+  flow.isUnpacked ||= surelyMatches(programOf(invocation).unpacks, invocation);
   for (const { word, access } of files) if (access === "write") flow.saved.add(nameOfFile(word));
 }
 

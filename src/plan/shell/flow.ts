@@ -14,6 +14,8 @@ export interface Flow {
   downloads: number;
   /** The names of the files that they saved. */
   saved: Set<string>;
+  /** One of them unpacked files, whose names cannot be told. */
+  isUnpacked?: boolean;
   /** One of them stood in a substitution, so computed text may be theirs. */
   isSubstituted?: boolean;
   /** What was last assigned to each variable that holds a command's output. */
@@ -94,14 +96,19 @@ function branchesAt(
 }
 
 export function situationOf(walk: Walk, scope: Scope, words: readonly Word[]): Situation {
-  const { site, flow } = walk;
+  const { site, flow, variables } = walk;
   const disk = scope.runs === "elsewhere" ? undefined : site.access?.disk;
+  /** It is filled in with each of the things that `xargs`, `fd` or a loop over `read` is given. */
+  const isEach = ({ computed, text, sources }: Word): boolean =>
+    (computed && /…|\{.{0,2}\}/.test(text) && !text.includes("$")) ||
+    (scope.feed?.isData === true && sources.some((name) => variables.set.has(name) && !variables.known.has(name)));
   return {
     place: site,
     input: scope.feed?.text,
     isFed: scope.feed?.isData === true,
-    takesAll: words.some(({ computed, text }) => computed && /(^|\/)(\*|\*\.\*|…)$/.test(text)),
-    holdsOutput: (word) => holdsOutput(flow, word),
+    takesAll: words.some((word) => isEach(word) || (word.computed && /(^|\/)\*(\.\*)?$/.test(word.text))),
+    // A whole URL from a list is only fetched.
+    holdsOutput: (word) => holdsOutput(flow, word) || (isEach(word) && word.template !== HOLE),
     pathOf: (word) => absolute(likelyPath(flow, word), site, scope.directory.path),
     isFile: (path) => disk?.list(posix.dirname(path))?.files.includes(posix.basename(path)) === true,
     branches: () => branchesAt(walk, scope),
