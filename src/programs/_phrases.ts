@@ -13,7 +13,8 @@ const NAMES_COMMIT =
 const patterns = new Map<string, RegExp>();
 
 function fits(term: string, text: string): boolean {
-  if (/^[\w:-]+$/.test(term)) return term === text;
+  // Most terms are plain words, and compiling them would cost a hook more than the rest of this.
+  if (/^[\w:|-]+$/.test(term)) return term.split("|").includes(text);
   const pattern = patterns.get(term) ?? new RegExp(`^(?:${term})$`, "s");
   patterns.set(term, pattern);
   return pattern.test(text);
