@@ -1,5 +1,5 @@
 // Building every program's record takes longer than judging a call, which needs two or three of them. So in a bundle,
-// the catalogue holds a stand-in for each record, which loads the record's file when it is first read.
+// the catalogue holds only the names in each file of records, and loads a file when one of its names is asked for.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 
@@ -7,32 +7,36 @@ const require = createRequire(import.meta.url);
 
 /** The import of a file of records. The machinery's files start with an underscore. */
 const IMPORT = /^import \{ (\w+) \} from "\.\/([^_].*)\.ts";/gm;
+const EAGER = /^export const PROGRAMS\b[^;]*;\s*const fileOf\b.*;/m;
 
-const STAND_INS = `
-function standIn(load) {
-  let record;
-  const loaded = () => (record ??= load());
-  return new Proxy({}, {
-    get: (_, key) => loaded()[key],
-    has: (_, key) => key in loaded(),
-    ownKeys: () => Reflect.ownKeys(loaded()),
-    getOwnPropertyDescriptor: (_, key) => Reflect.getOwnPropertyDescriptor(loaded(), key),
-  });
-}
-const standIns = (names, load) => Object.fromEntries(names.map((name) => [name, standIn(() => load()[name])]));
-`;
+const LAZY = `
+const fileOf = (name) => (name.includes("|") ? undefined : FILES.find(([names]) => names.includes("|" + name + "|"))?.[1]()) ?? NONE;
+const NONE = {};
+let all;
+const loaded = () => (all ??= Object.assign({}, ...FILES.map(([, load]) => load())));
+export const PROGRAMS = new Proxy({}, {
+  get: (_, key) => loaded()[key],
+  ownKeys: () => Reflect.ownKeys(loaded()),
+  getOwnPropertyDescriptor: (_, key) => Reflect.getOwnPropertyDescriptor(loaded(), key),
+});`;
 
 /** The programs' names come from the library, which must have been built. */
-function lazyImport(_, list, file) {
+function lazyFile([, list, file]) {
   const names = Object.keys(require(`../dist/programs/${file}.js`)[list]);
-  return `const ${list} = standIns(${JSON.stringify(names)}, () => require("./${file}.ts").${list});`;
+  return `[${JSON.stringify(`|${names.join("|")}|`)}, () => require("./${file}.ts").${list}]`;
+}
+
+function lazyCatalogue(source) {
+  if (!EAGER.test(source)) throw new Error("_catalogue.ts must define PROGRAMS, and then fileOf");
+  const files = Array.from(source.matchAll(IMPORT), lazyFile);
+  return source.replace(IMPORT, "").replace(EAGER, () => `const FILES = [${files}];${LAZY}`);
 }
 
 export const lazyRecords = {
   name: "lazy-records",
   setup: ({ onLoad }) =>
     onLoad({ filter: /programs[\\/]_catalogue\.ts$/ }, ({ path }) => ({
-      contents: STAND_INS + readFileSync(path, "utf8").replace(IMPORT, lazyImport),
+      contents: lazyCatalogue(readFileSync(path, "utf8")),
       loader: "ts",
     })),
 };

@@ -1,4 +1,5 @@
-// Every record, by each of its names. In the bundles, scripts/lazy-records.js makes each file of records load on first use.
+// Every record, by each of its names. In the bundles, scripts/lazy-records.js replaces `PROGRAMS` and `fileOf`,
+// so that each file of records loads on first use.
 import type { CommandClass } from "../model/classes.ts";
 import type { ProgramRecord, Records } from "./_record.ts";
 import { AG } from "./ag.ts";
@@ -109,6 +110,8 @@ export const PROGRAMS: Records = {
   ...FORGES,
 };
 
+const fileOf = (_name: string): Records => PROGRAMS;
+
 const indexes = new WeakMap<Records, Map<string, Named>>();
 
 function byName(records: Records): ReadonlyMap<string, Named> {
@@ -133,7 +136,7 @@ export function programName(written: string): string {
     .replace(/(?<=.)\.(exe|cmd|bat|com|ps1)$/, "");
 }
 
-export const recordOf = (name: string): Named | undefined => byName(PROGRAMS).get(name);
+export const recordOf = (name: string): Named | undefined => byName(fileOf(name)).get(name);
 
 export function subcommandOf(
   { subcommands, abbreviates }: ProgramRecord,
