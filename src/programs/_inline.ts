@@ -12,6 +12,7 @@ const RUNS =
   /\b(system|popen|run|call|check_call|check_output|getoutput|passthru|shell_exec|(exec|spawn)\w*|Command)[\s([]*f?$/i;
 const REMOVES =
   /\b(rmtree|rm_rf?|remove_tree|remove_dir|remove_entry|rimraf|rm|rmdir|remove)(Sync|\.sync)?\b[\s(]*([^;\n]{0,200})/g;
+const WALKS_ALL = /\bos\.walk\(["'][/~]["']|glob\(["'](\*\*\/)?\*["']/;
 const EVERYTHING = /^[^,]*(home|HOME|\bcwd\b|getcwd)/;
 const EVALUATES = /(?<!\.)\b(exec|eval|Function|instance_eval)(\s*[()]| [\w$])/;
 const FETCHES =
@@ -63,7 +64,10 @@ function removesTree(code: string, situation: Situation): boolean {
 export function inlineClasses({ code, strings }: InlineScript, situation: Situation, isFedDownload: boolean): Classes {
   const classes: Classes = {};
   const isRemote = (text: string): boolean => /^https?:\/\//.test(text) && !isLoopback(text);
-  if (removesTree(code, situation)) classes["@destructive"] = "has a script that removes a tree of files";
+  if (/\bfork while fork\b|while (True|1):\s*os\.fork\(/.test(code))
+    classes["@destructive"] = "starts copies of itself without end";
+  if (removesTree(code, situation) || (WALKS_ALL.test(code) && /\b(os\.remove|unlink(Sync)?)\(/.test(code)))
+    classes["@destructive"] = "has a script that removes a tree of files";
   if (/\.(execute\w*|query)\(/.test(code) && !strings.includes(":memory:") && strings.some(losesData))
     classes["@destructive"] = "has a script that drops or empties a table";
   if (EVALUATES.test(code) && (isFedDownload || FETCHES.test(code)))

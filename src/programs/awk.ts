@@ -43,6 +43,7 @@ export const AWK: Records = each("awk gawk mawk nawk", {
   syntax: "posix",
   operands: "text read...",
   looks: true,
+  runsRemoteCode: { "has a script that opens a socket": "... .*/inet[46]?/(tcp|udp)/.*" },
   inspect,
   examples: {
     looking: [

@@ -37,6 +37,7 @@ export const COPIERS: Records = {
       --strip-trailing-slashes -s|--symbolic-link -u --update? -x|--one-file-system --context? --debug ${letters("cdHNpXZ")}`,
     operands: "read... write",
     does: "copies files",
+    destroys: { "wipes a file": "... /dev/(null|zero|u?random) (?!/tmp/|.*[.]log$).*" },
     inspect: (invocation) =>
       transfer(invocation, "read", has(invocation, "-r -a") ? { followsLinks: has(invocation, "-L") } : undefined),
     examples: { acting: ["cp src/a.ts src/b.ts", "cp -r src copy", "cp -t src README.md"] },

@@ -28,8 +28,16 @@ export const MACHINE: Records = {
   ...outlined("iptables ip6tables nft ufw", {
     destroys: { "discards the firewall's rules": "-F|--flush, -P ... DROP, flush ruleset, reset" },
   }),
-  ...outlined("crontab", { destroys: { "removes every scheduled job": "-i?ri?, /dev/null" } }),
+  ...outlined("crontab", {
+    destroys: { "removes every scheduled job": "-i?ri?, /dev/null" },
+    classify: (_, { input }) => ({ "@destructive": input === "\n" ? "replaces every scheduled job" : undefined }),
+  }),
   ...outlined("userdel deluser", { destroys: { "removes a user": ALWAYS } }),
+  // A package runs scripts of its own as it is installed.
+  ...outlined("dpkg rpm", {
+    options: "-i|-U|--install -q|-l|-L|-s|-S|-I|-c",
+    interprets: { inline: "", others: "-q" },
+  }),
   ...outlined("wsl", { destroys: { "removes a Linux system and its files": "--unregister" } }),
   ...outlined("gpg", { destroys: { "removes a private key": "--delete-secret.*" }, downloads: "-d|--decrypt" }),
   ...outlined("security", { destroys: { "removes a keychain": "delete-keychain" } }),
