@@ -43,6 +43,8 @@ export const OPERATION = v.variant("type", [
     doubt: DOUBT,
     /** Set where the script is not for a POSIX shell. */
     shell: v.optional(v.picklist(["powershell", "cmd"])),
+    /** The git branch that it starts on, where a transcript says. */
+    branch: maybe(v.string()),
   }),
   v.object({
     type: v.literal("path"),
@@ -195,4 +197,5 @@ export const DISK_FINDINGS = v.object({
   folders: v.optional(byPath(v.nullable(FOLDER_LISTING))),
   repositories: v.optional(byPath(v.string())),
   worktrees: v.optional(byPath(TEXTS)),
+  branches: v.optional(byPath(TEXTS)),
 });

@@ -103,6 +103,11 @@ export const TABLES: Record<TableName, TableSpec> = {
   "other tools": table("tool", (source) => withKindRule([NO_RULE, ...toolRows(source)], "other", source), "other"),
 
   "bash explicit": table("command", (source) => objecting(bashRows(source), isExplicit)),
+  "bash explicit denies": table("command", (source) => objecting(bashRows(source), isExplicitDeny)),
+  "bash denied spellings": {
+    texts: "canonical",
+    lists: (source) => spellingLists(source).filter(({ rows }) => rows[1]?.rank !== RANK.askByName && rows[1]?.rank !== RANK.pass),
+  },
   "bash operators": table("command", operatorRows),
   "bash spellings": { texts: "canonical", lists: spellingLists },
   "bash inner programs": table("naming", innerProgramRows),
