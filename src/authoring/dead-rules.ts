@@ -97,6 +97,9 @@ export function* findDeadRules(
     (choice) =>
       choice.kind === undefined &&
       choice.variant === undefined &&
+      choice.name !== "own files" &&
+      !choice.classes &&
+      !choice.isPublic &&
       !isOwnTable(choice) &&
       TABLES[choice.name].texts !== "beneath",
   );

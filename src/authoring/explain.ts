@@ -2,6 +2,8 @@
 
 import { count } from "../base/text.ts";
 import { describeCall, type PathEffect } from "../model/call.ts";
+import type { Classes } from "../model/classes.ts";
+import { namesOf } from "../model/classes.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import { RANK } from "../model/verdict.ts";
 import { plain } from "../pattern/alphabet.ts";
@@ -33,6 +35,8 @@ export interface CommandEffects {
   /** Whether `@readonly` matches it, and if not, why. */
   readOnly: boolean;
   whyNotReadOnly?: string;
+  /** The other classes that it is in, each with why. */
+  classes: Classes;
 }
 
 export interface ExplainedPart {
@@ -122,6 +126,9 @@ function effectsOf(command: CommandPart, { parts }: Plan): CommandEffects {
     writes: having("write"),
     removes: having("remove", "move"),
     runs: parts.flatMap(({ source }) => (source?.type === "command" && source.outer === command ? source.subject : [])),
+    classes: Object.fromEntries(
+      namesOf(command.classes).flatMap((name) => (name === "@readonly" ? [] : [[name, `it ${command.classes[name]}`]])),
+    ),
     readOnly: command.does === undefined,
     whyNotReadOnly: command.does && `it ${command.does}`,
   };

@@ -8,7 +8,7 @@ import type { Place } from "../model/place.ts";
 import { hasWildcard } from "../pattern/pattern.ts";
 import { SHELLS, SOURCING } from "../plan/shell/names.ts";
 import { judge } from "../policy/judge.ts";
-import { isExplicit, nameRule, type Policy, READ_ONLY, RESERVED_KEYS, type Rule, rulesOf } from "../policy/rules.ts";
+import { isExplicit, nameRule, type Policy, RESERVED_KEYS, type Rule, rulesOf } from "../policy/rules.ts";
 import { reaching } from "../policy/selection.ts";
 import { lookUpRow } from "../policy/table.ts";
 import { compileTables } from "../policy/tables.ts";
@@ -26,11 +26,15 @@ const INTERPRETERS =
   python3 -c,python3 -m,ruby,ruby -e,perl,perl -e,php,php -r,lua,pwsh,osascript,fish,awk,go run,npx -y`.split(/,\s*/);
 const SECRETS_OUTSIDE = ["~/.kube/config", "~/.ssh/id_ed25519", "~/.aws/credentials", "/etc/ssl/private/server.crt"];
 
+const readsCode = (command: string): boolean =>
+  SHELLS.has(command) || recordOf(command)?.record.interprets !== undefined;
+
 /** A runner whose operands are its command, or that takes it to another machine. */
 export const runsAnything = (): string[] => [
   ...SHELLS,
   ...SOURCING,
   ...INTERPRETERS,
+  ...everyRecord().flatMap(({ names, record }) => (record.interprets ? names.join(" ") : [])),
   ...everyRecord().flatMap(({ names, record: { runs, subcommands, inspect } }) =>
     runs?.as === "runner" && !subcommands && (!inspect || runs.elsewhere || runs.joins || runs.takesPackage)
       ? names.join(" ")
@@ -77,7 +81,13 @@ function cancelledBy(rule: Rule, earlier: readonly Rule[]): Rule[] {
 
 export function* warningsAbout(policy: Policy, rules: readonly Rule[], place: Place): Generator<RuleWarning> {
   const table = compileTables(policy, place)({ name: "bash" });
-  const opened = runsAnything().map((command) => ({ command, rule: lookUpRow(table, `${command} \u{e000}`).rule }));
+  const opened = runsAnything().map((command) => ({
+    command,
+    // With no argument, or with a dash, a shell or an interpreter runs its input.
+    rules: [`${command} \u{e000}`, ...(readsCode(command) ? [command, `${command} -`] : [])].map(
+      (line) => lookUpRow(table, line).rule,
+    ),
+  }));
   const earlier = rulesOf({ layers: policy.layers.slice(0, -1) });
   for (const rule of rules) {
     const warning = (code: RuleWarning["code"], message: string): RuleWarning => ({
@@ -96,7 +106,7 @@ export function* warningsAbout(policy: Policy, rules: readonly Rule[], place: Pl
     if (rule.verdict !== "allow") continue;
     // `npm *` is one word short of `npm exec`. That `git *` holds `git bisect run` would only be noise.
     const isNear = (line: string): boolean => words(line).length <= Math.max(2, words(rule.pattern).length);
-    const command = opened.find((candidate) => candidate.rule === rule && isNear(candidate.command))?.command;
+    const command = opened.find((candidate) => candidate.rules.includes(rule) && isNear(candidate.command))?.command;
     if (command)
       yield warning(
         "runs-anything",
@@ -115,7 +125,7 @@ export function* warningsAbout(policy: Policy, rules: readonly Rule[], place: Pl
         `has a star in its middle, which matches any number of words, so it allows \`${example}\`. Start the pattern with the subcommand: an allow holds with harmless options before that too`,
       );
     const read =
-      rule.pattern === READ_ONLY &&
+      rule.pattern === "@readonly" &&
       SECRETS_OUTSIDE.map((path) => `cat ${path}`).find((line) => isAllowedBy(rule, line, policy, place));
     if (read)
       yield warning(

@@ -106,7 +106,8 @@ export function openSources<Digest>(
 
   function* replaySessions(sessions: Iterable<FoundSession>): Generator<Replay<Digest>> {
     for (const found of sessions)
-      yield* replayInPieces(found.session.file, found.session.dialect, callsOf(found), judgePast);
+      for (const piece of replayInPieces(found.session.file, found.session.dialect, callsOf(found), judgePast))
+        yield { ...piece, startedAt: found.session.startedAt };
   }
 
   function* replayLog(file: string): Generator<Replay<Digest>> {

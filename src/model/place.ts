@@ -78,6 +78,8 @@ export interface AgentFiles {
   settings: string[];
   /** Code that it writes itself and runs later. No call may change it, but a sandbox cannot guard it. */
   generated?: string[];
+  /** The folders of its plans, memory and saved output. A name may end in `*`. */
+  scratch?: string[];
   /** The folder that holds the worktrees that it makes. */
   worktrees?: string;
 }

@@ -1,5 +1,7 @@
 // What must be looked up to judge a call, and how the answers combine. No policy is needed to write one.
+
 import type { Category } from "../model/categories.ts";
+import type { CommandClass } from "../model/classes.ts";
 import type { Shape } from "../pattern/pattern.ts";
 
 /** Every table that a check may name. `policy/tables.ts` must say how to build each, and the proof compares them all. */
@@ -10,9 +12,10 @@ export type TableName =
   | "other tools"
   | "tool names"
   | "titles"
-  | `bash ${"explicit" | "explicit denies" | "spellings" | "denied spellings" | "operators" | "inner programs" | "risky options"}`
+  | `bash ${"explicit" | "patterns" | "explicit denies" | "spellings" | "denied spellings" | "operators" | "inner programs" | "risky options"}`
   | "sandbox escalations"
   | "tool arguments"
+  | "own files"
   | "web_fetch explicit denies"
   | `${"read" | "edit" | "list" | "delete_file" | "rename_file"} explicit`
   | `${"read" | "edit"} ${"denies" | "explicit denies"}`
@@ -21,19 +24,22 @@ export type TableName =
 
 /**
  * A table's twin.
- * - `read-only`: the pattern `@readonly` matches everything.
  * - `any case`: paths are in lower case, and only explicit rules that are no allows have a say.
  * - `other root`: the same, but only those whose meaning depends on where a path starts.
  * - `respelt`: MCP tools' names are as `Call.isRespelt` says.
  * - `bookkeeping`: a catch-all passes at most.
  */
-export type Variant = "read-only" | "any case" | "other root" | "respelt" | "bookkeeping";
+export type Variant = "any case" | "other root" | "respelt" | "bookkeeping";
 
 export interface TableChoice {
   name: TableName;
   /** The protocol's kind, for `kind` rules. */
   kind?: string;
   variant?: Variant;
+  /** In this twin, these classes match every command. Elsewhere they match none. */
+  classes?: readonly CommandClass[];
+  /** In this twin, `@secrets` matches no path. */
+  isPublic?: boolean;
 }
 
 export interface Lookup {
@@ -63,7 +69,7 @@ export type Check =
   | { type: "strictest" | "loosest"; checks: Check[] }
   /** An ask or a deny becomes a doubt. `why` is given the rule's name. */
   | { type: "atMostAsk"; check: Check; why: (rule: string) => string }
-  /** Whatever is looser than a doubt becomes `allow`, if `by` allows. */
+  /** An ask that is no doubt gives way to `by`, if that allows or passes. */
   | { type: "liftAsk"; check: Check; by: Check };
 
 export const lookup = (name: TableName, text: string, readAs?: string, kind?: string): Lookup => ({

@@ -1,4 +1,5 @@
 import { shorten } from "../base/text.ts";
+import { namesOf } from "../model/classes.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
 import { everyReading, readInvocation } from "../programs/_invocation.ts";
 import type { Invocation } from "../programs/_record.ts";
@@ -21,10 +22,9 @@ import { spaceOperators } from "./shell/operators.ts";
 import { sealedText, templateShape } from "./shell/spellings.ts";
 import { argumentChecks } from "./tool-arguments.ts";
 
-/** For a command that only looks, each table has a twin in which `@readonly` matches. */
-const tableFor = ({ does }: Pick<CommandPart, "does">, name: TableName): TableChoice => ({
+const tableFor = ({ classes }: Pick<CommandPart, "classes">, name: TableName): TableChoice => ({
   name,
-  variant: does === undefined ? "read-only" : undefined,
+  classes: namesOf(classes),
 });
 
 const ask = (table: TableChoice, text: string, readAs?: string): Lookup => ({ type: "lookup", table, text, readAs });
@@ -41,11 +41,11 @@ function outersOf({ outer }: CommandPart): CommandPart[] {
 const vouches = (outer: CommandPart, { main }: CommandPart): Check =>
   names("bash inner programs", outer, main.words[0]?.text ?? "");
 
-function equivalentCheck({ equivalent, does }: CommandPart): Check[] {
+function equivalentCheck({ equivalent, classes }: CommandPart): Check[] {
   const lookups = equivalent?.map((spelling, index) => {
     const isChangeOfDirectory = index < equivalent.length - 1;
     return ask(
-      tableFor({ does: isChangeOfDirectory ? undefined : does }, "bash"),
+      tableFor({ classes: isChangeOfDirectory ? { "@readonly": "" } : classes }, "bash"),
       sealedText(spelling),
       `read as \`${spelling.text}\`, `,
     );
@@ -60,7 +60,16 @@ function ownChecks(part: CommandPart): Check[] {
   const own = ownLookup(part);
   const written = part.written ? [ask(tableFor(part, "bash"), sealedText(part.written))] : [];
   const others = [...equivalentCheck(part), ...written, ...outersOf(part).map((outer) => vouches(outer, part))];
-  return others.length === 0 && own.text === explicit.text ? [own] : [loosest([own, ...others]), explicit];
+  if (others.length === 0 && own.text === explicit.text) return [own];
+  // An exception to a class holds for the command's equivalents, as an allow does. An outer command makes none.
+  const equivalents = [part.written, part.equivalent?.at(-1)].flatMap((one) =>
+    one ? ask(explicit.table, plain(one.text)) : [],
+  );
+  return [
+    loosest([own, ...others]),
+    ask(tableFor(part, "bash patterns"), explicit.text),
+    loosest([explicit, ...equivalents]),
+  ];
 }
 
 const isComputed = ({ prefix, words }: Spelling): boolean =>
@@ -75,7 +84,7 @@ function distinct(spellings: Spelling[]): Spelling[] {
 
 function spellingChecks(part: CommandPart): Check[] {
   const spellings = distinct([part.main, ...part.others]);
-  const [explicit, canonical] = [tableFor(part, "bash explicit"), tableFor(part, "bash spellings")];
+  const [explicit, canonical] = [tableFor(part, "bash patterns"), tableFor(part, "bash spellings")];
   const checks = [
     ...spellings.slice(1).map(({ text }) => ask(explicit, plain(text), `read as \`${text}\`, `)),
     lazy(canonical, () =>

@@ -1,5 +1,6 @@
 import type { PathEffect, Tree } from "../model/call.ts";
 import { isWithin, type Place, subjectOfPath } from "../model/place.ts";
+import { isPublicFile } from "../model/secret-files.ts";
 import { markPath, pathsBeneath, pathsEndingIn, pathsMatching } from "../pattern/paths.ts";
 import type { Shape } from "../pattern/pattern.ts";
 import {
@@ -8,6 +9,8 @@ import {
   doubt,
   type Lookup,
   lazy,
+  liftAsk,
+  lookup,
   strictest,
   type TableChoice,
   type TableName,
@@ -18,7 +21,7 @@ import type { Location, Site } from "./context.ts";
 import { siteAround } from "./context.ts";
 import { MAX_DISK_ENTRIES } from "./disk.ts";
 import type { PathPart, Unseen } from "./parts.ts";
-import { changesProtected, namesProtected } from "./protected.ts";
+import { changesProtected, isAgentsOwn, namesProtected } from "./protected.ts";
 
 /** One way to see a path: as written, in any letter case, or from another root. */
 interface View {
@@ -83,7 +86,7 @@ function viewsOf(given: Site, path?: string): View[] {
 
 const lookUpIn = (table: TableChoice, view: View, path: string, readAs?: string): Lookup => ({
   type: "lookup",
-  table,
+  table: isPublicFile(path) ? { ...table, isPublic: true } : table,
   text: markPath(seenIn(view, path), view.place),
   readAs: readAs === undefined ? view.readAs(path) : readAs + (view.readAs(path) ?? ""),
 });
@@ -188,11 +191,17 @@ function protectionBeneath(location: Location, { effect, beneath }: PathPart, si
   return protectionOf(location, takesSome && effect !== "read" ? "write" : effect, true, site);
 }
 
+function locationChecks(location: Location, part: PathPart, kind: string, site: Site): Check[] {
+  const checks = lookUpPath(tablesFor(part), location, site, part.explicitOnly ? undefined : (part.kind ?? kind));
+  if (part.effect === "remove" || part.effect === "move" || !isAgentsOwn(location.absolute, site)) return checks;
+  return [liftAsk(strictest(checks), lookup("own files", markPath(location.absolute, site)))];
+}
+
 export function pathChecks(part: PathPart, kind: string, site: Site): Check[] {
   const { effect, beneath, unseen = [], locations } = part;
   return [
     ...locations.flatMap((location) => [
-      ...lookUpPath(tablesFor(part), location, site, part.explicitOnly ? undefined : (part.kind ?? kind)),
+      ...locationChecks(location, part, kind, site),
       ...(beneath && "tree" in beneath ? [beneathCheck(location, effect, beneath.tree, site)] : []),
       ...protectionBeneath(location, part, site),
     ]),

@@ -19,6 +19,7 @@ export interface KnownFiles {
   holders: Set<string>;
   /** The folders that hold worktrees, each with a slash on both sides. */
   worktrees: string[];
+  scratch: string[];
 }
 
 export function joinFiles(all: readonly AgentFiles[]): KnownFiles {
@@ -27,6 +28,7 @@ export function joinFiles(all: readonly AgentFiles[]): KnownFiles {
   return {
     settings,
     generated: all.flatMap(({ generated = [] }) => generated),
+    scratch: all.flatMap(({ scratch = [] }) => scratch),
     anywhere: written.flatMap((path) => (path.startsWith("**/") ? `${path.slice(2)}/` : [])),
     holders: new Set(settings.flatMap((path) => /^\.(?!config\/)[^/]+(?=\/)/.exec(path) ?? [])),
     worktrees: all.flatMap(({ worktrees }) => (worktrees ? `/${worktrees}/` : [])),
@@ -69,4 +71,12 @@ export function changesProtected(written: string, effect: PathEffect, isSure: bo
 export function namesProtected(globs: readonly string[], site: Site): boolean {
   const pattern = compile(globs.map((glob) => withWildcards(plain(glob.toLowerCase()))));
   return site.allProtected().some((path) => matches(pattern, plain(posix.basename(path))));
+}
+
+/** Whether it is an agent's plan, memory or saved output. */
+export function isAgentsOwn(path: string, { home, known }: Site): boolean {
+  const names = (isWithin(path, home) ? `~/${posix.relative(home, path)}` : path.replace(/^\/private/, "")).split("/");
+  const fits = (name: string, at: number): boolean =>
+    name.endsWith("*") ? names[at]?.startsWith(name.slice(0, -1)) === true : name === names[at];
+  return known.scratch.some((folder) => folder.split("/").every(fits));
 }

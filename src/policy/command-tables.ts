@@ -1,6 +1,7 @@
 // The ways in which `bash` rules bear on a command besides its own last match.
 
 import { words } from "../base/text.ts";
+import { isCommandClass } from "../model/classes.ts";
 import { isStricter, RANK } from "../model/verdict.ts";
 import { DIVIDER, plain, STAR, WRITTEN } from "../pattern/alphabet.ts";
 import { indexByStart } from "../pattern/index-by-start.ts";
@@ -11,7 +12,7 @@ import { holdsOperator, spaceOperators } from "../plan/shell/operators.ts";
 import { PROGRAMS, programName, recordOf } from "../programs/_catalogue.ts";
 import { commandShape, patternWords, wordsShape } from "./command-patterns.ts";
 import { categoryRows, NO_OBJECTION, NO_RULE, NOTHING, rowOf, type Source } from "./rows.ts";
-import { isExplicit, READ_ONLY, type Rule, rankOf } from "./rules.ts";
+import { isExplicit, type Rule, rankOf } from "./rules.ts";
 import { reaching } from "./selection.ts";
 import type { List, Row } from "./table.ts";
 
@@ -52,7 +53,7 @@ function exceptionRow(rule: Rule): Row {
 export function spellingLists(source: Source): List[] {
   const all = bashRows(source);
   const live = all.slice(all.findLastIndex(({ pattern }) => pattern === ANYTHING) + 1);
-  const rows = live.flatMap(({ rule, pattern }) => (rule && rule.pattern !== READ_ONLY ? [{ rule, pattern }] : []));
+  const rows = live.flatMap(({ rule, pattern }) => (rule && !isCommandClass(rule.pattern) ? [{ rule, pattern }] : []));
   const strict = [...rows.entries()].filter(([, { rule }]) => rule.verdict !== "allow" && !holdsOperator(rule.pattern));
   const first = strict[0]?.[0] ?? rows.length;
   const candidates = rows.map((row, index) => (index > first && row.rule.verdict !== "deny" ? row : undefined));
@@ -82,7 +83,7 @@ export function spellingLists(source: Source): List[] {
 function namingRows(rows: Row[], unnamed: Row, wordsNamed: (program: string, rest: string[]) => string[]): Row[] {
   const naming = rows.flatMap(({ rule }) => {
     if (!rule || !isExplicit(rule)) return [unnamed];
-    if (rule.pattern === READ_ONLY) return [];
+    if (isCommandClass(rule.pattern)) return [];
     const hiding = rowOf(rule, "any word", () => sequence(commandShape(rule.pattern), DIVIDER, STAR));
     const [program = "", ...rest] = words(rule.pattern.replace(/^(\w+\+?=\S* +)+/, ""));
     const named = rankOf(rule) <= RANK.pass ? wordsNamed(program, rest) : [];

@@ -77,7 +77,7 @@ export function evaluate(check: Check, tables: Tables): Evaluation {
       const evaluation = evaluate(check.check, tables);
       const lift =
         evaluation.rank > RANK.allow && evaluation.rank < RANK.doubt ? evaluate(check.by, tables) : undefined;
-      return lift?.rank === RANK.allow ? lift : evaluation;
+      return lift && lift.rank <= RANK.pass && lift.rank < evaluation.rank ? lift : evaluation;
     }
   }
 }

@@ -1,6 +1,7 @@
 // A plan's verdict under a policy, with its reasons.
 
 import { describeError } from "../base/errors.ts";
+import { lookUp } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import { describeCall } from "../model/call.ts";
 import type { Rank, Verdict } from "../model/verdict.ts";
@@ -43,12 +44,15 @@ export const RULE_SAYS: Record<Verdict, string> = {
 
 function reasonFor(part: PlannedPart, evaluation: Evaluation, tables: Tables): string {
   const { rank, rule, doubt, lookup } = evaluation;
+  if (!rule && rank === RANK.pass) return "it is the agent's own plan, memory or saved output, and no rule names it";
   if (!rule) return doubt ?? `${lookup?.readAs ?? ""}no rule matches; add one under "${part.category}" to decide it`;
   // That a computed argument could match a rule is no news if the part matches it as it stands.
   const [own] = doubt === undefined ? [] : lookupsIn(part.check);
   if (doubt !== undefined && !(own && rule.verdict === "ask" && lookUpRow(tables(own.table), own.text).rule === rule))
     return doubt;
-  return `${lookup?.readAs ?? ""}${RULE_SAYS[verdictOf(rank)]} ${citeRule(rule)}`;
+  const why =
+    rank > RANK.pass && part.source?.type === "command" ? lookUp(part.source.classes, rule.pattern) : undefined;
+  return `${why ? `it ${why}, and so is ` : (lookup?.readAs ?? "")}${RULE_SAYS[verdictOf(rank)]} ${citeRule(rule)}`;
 }
 
 function judgePart(part: PlannedPart, tables: Tables): JudgedPart[] {

@@ -1,7 +1,10 @@
 // Any key may name some tool, so a slip cannot be an error. But a deny under a misspelt key protects nothing.
+
 import { lookUp } from "../base/json.ts";
 import { likelyName } from "../base/text.ts";
 import { categoryNamed, effectOf, KINDS, KNOWN_NAMES } from "../model/categories.ts";
+import { COMMAND_CLASSES } from "../model/classes.ts";
+import { SECRETS } from "../model/secret-files.ts";
 
 const SYNONYMS: Record<string, string> = {
   shell: "bash",
@@ -23,10 +26,17 @@ const COMMAND_SLIPS: [RegExp, string][] = [
     /[“”‘’\u00a0\u200b\u2013\u2014]/,
     "holds a typographic quote, dash or space, which a typed command will not match. Retype it",
   ],
-  [/^(?!@readonly$)@[Rr]ead/, 'is not the pattern for commands that only look. Write "@readonly" alone'],
+  [
+    new RegExp(`^(?!(${COMMAND_CLASSES.join("|")})$)@`),
+    `is not a class of commands. Write one of these alone: ${COMMAND_CLASSES.join(", ")}`,
+  ],
   [/^(?!.*\brun )[\w -]+:\*$/, 'needs a colon in the command. For any arguments, end it with " *"'],
 ];
 const PATH_SLIPS: [RegExp, string][] = [
+  [
+    new RegExp(`^(?!${SECRETS}$)(@secrets?|${COMMAND_CLASSES.join("|")})$`, "i"),
+    `is not a class of files. The only one is "${SECRETS}"`,
+  ],
   [/[^*/]\/$/, 'matches the folder alone. For what is in it, end it with "/**"'],
   [/^\$\{?HOME\b/, "is not expanded. Write ~ for the home folder"],
   [/\{[^{}]*,[^{}]*\}/, "has braces, which match only themselves. Write one rule for each choice"],

@@ -1,24 +1,24 @@
 // Rules as rows: what each way of reading a rule's pattern, and its action, comes to.
 
 import { effectOf, kindOf } from "../model/categories.ts";
+import { isCommandClass } from "../model/classes.ts";
 import type { Place } from "../model/place.ts";
+import { SECRETS, spelledOut } from "../model/secret-files.ts";
 import { RANK } from "../model/verdict.ts";
 import { DIVIDER, plain, STAR } from "../pattern/alphabet.ts";
 import { climbs, pathShape } from "../pattern/paths.ts";
 import { ANYTHING, compile, glob, matches, type Pattern, type Shape, sequence } from "../pattern/pattern.ts";
-import type { Variant } from "../plan/check.ts";
+import type { TableChoice } from "../plan/check.ts";
 import { commandShape } from "./command-patterns.ts";
 import { mayNameMcpTool } from "./misspellings.ts";
-import { isExplicit, isExplicitDeny, READ_ONLY, type Rule, rankOf } from "./rules.ts";
+import { isExplicit, isExplicitDeny, type Rule, rankOf } from "./rules.ts";
 import { keyShape, mayDecide, reaching } from "./selection.ts";
 import type { Row } from "./table.ts";
 
 /** What a table is built from. `rules` are those in force, in order. */
-export interface Source {
+export interface Source extends Omit<TableChoice, "name"> {
   rules: readonly Rule[];
   place: Place;
-  kind?: string;
-  variant?: Variant;
 }
 
 export const NO_OBJECTION: Row = { pattern: ANYTHING, rank: RANK.allow };
@@ -38,8 +38,9 @@ export function rowOf(rule: Rule, syntax: string, shape: () => Shape): Row {
 
 export const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, rank: rankOf(rule), rule });
 
-export function pathRow(rule: Rule, { place, variant }: Source, isAnchored = false): Row {
+export function pathRow(rule: Rule, { place, variant, isPublic }: Source, isAnchored = false): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);
+  if (rule.pattern === SECRETS && isPublic) return { ...catchAllRow(rule), pattern: NOTHING };
   const [isLocal, isLowerCase] = [climbs(rule.pattern, place), variant !== undefined];
   const syntax = [
     "path",
@@ -49,7 +50,12 @@ export function pathRow(rule: Rule, { place, variant }: Source, isAnchored = fal
     ...(isLocal ? [place.workspace, place.home] : []),
   ].join("\n");
   const shape = (): Shape =>
-    pathShape(rule.pattern, place, { reachesOutside: rule.verdict !== "allow", isAnchored, isLowerCase });
+    spelledOut(rule.pattern)
+      // A name that may lie in any folder says nothing of a particular one.
+      .filter((pattern) => !isAnchored || pattern === rule.pattern || !pattern.startsWith("*"))
+      .flatMap((pattern) =>
+        pathShape(pattern, place, { reachesOutside: rule.verdict !== "allow", isAnchored, isLowerCase }),
+      );
   return { ...rowOf(rule, syntax, shape), isLocal };
 }
 
@@ -69,8 +75,8 @@ export function toolRow(rule: Rule, { variant }: Pick<Source, "variant">): Row {
 export function subjectRow(rule: Rule, category: string, source: Source): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);
   if (effectOf(category)) return pathRow(rule, source);
-  if (category === "bash" && rule.pattern === READ_ONLY)
-    return { ...catchAllRow(rule), pattern: source.variant === "read-only" ? ANYTHING : NOTHING };
+  if (category === "bash" && isCommandClass(rule.pattern))
+    return { ...catchAllRow(rule), pattern: source.classes?.includes(rule.pattern) ? ANYTHING : NOTHING };
   if (category === "bash" || category === "sandbox") return rowOf(rule, "command", () => commandShape(rule.pattern));
   if (category === "web_fetch") return rowOf(rule, "host", () => glob(rule.pattern.toLowerCase()));
   return rowOf(rule, "text", () => glob(rule.pattern));

@@ -40,7 +40,6 @@ export interface Policy {
   layers: PolicyFile[];
 }
 
-export const READ_ONLY = "@readonly";
 export const RESERVED_KEYS = new Set(["kind", "title", "exact"]);
 
 export const isExplicit = (rule: Rule): boolean => rule.pattern !== "*" && rule.key !== "kind";

@@ -1,17 +1,19 @@
 // Compiles a policy into its tables. Each is built when it is first asked for.
 
 import { categoryNamed, KNOWN_NAMES } from "../model/categories.ts";
+import { isCommandClass } from "../model/classes.ts";
 import { isRelative, type Place } from "../model/place.ts";
+import { SECRETS } from "../model/secret-files.ts";
 import { RANK } from "../model/verdict.ts";
 import { anyExcept, DIVIDER, STAR, WRITTEN } from "../pattern/alphabet.ts";
 import { climbs, HAS_NO_TARGET, NEVER_A_PATH } from "../pattern/paths.ts";
-import { compile, type Pattern } from "../pattern/pattern.ts";
+import { ANYTHING, compile, type Pattern } from "../pattern/pattern.ts";
 import type { TableChoice, TableName, Variant } from "../plan/check.ts";
 import { bashRows, innerProgramRows, operatorRows, riskyOptionRows, spellingLists } from "./command-tables.ts";
 import type { Tables } from "./evaluate.ts";
 import { exactRows } from "./exact.ts";
 import { categoryRows, NO_RULE, objecting, pathRow, type Source, subjectRow, toolRow, withKindRule } from "./rows.ts";
-import { isExplicit, isExplicitDeny, type Policy, READ_ONLY, RESERVED_KEYS, type Rule, singlesOut } from "./rules.ts";
+import { isExplicit, isExplicitDeny, type Policy, RESERVED_KEYS, type Rule, rankOf, singlesOut } from "./rules.ts";
 import { holdsIn, reaching } from "./selection.ts";
 import type { List, Row, Table } from "./table.ts";
 import { tableOfLists } from "./table.ts";
@@ -43,8 +45,6 @@ const NEVER: Partial<Record<TableSpec["texts"], Pattern[]>> = {
 
 /** The twins that tables over each kind of text have. */
 const VARIANTS: Partial<Record<TableSpec["texts"], Variant[]>> = {
-  command: ["read-only"],
-  canonical: ["read-only"],
   path: ["any case", "other root"],
   beneath: ["any case", "other root"],
 };
@@ -81,7 +81,7 @@ const explicit = (category: string, counts = isExplicit): TableSpec =>
   );
 
 /** `*.env` and its kind mean the same from any root. */
-const isName = ({ pattern }: Rule): boolean => /^(\*\*\/|[*?])[^/]*$/.test(pattern);
+const isName = ({ pattern }: Rule): boolean => pattern === SECRETS || /^(\*\*\/|[*?])[^/]*$/.test(pattern);
 
 export const TABLES: Record<TableName, TableSpec> = {
   bash: table("command", bashRows, "bash"),
@@ -103,10 +103,15 @@ export const TABLES: Record<TableName, TableSpec> = {
   "other tools": table("tool", (source) => withKindRule([NO_RULE, ...toolRows(source)], "other", source), "other"),
 
   "bash explicit": table("command", (source) => objecting(bashRows(source), isExplicit)),
+  // A class is a fact about a command, and has no say on its other spellings.
+  "bash patterns": table("command", (source) =>
+    objecting(bashRows(source), (rule) => isExplicit(rule) && !isCommandClass(rule.pattern)),
+  ),
   "bash explicit denies": table("command", (source) => objecting(bashRows(source), isExplicitDeny)),
   "bash denied spellings": {
     texts: "canonical",
-    lists: (source) => spellingLists(source).filter(({ rows }) => rows[1]?.rank !== RANK.askByName && rows[1]?.rank !== RANK.pass),
+    lists: (source) =>
+      spellingLists(source).filter(({ rows }) => rows[1]?.rank !== RANK.askByName && rows[1]?.rank !== RANK.pass),
   },
   "bash operators": table("command", operatorRows),
   "bash spellings": { texts: "canonical", lists: spellingLists },
@@ -141,6 +146,14 @@ export const TABLES: Record<TableName, TableSpec> = {
       ({ verdict }) => verdict !== "allow",
     ),
   ),
+  // Agents keep their own files in hidden folders of the home folder, and a rule names them only by such a path.
+  "own files": table("path", (source) => [
+    { pattern: ANYTHING, rank: RANK.pass },
+    ...pathRows(
+      source.rules.filter((rule) => rankOf(rule) > RANK.pass && /^(~|\/.*)\/\./.test(rule.pattern)),
+      source,
+    ),
+  ]),
   "tool arguments": table("tool", (source) => objecting(toolRows(source), isExplicit)),
   "web_fetch explicit denies": table("subject", (source) =>
     objecting(categoryRows(source, "web_fetch"), isExplicitDeny),
@@ -156,7 +169,13 @@ export const TABLES: Record<TableName, TableSpec> = {
 };
 
 export const twinsOf = (name: TableName): Variant[] =>
-  name === "other tools" ? ["respelt", "bookkeeping"] : (VARIANTS[TABLES[name].texts] ?? []);
+  name === "other tools"
+    ? ["respelt", "bookkeeping"]
+    : name === "own files"
+      ? []
+      : (VARIANTS[TABLES[name].texts] ?? []);
+
+export const knowsClasses = (name: TableName): boolean => name.startsWith("bash") && TABLES[name].texts !== "naming";
 
 /** An earlier file's rows, of which only these hold against a later file: denies, and if it is locked, explicit rules. */
 function binding({ id, rows }: List): List {
@@ -184,10 +203,10 @@ function asVariant(rows: readonly Row[], { variant, place }: Source): readonly R
 }
 
 /** `stages` holds the rules of the first file, then of the first two, and so on. */
-function build(stages: Rule[][], place: Place, { name, kind, variant }: TableChoice): Table {
+function build(stages: Rule[][], place: Place, { name, ...twin }: TableChoice): Table {
   const spec = TABLES[name];
   const lists = stages.flatMap((rules, stage) => {
-    const source = { rules, place, kind, variant };
+    const source = { rules, place, ...twin };
     const own = spec.lists(source).map(({ id, rows }) => ({ id: `${stage} ${id}`, rows: asVariant(rows, source) }));
     return stage < stages.length - 1 ? own.map(binding) : own;
   });
@@ -213,20 +232,21 @@ export function compileTables(policy: Policy, place: Place): Tables {
     const files = policy.layers.map(({ rules }) => rules.filter((rule) => holdsIn(place, rule)));
     const stages = files.length > 0 ? files.map((_, last) => files.slice(0, last + 1).flat()) : [[]];
     const rules = stages.at(-1) ?? [];
-    const [hasReadOnly, hasKinds] = [
-      rules.some(({ pattern }) => pattern === READ_ONLY),
-      rules.some(({ key }) => key === "kind"),
-    ];
+    const patterns = new Set(rules.map(({ pattern }) => pattern));
+    const hasKinds = rules.some(({ key }) => key === "kind");
     const tables = new Map<string, Table>();
-    return ({ name, kind: anyKind, variant: wanted }) => {
+    return (choice) => {
       // Twins that would be alike are one table.
-      const exists = wanted && twinsOf(name).includes(wanted) && (wanted !== "read-only" || hasReadOnly);
-      const [variant, kind] = [exists ? wanted : undefined, hasKinds ? anyKind : undefined];
-      const key =
-        variant === undefined && kind === undefined
-          ? name
-          : [name, variant, kind === undefined ? "" : `=${kind}`].join("\0");
-      return tables.get(key) ?? cached(tables, key, () => build(stages, place, { name, kind, variant }));
+      const { name } = choice;
+      const variant = choice.variant && twinsOf(name).includes(choice.variant) ? choice.variant : undefined;
+      const classes = choice.classes?.filter((one) => patterns.has(one));
+      const isPublic = choice.isPublic && patterns.has(SECRETS);
+      const kind = hasKinds ? choice.kind : undefined;
+      const isPlain = !variant && !classes?.length && !isPublic && kind === undefined;
+      const key = isPlain ? name : `${name} ${variant} ${classes} ${isPublic} ${kind === undefined ? "" : `=${kind}`}`;
+      return (
+        tables.get(key) ?? cached(tables, key, () => build(stages, place, { name, kind, variant, classes, isPublic }))
+      );
     };
   });
 }

@@ -4,7 +4,10 @@ import { words } from "../base/text.ts";
 import { quoteWord } from "../calls/commands.ts";
 import { describeCall } from "../model/call.ts";
 import { CATEGORIES, effectOf } from "../model/categories.ts";
+import type { CommandClass } from "../model/classes.ts";
+import { isCommandClass } from "../model/classes.ts";
 import { type Place, subjectOfPath } from "../model/place.ts";
+import { spelledOut } from "../model/secret-files.ts";
 import { RANK } from "../model/verdict.ts";
 import { DIVIDER, EDGE, VALUE, WRITTEN } from "../pattern/alphabet.ts";
 import type { Budget } from "../pattern/budget.ts";
@@ -14,10 +17,10 @@ import { FRESH, textsBetween } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
 import type { Context } from "../plan/context.ts";
 import { callOfExactRule } from "../policy/exact.ts";
-import { isExplicit, type Policy, READ_ONLY, type Rule, rankOf } from "../policy/rules.ts";
+import { isExplicit, type Policy, type Rule, rankOf } from "../policy/rules.ts";
 import { rulesInForce } from "../policy/selection.ts";
 import { TABLES } from "../policy/tables.ts";
-import { examplesThatLook } from "../programs/_catalogue.ts";
+import { examplesIn, examplesThatLook } from "../programs/_catalogue.ts";
 import type { Region, Texts } from "./compare.ts";
 
 /** A call to try, written as `explain --as CATEGORY SUBJECT` would take it. */
@@ -71,7 +74,7 @@ function examplesOf(pattern: string): string[] {
 
 function plainExamples({ from, to }: Region): string[] {
   const patterns = [from.rule, to.rule].flatMap((rule) =>
-    rule && isExplicit(rule) && rule.pattern !== READ_ONLY ? rule.pattern : [],
+    rule && isExplicit(rule) && !isCommandClass(rule.pattern) ? spelledOut(rule.pattern).slice(0, TEXTS_TRIED) : [],
   );
   return patterns
     .sort((a, b) => b.length - a.length)
@@ -87,11 +90,20 @@ function* samplesOf({ must, mustNot }: Texts, budget: Budget): Generator<string>
   }
 }
 
+/** Lines that are likely to be in all of these classes. Those with the programs of the `like` lines come first. */
+function examplesInAll(classes: readonly CommandClass[], like: readonly string[]): string[] {
+  const programs = like.map((line) => words(line)[0] ?? "");
+  if (classes[0] === "@readonly") return [...programs, ""].flatMap(examplesThatLook);
+  const [first = [], ...others] = classes.map(examplesIn);
+  const lines = first.filter((line) => others.every((other) => other.includes(line)));
+  return [...lines.filter((line) => programs.includes(words(line)[0] ?? "")), ...lines.slice(0, ALLOWS_TRIED)];
+}
+
 /** Commands that get through, to carry an argument or a redirect. Those that hold `like` come first. */
 function allowedCommands({ looser, place }: Search, like = ""): string[] {
   const allows = rulesInForce(looser, place, "bash").filter((rule) => rankOf(rule) <= RANK.pass);
   const lines = allows.flatMap(({ pattern }) =>
-    pattern === READ_ONLY ? examplesThatLook(like) : (examplesOf(pattern)[0] ?? ""),
+    isCommandClass(pattern) ? examplesInAll([pattern], [like]) : (examplesOf(pattern)[0] ?? ""),
   );
   const related = lines.filter((line) => like !== "" && line.includes(like));
   return [
@@ -213,18 +225,20 @@ export function* probesFor(region: Region, search: Search): Generator<Probe> {
     const exact = region.from.rule?.exact ?? region.to.rule?.exact;
     if (exact) yield { ...describeCall(callOfExactRule(exact)), exact };
   } else if (texts === "path" || texts === "beneath") {
-    const examples = texts === "path" ? [...plainExamples(region), "x"] : [];
+    const examples = texts === "path" ? [...plainExamples(region), search.table.isPublic ? ".env.example" : "x"] : [];
     for (const path of examples) yield* pathProbes(path, search);
     yield* markedProbes(region, search);
   } else {
     const examples =
       texts === "command" ? [...plainExamples(region), "x"] : texts === "subject" ? plainExamples(region) : [];
-    const looking =
-      search.table.variant === "read-only"
-        ? [...examples, ""].flatMap((line) => examplesThatLook(words(line)[0] ?? ""))
-        : [];
+    const inClasses = examplesInAll(search.table.classes ?? [], examples);
     for (const text of examples) yield* textProbes(text, search);
-    yield* looking.map(bash);
+    yield* inClasses.map(bash);
+    if (!TABLES[search.table.name].category)
+      yield* inClasses
+        .slice(0, 2)
+        .flatMap((line) => disguises(line, search))
+        .map(bash);
     for (const text of samplesOf(region, search.budget)) yield* textProbes(text, search);
   }
 }

@@ -112,9 +112,7 @@ export function changedTables(before: Policy, after: Policy, given: Place, budge
       if (isSameTable(old, now)) continue;
       const isRepeat = (one: ChangedTable): boolean =>
         one.table.name === table.name &&
-        (one.table.variant === table.variant ||
-          (givesVerdicts(table) && givesVerdicts(one.table)) ||
-          table.variant === "read-only") &&
+        (one.table.variant === table.variant || (givesVerdicts(table) && givesVerdicts(one.table))) &&
         isSameTable(one.old, old) &&
         isSameTable(one.now, now);
       if (!changed.some(isRepeat)) changed.push({ table, place, old, now });

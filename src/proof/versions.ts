@@ -1,15 +1,17 @@
 // A table's rows depend on a place only through its path flavour and the `workspaces` that hold there, and on a call
-// only through its kind. So a few versions of each table stand for every call, anywhere.
+// only through its kind and its classes. So a few versions of each table stand for every call, anywhere.
 
 import { KINDS } from "../model/categories.ts";
+import { combinationsOf } from "../model/classes.ts";
 import { absolute, NEUTRAL_PLACE, normalisePlace, type Place } from "../model/place.ts";
+import { SECRETS } from "../model/secret-files.ts";
 import type { Budget } from "../pattern/budget.ts";
 import { compile, glob } from "../pattern/pattern.ts";
 import { FRESH, oneOfEachKind } from "../pattern/search.ts";
 import type { TableChoice, TableName } from "../plan/check.ts";
 import type { Rule } from "../policy/rules.ts";
 import { holdsIn } from "../policy/selection.ts";
-import { TABLES, twinsOf } from "../policy/tables.ts";
+import { knowsClasses, TABLES, twinsOf } from "../policy/tables.ts";
 
 const WINDOWS_PLACE: Place = { workspace: "C:\\workspace", home: "C:\\Users\\user", flavour: "windows" };
 
@@ -51,7 +53,15 @@ export function tablesToCompare(rules: readonly Rule[], budget: Budget): TableCh
   const names = Object.keys(TABLES) as TableName[];
   const twins = names.flatMap((name) => twinsOf(name).map((variant) => ({ name, variant })));
   // A witness from a category's own table is the plainest, so those come first.
-  const all: TableChoice[] = [...names.map((name) => ({ name })), ...twins];
+  const plain: TableChoice[] = [...names.map((name) => ({ name })), ...twins];
+  const written = rules.map(({ pattern }) => pattern);
+  const all = [
+    ...plain,
+    ...combinationsOf(written).flatMap((classes) => names.filter(knowsClasses).map((name) => ({ name, classes }))),
+    ...plain.flatMap((one) =>
+      written.includes(SECRETS) && TABLES[one.name].texts === "path" ? { ...one, isPublic: true } : [],
+    ),
+  ];
   return [all.filter(givesVerdicts), all.filter((table) => !givesVerdicts(table))].flatMap((tables) =>
     kinds.flatMap((kind) => tables.map((table) => ({ ...table, kind }))),
   );

@@ -3,7 +3,6 @@
 import { shorten } from "../base/text.ts";
 import { outcomeOf } from "../model/decision.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
-import { holdsPlaceholder } from "../secrets/names.ts";
 import type { Replay, ReplayDecision, ReplayedCall, Run } from "./results.ts";
 
 type Counts = Record<Verdict, number>;
@@ -12,10 +11,9 @@ type Counts = Record<Verdict, number>;
 export interface Topic {
   name: string;
   category: string;
-  /** The narrowest allow that would settle it. */
+  /** The allow that would settle it. */
   pattern?: string;
-  /** One that would settle all of this name. */
-  broad?: string;
+  runsProjectCode?: true;
   /** Why no allow would. */
   obstacle?: string;
 }
@@ -33,8 +31,8 @@ export interface Prompting {
   /** A program and its subcommand, or a category and a folder or a host. */
   name: string;
   calls: number;
-  /** An allow that would settle this part of `quiets` of the calls. A broad one takes any arguments. */
-  rule?: { category: string; pattern: string; quiets: number; isBroad?: true };
+  /** An allow that would settle this part of `quiets` of the calls. */
+  rule?: { category: string; pattern: string; quiets: number; runsProjectCode?: true };
   /** How many of the calls a person rejected, which speaks against any allow. */
   rejected?: number;
   /** Why no allow is offered. */
@@ -76,6 +74,8 @@ export interface Totals {
   unaskedVerdicts: Counts;
   ranDenied: { asked: number; unasked: number };
   wouldPrompt: { asked: number; unasked: number };
+  /** Asks that come by a hook that cannot ask, and so are blocked. */
+  wouldBlock: number;
   dependOnMasked: number;
   dependOnDisk: number;
   refusals: number;
@@ -94,15 +94,6 @@ interface Counted {
 
 interface DenialGroup extends Omit<Denial, "examples"> {
   examples: Map<string, Denial["examples"][number]>;
-}
-
-interface TopicGroup extends Counted {
-  topic: Topic;
-  /** Calls that an allow could settle, and how many of them each pattern would. */
-  open: number;
-  rejected: number;
-  patterns: Map<string, Counted & { pattern: string }>;
-  obstacle?: string;
 }
 
 const MOST_GROUPS = 10_000;
@@ -128,19 +119,6 @@ function countIn<T extends Counted>(groups: Map<string, T>, key: string, limit: 
   return group;
 }
 
-function promptingOf({ topic, calls, open, patterns, obstacle }: TopicGroup): Prompting {
-  const { name, category, broad } = topic;
-  const [commonest] = ranked(patterns);
-  if (open * 2 < calls) return { name, calls, obstacle };
-  if (commonest && (commonest.calls * 2 > open || (broad === undefined && (commonest.calls > 1 || open <= 2))))
-    return { name, calls, rule: { category, pattern: commonest.pattern, quiets: commonest.calls } };
-  return {
-    name,
-    calls,
-    rule: broad === undefined ? undefined : { category, pattern: broad, quiets: open, isBroad: true },
-  };
-}
-
 export function createTally(): Tally {
   const totals: Totals = {
     files: 0,
@@ -159,12 +137,13 @@ export function createTally(): Tally {
     unaskedVerdicts: { allow: 0, pass: 0, ask: 0, deny: 0 },
     ranDenied: { asked: 0, unasked: 0 },
     wouldPrompt: { asked: 0, unasked: 0 },
+    wouldBlock: 0,
     dependOnMasked: 0,
     dependOnDisk: 0,
     refusals: 0,
   };
   const denials = new Map<string, DenialGroup>();
-  const asks = new Map<string, TopicGroup>();
+  const asks = new Map<string, Prompting>();
   const disagreements = new Map<string, Disagreement>();
 
   function addDenial(rule: RuleReference | null, category: string, whole: string, ran: boolean): void {
@@ -177,20 +156,13 @@ export function createTally(): Tally {
 
   function addPrompt(origin: "asked" | "unasked", topics: readonly Topic[] = [], wasRejected = false): void {
     totals.wouldPrompt[origin]++;
-    for (const topic of topics) {
-      const { name, pattern, obstacle } = topic;
-      const group = countIn(
-        asks,
-        name,
-        MOST_GROUPS,
-        (): TopicGroup => ({ topic, calls: 0, open: 0, rejected: 0, patterns: new Map() }),
-      );
-      group.obstacle ??= obstacle;
-      if (wasRejected) group.rejected++;
-      if (obstacle !== undefined) continue;
-      group.open++;
-      if (pattern !== undefined && !holdsPlaceholder(pattern))
-        countIn(group.patterns, pattern, MOST_IN_GROUP, () => ({ pattern, calls: 0 }));
+    for (const [name, { category, pattern, runsProjectCode, obstacle }] of new Map(
+      topics.map((topic) => [topic.name, topic]),
+    )) {
+      const group = countIn(asks, name, MOST_GROUPS, (): Prompting => ({ name, calls: 0 }));
+      if (wasRejected) group.rejected = (group.rejected ?? 0) + 1;
+      if (pattern === undefined) group.obstacle ??= obstacle;
+      else group.rule = { category, pattern, quiets: (group.rule?.quiets ?? 0) + 1, runsProjectCode };
     }
   }
 
@@ -204,7 +176,7 @@ export function createTally(): Tally {
     countIn(disagreements, JSON.stringify(shared), MOST_GROUPS, () => ({ ...shared, calls: 0 }));
   }
 
-  function addRequest({ decision, digest: topics }: ReplayedCall<Topic[]>): void {
+  function addRequest({ decision, digest: topics, isBlocked }: ReplayedCall<Topic[]>): void {
     const { verdict, recorded, by, replayed, gateway } = decision;
     totals.requests++;
     totals.verdicts[verdict]++;
@@ -213,8 +185,12 @@ export function createTally(): Tally {
     const prompts = replayed.by === "person" && verdict !== "pass";
     if (prompts) totals.prompts.replayed++;
     if (gateway === "outage") totals.outages++;
+    if (isBlocked) totals.wouldBlock++;
     const lacksPerson =
-      (verdict === "ask" || verdict === "pass") && replayed.by !== "person" && outcomeOf(replayed.answer) !== "allowed";
+      !isBlocked &&
+      (verdict === "ask" || verdict === "pass") &&
+      replayed.by !== "person" &&
+      outcomeOf(replayed.answer) !== "allowed";
     if (lacksPerson) totals.unattended.rejected++;
     if (lacksPerson && recorded === "allowed") totals.unattended.ranThen++;
     if (lacksPerson || prompts) addPrompt("asked", topics, by === "person" && recorded === "rejected");
@@ -231,7 +207,8 @@ export function createTally(): Tally {
     if (approval) totals.approvalUnknown++;
     if (dependsOnMasked) totals.dependOnMasked++;
     if (verdict) totals.unaskedVerdicts[verdict]++;
-    if (topics) addPrompt("unasked", topics);
+    if (call.isBlocked) totals.wouldBlock++;
+    else if (topics) addPrompt("unasked", topics);
     if (verdict !== "deny") return;
     totals.ranDenied.unasked++;
     addDenial(rule ?? null, category ?? kind, subject ?? title, true);
@@ -252,7 +229,7 @@ export function createTally(): Tally {
         ...group,
         examples: ranked(group.examples).slice(0, LISTED_EXAMPLES),
       })),
-      asks: ranked(asks).map((group) => ({ ...promptingOf(group), rejected: group.rejected || undefined })),
+      asks: ranked(asks),
       disagreements: ranked(disagreements),
     }),
   };

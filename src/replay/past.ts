@@ -6,6 +6,7 @@ import { rehearse } from "../decision/decide.ts";
 import type { Answered, PastCall } from "../model/past-call.ts";
 import { flavourOf } from "../model/place.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
+import { RANK } from "../model/verdict.ts";
 import type { Plan } from "../plan/plan.ts";
 import { doubted, type Judgement, judge } from "../policy/judge.ts";
 import { rulesOf } from "../policy/rules.ts";
@@ -59,7 +60,11 @@ function assessPast<Digest>(past: PastCall, options: ReplayOptions<Digest>, mask
     leftToAgent: settled.leftToAgent,
     reason: settled.reason,
   };
-  const shown = { ...said, title: call.title, settled: answer };
+  const cannotAsk = past.arrival
+    ? past.arrival === "hook that cannot ask"
+    : past.ending.type === "ran" && hook?.canAsk({}, {}) === false;
+  const isBlocked = cannotAsk && judgement?.verdict === "ask" && judgement.rank > RANK.ask && !call.asksPerson;
+  const shown = { ...said, isBlocked, title: call.title, settled: answer };
   return { ...(masker ? maskData(shown, masker) : shown), plan: kept, judgement: keptJudgement };
 }
 

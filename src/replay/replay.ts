@@ -135,6 +135,7 @@ export async function replayRecording<Digest>(
   );
   learner?.flush();
   const replay = builder.finish();
+  replay.startedAt = Date.parse(recording.header.startedAt) || undefined;
   if (masker) maskResults(replay, masker);
   return replay;
 }

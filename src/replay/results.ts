@@ -53,11 +53,11 @@ export interface UnaskedCall extends LateVerdict {
   dependsOnMasked?: RuleReference;
 }
 
-export type Run<Digest = unknown> = UnaskedCall & { at: number; digest?: Digest };
+export type Run<Digest = unknown> = UnaskedCall & Pick<ReplayedCall<Digest>, "at" | "digest" | "isBlocked">;
 
 export type Assessment<Digest> = Pick<ReplayDecision, "category" | "subject"> &
   Pick<UnaskedCall, "verdict" | "rule" | "reason" | "dependsOnMasked"> &
-  Pick<ReplayedCall<Digest>, "isPlain" | "digest" | "plan" | "judgement">;
+  Pick<ReplayedCall<Digest>, "isPlain" | "isBlocked" | "digest" | "plan" | "judgement">;
 
 /** An answer that needs no person. */
 export type Settled = Pick<DecisionRecord, "answer" | "by" | "leftToAgent" | "gateway" | "reason">;
@@ -68,6 +68,8 @@ export interface ReplayedCall<Digest = unknown> {
   at: number;
   recordedAnswer: Answer;
   wasLeftToAgent?: boolean;
+  /** The policy asks, and the agent's hook cannot. */
+  isBlocked?: boolean;
   /** The rule says all that the reason does. */
   isPlain?: boolean;
   /** Kept only on request, since it holds the call's whole input. It is never masked. */
@@ -79,6 +81,8 @@ export interface ReplayedCall<Digest = unknown> {
 export interface Replay<Digest = unknown> {
   file: string;
   dialect: Dialect;
+  /** Since the epoch, where the file is one session that has a clock. */
+  startedAt?: number;
   /** Its calls come from a transcript or an audit log, and not from frames. */
   isPast?: boolean;
   /** It holds more calls of the same file as the replay before it. */

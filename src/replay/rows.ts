@@ -38,6 +38,7 @@ export function requestRow<Digest>(
     rule,
     reason = "",
     isPlain,
+    isBlocked,
     dependsOnMasked,
     digest,
     plan,
@@ -59,7 +60,7 @@ export function requestRow<Digest>(
     replayed: { answer: "unanswered", by: "person" },
     dependsOnMasked,
   };
-  return { decision, at, recordedAnswer: "unanswered", isPlain, digest, plan, judgement };
+  return { decision, at, recordedAnswer: "unanswered", isPlain, isBlocked, digest, plan, judgement };
 }
 
 export function noteRecorded(call: ReplayedCall, { answer, by, verdict, shadow, leftToAgent }: Answered): void {
@@ -85,6 +86,7 @@ export function runFields<Digest>({
   reason,
   dependsOnMasked,
   digest,
+  isBlocked,
 }: Assessment<Digest>): Partial<Run<Digest>> {
-  return { category, subject, verdict, rule, reason, dependsOnMasked, digest };
+  return { category, subject, verdict, rule, reason, dependsOnMasked, digest, isBlocked };
 }

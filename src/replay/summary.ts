@@ -18,7 +18,7 @@ export interface ReplayReport {
 }
 
 export const unaskedIn = ({ unasked }: Pick<Replay, "unasked">): UnaskedCall[] =>
-  unasked.map(({ at: _at, digest: _digest, ...call }) => call);
+  unasked.map(({ at: _at, digest: _digest, isBlocked: _isBlocked, ...call }) => call);
 
 export function summarise(replays: readonly Replay<Topic[]>[]): ReplayReport {
   const tally = createTally();

@@ -10,14 +10,15 @@ function passedOverLine({ rule, action, why }: PassedOver): string {
 
 const MOST_NAMED = 6;
 
-function effectLines({ readOnly, whyNotReadOnly, ...effects }: CommandEffects): string[] {
+function effectLines({ readOnly, whyNotReadOnly, classes, ...effects }: CommandEffects): string[] {
   const named = (names: string[]): string =>
     names
       .slice(0, MOST_NAMED)
       .map((name) => shorten(name, 100))
       .join(", ") + (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "");
   const uses = Object.entries(effects).flatMap(([verb, names]) => (names.length > 0 ? `${verb} ${named(names)}` : []));
-  return [...uses, readOnly ? "read-only" : `not read-only: ${shorten(whyNotReadOnly ?? "", 200)}`].map(
+  const inClasses = Object.entries(classes).map(([name, why]) => `in ${name}: ${shorten(why, 200)}`);
+  return [...uses, readOnly ? "read-only" : `not read-only: ${shorten(whyNotReadOnly ?? "", 200)}`, ...inClasses].map(
     (line) => INDENT + style.dim(printable(line)),
   );
 }

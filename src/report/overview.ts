@@ -5,8 +5,15 @@ import { count, shorten } from "../base/text.ts";
 import { VERDICTS } from "../model/verdict.ts";
 import type { Denial, Disagreement, Overview, Prompting, Totals } from "../replay/overview.ts";
 import { code, markdownTable } from "./markdown.ts";
-import { answeredText, differenceText, disagreements, ranDenied, verdictCounts } from "./replay-sentences.ts";
-import { callText, dimCell, paintVerdict, paragraphs, ruleText, style, table } from "./terminal.ts";
+import {
+  answeredText,
+  blockedSentence,
+  differenceText,
+  disagreements,
+  ranDenied,
+  verdictCounts,
+} from "./replay-sentences.ts";
+import { callText, dimCell, paintVerdict, paragraphs, ruleText, style, table, verdictCell } from "./terminal.ts";
 
 interface Section {
   heading: string;
@@ -27,17 +34,12 @@ function denialRow({ rule, calls, ran, examples: [first, second] }: Denial): str
   return [figure(calls), figure(ran), ...cited, example];
 }
 
-function promptingRow({ name, calls, rule, rejected, obstacle }: Prompting): string[] {
-  if (!rule)
-    return [
-      figure(calls),
-      name,
-      obstacle ? `none: ${shorten(obstacle, WHY_WIDTH)}` : "none: what matters is in the arguments, and they vary",
-    ];
-  const { category, pattern, quiets, isBroad } = rule;
+function promptingRow({ name, calls, rule, rejected, obstacle = "" }: Prompting): string[] {
+  if (!rule) return [figure(calls), name, `none: ${shorten(obstacle, WHY_WIDTH)}`];
+  const { category, pattern, quiets, runsProjectCode } = rule;
   const remarks = [
     quiets < calls ? `${figure(quiets)} of them` : [],
-    isBroad ? (category === "bash" ? "with any arguments" : "the whole folder") : [],
+    runsProjectCode ? "runs the project's code" : [],
     rejected ? `but a person rejected ${figure(rejected)}` : [],
   ].flat();
   const written = `${JSON.stringify(category)}: { ${JSON.stringify(pattern)}: "allow" }`;
@@ -67,12 +69,13 @@ function sentences(totals: Totals, paint: (verdict: string, text: string) => str
   const all = { ...verdicts };
   for (const verdict of VERDICTS) all[verdict] += unaskedVerdicts[verdict];
   const unjudged = VERDICTS.reduce((rest, verdict) => rest - all[verdict], calls);
-  const looks = unaskedVerdicts.ask - wouldPrompt.unasked;
+  const looks = Math.max(0, unaskedVerdicts.ask - wouldPrompt.unasked - totals.wouldBlock);
   const prompts = wouldPrompt.asked + wouldPrompt.unasked;
   const lines = [
     `${count(calls, "call")} in ${count(files, "file")}: ${verdictCounts(all, paint)}${unjudged > 0 ? `, ${figure(unjudged)} with no verdict` : ""}.`,
     ranDenied(totals),
     `It would have ${unattended.rejected > 0 ? "needed a person" : "prompted"} for ${count(prompts, "call")}${looks > 0 ? `, and left ${count(looks, "other")} to the agent, such as looks inside the workspace` : ""}.`,
+    blockedSentence(totals),
     `At the time, ${count(totals.prompts.recorded, "call")} went to a person${approvalUnknown > 0 ? `, and ${count(approvalUnknown, "call")} ran with no record of whether anyone was asked` : ""}.`,
     disagreements(totals),
     totals.refusals > 0 ? `It refuses ${count(totals.refusals, "request")} to the editor.` : "",
@@ -104,6 +107,32 @@ export const overviewText = (overview: Overview): string =>
   paragraphs(sentences(overview.totals, paintVerdict), ...textBlocks(sectionsOf(overview)), [
     style.dim("--full lists every call."),
   ]);
+
+const GLANCE_ROWS = 5;
+
+/** What a policy would have stopped, in a few lines. */
+export function glanceText({ totals, denials, asks }: Overview): string {
+  const calls = totals.requests + totals.unasked;
+  const [denied, prompts] = [
+    totals.verdicts.deny + totals.unaskedVerdicts.deny,
+    totals.wouldPrompt.asked + totals.wouldPrompt.unasked,
+  ];
+  const rows = [
+    ...denials
+      .flatMap(({ examples }) => examples)
+      .slice(0, GLANCE_ROWS)
+      .map((one) => [figure(one.calls), verdictCell("deny"), callText(one, WHY_WIDTH)]),
+    ...asks
+      .slice(0, GLANCE_ROWS)
+      .map(({ calls: times, name, obstacle = "" }) => [
+        figure(times),
+        verdictCell("ask"),
+        name + (obstacle && `: ${shorten(obstacle, CALL_WIDTH)}`),
+      ]),
+  ];
+  const sentence = `Of the ${count(calls, "call")} in your agents' history, it would have denied ${figure(denied)} and asked about ${figure(prompts)}. ${blockedSentence(totals)}`;
+  return paragraphs([sentence.trim(), ...table(rows, "  ")]);
+}
 
 /** Of an audit log, by the verdicts that it holds. */
 export const topText = (overview: Overview): string => paragraphs(...textBlocks(sectionsOf(overview)));

@@ -12,14 +12,20 @@ export const answeredText = ({ recorded, by }: Pick<ReplayDecision, "recorded" |
 export const differenceText = ({ recorded, verdict }: Pick<ReplayDecision, "recorded" | "verdict">): string =>
   `the person ${recorded} it, and the policy ${verdict === "deny" ? "denies" : "allows"} it`;
 
-export function savings({ requests, verdicts, prompts, unattended }: Totals): string {
+export function savings(totals: Totals): string {
+  const { requests, verdicts, prompts, unattended, wouldBlock } = totals;
   if (unattended.rejected > 0)
     return `Unattended, the ${count(unattended.rejected, "call")} that it asks about would be rejected; ${unattended.ranThen} of them ran then.`;
   const then = prompts.recorded === requests ? "" : ` (${prompts.recorded} when recorded)`;
   const passed = verdicts.pass > 0 ? ` It leaves ${count(verdicts.pass, "call")} to the agent's own mode.` : "";
-  const judged = requests - verdicts.pass;
-  return `This policy saves ${judged - prompts.replayed} of ${count(judged, "prompt")}, and leaves ${prompts.replayed}${then}.${passed}`;
+  const judged = requests - verdicts.pass - wouldBlock;
+  return `This policy saves ${judged - prompts.replayed} of ${count(judged, "prompt")}, and leaves ${prompts.replayed}${then}.${passed} ${blockedSentence(totals)}`.trim();
 }
+
+export const blockedSentence = ({ wouldBlock }: Totals): string =>
+  wouldBlock > 0
+    ? `In a terminal where no hook can ask, it would have blocked ${count(wouldBlock, "call")} that it asks about.`
+    : "";
 
 /** Empty if there is none. */
 export function disagreements({ loosened, tightened, wouldStop, wouldPass }: Totals): string {

@@ -1,6 +1,8 @@
 // Suggestions are printed as a policy, with the evidence in comments, so that the output can be saved and used.
+
 import { basename } from "node:path";
-import type { Suggestion, Suggestions } from "../authoring/suggest.ts";
+import type { Sighting } from "../authoring/suggest/evidence.ts";
+import type { Suggestion, Suggestions } from "../authoring/suggest/suggest.ts";
 import { count, printable, shorten } from "../base/text.ts";
 
 const SHOWN_EVIDENCE = 3;
@@ -14,23 +16,44 @@ function byCategory(suggestions: readonly Suggestion[]): [string, Suggestion[]][
   ]);
 }
 
-function ruleLines({ pattern, action, saves, evidence }: Suggestion, isLast: boolean): string[] {
-  const calls = [...new Map(evidence.map((sighting) => [sighting.subject, sighting])).values()]
+const actionOf = ({ action, reason }: Suggestion): unknown =>
+  reason === undefined ? action : { verdict: action, reason };
+
+function exampleLines(sightings: readonly Sighting[]): string[] {
+  const distinct = [...new Map(sightings.map((sighting) => [sighting.subject, sighting])).values()];
+  return distinct
     .slice(0, SHOWN_EVIDENCE)
     .map(({ subject, recording }) => `//   ${printable(`${shorten(subject, 80)} (${basename(recording)})`)}`);
+}
+
+function commentOn({ action, saves, evidence, rejected, runsProjectCode }: Suggestion): string[] {
+  if (action === "ask" || action === "pass") return ["// Keeps the allows from reaching this."];
   const unmarked = evidence.filter(({ approval }) => approval).length;
   const answered = `A person ${action === "allow" ? "allowed" : "rejected"}`;
   const ran = unmarked < saves ? `${answered} ${saves - unmarked}, and the rest ran` : "These ran";
   return [
-    action === "ask"
-      ? "// Keeps @readonly from showing these files unasked."
-      : `// Saves ${count(saves, "prompt")}. ${unmarked > 0 ? `${ran} with no record of who approved` : answered}:`,
-    ...calls,
-    `${quote(pattern)}: "${action}"${isLast ? "" : ","}`,
+    `// Saves ${count(saves, "prompt")}. ${unmarked > 0 ? `${ran} with no record of who approved` : answered}:`,
+    ...exampleLines(evidence),
+    ...(rejected.length > 0
+      ? [`// It also allows ${count(rejected.length, "call")} that a person rejected:`, ...exampleLines(rejected)]
+      : []),
+    ...(runsProjectCode ? ["// It runs the project's own code, which the agent can edit."] : []),
   ];
 }
 
-export function suggestText({ suggestions, prompts, saved }: Suggestions, countsRuns = false): string {
+export function trialSentence({ heldOut }: Suggestions): string {
+  if (!heldOut) return "There are too few sessions to hold some out, and try the draft on those.";
+  const { sessions, calls, prompts, left } = heldOut;
+  const share = (amount: number): string => `${amount} (${((100 * amount) / calls).toFixed(1)}%)`;
+  return `The newest ${count(sessions, "session")} ${sessions === 1 ? "was" : "were"} held out. Of ${count(calls, "call")} there, ${share(prompts)} prompt without the draft, and ${share(left)} with it.`;
+}
+
+export function suggestText(result: Suggestions, countsRuns = false): string {
+  const { suggestions, prompts, saved, contested } = result;
+  const ruleLines = (rule: Suggestion, isLast: boolean): string[] => [
+    ...commentOn(rule),
+    `${quote(rule.pattern)}: ${printable(JSON.stringify(actionOf(rule)))}${isLast ? "" : ","}`,
+  ];
   const categories = byCategory(suggestions).flatMap(([category, rules], index, all) => [
     `    ${quote(category)}: {`,
     ...rules.flatMap((rule) => ruleLines(rule, rule === rules.at(-1))).map((line) => `      ${line}`),
@@ -38,7 +61,12 @@ export function suggestText({ suggestions, prompts, saved }: Suggestions, counts
   ]);
   const heading = [
     `// Drafted from what people answered${countsRuns ? ", and from what ran" : ""}. Together, these rules would have saved ${saved} of ${count(prompts, "prompt")}.`,
-    "// Read each before you keep it. What no rule matches is asked about.",
+    `// ${trialSentence(result)}`,
+    ...contested.map(
+      ({ category, pattern }) =>
+        `// Left out, since people often rejected such calls: ${printable(category)} ${quote(pattern)}`,
+    ),
+    "// Read each rule before you keep it.",
   ];
   return [...heading, "{", '  "permission": {', ...categories, "  }", "}\n"].join("\n");
 }
@@ -47,7 +75,7 @@ export function suggestText({ suggestions, prompts, saved }: Suggestions, counts
 export function suggestJson(result: Suggestions): object {
   const permission = byCategory(result.suggestions).map(([category, rules]) => [
     category,
-    Object.fromEntries(rules.map(({ pattern, action }) => [pattern, action])),
+    Object.fromEntries(rules.map((rule) => [rule.pattern, actionOf(rule)])),
   ]);
   return { permission: Object.fromEntries(permission), ...result };
 }

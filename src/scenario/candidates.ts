@@ -2,22 +2,25 @@
 
 import type { JsonObject } from "../base/json.ts";
 import { CATEGORIES, CATEGORY_OF_KIND, categoryNamed, kindOf } from "../model/categories.ts";
+import { isCommandClass } from "../model/classes.ts";
 import type { Place } from "../model/place.ts";
+import { SECRETS } from "../model/secret-files.ts";
 import { RANK } from "../model/verdict.ts";
-import { type Policy, READ_ONLY, type Rule, rankOf } from "../policy/rules.ts";
+import { type Policy, type Rule, rankOf } from "../policy/rules.ts";
 import { reaching } from "../policy/selection.ts";
-import { examplesThatLook } from "../programs/_catalogue.ts";
+import { examplesIn } from "../programs/_catalogue.ts";
 import type { Probe } from "../proof/probes.ts";
 import { prove } from "../proof/prove.ts";
 import { mutate } from "./mutants.ts";
 
 const FILLER = "example";
-const LOOKING_EXAMPLES = 20;
+const CLASS_EXAMPLES = 20;
 const STEPS_A_PROOF = 300_000;
 
 /** What a person would write for a pattern: first without the parts that are optional. */
 function examplesOf(pattern: string): string[] {
-  if (pattern === READ_ONLY) return examplesThatLook("").slice(0, LOOKING_EXAMPLES);
+  if (isCommandClass(pattern)) return examplesIn(pattern).slice(0, CLASS_EXAMPLES);
+  if (pattern === SECRETS) return [".env"];
   const short = pattern.replace(/ \*$/, "").replace(/(?<=^|\/)\*\*\//g, "");
   return [...new Set([short, pattern].map((text) => text.replace(/\*+/g, FILLER).replaceAll("?", "x")))];
 }

@@ -3,10 +3,10 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync 
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { createEvidence } from "../../src/authoring/evidence.ts";
 import { lintPolicy } from "../../src/authoring/lint.ts";
 import { rememberRule, revokeRule } from "../../src/authoring/remember.ts";
-import { suggestRules } from "../../src/authoring/suggest.ts";
+import { createEvidence } from "../../src/authoring/suggest/evidence.ts";
+import { suggestRules } from "../../src/authoring/suggest/suggest.ts";
 import { openRecording } from "../../src/recording/reader.ts";
 import { replayRecording } from "../../src/replay/replay.ts";
 import {

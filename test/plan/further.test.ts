@@ -2,10 +2,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { planCall } from "../../src/agents/planning.ts";
 import { callFromSubject } from "../../src/calls/written.ts";
 import { liveContext } from "../../src/live/disk.ts";
 import { recordedDisk, watchDisk } from "../../src/plan/findings.ts";
-import { planCall } from "../../src/plan/plan.ts";
 import { folderWith, policyOf, verdictOf } from "../support/index.ts";
 
 const DENYING = policyOf({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { casePolicy, fixture, judgementOf, read, STARTER } from "../support/index.ts";
+import { casePolicy, fixture, judgementOf, read, STRICT } from "../support/index.ts";
 
 let policy;
 const cases = read(fixture("cases/commands.txt"))
@@ -13,7 +13,7 @@ const cases = read(fixture("cases/commands.txt"))
 test("every line is read", () => expect(cases).toHaveLength(81));
 
 test.each(cases)("$policy: $line", ({ policy: name, verdicts, line }) => {
-  const { verdict, reason } = judgementOf(name === "starter" ? STARTER : casePolicy(name), line);
+  const { verdict, reason } = judgementOf(name === "starter" ? STRICT : casePolicy(name), line);
   expect(verdicts, reason).toContain(verdict);
   expect(reason).not.toMatch(/^$|could not judge/);
 });

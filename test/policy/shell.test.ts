@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { casePolicy, judgementOf, policyOf, STARTER, verdictOf } from "../support/index.ts";
+import { casePolicy, judgementOf, policyOf, STRICT, verdictOf } from "../support/index.ts";
 
 const check = (policy, rows) =>
   test.each(rows)("%s: %j", (verdict, line) => {
@@ -247,7 +247,7 @@ describe("limits", () => {
 
   test("just inside the limits, a line is judged in full", () => {
     const script = Array.from({ length: 80 }, (_, index) => `grep -n word src/file${index}.ts`).join(" && ");
-    expect(verdictOf(STARTER, script)).toBe("allow");
+    expect(verdictOf(STRICT, script)).toBe("allow");
     expect(verdictOf(open, nested(40, "ls"))).toBe("allow");
     expect(verdictOf(open, nested(99, "git push"))).toBe("deny");
     expect(verdictOf(open, `echo ${"a ".repeat(120_000)}`)).toBe("allow");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { planCall } from "../../src/agents/planning.ts";
 import { callFromSubject } from "../../src/calls/written.ts";
 import { COMMAND_CLASSES } from "../../src/model/classes.ts";
-import { planCall } from "../../src/plan/plan.ts";
 import { examplesIn } from "../../src/programs/_catalogue.ts";
 import { fixture, read, SHOP } from "../support/index.ts";
 

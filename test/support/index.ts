@@ -126,3 +126,4 @@ export function sequences(items, longest) {
     : [[], ...items.flatMap((item) => sequences(items, longest - 1).map((rest) => [item, ...rest]))];
 }
 export const STARTER = policyOf(read(repo("assets/starter/rules.json")));
+export const STRICT = policyOf(read(repo("assets/starter/strict.json")));

@@ -14,6 +14,11 @@ export const FILES: AgentFiles = {
     ...within("**/.claude", "agents skills commands"),
   ],
   generated: within(".claude", "shell-snapshots session-env"),
+  scratch: [
+    ...within("~/.claude", "plans todos projects/*/memory projects/*/*/tool-results"),
+    "/tmp/claude*/*/tasks",
+    "/tmp/claude*/*/*/tasks",
+  ],
   worktrees: ".claude/worktrees",
 };
 

@@ -23,6 +23,7 @@ export const FILES: AgentFiles = {
     ),
   ],
   generated: [".codex/shell_snapshots"],
+  scratch: ["~/.codex/memories"],
 };
 
 export const settingsFolder = ({ home, environment }: Machine): string =>

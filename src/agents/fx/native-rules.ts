@@ -1,7 +1,10 @@
 // A policy's denies, as far as fx's own settings can hold them.
+
 import type { JsonObject } from "../../base/json.ts";
 import { categoryNamed, kindOf } from "../../model/categories.ts";
+import { isCommandClass } from "../../model/classes.ts";
 import type { Place } from "../../model/place.ts";
+import { SECRETS, spelledOut, TEMPLATE_ENDINGS } from "../../model/secret-files.ts";
 import { hasWildcard, spellOut } from "../../pattern/pattern.ts";
 import { type Policy, RESERVED_KEYS, type Rule } from "../../policy/rules.ts";
 import { holdsIn, reaching } from "../../policy/selection.ts";
@@ -56,7 +59,7 @@ const hostRule = ({ pattern }: Pick<Rule, "pattern">, verdict: string): FxRule[]
 
 function whyInexpressible({ key, pattern, workspace }: Rule): string | undefined {
   if (RESERVED_KEYS.has(key)) return `fx has no "${key}" rules`;
-  if (pattern === "@readonly") return "fx has no @readonly";
+  if (isCommandClass(pattern)) return `fx has no ${pattern}`;
   if (key === "web_fetch" && hasWildcard(pattern)) return "fx matches a fetch only by its exact host";
   if (workspace !== undefined) return "a workspace's rules would replace all the others in fx";
   return key === "*" && pattern === "*"
@@ -64,18 +67,26 @@ function whyInexpressible({ key, pattern, workspace }: Rule): string | undefined
     : undefined;
 }
 
-/** Without it, fx would deny what the policy allows. `@readonly` counts where it follows a deny of every command. */
+/** Without it, fx would deny what the policy allows. A class counts where it follows a deny of every command. */
 function isLostException(later: Rule, deny: Rule): boolean {
-  if (later.pattern === "@readonly") return later.key === deny.key && deny.pattern === "*";
+  if (isCommandClass(later.pattern)) return later.key === deny.key && deny.pattern === "*";
   return later.workspace !== undefined && overlap(later, deny);
 }
 
 /** In fx, `git push *` does not match a bare `git push`, `**` needs its folder, and `~` is no home. */
 export function spellings({ key, pattern }: Pick<Rule, "key" | "pattern">, home: string): string[] {
   if (categoryNamed(key) === "bash") return /^[^*]+ \*$/.test(pattern) ? [pattern.slice(0, -2), pattern] : [pattern];
-  const forms = spellOut(pattern.replace(/^~(?=\/)/, () => home).replace(/^\.\//, ""));
+  const forms = spelledOut(pattern).flatMap((one) =>
+    spellOut(one.replace(/^~(?=\/)/, () => home).replace(/^\.\//, "")),
+  );
   return forms.filter((form) => !forms.includes(`${form}/**`));
 }
+
+/** fx is to ask about the templates that `@secrets` leaves out, unless the user's own rules deny them. */
+const templatesUnder = (key: string, own: readonly FxRule[]): FxRule[] =>
+  TEMPLATE_ENDINGS.map((ending) => ({ key, pattern: `*.env.${ending}`, verdict: "ask" })).filter(
+    (template) => !own.some((rule) => rule.verdict === "deny" && overlap(rule, template)),
+  );
 
 /**
  * An exception to a deny becomes `ask`, since fx runs what it allows with no request. It is not written where it would
@@ -103,6 +114,7 @@ export function nativeRules(
       const key = FX_KEYS.get(rule.key) ?? rule.key;
       if (key === "web_fetch") rules.push(...hostRule(rule, verdict));
       else rules.push(...spellings(rule, home).map((pattern) => ({ key, pattern, verdict })));
+      if (rule.pattern === SECRETS) rules.push(...templatesUnder(key, own));
     }
   }
   return { rules, leftOut };

@@ -36,6 +36,7 @@ export const FILES: AgentFiles = {
       "settings.json trustedFolders.json trusted_hooks.json .env policies hooks agents skills commands extensions",
     ),
   ],
+  scratch: within("~/.gemini/tmp/*", "plans memory tool-outputs */plans"),
 };
 
 export const settingsFolder = ({ home, environment }: Machine): string =>

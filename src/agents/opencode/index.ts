@@ -31,6 +31,7 @@ export const opencode: Agent = {
       ...within(".opencode", "plugin agent mode tool command skill").flatMap((folder) => [folder, `${folder}s`]),
     ],
     generated: [".opencode/node_modules"],
+    scratch: within("~/.local/share/opencode", "plans tool-output"),
   },
   hook,
   launcher,

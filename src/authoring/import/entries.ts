@@ -4,13 +4,15 @@ import { planCall } from "../../agents/planning.ts";
 import type { NativeRule, Origin, Target } from "../../agents/rule-reader.ts";
 import { shorten } from "../../base/text.ts";
 import { callFromSubject } from "../../calls/written.ts";
+import { isCommandClass } from "../../model/classes.ts";
 import { NEUTRAL_PLACE } from "../../model/place.ts";
+import { SECRETS } from "../../model/secret-files.ts";
 import { compile, matches, OPTIONAL_FOLDERS } from "../../pattern/pattern.ts";
 import { lookupsIn } from "../../plan/check.ts";
 import { commandShape } from "../../policy/command-patterns.ts";
 import { mayNameMcpTool } from "../../policy/misspellings.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
-import { READ_ONLY, type Rule } from "../../policy/rules.ts";
+import type { Rule } from "../../policy/rules.ts";
 
 export interface ImportedRule extends Rule {
   origins: Origin[];
@@ -70,8 +72,9 @@ function fit(target: Target, isAllow: boolean): Fitted {
       key: cut(key),
       pattern: cut(pattern),
     });
+  if (key === "bash" ? isCommandClass(pattern) : pattern === SECRETS)
+    return inexact(`${pattern} means something else here`, { pattern: `${pattern}*` });
   if (key !== "bash") return { target };
-  if (pattern === READ_ONLY) return inexact(`${READ_ONLY} means something else here`, { pattern: `${READ_ONLY}*` });
   if (!isAllow || pattern.startsWith("*") || matchesSomeCommand(pattern)) return { target };
   return { why: "a rule sees one plain command at a time, without wrappers such as timeout. Allow each such command" };
 }

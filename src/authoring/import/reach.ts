@@ -1,6 +1,8 @@
 // Which calls two rules have in common, going by the patterns that the engine makes of them.
+
 import { setBounded } from "../../base/bounded.ts";
 import { CATEGORIES, categoryNamed, EDIT_TOOLS, effectOf } from "../../model/categories.ts";
+import { isCommandClass } from "../../model/classes.ts";
 import { isRelative, NEUTRAL_PLACE } from "../../model/place.ts";
 import { OutOfBudget } from "../../pattern/budget.ts";
 import { indexByStart } from "../../pattern/index-by-start.ts";
@@ -11,7 +13,7 @@ import { canonicalPattern } from "../../plan/canonical.ts";
 import { patternWords, wordsShape } from "../../policy/command-patterns.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
 import { NOTHING, subjectRow, toolRow } from "../../policy/rows.ts";
-import { isExplicit, READ_ONLY, RESERVED_KEYS, type Rule } from "../../policy/rules.ts";
+import { isExplicit, RESERVED_KEYS, type Rule } from "../../policy/rules.ts";
 import { reaching } from "../../policy/selection.ts";
 
 /** A rule's patterns, by tool. */
@@ -31,7 +33,7 @@ const examples = new Map<string, string | undefined>();
 
 function findReach(rule: Rule): Reach {
   const source = { rules: [rule], place: NEUTRAL_PLACE };
-  const isOpen = !isExplicit(rule) || rule.pattern === READ_ONLY;
+  const isOpen = !isExplicit(rule) || isCommandClass(rule.pattern);
   const decides = new Map<string, Pattern>();
   const touches = new Map<string, Pattern>();
   for (const tool of rule.key === "title" ? ["title"] : TOOLS) {
@@ -113,7 +115,8 @@ function includes(wide: Pattern | undefined, narrow: Pattern, within: Pattern[])
 
 /** Whether one rule is known to match every call that the other does: anywhere, or in a place like most. */
 export function covers(wide: Rule, narrow: Rule, where: "anywhere" | "usually" = "anywhere"): boolean {
-  if (narrow.pattern === READ_ONLY && isExplicit(wide)) return wide.pattern === READ_ONLY && wide.key === narrow.key;
+  if (isCommandClass(narrow.pattern) && isExplicit(wide))
+    return wide.pattern === narrow.pattern && wide.key === narrow.key;
   const isCovered = ([tool, pattern]: [string, Pattern]): boolean => {
     const within = where === "usually" && effectOf(categoryNamed(tool) ?? "") ? [USUAL_PATHS] : [];
     return includes(reachOf(wide).decides.get(tool), pattern === NOTHING ? ANYTHING : pattern, within);

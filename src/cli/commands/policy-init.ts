@@ -1,11 +1,18 @@
 import { lstatSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { promptTopics } from "../../authoring/suggest/topics.ts";
 import { InputError, withFile } from "../../base/errors.ts";
 import { isFolder } from "../../base/folders.ts";
 import { createFile } from "../../base/new-file.ts";
 import { readPackageFile } from "../../base/own-files.ts";
 import { printable } from "../../base/text.ts";
+import { loadPolicyFiles } from "../../policy/load.ts";
+import type { Policy } from "../../policy/rules.ts";
+import { createTally } from "../../replay/overview.ts";
+import { glanceText } from "../../report/overview.ts";
+import { NoHistoryError } from "../history.ts";
 import { EXIT, print } from "../io.ts";
+import { openSources } from "../sources.ts";
 
 const DEFAULT_NAME = "rules.json";
 
@@ -23,8 +30,22 @@ function createBoth(files: readonly { file: string; text: string }[]): void {
   }
 }
 
+/** What the policy makes of this repository's sessions, or of all if it has none. Nothing, where there is no history. */
+async function tryOnHistory(policy: Policy, all = false): Promise<{ text: string; flags: string } | undefined> {
+  const tally = createTally();
+  try {
+    const { replays } = openSources([], { policy, digest: promptTopics(policy) }, { history: true, all });
+    for await (const replay of replays) tally.add(replay);
+    return { text: glanceText(tally.overview()), flags: all ? "--history --all" : "--history" };
+  } catch (error) {
+    if (!(error instanceof NoHistoryError)) throw error;
+    return all ? undefined : tryOnHistory(policy, true);
+  }
+}
+
 /** `target` is the policy's file, or a folder for it. The scenario goes in `scenarios/` under that folder, or under this one. */
-export async function init(target = "."): Promise<number> {
+export async function init(target = ".", { strict }: { strict?: boolean }): Promise<number> {
+  const starter = `assets/starter/${strict ? "strict" : "rules"}`;
   const namesFolder = isFolder(target) || !/\.jsonc?$/.test(target);
   const policy = namesFolder ? join(target, DEFAULT_NAME) : target;
   const scenario = join(
@@ -34,10 +55,10 @@ export async function init(target = "."): Promise<number> {
   );
   const reference = JSON.stringify(relative(dirname(scenario), policy).replaceAll("\\", "/"));
   const files = [
-    { file: policy, text: readPackageFile("assets/starter/rules.json") },
+    { file: policy, text: readPackageFile(`${starter}.json`) },
     {
       file: scenario,
-      text: readPackageFile("assets/starter/rules.scenario.json").replace('"rules.json"', () => reference),
+      text: readPackageFile(`${starter}.scenario.json`).replace('"rules.json"', () => reference),
     },
   ];
   const taken = files.find(({ file }) => withFile(file, "write", () => lstatSync(file, { throwIfNoEntry: false })));
@@ -49,11 +70,14 @@ export async function init(target = "."): Promise<number> {
   createBoth(files);
 
   const folder = dirname(scenario) === "scenarios" ? "" : ` ${dirname(scenario)}`;
+  await print(`${printable(`Wrote ${policy} and ${scenario}.`)}\n`);
+  const past = await tryOnHistory(loadPolicyFiles([policy]));
   const lines = [
-    `Wrote ${policy} and ${scenario}.`,
-    `  Test it:    acp-fx test${folder}`,
-    `  Try a line: acp-fx explain --policy ${policy} 'git status && git push'`,
+    ...(past ? [`  See them all: acp-fx replay ${past.flags} --policy ${policy}`] : []),
+    `  Test it:      acp-fx test${folder}`,
+    `  Try a line:   acp-fx explain --policy ${policy} 'git status && git push'`,
+    `  Enforce it:   acp-fx install claude --policy ${policy}`,
   ];
-  await print(`${lines.map(printable).join("\n")}\n`);
+  await print(`${past ? `\n${past.text}\n` : ""}${lines.map(printable).join("\n")}\n`);
   return EXIT.ok;
 }

@@ -1,9 +1,9 @@
-import { createEvidence } from "../../authoring/evidence.ts";
-import { suggestRules } from "../../authoring/suggest.ts";
+import { createEvidence } from "../../authoring/suggest/evidence.ts";
+import { suggestRules } from "../../authoring/suggest/suggest.ts";
 import { createFile } from "../../base/new-file.ts";
 import { count } from "../../base/text.ts";
 import { jsonReport } from "../../report/json.ts";
-import { suggestJson, suggestText } from "../../report/suggest.ts";
+import { suggestJson, suggestText, trialSentence } from "../../report/suggest.ts";
 import type { HistoryFlags } from "../history.ts";
 import { finish } from "../inputs.ts";
 import { print, say } from "../io.ts";
@@ -28,17 +28,16 @@ export async function suggest(paths: string[], flags: Flags): Promise<number> {
   const text = format === "json" ? jsonReport(suggestJson(result)) : suggestText(result, ran);
   if (output === undefined) await print(text);
   else createFile(output, text);
-  const layering = policy ? " Give it as a second --policy, or merge it into the first." : "";
-  say(
-    result.prompts === 0
-      ? "no person answered a request in these recordings, so there is nothing to go on."
-      : `drafted ${count(result.suggestions.length, "rule")}.${layering}`,
-  );
-  if (result.leftOut)
-    say(`left out the ${count(result.leftOut, "rarest rule")}. Run it again over this draft for more.`);
-  if (evidence.unmarked.calls > 0)
+  const layering = policy ? " Give it as a second --policy, so that the first one's denies hold." : "";
+  if (result.prompts > 0)
+    say(`drafted ${count(result.suggestions.length, "rule")}. ${trialSentence(result)}${layering}`);
+  else
     say(
-      `${count(evidence.unmarked.calls, "call")} ran with no record of who approved. Add --ran to draft from those too.`,
+      ran
+        ? "no call would prompt, so there is nothing to draft."
+        : "no person answered a request in these sessions, so there is nothing to go on.",
     );
+  if (evidence.unapproved > 0)
+    say(`${count(evidence.unapproved, "call")} ran with no record of who approved. Add --ran to draft from those too.`);
   return finish(problems);
 }

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { promptTopics } from "../../authoring/suggest/topics.ts";
 import { InputError } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import type { Gateway } from "../../decision/gateway/gateway.ts";
@@ -7,7 +8,6 @@ import { createTally, type Topic, type Totals } from "../../replay/overview.ts";
 import type { Replay } from "../../replay/results.ts";
 import { jsonReport } from "../../report/json.ts";
 import { replayJson } from "../../report/replay-json.ts";
-import { topicsOf } from "../../report/topics.ts";
 import { finish } from "../inputs.ts";
 import { EXIT, print, say } from "../io.ts";
 import { loadPolicyAndWarn } from "../policies.ts";
@@ -68,7 +68,11 @@ export async function replay(paths: string[], flags: Flags): Promise<number> {
   const policy = flags.policy && loadPolicyAndWarn(flags.policy);
   const listsAll = full || (format === "json" && !summary);
   const gateway = flags.gateway ? await connect(unattended) : undefined;
-  const sources = openSources(paths, { policy, unattended, gateway, digest: listsAll ? undefined : topicsOf }, flags);
+  const sources = openSources(
+    paths,
+    { policy, unattended, gateway, digest: listsAll || !policy ? undefined : promptTopics(policy) },
+    flags,
+  );
   const tally = createTally();
   let failing = 0;
 

@@ -7,6 +7,7 @@ export function addPolicyCommands(policy: Command): void {
     .command("init")
     .description("write a starter policy and a scenario that tests it")
     .argument("[target]", "a .json file, or a folder for rules.json (default: here)")
+    .option("--strict", "ask about whatever no rule names, and deny pushing, publishing and sudo")
     .action(run(async () => (await import("../commands/policy-init.ts")).init));
   policy
     .command("import")
@@ -28,7 +29,7 @@ export function addPolicyCommands(policy: Command): void {
     .argument("[recording...]", "recordings, transcripts, audit logs, or folders (default: where `record` puts them)")
     .addOption(policyFlag("suggest only what these rules leave open"))
     .option("--min <answers>", "the evidence that a rule needs", numberFrom(1, 1e6), 1)
-    .option("--ran", "also count calls that ran, where a transcript does not say who approved")
+    .option("--ran", "also count calls that ran with no word of a person's approval")
     .option("-o, --output <file>", "write to a new file")
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/policy-suggest.ts")).suggest));

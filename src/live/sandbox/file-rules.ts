@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import { absolute, isRelative, isWithin, subjectOfPath } from "../../model/place.ts";
+import { spelledOut } from "../../model/secret-files.ts";
 import { RANK } from "../../model/verdict.ts";
 import { plain } from "../../pattern/alphabet.ts";
 import { OutOfBudget } from "../../pattern/budget.ts";
@@ -58,7 +59,9 @@ function lastLiteralOf(form: string): string[] {
 
 /** A pattern can tell a name from its neighbours only if the name holds the pattern's last literal text. */
 function namesMeeting(rows: readonly Row[]): (name: string) => boolean {
-  const written = rows.flatMap(({ rule }) => (rule ? posix.normalize(rule.pattern.normalize()) : []));
+  const written = rows
+    .flatMap(({ rule }) => (rule ? spelledOut(rule.pattern) : []))
+    .map((pattern) => posix.normalize(pattern.normalize()));
   const literals = written.flatMap((text) => [text, text.toLowerCase()].flatMap(spellOut)).flatMap(lastLiteralOf);
   if (literals.length === 0) return () => false;
   const any = new RegExp([...new Set(literals)].join("|"), "imu");
@@ -79,10 +82,12 @@ function pathTest(rows: Row[], isFor: (row: Row) => boolean, holdsFor: PathTest[
 
 /** The folder or file that a pattern spells out before its first wildcard, from each root. */
 export function startsOf({ pattern }: Rule, site: Site): string[] {
-  const start = pattern.replace(/[^/]*[*?].*$/s, "");
-  if (start === "") return [];
-  const bases = isRelative(start, site) ? [site.workspace, ...site.roots] : [site.workspace];
-  return bases.map((base) => absolute(start, site, base));
+  // A sandbox has a /proc of its own.
+  const written = spelledOut(pattern).filter((one) => one === pattern || !one.startsWith("/proc/"));
+  const starts = written.map((one) => one.replace(/[^/]*[*?].*$/s, "")).filter(Boolean);
+  const basesOf = (start: string): string[] =>
+    isRelative(start, site) ? [site.workspace, ...site.roots] : [site.workspace];
+  return starts.flatMap((start) => basesOf(start).map((base) => absolute(start, site, base)));
 }
 
 const startsIn = (rows: readonly Row[], site: Site): string[] => [

@@ -1,0 +1,70 @@
+// The rule for a command: its class, or its first words as far as they say what will run.
+
+import { namesOf } from "../../model/classes.ts";
+import type { CommandPart } from "../../plan/parts.ts";
+import { PROJECT_CODE } from "../../programs/_helpers.ts";
+import { currentRecord, readInvocation } from "../../programs/_invocation.ts";
+import type { Word } from "../../programs/_words.ts";
+import { joinWords } from "../../programs/_words.ts";
+import type { Topic } from "../../replay/overview.ts";
+import { runsAnything } from "../warnings.ts";
+
+const MOST_WORDS = 5;
+const SUBCOMMAND = /^[a-z][a-z:_-]*$/;
+/** A task, a module, a package or a file in the workspace. */
+const SCRIPT = /^(\.\/)?[\w@][\w@:./-]*$|^\.$/;
+/** Their first operand is a script that the project has written. */
+const TASK_RUNNERS =
+  /^(g?make|just|task|rake|(npm|pnpm|yarn|bun|mise|composer|deno|pdm|turbo|nx) (run|run-script|task))$/;
+/** With any arguments, these send, fetch and run, or change what later commands do. */
+const TOO_WIDE =
+  /^(curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql)$| (api|config|auth|secret)\b/;
+
+let runners: Set<string> | undefined;
+
+/** Whether the words that follow could be any code. */
+function runsAnyText(named: Word[]): boolean {
+  runners ??= new Set(runsAnything());
+  const invocation = readInvocation(named);
+  const { runs, interprets, subcommands, inspect } = currentRecord(invocation);
+  if (runners.has(named.map(({ text }) => text).join(" "))) return true;
+  if (invocation.operands.length === 0 && invocation.options.length === 0)
+    return (
+      Boolean(subcommands ?? interprets ?? (runs && (!inspect || runs.takesPackage))) ||
+      TASK_RUNNERS.test(invocation.names.join(" "))
+    );
+  // `uv run python` is as open as `python`.
+  return Boolean(runs) && !subcommands && invocation.operands.length > 0 && runsAnyText(invocation.operands);
+}
+
+function namingWords(all: Word[]): Word[] | undefined {
+  const isUnknown = readInvocation(all).records.length === 0 && !all[0]?.text.includes("/");
+  // Of an unknown program, a plain first argument is most likely a subcommand.
+  for (
+    let length = isUnknown && SUBCOMMAND.test(all[1]?.text ?? "") ? 2 : 1;
+    length <= Math.min(all.length, MOST_WORDS);
+    length++
+  ) {
+    const last = all[length - 1] as Word;
+    if (last.computed || !(SCRIPT.test(last.text) || last.text === "-m") || last.text.includes("../")) return undefined;
+    if (last.text !== "-m" && !runsAnyText(all.slice(0, length))) return all.slice(0, length);
+  }
+  return undefined;
+}
+
+export function commandTopic({ main, equivalent, classes, does = "" }: CommandPart): Topic {
+  const category = "bash";
+  const [className] = namesOf(classes);
+  if (className === "@readonly" || className === "@queries") return { name: className, category, pattern: className };
+  const { prefix, words: all } = equivalent?.at(-1) ?? main;
+  const named = namingWords(all);
+  const name = named ? joinWords(named) : readInvocation(all).names.join(" ") || main.text;
+  if (className) return { name, category, obstacle: `it ${classes[className]}` };
+  if (!named) return { name, category, obstacle: "an allow would run any text, or name one machine's files" };
+  if (prefix.length > 0) return { name, category, obstacle: "the variables before it could change what it runs" };
+  if (TOO_WIDE.test(name)) return { name, category, obstacle: "what matters is in its arguments" };
+  const { records, operands } = readInvocation(named);
+  const runsProjectCode =
+    does.includes(PROJECT_CODE) || name.includes("/") || (records.length > 0 && operands.length > 0);
+  return { name, category, pattern: `${name} *`, runsProjectCode: runsProjectCode || undefined };
+}

@@ -1,0 +1,71 @@
+// A later file's allow lifts an earlier file's ask. So a draft repeats the asks that its allows could lift.
+
+import { planCall } from "../../agents/planning.ts";
+import { callFromSubject } from "../../calls/written.ts";
+import { HARMFUL_CLASSES, isCommandClass } from "../../model/classes.ts";
+import type { Place } from "../../model/place.ts";
+import { SECRETS } from "../../model/secret-files.ts";
+import type { Verdict } from "../../model/verdict.ts";
+import { compile, glob, overlap } from "../../pattern/pattern.ts";
+import type { Judgement } from "../../policy/judge.ts";
+import { judge } from "../../policy/judge.ts";
+import type { Policy, Rule } from "../../policy/rules.ts";
+import { isExplicit, policyOfRules } from "../../policy/rules.ts";
+import { reaching, rulesInForce } from "../../policy/selection.ts";
+import { examplesIn } from "../../programs/_catalogue.ts";
+import { isBlanket } from "./topics.ts";
+
+export const drafted = (key: string, pattern: string, verdict: Verdict, reason?: string): Rule => ({
+  key,
+  pattern,
+  verdict,
+  reason,
+  file: "suggested",
+  line: 0,
+});
+
+/** `before` go above the allows, which are exceptions to them. */
+export function guardsFor(allows: readonly Rule[], base: Policy, place: Place): { before: Rule[]; after: Rule[] } {
+  const policy = { layers: [...base.layers, ...policyOfRules([...allows]).layers] };
+  const judged = (rules: Policy, category: string, subject: string): Judgement =>
+    judge(rules, planCall(callFromSubject(category, subject), place));
+
+  /** What the base says of an example, as a rule for all of its kind. */
+  function asBefore(key: string, pattern: string, example: string): Rule[] {
+    const { verdict, rule } = judged(base, key, example);
+    return verdict === "ask" || verdict === "pass"
+      ? [drafted(key, pattern, verdict, rule?.pattern === pattern ? rule.reason : undefined)]
+      : [];
+  }
+  function ifLifted(key: string, pattern: string, path: string): Rule[] {
+    const isLifted = [judged(policy, key, path), judged(policy, "bash", `${key === "read" ? "cat" : "touch"} ${path}`)];
+    return isLifted.some(({ verdict }) => verdict === "allow") ? asBefore(key, pattern, path) : [];
+  }
+
+  const namesCommands = allows.some(({ key, pattern }) => key === "bash" && !isCommandClass(pattern));
+  const classes = namesCommands
+    ? HARMFUL_CLASSES.flatMap((name) => asBefore("bash", name, examplesIn(name)[0] ?? ""))
+    : [];
+  const couldLift = (ask: Rule): boolean =>
+    allows.some(
+      ({ key, pattern }) =>
+        reaching([ask], key).length > 0 &&
+        (key === "bash" ? isCommandClass(pattern) : overlap(compile(glob(pattern)), compile(glob(ask.pattern)))),
+    );
+  const named = rulesInForce(base, place).filter(
+    (rule) =>
+      rule.verdict === "ask" &&
+      !isBlanket(rule) &&
+      isExplicit(rule) &&
+      !rule.pattern.startsWith("@") &&
+      couldLift(rule),
+  );
+  return {
+    before: ["read", "edit"].flatMap((key) => ifLifted(key, "/*", "/srv/notes.txt")),
+    after: [
+      ...classes,
+      ...["read", "edit"].flatMap((key) => ifLifted(key, SECRETS, ".env")),
+      ...named.map(({ key, pattern, reason }) => drafted(key, pattern, "ask", reason)),
+    ],
+  };
+}

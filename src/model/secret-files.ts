@@ -1,0 +1,30 @@
+// What `@secrets` stands for.
+import { words } from "../base/text.ts";
+
+export const SECRETS = "@secrets";
+
+const ANYWHERE = words(`*.env **/.env.* **/.envrc **/.dev.vars *.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore *.tfstate
+  *.tfstate.backup *.kubeconfig **/id_rsa **/id_dsa **/id_ecdsa **/id_ed25519 **/.npmrc **/.pypirc **/.netrc **/.pgpass
+  **/.my.cnf **/.htpasswd **/.git-credentials **/.vault-token *credentials.json *service?account*.json **/client_secret*.json`);
+const AT_HOME = words(`.ssh/** .gnupg/** .aws/** .azure/** .kube/** .oci/** .acp/** .password-store/** .config/gcloud/**
+  .config/gh/** .config/glab-cli/** .config/doctl/** .config/sops/** .config/rclone/** .docker/config.json .cargo/credentials*
+  .gem/credentials .terraform.d/credentials* .m2/settings.xml .gradle/gradle.properties .s3cfg .codex/auth.json
+  .gemini/oauth_creds.json .local/share/opencode/auth.json .local/share/keyrings/** Library/Keychains/**`);
+const OF_SYSTEM = words("/etc/shadow /etc/gshadow /etc/ssh/*_key /etc/ssl/private/** /proc/*/environ *run/secrets/*");
+
+export const SECRET_FILES = [...ANYWHERE, ...AT_HOME.map((path) => `~/${path}`), ...OF_SYSTEM];
+
+export const TEMPLATE_ENDINGS = words("example sample template tmpl tpl dist defaults schema");
+const TEMPLATE = `(.*[._-])?(${TEMPLATE_ENDINGS.join("|")})(\\.(env|json))?`;
+const CERTIFICATE =
+  "(.*[._-])?(ca|cacerts?|bundle|certs?|certificates?|crt|(full)?chain|roots?|pub|pubkey|public([._-]?key)?)\\.pem";
+const PUBLIC = new RegExp(
+  `/(${TEMPLATE}|(?![^/]*priv)${CERTIFICATE}|.*\\.pub)$|^/etc/ssl/certs/`.replaceAll(".*", "[^/]*"),
+  "i",
+);
+
+/** Templates, public keys and certificates have the names of secrets, and hold none. */
+export const isPublicFile = (path: string): boolean => PUBLIC.test(path);
+
+/** The patterns of paths that a rule's pattern stands for. */
+export const spelledOut = (pattern: string): readonly string[] => (pattern === SECRETS ? SECRET_FILES : [pattern]);
