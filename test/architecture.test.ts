@@ -49,7 +49,7 @@ test("deciding, and the model, know no protocol", () => {
 test("the SDK gives types, and is never loaded", () => {
   const statements = readdirSync(repo("src"), { recursive: true })
     .filter((file) => file.endsWith(".ts"))
-    .flatMap((file) => read(repo("src", file)).match(/import[^;]*"@agentclientprotocol[^;]*;/g) ?? []);
+    .flatMap((file) => read(repo("src", file)).match(/^import[^;]*"@agentclientprotocol[^;]*;/gm) ?? []);
   expect(statements.length).toBeGreaterThan(0);
   expect(statements.filter((statement) => !statement.startsWith("import type "))).toEqual([]);
 });

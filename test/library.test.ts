@@ -33,7 +33,7 @@ test("decides written calls and calls from the wire", () => {
 
 test("reads and replays a recording, and does not hide damage", async () => {
   expect([...readRecording(FIX_CART)]).toHaveLength(118);
-  expect((await replay(FIX_CART, loadPolicy(TEAM))).summary).toEqual({ allow: 8, ask: 2, deny: 2 });
+  expect((await replay(FIX_CART, loadPolicy(TEAM))).summary).toEqual({ allow: 8, pass: 0, ask: 2, deny: 2 });
   expect(() => [...readRecording(fileWith(readFileSync(FIX_CART).fill(0, 5000, 5010)))]).toThrow("damaged at byte");
 });
 

@@ -7,7 +7,7 @@ import type { PlannedPart } from "../plan/call-check.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Tables } from "./evaluate.ts";
 import { evaluate } from "./evaluate.ts";
-import type { Judgement } from "./judge.ts";
+import type { JudgedPart, Judgement } from "./judge.ts";
 import type { Policy, Rule } from "./rules.ts";
 import { policyOfRules, singlesOut } from "./rules.ts";
 import { compileTables } from "./tables.ts";
@@ -24,20 +24,27 @@ const LOOKS = policyOfRules([
   ]),
 ]);
 
-const isLook = ({ context }: Plan, part: PlannedPart | undefined): boolean =>
-  part !== undefined && evaluate(part.check, compileTables(LOOKS, context)).rank === RANK.allow;
+/** The files that a command opens have no verdict of their own unless a rule names them, so they are always tried. */
+function areLooks({ context, parts: all }: Plan, parts: readonly (PlannedPart | undefined)[]): boolean {
+  const tables = compileTables(LOOKS, context);
+  const opened = parts.some((part) => part?.source?.type === "command")
+    ? all.filter(({ source }) => source?.type === "path" && source.explicitOnly)
+    : [];
+  return [...parts, ...opened].every((part) => part && evaluate(part.check, tables).rank === RANK.allow);
+}
+
+const partsFrom = (least: Rank, parts: readonly JudgedPart[]): (PlannedPart | undefined)[] =>
+  parts.filter(({ rank }) => rank >= least).map(({ part }) => part);
 
 /** Whether the call only looks or keeps the agent's books, besides what the policy allows. */
-export function isHarmless(plan: Plan, judgement?: Judgement): boolean {
-  const parts = judgement?.parts.filter(({ rank }) => rank > RANK.allow).map(({ part }) => part) ?? plan.parts;
-  return plan.call.isBookkeeping === true || parts.every((part) => isLook(plan, part));
-}
+export const isHarmless = (plan: Plan, judgement?: Judgement): boolean =>
+  plan.call.isBookkeeping === true || areLooks(plan, judgement ? partsFrom(RANK.pass, judgement.parts) : plan.parts);
 
 export function rankUnprompted(policy: Policy, plan: Plan, { rank, parts }: Judgement): Rank {
   if (rank <= RANK.pass) return rank;
   if (plan.call.asksPerson) return rank === RANK.deny ? rank : RANK.pass;
   if (!plan.call.isBookkeeping)
-    return rank === RANK.ask && parts.every((one) => one.rank < RANK.ask || isLook(plan, one.part)) ? RANK.pass : rank;
+    return rank === RANK.ask && areLooks(plan, partsFrom(RANK.ask, parts)) ? RANK.pass : rank;
   const tables = compileTables(policy, plan.context);
   const inTwin: Tables = (choice) =>
     tables(choice.name === "other tools" ? { ...choice, variant: "bookkeeping" } : choice);

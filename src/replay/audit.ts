@@ -184,6 +184,8 @@ export function rowAsLogged(entry: JsonObject): ReplayedCall<Topic[]> | undefine
   const row = requestRow("", record, { ...record, verdict, digest }, 0);
   noteRecorded(row, { ...record, verdict });
   noteReplayed(row, record);
+  // In shadow the person answered everything, and only an ask would have been a prompt.
+  if (verdict === "allow" || verdict === "deny") row.decision.replayed.by = "policy";
   compareWithRecord(row, true);
   return row;
 }

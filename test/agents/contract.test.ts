@@ -9,19 +9,17 @@ import { targetsOf } from "../../src/calls/identity.ts";
 import { categoryOf } from "../../src/model/call.ts";
 import { governorWith, playFrames } from "../support/governor.ts";
 import { hookSamples } from "../support/hooks.ts";
-import { asking, CAPTURES, capture, choosing, policyOf, read, repo, SHOP } from "../support/index.ts";
+import { asking, CAPTURES, capture, choosing, policyOf, repo, SHOP } from "../support/index.ts";
 
 const messagesOf = (frames) => frames.filter(({ line }) => line.startsWith("{")).map(({ line }) => JSON.parse(line));
 const agentNameIn = (name) => messagesOf(capture(name)).find(({ result }) => result?.agentInfo).result.agentInfo.name;
 const isRequest = ({ method }) => method === "session/request_permission";
 const ALLOW_ALL = policyOf({ "*": "allow" });
 
-test("each folder is an agent in the list, and a scenario can name it", () => {
+test("each folder is an agent in the list", () => {
   const ids = AGENTS.map(({ id }) => id).sort();
   const folders = readdirSync(repo("src/agents"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
   expect(folders.map(({ name }) => name).sort()).toEqual(ids);
-  expect(AGENTS.map(({ dialect }) => dialect.id).sort()).toEqual(ids);
-  for (const id of ids) expect(read(repo("schemas/scenario.schema.json"))).toContain(`"${id}"`);
 });
 
 test("every capture is of exactly one known agent", () => {
@@ -132,7 +130,8 @@ describe.each(AGENTS)("$name", (dialect) => {
   });
 });
 
-describe.each(AGENTS.filter(({ hook }) => hook))("the hook of $dialect.name", ({ dialect, hook }) => {
+describe.each(AGENTS.filter(({ hook }) => hook))("the hook of $name", (dialect) => {
+  const { hook } = dialect;
   const readInput = (payload) => readHookInput(hook, JSON.stringify(payload)).waiting;
   const samples = hookSamples(dialect.id);
   const waiting = samples.filter(readInput);

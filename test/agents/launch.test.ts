@@ -29,13 +29,13 @@ test.each([
   ["node my-agent.js opencode", undefined],
   ["fx acp", undefined],
 ])("%s starts %s", (line, agent) => {
-  expect(recogniseAgent({ argv: line.split(" "), environment: {} })?.dialect.id).toBe(agent);
+  expect(recogniseAgent({ argv: line.split(" "), environment: {} })?.id).toBe(agent);
 });
 
 test("a link on the PATH is followed", () => {
   const folder = folderWith({ "codex-acp/dist/index.js": "" });
   symlinkSync(join(folder, "codex-acp/dist/index.js"), join(folder, "work-agent"));
-  expect(recogniseAgent({ argv: ["work-agent"], environment: { PATH: folder } }).dialect.id).toBe("codex");
+  expect(recogniseAgent({ argv: ["work-agent"], environment: { PATH: folder } }).id).toBe("codex");
 });
 
 test("a hook's argv survives the shell, and reading it back", () => {

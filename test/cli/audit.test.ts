@@ -47,16 +47,13 @@ test("logs in folders are read once each, in order of time, with who wrote them"
 
 test("--top counts prompts, and answers that went against a verdict", () => {
   const { top } = cli(["audit", team(), "--top", "--format", "json"]).json();
-  expect(top.asks).toMatchObject([
-    { subject: "make", count: 2, allowed: 1, rejected: 1, people: 2 },
-    { count: 1, allowed: 0, rejected: 0 },
-  ]);
-  expect(top.overruled).toMatchObject([
-    { subject: "git push", verdict: "deny", count: 2, people: 2 },
-    { subject: "ls", verdict: "allow", count: 1 },
+  expect(top.asks).toMatchObject([{ name: "make", calls: 2, rejected: 1 }, { calls: 1 }]);
+  expect(top.disagreements).toMatchObject([
+    { subject: "git push", verdict: "deny", calls: 2, differs: true },
+    { subject: "ls", verdict: "allow", calls: 1, differs: true },
   ]);
   const { stdout } = cli(["audit", team(), fixture("formats/audit-v1.jsonl"), "--top"]);
-  expect(stdout).toMatch(/2 +deny +allowed it +2 +git push/);
+  expect(stdout).toMatch(/2 +git push +the person allowed it, and the policy denies it/);
   expect(stdout).toContain("npm ci\\u001b[2J");
 });
 

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { planCall } from "../../src/agents/planning.ts";
 import { callFromSubject } from "../../src/calls/written.ts";
@@ -103,4 +102,9 @@ test("a pass is no prompt in a replay, and a scenario can expect one", () => {
     }),
   });
   expect(cli(["test", "a.scenario.json"], { cwd }).stdout).toContain("2 passed, 0 failed");
+});
+
+test("a command that reads outside the workspace is no look", () => {
+  const policy = policyOf({ bash: "ask" });
+  expect(["cat notes", "cat ../notes"].map((line) => heard(line, "hook", { policy }))).toEqual(["pass", "ask"]);
 });

@@ -56,7 +56,7 @@ describe("a call that a hook reports", () => {
     session.report(preToolUse("TodoWrite", {}));
     session.report(preToolUse("Agent", {}));
     expect(session.outcomes()).toEqual(["pass", "block"]);
-    expect(session.events("decision").map(({ verdict }) => verdict)).toEqual(["allow", "deny"]);
+    expect(session.events("decision").map(({ verdict }) => verdict)).toEqual(["pass", "deny"]);
   });
 
   test.each([

@@ -109,8 +109,9 @@ describe("a failing transport", () => {
     });
   });
 
-  test("with no credential nothing is sent, and the editor is told as the session opens", async () => {
+  test("with no credential nothing is sent, and the editor is told at the first turn", async () => {
     const proxy = await governed(() => ({ decision: "allow" }), [], { ACP_BEARER_TOKEN: "" });
+    await proxy.prompt();
     await until(() => proxy.notices().includes("UNGOVERNED"));
     expect(await answerOf(proxy, asking(1, "ls"))).toBe("person");
     expect(proxy.requests).toEqual([]);
@@ -347,7 +348,7 @@ test("a replay asks the gateway only when told to, and sends it no output", asyn
     );
   await replay("--policy", TEAM);
   expect(requests).toEqual([]);
-  expect((await replay("--gateway")).summary).toEqual({ allow: 8, ask: 0, deny: 4 });
+  expect((await replay("--gateway")).summary).toEqual({ allow: 8, pass: 0, ask: 0, deny: 4 });
   expect(requests.map(({ path }) => path)).toEqual(Array(12).fill("/govern/tool-use"));
   expect(cli(["replay", FIX_CART, "--gateway"]).stderr).toContain("no gateway credential");
 });

@@ -183,7 +183,7 @@ describe("what inclusion in each category alone would miss", () => {
     [
       "another spelling",
       { bash: { "git -C *": "allow", "git push *": "ask" } },
-      { bash: { "git -C *": "allow" } },
+      { bash: { "*": "deny", "git -C *": "allow" } },
       /^git -C \w+ push/,
     ],
     [

@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { toRecord } from "../../src/recording/decode-record.ts";
 import { openRecording } from "../../src/recording/reader.ts";
-import { cli, fixture } from "../support/index.ts";
+import { recordBody } from "../../src/recording/records.ts";
+import { cli, fileWith, fixture, folderWith, read } from "../support/index.ts";
 
 const [SESSION, AUDIT, POLICY] = ["session-v1-hooks.msgpack", "audit-v1-hooks.jsonl", "policy-v1-hooks.json"].map(
   (name) => fixture("formats", name),
@@ -47,4 +50,29 @@ test("the audit log of that session opens whole, and replays", () => {
   expect(replayOf(AUDIT).decisions.map(({ toolCallId, recordedVerdict }) => [toolCallId, recordedVerdict])).toEqual(
     DECISIONS.map(([, verdict], index) => [`tidy_${index}`, verdict]),
   );
+});
+
+test("the verdict file of that session still gates it, and is brought up to date on request", () => {
+  const recordings = ["session-v1-hooks.msgpack"];
+  const files = {
+    [recordings[0]]: readFileSync(SESSION),
+    "a.scenario.json": { policy: POLICY, recordings },
+    "a.verdicts.txt": read(fixture("formats/v1-hooks.verdicts.txt")),
+  };
+  const cwd = folderWith(files);
+  expect(cli(["test", "."], { cwd }).status).toBe(0);
+  const lax = folderWith({ ...files, "a.scenario.json": { policy: fileWith({ permission: "allow" }), recordings } });
+  expect(cli(["test", "."], { cwd: lax }).status).toBe(1);
+  expect(cli(["test", ".", "--update"], { cwd }).status).toBe(0);
+  expect(read(cwd, "a.verdicts.txt")).toContain("version 2");
+});
+
+test("every field of a decision survives a round trip", () => {
+  const decision = {
+    ...[...openRecording(SESSION).records].find(({ type }) => type === "decision"),
+    arrival: "hook",
+    leftToAgent: true,
+    doubted: true,
+  };
+  expect(toRecord(recordBody(decision))).toEqual(decision);
 });

@@ -68,7 +68,7 @@ describe.each(Object.entries(FORMATS))("%s", (format, write) => {
     const { stderr } = cli(["import", fileWith(Buffer.from(`\ufeff${text}`, "utf16le")), "-o", file]);
     expect(stderr).toMatch(/lacks .*the handshake.*the workspace/);
     const { summary, decisions } = cli(["replay", file, "--policy", TEAM, "--format", "json"]).json();
-    expect([summary, decisions.at(-1).recorded]).toEqual([{ allow: 8, ask: 2, deny: 2 }, "rejected"]);
+    expect([summary, decisions.at(-1).recorded]).toEqual([{ allow: 8, pass: 0, ask: 2, deny: 2 }, "rejected"]);
   });
 
   const frames = capture("fx-0.0.5-secrets").slice(8, 16);

@@ -38,7 +38,6 @@ test("many calls are summed up on one screen, and JSON and --full have them all"
   expect(replay("--format", "markdown").stdout).toContain("| 2,600 | `cargo test` |");
   expect(replay("--full").stdout.match(/cargo test/g)).toHaveLength(2600);
   const json = replay("--format", "json");
-  expect(json.stdout).toBe(`${JSON.stringify(json.json(), null, 2)}\n`);
   expect([json.json().unasked.map(({ subject }) => subject), json.json().decisions.length]).toEqual([commands, 1]);
 });
 

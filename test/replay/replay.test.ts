@@ -129,10 +129,11 @@ describe("acp-fx replay", () => {
         subject: "src/cart.js",
         verdict: "ask",
         rule: { category: "*", pattern: "*", file: TEAM, line: 3 },
+        reason: expect.stringContaining("team.json:3"),
       },
     ]);
     expect([summary, prompts]).toEqual([
-      { allow: 8, ask: 2, deny: 2 },
+      { allow: 8, pass: 0, ask: 2, deny: 2 },
       { recorded: 12, replayed: 2 },
     ]);
   });

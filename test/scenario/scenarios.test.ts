@@ -5,7 +5,7 @@ import { parse } from "jsonc-parser";
 import { describe, expect, test } from "vitest";
 import { CATEGORIES } from "../../src/model/categories.ts";
 import { parseScenario } from "../../src/scenario/parse.ts";
-import { cli, FIX_CART, fixture, folderWith, read, repo, TEAM } from "../support/index.ts";
+import { cli, FIX_CART, fixture, folderWith, read, recordingOf, repo, TEAM } from "../support/index.ts";
 
 function project() {
   const cwd = folderWith();
@@ -80,7 +80,7 @@ describe("the verdict file", () => {
       stderr: expect.stringMatching(/verdicts.txt:\d+: expected a verdict/),
     });
     expect(shop.test("--update").status).toBe(0);
-    shop.edit(FILE, (text) => text.replace("version 1", "version 2"));
+    shop.edit(FILE, (text) => text.replace("version 2", "version 3"));
     expect(shop.test("--update")).toMatchObject({ status: 2, stderr: expect.stringContaining("Upgrade") });
   });
 });
@@ -88,9 +88,9 @@ describe("the verdict file", () => {
 test("a gate that checks nothing fails", () => {
   expect(cli(["test"])).toMatchObject({ status: 1, stdout: expect.stringContaining("nothing was tested") });
   expect(withScenario({ calls: [] })).toMatchObject({ status: 1, stdout: expect.stringContaining("empty") });
-  expect(withScenario({ recordings: [repo("recordings/default-mode.msgpack")] }, "--update")).toMatchObject({
+  expect(withScenario({ recordings: [recordingOf([])] }, "--update")).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining("no permission request"),
+    stdout: expect.stringContaining("no call"),
   });
 });
 

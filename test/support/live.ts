@@ -85,6 +85,12 @@ export async function startProxy(args, { env = {}, cwd = folderWith(), home = fo
       await editor.reply("n");
       return this;
     },
+    /** Starts a turn, which is when the proxy gives its notices. */
+    async prompt() {
+      editor.send(rpc({ id: "p", method: "session/prompt", params: { sessionId: "s1", prompt: [] } }));
+      await agent.request("p");
+      return this;
+    },
     async answerTo(id) {
       const { result } = await agent.reply(id);
       return result.outcome.optionId ?? result.outcome.outcome;

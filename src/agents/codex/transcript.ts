@@ -14,6 +14,7 @@ import { readBookkeeping, withOperations } from "../../calls/tools.ts";
 import type { Call, ToolCall } from "../../model/call.ts";
 import type { Ending } from "../../model/past-call.ts";
 import { flavourOf } from "../../model/place.ts";
+import { readCall } from "../registry.ts";
 import {
   createPairing,
   ENDINGS,
@@ -32,7 +33,6 @@ import {
 import { hook } from "./hook.ts";
 import { codex } from "./index.ts";
 import { installer } from "./install.ts";
-import { readCall } from "./tools.ts";
 
 const ROLLOUT = /\/rollout-[^/]*\.jsonl$/;
 const SHELL_TOOLS = words("exec_command shell shell_command local_shell container.exec");

@@ -71,8 +71,10 @@ function readMcp(toolCall: ToolCall, server: string, tool: string): Call {
   if (toolCall.rawInput !== undefined) return readMcpCall(toolCall, server, tool);
   const { input, isWhole } = mcpArguments(toolCall, server, tool);
   const call = readMcpCall({ ...toolCall, rawInput: input }, server, tool);
+  if (isWhole) return call;
+  const doubt = "Gemini shows only a summary of the arguments, so the command may be cut short";
   const operations = call.operations.map((one) =>
-    one.type === "named" && !isWhole ? { ...one, isPartial: true } : one,
+    one.type === "named" ? { ...one, isPartial: true } : one.type === "command" ? { ...one, doubt } : one,
   );
   return { ...call, operations };
 }

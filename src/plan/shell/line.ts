@@ -277,7 +277,10 @@ function readScript(walk: Walk, text: string, scope: Scope): Directories {
   });
   if (isWhole) return end;
   markUnparsed(walk.line, TOO_MUCH_WORK);
-  if (!walk.skimmed.has(text)) skim(walk, nodes, scope);
+  // Each of a hundred nested `eval`s holds nearly the whole line again.
+  const hasRoom =
+    scope.depth === 0 || [...walk.skimmed].reduce((sum, { length }) => sum + length, 0) < SHELL_LIMITS.bytes;
+  if (hasRoom && !walk.skimmed.has(text)) skim(walk, nodes, scope);
   walk.skimmed.add(text);
   return end;
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { transcripts } from "../../../src/agents/fx/transcript.ts";
 import { describeCall } from "../../../src/model/call.ts";
+import { createOmissions } from "../../../src/recording/import/omissions.ts";
 import { openSession, transcriptsAt } from "../../../src/recording/import/transcript.ts";
 import { folderWith, SHOP } from "../../support/index.ts";
 
@@ -36,13 +37,19 @@ const REJECTED = JSON.stringify({ error: { type: "tool_permission_denied", reaso
 
 function sessionIn(files) {
   const [transcript] = transcriptsAt(folderWith(files));
-  const session = openSession(transcript);
+  const omissions = createOmissions();
+  const session = openSession(transcript, omissions);
   const told = Array.from(
     session.entries,
     ({ text, started, ending }) =>
       text ?? `${Object.values(describeCall(started.call)).join(" ")}: ${ending.answer ?? ending.type}`,
   );
-  return { id: session.id, workspace: session.workspace, told, unknownRows: session.unknownRows };
+  return {
+    id: session.id,
+    workspace: session.workspace,
+    told,
+    unknownRows: omissions.problems().reduce((sum, { rows = 0 }) => sum + rows, 0),
+  };
 }
 
 test.each([

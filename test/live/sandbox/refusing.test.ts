@@ -36,6 +36,7 @@ describe.runIf(process.platform === "linux").each([
   test("`auto` goes on, and says so in the editor", async () => {
     const options = { flags: ["--sandbox", "auto"], env: { PATH: pathWith(script) } };
     const agent = await startSandboxed(newProject(), options).open();
+    await agent.run("true");
     expect(await agent.end()).toBe(0);
     expect(agent.seen.notices).toEqual([expect.stringMatching(/⚠ UNGOVERNED: the agent runs with no sandbox/)]);
     expect(agent.seen.stderr).toMatch(mend);
