@@ -103,3 +103,8 @@ test("a pass is no prompt in a replay, and a scenario can expect one", () => {
   });
   expect(cli(["test", "a.scenario.json"], { cwd }).stdout).toContain("2 passed, 0 failed");
 });
+
+test("a command that reads outside the workspace is no look", () => {
+  const policy = policyOf({ bash: "ask" });
+  expect(["cat notes", "cat ../notes"].map((line) => heard(line, "hook", { policy }))).toEqual(["pass", "ask"]);
+});
