@@ -52,7 +52,7 @@ function judgeLate(call: Call, session: Session, { options, planner }: Guards): 
   if (!policy || !judgement || isUnnamedBookkeeping(policy, plan, judgement)) return { ...NO_HINDSIGHT, effects };
   const { verdict, rule, reason } = judgement;
   const denial = verdict === "deny" ? `, and the policy denies it: ${reason}` : "";
-  return { fields: { verdict, rule: rule && referTo(rule) }, denial, effects };
+  return { fields: { verdict, rule: rule && referTo(rule), reason }, denial, effects };
 }
 
 function reportCommand(subject: string, { fields }: TrackedCall, session: Session, guards: Guards): Effect[] {

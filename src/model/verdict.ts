@@ -9,6 +9,7 @@ export type RuleReference = Stored<typeof RULE_REFERENCE>;
 export interface LateVerdict {
   verdict?: Verdict;
   rule?: RuleReference;
+  reason?: string;
 }
 
 /**

@@ -137,10 +137,13 @@ export const CHANGES: Records = {
   },
   mv: { ...onNames(FILES, "-v|--verbose -n|--dry-run -f|--force -k --sparse"), inspect: inspectMv },
   clean: {
-    ...onNames("removes untracked files", "-q|--quiet -n|--dry-run -d -e|--exclude= -x -X"),
-    activeOptions: { "can remove untracked files": "-f|--force -i|--interactive" },
+    ...onNames("removes untracked files", "-q|--quiet -n|--dry-run -f|--force -d -e|--exclude= -x -X"),
+    activeOptions: { "can remove untracked files": "-i|--interactive" },
     inspect: inspectClean,
-    examples: { looking: ["git clean -nd"], acting: ["git clean -fd", "git clean -n --no-dry-run"] },
+    examples: {
+      looking: ["git clean -nd", "git clean -fdX --dry-run"],
+      acting: ["git clean -fd", "git clean -n --no-dry-run"],
+    },
   },
   apply: {
     options: `--exclude= --include= -p= --no-add --stat --numstat --summary --check --index -N|--intent-to-add --cached

@@ -154,10 +154,11 @@ export function createTally(): Tally {
     countIn(group.examples, `${category} ${subject}`, MOST_IN_GROUP, () => ({ category, subject, calls: 0 }));
   }
 
-  function addPrompt(origin: "asked" | "unasked", topics: readonly Topic[] = [], wasRejected = false): void {
+  function addPrompt(origin: "asked" | "unasked", topics: readonly Topic[] | undefined, wasRejected = false): void {
+    if (topics?.length === 0) return;
     totals.wouldPrompt[origin]++;
     for (const [name, { category, pattern, runsProjectCode, obstacle }] of new Map(
-      topics.map((topic) => [topic.name, topic]),
+      topics?.map((topic) => [topic.name, topic]),
     )) {
       const group = countIn(asks, name, MOST_GROUPS, (): Prompting => ({ name, calls: 0 }));
       if (wasRejected) group.rejected = (group.rejected ?? 0) + 1;

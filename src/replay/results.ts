@@ -47,7 +47,6 @@ export interface UnaskedCall extends LateVerdict {
   title: string;
   category?: string;
   subject?: string;
-  reason?: string;
   /** The transcript does not say whether anyone was asked. */
   approval?: "unknown";
   dependsOnMasked?: RuleReference;

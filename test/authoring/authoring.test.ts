@@ -5,26 +5,7 @@ import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { lintPolicy } from "../../src/authoring/lint.ts";
 import { rememberRule, revokeRule } from "../../src/authoring/remember.ts";
-import { createEvidence } from "../../src/authoring/suggest/evidence.ts";
-import { suggestRules } from "../../src/authoring/suggest/suggest.ts";
-import { openRecording } from "../../src/recording/reader.ts";
-import { replayRecording } from "../../src/replay/replay.ts";
-import {
-  asking,
-  CLI,
-  choosing,
-  cli,
-  fileWith,
-  fixture,
-  folderWith,
-  framesFrom,
-  policyOf,
-  read,
-  recordingOf,
-  repo,
-  TEAM,
-  verdictOf,
-} from "../support/index.ts";
+import { CLI, cli, fileWith, fixture, folderWith, policyOf, read, TEAM, verdictOf } from "../support/index.ts";
 
 describe("lint", () => {
   const lint = (permission) =>
@@ -129,67 +110,6 @@ describe("explain", () => {
     expect([...passedOver, ...parts[0].passedOver]).toMatchObject([
       { rule: { pattern }, why: expect.stringContaining(why) },
     ]);
-  });
-});
-
-describe("suggest", () => {
-  async function suggestFrom(answers, base) {
-    const frames = Object.entries(answers).flatMap(([command, choice], id) => [
-      ...framesFrom("agent", asking(id, command)),
-      ...framesFrom("client", choosing(id, `${choice}_once`)),
-    ]);
-    const policy = base ? policyOf(base) : policyOf();
-    const evidence = createEvidence(policy);
-    evidence.add(await replayRecording(openRecording(recordingOf(frames)), { digest: evidence.digest }));
-    return suggestRules(evidence, policy).suggestions.map(({ pattern, saves }) => `${pattern} (${saves})`);
-  }
-
-  test("from the bundled recordings, it drafts a clean policy with fewer prompts and nothing loosened", () => {
-    const policy = fileWith(cli(["policy", "suggest", repo("recordings")]).stdout);
-    const replay = cli(["replay", repo("recordings"), "--policy", policy, "--fail-on", "changed", "--format", "json"]);
-    expect(replay.status).toBe(0);
-    expect(replay.json().prompts.replayed).toBeLessThan(replay.json().prompts.recorded / 2);
-    expect(cli(["policy", "lint", policy]).stdout).toMatch(/^.*\[not-asked\]\n\n0 dead rules, 1 warning\n$/);
-    expect(read(policy)).toMatch(
-      /Saves \d+ prompts. A person allowed:\n.*\(.*\.msgpack\)\n(.*\/\/.*\n)* *"@readonly": "allow"/,
-    );
-  });
-
-  test("widens only on evidence, and never over a rejection or an explicit rule", async () => {
-    const commits = { "git commit -m a": "allow", "git commit -m b": "allow" };
-    expect(await suggestFrom({ ...commits, "git tag a": "allow" })).toEqual(["git commit * (2)", "git tag a (1)"]);
-    expect(await suggestFrom({ ...commits, "git commit -a": "reject" })).not.toContain("git commit * (2)");
-    expect(await suggestFrom(commits, { bash: { "git commit --amend *": "ask" } })).not.toContain("git commit * (2)");
-    expect(
-      await suggestFrom({ "make a": "allow", "make b": "allow", "make a && make b": "reject", "rm *": "allow" }),
-    ).toEqual([]);
-  });
-
-  test.each([
-    [["docker compose ps", "docker compose config"], "docker compose *"],
-    [["git stash list", "git stash show"], "git stash *"],
-    [["docker compose up a", "docker compose down"], "docker compose *"],
-  ])("%j is no evidence for %s", async (commands, pattern) => {
-    const suggested = await suggestFrom(Object.fromEntries(commands.map((command) => [command, "allow"])));
-    expect(suggested.length).toBeGreaterThan(0);
-    expect(suggested).not.toContain(`${pattern} (2)`);
-  });
-
-  test("commands that only look become @readonly, with guards for the files, unless one was rejected", async () => {
-    const looks = { "git log -1": "allow", "git log -2": "allow", "git diff a": "allow" };
-    expect(await suggestFrom(looks)).toEqual(["/* (0)", "*.env (0)", "**/.env.* (0)", "@readonly (3)"]);
-    expect((await suggestFrom({ ...looks, "git log -p": "reject" })).join()).not.toContain("@readonly");
-  });
-
-  test("what a policy answered is no evidence", () => {
-    const { suggestions, prompts } = cli([
-      "policy",
-      "suggest",
-      fixture("formats/session-v1.msgpack"),
-      "--format",
-      "json",
-    ]).json();
-    expect([prompts, suggestions.map(({ pattern }) => pattern)]).toEqual([1, ["git add src/link"]]);
   });
 });
 

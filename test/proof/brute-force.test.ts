@@ -22,8 +22,10 @@ import { policyText } from "../support/large-policy.js";
 const COMMAND_PATTERNS =
   `*,git *,git push *,git push,git log *,git push -f *,git * --force,git -c *,git -C * push,npm i *,a *,a ?,
 a b *,a -f *,* b,*a*,true,cd *,sudo *,sudo a *,X=* a *,/bin/a *,nice *,a * | b,find * -delete,find *,rm -rf *,
-@readonly,cat *`.split(/,\n?/);
-const PATH_PATTERNS = "* a a/* a/** a/b/** A/* *b **/b ? /* /t/* ~/* ~/b/* /home/dev/shop/a/* ../t/*".split(" ");
+@readonly,cat *,@destructive,@publishes,@queries`.split(/,\n?/);
+const PATH_PATTERNS = "* a a/* a/** a/b/** A/* *b **/b ? /* /t/* ~/* ~/b/* @secrets /home/dev/shop/a/* ../t/*".split(
+  " ",
+);
 
 const action = fc.constantFrom("allow", "allow", "pass", "ask", "ask", "deny", "deny");
 const rulesOn = (keys, patterns) => fc.tuple(fc.constantFrom(...keys), fc.constantFrom(...patterns), action);
@@ -165,6 +167,7 @@ test("the calls reach every table, so that a fault in comparing any one is caugh
     "*_file": paths,
     sandbox: "deny",
     deploy: "deny",
+    "*_folder": { "~/.claude/plans/*": "deny" },
     web_fetch: { "domain:a": "deny" },
     mcp_a: { "*a*": "deny" },
   };

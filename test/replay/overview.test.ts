@@ -33,7 +33,7 @@ test("many calls are summed up on one screen, and JSON and --full have them all"
   const { stdout } = replay();
   expect(stdout.split("\n").length).toBeLessThan(40);
   expect(stdout).toContain("This policy would have denied 52 calls that ran.");
-  expect(stdout).toMatch(/2,600 {2}cargo test +"bash": { "cargo test \*": "allow" }/);
+  expect(stdout).toMatch(/2,600 {2}cargo test +"bash": { "cargo test \*": "allow" } \(runs the project/);
   expect(stdout).toContain("And 32 more");
   expect(replay("--format", "markdown").stdout).toContain("| 2,600 | `cargo test` |");
   expect(replay("--full").stdout.match(/cargo test/g)).toHaveLength(2600);

@@ -65,12 +65,15 @@ function linesFrom(patterns, seed) {
       ...openings.map((opening) => `${opening} ${line}`),
     ]),
     ...sample(EXAMPLES, 8, seed),
+    ...["git push -f origin main", "git push origin main", "rm -rf a", "git ls-remote", "x git push -f a"],
     ...["#", "a &&", "true"],
   ];
 }
 
 function pathsFrom(patterns) {
-  const paths = patterns.flatMap((pattern) => filled(pattern, ["a", "b"]));
+  const paths = patterns.flatMap((pattern) =>
+    pattern === "@secrets" ? ["a/.env", "a/.env.sample"] : filled(pattern, ["a", "b"]),
+  );
   const parents = paths.map((path) => path.replace(/\/?[^/]*$/, ""));
   return [...new Set([...paths, ...parents, ...paths.map((path) => path.toUpperCase()), ".", "..", "x", "/x"])].filter(
     Boolean,

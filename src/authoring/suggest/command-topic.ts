@@ -16,9 +16,9 @@ const SCRIPT = /^(\.\/)?[\w@][\w@:./-]*$|^\.$/;
 /** Their first operand is a script that the project has written. */
 const TASK_RUNNERS =
   /^(g?make|just|task|rake|(npm|pnpm|yarn|bun|mise|composer|deno|pdm|turbo|nx) (run|run-script|task))$/;
-/** With any arguments, these send, fetch and run, or change what later commands do. */
+/** With any arguments, these send data, run text, or change what later commands do. */
 const TOO_WIDE =
-  /^(curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql)$| (api|config|auth|secret)\b/;
+  /^(curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql|sed|find|tar)$|^read\b| (api|config|auth|secret)\b/;
 
 let runners: Set<string> | undefined;
 

@@ -30,22 +30,23 @@ export function guardsFor(allows: readonly Rule[], base: Policy, place: Place): 
   const judged = (rules: Policy, category: string, subject: string): Judgement =>
     judge(rules, planCall(callFromSubject(category, subject), place));
 
-  /** What the base says of an example, as a rule for all of its kind. */
-  function asBefore(key: string, pattern: string, example: string): Rule[] {
-    const { verdict, rule } = judged(base, key, example);
-    return verdict === "ask" || verdict === "pass"
-      ? [drafted(key, pattern, verdict, rule?.pattern === pattern ? rule.reason : undefined)]
-      : [];
+  /** What the base says of the first example that it leaves open, as a rule for all of that kind. */
+  function asBefore(key: string, pattern: string, examples: string[]): Rule[] {
+    for (const example of examples) {
+      const { verdict, rule } = judged(base, key, example);
+      const own = rule?.pattern === pattern ? rule : undefined;
+      if (verdict === "ask" || verdict === "pass") return [drafted(key, pattern, verdict, own?.reason)];
+      if (own) break;
+    }
+    return [];
   }
   function ifLifted(key: string, pattern: string, path: string): Rule[] {
     const isLifted = [judged(policy, key, path), judged(policy, "bash", `${key === "read" ? "cat" : "touch"} ${path}`)];
-    return isLifted.some(({ verdict }) => verdict === "allow") ? asBefore(key, pattern, path) : [];
+    return isLifted.some(({ verdict }) => verdict === "allow") ? asBefore(key, pattern, [path]) : [];
   }
 
   const namesCommands = allows.some(({ key, pattern }) => key === "bash" && !isCommandClass(pattern));
-  const classes = namesCommands
-    ? HARMFUL_CLASSES.flatMap((name) => asBefore("bash", name, examplesIn(name)[0] ?? ""))
-    : [];
+  const classes = namesCommands ? HARMFUL_CLASSES.flatMap((name) => asBefore("bash", name, examplesIn(name))) : [];
   const couldLift = (ask: Rule): boolean =>
     allows.some(
       ({ key, pattern }) =>

@@ -107,5 +107,9 @@ export const wouldPrompt = ({ plan, judgement, wasAsked }: PlannedCall): boolean
 /** A digest for a replay. */
 export function promptTopics(policy: Policy): (call: PlannedCall) => Topic[] | undefined {
   const topicsOf = topicFinder(policy);
-  return (call) => (call.judgement && wouldPrompt(call) ? topicsOf(call.plan, call.judgement) : undefined);
+  return (call) => {
+    if (!call.judgement || !wouldPrompt(call)) return undefined;
+    // A plan or a question goes to the person under any policy.
+    return call.plan.call.asksPerson ? [] : topicsOf(call.plan, call.judgement);
+  };
 }

@@ -113,6 +113,10 @@ function classify(walk: Walk, part: CommandPart, filled: Filled, inners: readonl
   return classes;
 }
 
+/** The file that a shell or an interpreter is given to run. */
+export const scriptFileOf = (invocation: Invocation, inners: readonly Inner[]): Word | undefined =>
+  (interpreted(invocation) ?? shellCode(invocation, inners)).file;
+
 export function addClasses(walk: Walk, part: CommandPart, filled: readonly Filled[], inners: readonly Inner[]): void {
   const found = filled.map((one) => classify(walk, part, one, inners));
   for (const classes of found) Object.assign(part.classes, classes);

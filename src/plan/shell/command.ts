@@ -16,7 +16,7 @@ import { joinWords, literalWord, type Word } from "../../programs/_words.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
 import { COSTS } from "./budget.ts";
 import { builtinHazards, isFree } from "./builtins.ts";
-import { addClasses } from "./classes.ts";
+import { addClasses, scriptFileOf } from "./classes.ts";
 import { anywhere, type Directories, type Directory, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
 import { expandWords } from "./expansion.ts";
 import { addFiles } from "./files.ts";
@@ -231,9 +231,15 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   for (const [index, { files, unknown }] of part.explicitOnly ? [] : effects.entries()) {
     const expanded = expansions[index] as Invocation;
     const { directory, folders } = workingDirectory(expanded, scope.directory, walk);
+    // To run a skill's script is to read it, and not to change it.
+    const script = unknown.find((word) => word === scriptFileOf(expanded, inners) && !word.computed);
     const uses = {
-      files: [...folders, ...files.filter(({ unlessPiped }) => !(unlessPiped && input))],
-      unknown: unknown.filter((word) => !handedOn.has(word)),
+      files: [
+        ...folders,
+        ...(script ? [{ word: script, access: "read" as const }] : []),
+        ...files.filter(({ unlessPiped }) => !(unlessPiped && input)),
+      ],
+      unknown: unknown.filter((word) => !handedOn.has(word) && word !== script),
       writesAsRedirect: currentRecord(expanded).writesAsRedirect,
     };
     addFiles(walk, part, uses, directory === scope.directory ? scope : { ...scope, directory });
