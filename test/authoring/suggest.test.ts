@@ -21,7 +21,7 @@ const allowsFrom = (calls, ...flags) =>
 
 test("rules are of the size that a person would write", () => {
   const calls = [
-    "git -C api commit -m 'A message'",
+    "git commit -m 'A message'",
     "rtk cargo test --lib",
     "npm run lint -- --fix",
     "make check",
@@ -37,7 +37,7 @@ test("rules are of the size that a person would write", () => {
   ];
   expect(allowsFrom(calls).sort()).toEqual(
     [
-      "bash ./gradlew *",
+      "bash ./gradlew test *",
       "bash @queries",
       "bash git commit *",
       "bash make check *",
@@ -92,7 +92,7 @@ test("a draft lifts none of the asks that its base makes by name, and lint finds
     "ask",
   ]);
   expect(stdout).toContain('"@publishes"');
-  expect(cli(["policy", "lint", fileWith(stdout), "--base", base]).stdout).toContain("0 dead rules, 0 warnings");
+  expect(cli(["policy", "lint", fileWith(stdout), "--base", base]).stdout).toBe("0 dead rules, 0 warnings\n");
 });
 
 test("a rejection is shown beside its rule, and many leave the rule out, in so many words", () => {
@@ -133,7 +133,7 @@ test("what a policy answered is no evidence, and what only ran gets a hint", () 
     "--format",
     "json",
   ]).json();
-  expect([prompts, suggestions[0].pattern]).toEqual([1, "/*"]);
+  expect([prompts, suggestions[0].pattern]).toEqual([1, "git add *"]);
   expect(cli(["policy", "suggest", sessions([{ command: "make", source: "config" }])]).stderr).toContain("Add --ran");
 });
 

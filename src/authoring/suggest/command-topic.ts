@@ -12,13 +12,15 @@ import { runsAnything } from "../warnings.ts";
 const MOST_WORDS = 5;
 const SUBCOMMAND = /^[a-z][a-z:_-]*$/;
 /** A task, a module, a package or a file in the workspace. */
-const SCRIPT = /^(\.\/)?[\w@][\w@:./-]*$|^\.$/;
+const SCRIPT = /^[\w@.][\w@:./-]*$/;
 /** Their first operand is a script that the project has written. */
 const TASK_RUNNERS =
   /^(g?make|just|task|rake|(npm|pnpm|yarn|bun|mise|composer|deno|pdm|turbo|nx) (run|run-script|task))$/;
 /** With any arguments, these send data, run text, or change what later commands do. */
 const TOO_WIDE =
   /^(curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql|sed|find|tar)$|^read\b| (api|config|auth|secret)\b/;
+
+const BY_ITS_NAME = /\/|test|jest|spec|\b(run|build|mvn|gradle|tox|nox)\b/;
 
 let runners: Set<string> | undefined;
 
@@ -37,14 +39,19 @@ function runsAnyText(named: Word[]): boolean {
   return Boolean(runs) && !subcommands && invocation.operands.length > 0 && runsAnyText(invocation.operands);
 }
 
+/** Where no record lists a program's subcommands, its first plain word is most likely one. */
+function fewestWords(all: Word[]): number {
+  const invocation = readInvocation(all);
+  const { syntax, operands, subcommands, interprets } = currentRecord(invocation);
+  const isScript = invocation.records.length === 0 && all[0]?.text.includes("/");
+  if (syntax !== "words" || operands || subcommands || interprets || isScript) return 1;
+  const at = all.findIndex(({ text }, index) => index > 0 && !text.startsWith("-"));
+  const isNear = at === 1 || (at === 2 && invocation.records.length > 0);
+  return isNear && SUBCOMMAND.test(all[at]?.text ?? "") ? at + 1 : 1;
+}
+
 function namingWords(all: Word[]): Word[] | undefined {
-  const isUnknown = readInvocation(all).records.length === 0 && !all[0]?.text.includes("/");
-  // Of an unknown program, a plain first argument is most likely a subcommand.
-  for (
-    let length = isUnknown && SUBCOMMAND.test(all[1]?.text ?? "") ? 2 : 1;
-    length <= Math.min(all.length, MOST_WORDS);
-    length++
-  ) {
+  for (let length = fewestWords(all); length <= Math.min(all.length, MOST_WORDS); length++) {
     const last = all[length - 1] as Word;
     if (last.computed || !(SCRIPT.test(last.text) || last.text === "-m") || last.text.includes("../")) return undefined;
     if (last.text !== "-m" && !runsAnyText(all.slice(0, length))) return all.slice(0, length);
@@ -63,8 +70,11 @@ export function commandTopic({ main, equivalent, classes, does = "" }: CommandPa
   if (!named) return { name, category, obstacle: "an allow would run any text, or name one machine's files" };
   if (prefix.length > 0) return { name, category, obstacle: "the variables before it could change what it runs" };
   if (TOO_WIDE.test(name)) return { name, category, obstacle: "what matters is in its arguments" };
-  const { records, operands } = readInvocation(named);
+  const { names, records, operands } = readInvocation(named);
   const runsProjectCode =
-    does.includes(PROJECT_CODE) || name.includes("/") || (records.length > 0 && operands.length > 0);
+    does.includes(PROJECT_CODE) ||
+    BY_ITS_NAME.test(name) ||
+    TASK_RUNNERS.test(names.join(" ")) ||
+    (operands.length > 0 && records.some(({ runs, interprets }) => runs ?? interprets));
   return { name, category, pattern: `${name} *`, runsProjectCode: runsProjectCode || undefined };
 }
