@@ -133,7 +133,7 @@ test("what a policy answered is no evidence, and what only ran gets a hint", () 
     "--format",
     "json",
   ]).json();
-  expect([prompts, suggestions[0].pattern]).toEqual([1, "git add *"]);
+  expect([prompts, suggestions[0].pattern]).toEqual([1, "/*"]);
   expect(cli(["policy", "suggest", sessions([{ command: "make", source: "config" }])]).stderr).toContain("Add --ran");
 });
 

@@ -26,7 +26,10 @@ export const drafted = (key: string, pattern: string, verdict: Verdict, reason?:
 
 /** `before` go above the allows, which are exceptions to them. */
 export function guardsFor(allows: readonly Rule[], base: Policy, place: Place): { before: Rule[]; after: Rule[] } {
-  const policy = { layers: [...base.layers, ...policyOfRules([...allows]).layers] };
+  const namesCommands = allows.some(({ key, pattern }) => key === "bash" && !isCommandClass(pattern));
+  // These two stand for any allowed command that opens files.
+  const openers = namesCommands ? ["cat *", "touch *"].map((pattern) => drafted("bash", pattern, "allow")) : [];
+  const policy = { layers: [...base.layers, ...policyOfRules([...allows, ...openers]).layers] };
   const judged = (rules: Policy, category: string, subject: string): Judgement =>
     judge(rules, planCall(callFromSubject(category, subject), place));
 
@@ -45,7 +48,6 @@ export function guardsFor(allows: readonly Rule[], base: Policy, place: Place): 
     return isLifted.some(({ verdict }) => verdict === "allow") ? asBefore(key, pattern, [path]) : [];
   }
 
-  const namesCommands = allows.some(({ key, pattern }) => key === "bash" && !isCommandClass(pattern));
   const classes = namesCommands ? HARMFUL_CLASSES.flatMap((name) => asBefore("bash", name, examplesIn(name))) : [];
   const couldLift = (ask: Rule): boolean =>
     allows.some(
