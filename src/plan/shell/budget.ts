@@ -25,7 +25,10 @@ export function budgetForLine(script: string): LineBudget {
 }
 
 /** For one command of a line that was too much work as a whole. It covers what is written, and little more. */
-export const budgetForCommand = (source: string): LineBudget => ({ steps: 3 * stepsFor(source), reserve: 0 });
+export const budgetForCommand = (source: string): LineBudget => ({
+  steps: Math.min(MOST_STEPS, 3 * stepsFor(source)),
+  reserve: 0,
+});
 
 export function allowForMatches(budget: LineBudget, count: number): void {
   const steps = Math.min(budget.reserve, FOR_EACH_MATCH * count);

@@ -280,8 +280,9 @@ function readScript(walk: Walk, text: string, scope: Scope): Directories {
   // Each of a hundred nested `eval`s holds nearly the whole line again.
   const hasRoom =
     scope.depth === 0 || [...walk.skimmed].reduce((sum, { length }) => sum + length, 0) < SHELL_LIMITS.bytes;
-  if (hasRoom && !walk.skimmed.has(text)) skim(walk, nodes, scope);
+  if (!hasRoom || walk.skimmed.has(text)) return end;
   walk.skimmed.add(text);
+  skim(walk, nodes, scope);
   return end;
 }
 
