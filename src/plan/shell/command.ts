@@ -232,7 +232,8 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
     const expanded = expansions[index] as Invocation;
     const { directory, folders } = workingDirectory(expanded, scope.directory, walk);
     // To run a skill's script is to read it, and not to change it.
-    const script = unknown.find((word) => word === scriptFileOf(expanded, inners) && !word.computed);
+    const file = scriptFileOf(expanded, inners);
+    const script = file && !file.computed && unknown.includes(file) ? file : undefined;
     const uses = {
       files: [
         ...folders,
