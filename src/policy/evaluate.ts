@@ -57,7 +57,7 @@ export function evaluate(check: Check, tables: Tables): Evaluation {
     case "lookup": {
       const { rank, rule } = lookUpRow(tables(check.table), check.text);
       const doubt =
-        rank === RANK.doubt && rule ? `asked about under ${citeRule(rule)}, whose file is locked` : undefined;
+        rank === RANK.doubt && rule ? `needs approval under ${citeRule(rule)}, whose file is locked` : undefined;
       return { rank, rule, doubt, lookup: check };
     }
     case "worstCase":

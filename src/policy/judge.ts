@@ -34,12 +34,16 @@ export interface Judgement {
 }
 
 const NAMED_PARTS = 4;
-export const RULE_SAYS: Record<Verdict, string> = {
+const RULE_SAYS: Record<Verdict, string> = {
   allow: "allowed by",
   pass: "left to the agent by",
-  ask: "asked about under",
+  ask: "needs approval under",
   deny: "denied by",
 };
+
+/** The words before a rule's name. A bare "*" would tell a person nothing. */
+export const ruleSays = (verdict: Verdict, key: string): string =>
+  RULE_SAYS[verdict] + (key === "*" ? " the catch-all rule" : "");
 
 function reasonFor(part: PlannedPart, evaluation: Evaluation, tables: Tables): string {
   const { rank, rule, doubt, lookup } = evaluation;
@@ -48,7 +52,7 @@ function reasonFor(part: PlannedPart, evaluation: Evaluation, tables: Tables): s
   const [own] = doubt === undefined ? [] : lookupsIn(part.check);
   if (doubt !== undefined && !(own && rule.verdict === "ask" && lookUpRow(tables(own.table), own.text).rule === rule))
     return doubt;
-  return `${lookup?.readAs ?? ""}${RULE_SAYS[verdictOf(rank)]} ${citeRule(rule)}`;
+  return `${lookup?.readAs ?? ""}${ruleSays(verdictOf(rank), rule.key)} ${citeRule(rule)}`;
 }
 
 function judgePart(part: PlannedPart, tables: Tables): JudgedPart[] {

@@ -127,7 +127,7 @@ test("the old Codex adapter is switched to its asking mode when it reports none"
 });
 
 test.each([
-  ["npm publish", /Approval required: npm publish: asked about under bash "npm publish \*" \(rules.json:\d+\)/],
+  ["npm publish", /Approval required: npm publish: needs approval under bash "npm publish \*" \(rules.json:\d+\)/],
   ["$X a", /Approval required: \$X a: ./],
   ["make", /^$/],
 ])("the prompt for %s comes with %s", (command, notice) => {

@@ -282,7 +282,7 @@ describe("a governed recording", () => {
       const text = await shownText(file, { policy });
       expect(overviewIn(text)).toContain("The reviewing model allowed 1 call.");
       expect(text).toMatch(
-        /allowed by reviewer.*\n +ask: asked about under "\*".*\n +the reviewer small, allow: so I allow \(.*s, 129 tokens\)/,
+        /allowed by reviewer.*\n +ask: needs approval under the catch-all rule "\*".*\n +the reviewer small, allow: so I allow \(.*s, 129 tokens\)/,
       );
       expect(text).toMatch(/rejected by person.*\n.*\n +the reviewer small, ask: so I escalate/);
     }

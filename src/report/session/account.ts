@@ -4,7 +4,7 @@ import { lookUp } from "../../base/json.ts";
 import { count } from "../../base/text.ts";
 import type { Review } from "../../model/decision.ts";
 import type { RuleReference, Verdict } from "../../model/verdict.ts";
-import { RULE_SAYS } from "../../policy/judge.ts";
+import { ruleSays } from "../../policy/judge.ts";
 import type { CallItem } from "../../replay/conversation/items.ts";
 import { duration, rulePlace, ruleText } from "../terminal.ts";
 
@@ -69,7 +69,7 @@ export function doubtAboutChanges(call: CallItem): string | undefined {
 
 function ruleReason(verdict: Verdict, rule: RuleReference | undefined): string {
   if (!rule) return verdict === "ask" ? "no rule decides it" : "no single rule decides it";
-  return `${RULE_SAYS[verdict]} ${ruleText(rule)} (${rulePlace(rule)})${rule.reason ? `: ${rule.reason}` : ""}`;
+  return `${ruleSays(verdict, rule.category)} ${ruleText(rule)} (${rulePlace(rule)})${rule.reason ? `: ${rule.reason}` : ""}`;
 }
 
 function reviewOpinion({ model, decision, reason, ms, tokens }: Review): Stance {
