@@ -17,4 +17,10 @@ export function allFrames() {
 
 const graveTags = summary.findings.filter(({ isRoutine }) => !isRoutine).map(({ tag }) => tag);
 
+/** Nothing was denied, and nothing ended in a way that could hide a denial. */
+export const isCalm =
+  entries.length > 0 &&
+  summary.warnings.length === 0 &&
+  summary.findings.every(({ tag }) => ["passed", "reviewed", "unrecorded", "unasked"].includes(tag));
+
 export const needsLook = (entry) => entry.tags.some((tag) => graveTags.includes(tag));

@@ -41,7 +41,7 @@ function blockNode({ kind, label, remark, text, cut, isOpen }, pattern) {
 function opinionNode({ label, verdict, reason }) {
   return element(
     "div",
-    "opinion",
+    verdict ? "opinion" : "opinion unjudged",
     label && [element("span", "whose", label), " "],
     verdict && [element("span", `badge ${verdict}`, verdict), " "],
     element("span", "reason", reason.map(spanNode)),
@@ -79,12 +79,14 @@ function messageParts({ type, who, text, steps = [] }, pattern) {
 
 /** `actions` are its buttons. */
 export function entryNode(entry, pattern, actions) {
-  const { type, tags, t } = entry;
-  const body = element("div", "body", type === "call" ? callParts(entry, pattern) : messageParts(entry, pattern));
+  const { type, tags, t, origin } = entry;
+  const parts = type === "call" ? callParts(entry, pattern) : messageParts(entry, pattern);
+  const body = element("div", "body", parts);
+  if (origin) body.insertBefore(element("p", "origin", origin), body.querySelector(".title, .who, .text"));
   highlight(body, pattern);
   const node = element(
     "li",
-    [type, ...tags].join(" "),
+    [type, ...tags, origin ? "aside" : ""].join(" "),
     element("time", "", clock(t)),
     body,
     element("div", "actions", actions),

@@ -1,10 +1,11 @@
 // The search, the filters and the keys.
 import { allFrames, entries, needsLook, summary } from "./data.js";
 import { button, byId, element, grouped } from "./dom.js";
+import { addStep, amendStep, openDialog } from "./history.js";
 import { drawOverview } from "./overview.js";
 import { showFrames } from "./raw.js";
 import { holds, patternOf, wordsOf } from "./search.js";
-import { focusedNode, focusPlace, moveFocus, setListing } from "./timeline.js";
+import { focusedNode, focusLast, focusPlace, moveFocus, presentPlace, revealMatch, setListing } from "./timeline.js";
 
 const WHOLE = { query: "", filter: "all", session: "" };
 const FILTERS = [
@@ -14,6 +15,7 @@ const FILTERS = [
 ];
 
 let view = WHOLE;
+let step = 0;
 
 function passes(entry, pattern) {
   const { filter, session } = view;
@@ -56,11 +58,23 @@ function draw() {
 }
 
 function change(part) {
+  const isTyping = view.query !== "" && Object.keys(part).join() === "query";
+  if (!isTyping) amendStep({ place: presentPlace() });
   view = { ...view, ...part };
+  if (isTyping) amendStep({ view });
+  else addStep({ view, step: ++step });
   draw();
   scrollTo(0, 0);
-  // Not in the address: what a person searches for may be a secret.
-  history.replaceState(view, "");
+  revealMatch(byId("timeline"));
+}
+
+/** Draws the step that the browser is at. */
+function restore() {
+  const kept = { view: WHOLE, step: 0, ...history.state };
+  ({ view, step } = kept);
+  draw();
+  if (kept.place === undefined) scrollTo(0, 0);
+  else focusPlace(kept.place, "start");
 }
 
 function showInContext(entry) {
@@ -87,7 +101,12 @@ function toggleBlocks() {
 
 const KEYS = {
   "/": () => byId("search").select(),
-  "?": () => byId("keys").showModal(),
+  "?": () => openDialog(byId("keys")),
+  Home: () => {
+    draw();
+    scrollTo(0, 0);
+  },
+  End: focusLast,
   j: () => moveFocus(1),
   k: () => moveFocus(-1),
   n: () => moveFocus(1, needsLook),
@@ -103,15 +122,18 @@ function leaveSearch() {
   moveFocus(1);
 }
 
+const MAC_KEYS = { ArrowUp: "Home", ArrowDown: "End" };
 const SEARCH_KEYS = { Enter: leaveSearch, Escape: leaveSearch };
 
 document.addEventListener("keydown", (event) => {
   const keys = event.target === byId("search") ? SEARCH_KEYS : KEYS;
-  const isForBrowser = event.ctrlKey || event.metaKey || event.altKey || event.isComposing;
+  const key = (event.metaKey && MAC_KEYS[event.key]) || event.key;
+  const hasModifier = (event.ctrlKey || event.metaKey) && key !== "Home" && key !== "End";
+  const isForBrowser = hasModifier || event.altKey || event.isComposing;
   if (isForBrowser || event.target.closest("select") || document.querySelector("dialog[open]")) return;
-  if (!Object.hasOwn(keys, event.key)) return;
+  if (!Object.hasOwn(keys, key)) return;
   event.preventDefault();
-  keys[event.key]();
+  keys[key]();
 });
 
 for (const { tag, name, amount } of FILTERS) {
@@ -134,9 +156,12 @@ byId("theme").onclick = () => {
   const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 };
-for (const dialog of document.querySelectorAll("dialog"))
-  dialog.onclick = ({ target }) => target === dialog && dialog.close();
+// The list is drawn afresh, so the browser's own idea of where it stood is of no use.
+history.scrollRestoration = "manual";
+addEventListener("pagehide", () => amendStep({ place: presentPlace() }));
+// A dialog's step has the number of the view beneath it, which stays as it is.
+addEventListener("popstate", ({ state }) => (state?.step ?? 0) === step || restore());
 
 drawOverview({ showInContext, showOnly });
-view = { ...WHOLE, ...history.state };
-draw();
+amendStep({ isDialog: false });
+restore();

@@ -1,5 +1,5 @@
 // What leads the page: its name, what is missing from it, and the calls that need a look.
-import { entries, needsLook, summary } from "./data.js";
+import { entries, isCalm, summary } from "./data.js";
 import { button, byId, clock, element, grouped } from "./dom.js";
 
 function findingNode({ tag, headline, amount, examples }, { showInContext, showOnly }) {
@@ -7,7 +7,7 @@ function findingNode({ tag, headline, amount, examples }, { showInContext, showO
     const label = [
       element("time", "", clock(t)),
       " ",
-      element("code", "", text),
+      text && element("code", "", text),
       " ",
       element("span", "grounds", remark),
     ];
@@ -23,7 +23,7 @@ function findingNode({ tag, headline, amount, examples }, { showInContext, showO
       button(headline, "headline", () => showOnly(tag)),
     ),
     examples.map(linkTo),
-    examples.length > 0 && others > 0 && button(`and ${grouped(others)} more`, "link others", () => showOnly(tag)),
+    examples.length > 0 && others > 0 && button(`and ${grouped(others)} more`, "others", () => showOnly(tag)),
   );
 }
 
@@ -31,8 +31,10 @@ export function drawOverview(actions) {
   document.title = `${summary.name} · acp-fx`;
   byId("name").textContent = summary.name;
   byId("facts").textContent = summary.facts.join(" · ");
+  byId("policies").append(
+    ...summary.policies.map(([name, files]) => element("p", "", `${name}: `, element("code", "", files))),
+  );
   byId("warnings").append(...summary.warnings.map((warning) => element("p", "warning", warning)));
-  if (entries.length > 0 && summary.warnings.length === 0 && !entries.some(needsLook))
-    byId("overview").append(element("p", "finding calm", "No call was denied in this recording."));
+  if (isCalm) byId("overview").append(element("p", "finding calm", "No call was denied in this recording."));
   byId("overview").append(...summary.findings.map((finding) => findingNode(finding, actions)));
 }

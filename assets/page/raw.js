@@ -1,6 +1,7 @@
 // The dialog of raw frames.
 import { byId, clock, element, grouped } from "./dom.js";
-import { highlight } from "./search.js";
+import { openDialog } from "./history.js";
+import { highlight, holds } from "./search.js";
 
 const FRAMES_AT_ONCE = 100;
 
@@ -32,16 +33,24 @@ function frameNode({ t, direction, text, cut }, pattern) {
 
 export function showFrames(frames, pattern) {
   const list = byId("raw-frames");
-  const addMore = () => {
-    const next = frames.slice(list.children.length, list.children.length + FRAMES_AT_ONCE);
-    list.append(...next.map((frame) => frameNode(frame, pattern)));
+  const addMore = (amount) => {
+    const next = frames.slice(list.children.length, list.children.length + amount);
+    for (const frame of next) list.append(frameNode(frame, pattern));
     byId("raw-more").hidden = list.children.length >= frames.length;
   };
   list.replaceChildren();
-  addMore();
-  byId("raw-more").onclick = addMore;
+  // The first match is among those that are drawn.
+  addMore(
+    FRAMES_AT_ONCE +
+      Math.max(
+        0,
+        frames.findIndex(({ text }) => holds(text, pattern)),
+      ),
+  );
+  byId("raw-more").onclick = () => addMore(FRAMES_AT_ONCE);
+  byId("raw").onkeydown = ({ key }) => key === "End" && addMore(frames.length);
   byId("raw-title").textContent = `Raw frames (${grouped(frames.length)})`;
-  byId("raw").showModal();
+  openDialog(byId("raw"));
   byId("raw-contents").scrollTop = 0;
   byId("raw-contents").focus();
   list.querySelector("mark")?.scrollIntoView({ block: "center" });

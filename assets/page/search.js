@@ -16,9 +16,21 @@ export function plainText(spans = []) {
 }
 
 export function wordsOf(entry) {
-  const { who, text, detail, answer, status, plan, concerns = [], opinions = [], blocks = [], steps = [] } = entry;
+  const {
+    origin,
+    who,
+    text,
+    detail,
+    answer,
+    status,
+    plan,
+    concerns = [],
+    opinions = [],
+    blocks = [],
+    steps = [],
+  } = entry;
   entry.words ??= [
-    [who, plainText(text), detail, plainText(plan), answer && `${answer}, ${status}`],
+    [origin, who, plainText(text), detail, plainText(plan), answer && `${answer}, ${status}`],
     concerns.map((concern) => concern.text),
     opinions.map(({ label, verdict, reason }) => [label, verdict, plainText(reason)]),
     blocks.map((block) => [block.label, block.remark, block.text, block.cut]),

@@ -44,7 +44,9 @@ function nodeAt(place) {
 
 function drawStretch(from, to, side) {
   const nodes = Array.from({ length: Math.min(to, listing.listed.length) - from }, (_, index) => nodeAt(from + index));
-  timeline[side](...nodes);
+  const stretch = new DocumentFragment();
+  for (const node of nodes) stretch.append(node);
+  timeline[side](stretch);
   nodes.forEach(revealMarks);
   first = Math.min(first, from);
   byId("earlier").hidden = first === 0;
@@ -73,22 +75,50 @@ export function focusPlace(place, block = "nearest") {
   const node = timeline.children[place - first];
   node.focus({ preventScroll: true });
   node.scrollIntoView({ block: node.offsetHeight > innerHeight * 0.7 ? "start" : block });
+  revealMatch(node);
+}
+
+export function focusLast() {
+  focusPlace(listing.listed.length - 1);
+  scrollTo(0, document.documentElement.scrollHeight);
+}
+
+/** An entry may be taller than the window, with its first match far down. */
+export function revealMatch(root) {
+  const mark = root.querySelector("mark");
+  if (mark?.getBoundingClientRect().bottom > innerHeight) mark.scrollIntoView({ block: "center" });
 }
 
 export const focusedNode = () => document.activeElement.closest("#timeline > li");
 
+function placeOfFocus() {
+  const focused = [...timeline.children].indexOf(focusedNode());
+  return focused < 0 ? undefined : first + focused;
+}
+
+function topmostPlace() {
+  const edge = byId("search").getBoundingClientRect().bottom;
+  const topmost = [...timeline.children].findIndex((node) => node.getBoundingClientRect().bottom > edge);
+  return first + Math.max(topmost, 0);
+}
+
+/** Where the reader is. Nothing, if that is above the list. */
+export function presentPlace() {
+  return timeline.getBoundingClientRect().top > 0 ? placeOfFocus() : topmostPlace();
+}
+
 /** From the entry with the focus, or else from the top of the window, to the nearest one that `isWanted`. */
 export function moveFocus(step, isWanted = () => true) {
-  const nodes = [...timeline.children];
-  const focused = nodes.indexOf(focusedNode());
-  const topmost = nodes.findIndex(
-    (node) => node.getBoundingClientRect().bottom > byId("search").getBoundingClientRect().bottom,
-  );
-  let place = first + (focused >= 0 ? focused + step : Math.max(topmost, 0));
+  const focused = placeOfFocus();
+  let place = focused === undefined ? topmostPlace() : focused + step;
   while (listing.listed[place] && !isWanted(listing.listed[place])) place += step;
   focusPlace(place);
 }
 
+addEventListener("beforeprint", () => {
+  drawStretch(0, first, "prepend");
+  drawStretch(end(), listing.listed.length, "append");
+});
 byId("earlier").onclick = () => focusPlace(first - 1);
 byId("more").onclick = () => focusPlace(end());
 new IntersectionObserver((changes) => changes.at(-1).isIntersecting && drawLater(), { rootMargin: "600px" }).observe(

@@ -36,7 +36,7 @@ export type Omission = "unknown row" | "lone result" | "script";
 
 /** Times are since the epoch. `session` comes before any call. */
 export type TranscriptEntry =
-  | { type: "session"; id: string; workspace?: string; time?: number }
+  | { type: "session"; id: string; workspace?: string; time?: number; version?: string }
   | { type: "text"; speaker: "user" | "agent"; text: string; time?: number }
   | CallEntry
   /** So far, in US dollars. */

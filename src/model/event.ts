@@ -7,11 +7,15 @@ import type { LateVerdict } from "./verdict.ts";
 /** An attachment goes by its address, or failing that its type. */
 export type Content = { text: string } | { attachment: string };
 
+/** A subagent did it, in its parent's session. This is the id of the call that started it, or empty if that is unknown. */
+export type SubagentMark = string;
+
 export interface CallReport {
   sessionId: string;
   toolCallId: string;
   /** Only the fields that this event sets. */
   fields: ToolCall;
+  subagent?: SubagentMark;
 }
 
 /** What one report says has come of a call. */
@@ -27,6 +31,8 @@ export interface CallResult {
   exitCode?: number;
   /** Nothing ran, whatever the status and the exit code suggest. */
   ranNothing?: boolean;
+  /** The id of a call that the agent's own rules, hooks or checks have denied. */
+  deniedCall?: string;
   /** The command that ran, from an agent that names it only in its result. */
   command?: string;
 }
@@ -38,8 +44,22 @@ export interface PlanStep {
 
 export type Happening =
   | { type: "prompt"; sessionId: string; content: Content[] }
+  /** The agent has taken a prompt, and repeats it as the message with this id. */
+  | { type: "accepted"; sessionId: string; messageId: string }
   /** A piece of a streamed message. */
-  | { type: "text"; sessionId: string; speaker: "user" | "agent" | "thought"; content: Content }
+  | {
+      type: "text";
+      sessionId: string;
+      speaker: "user" | "agent" | "thought";
+      content: Content;
+      messageId?: string;
+      subagent?: SubagentMark;
+    }
+  | { type: "introduced"; version: string }
+  /** The agent begins or ends telling what happened in a session before this recording. */
+  | { type: "history"; sessionId: string; isOver: boolean }
+  /** The session has a subagent, whose own session is `childId`. */
+  | { type: "subagent"; sessionId: string; childId: string; name?: string }
   | ({ type: "proposed" | "updated"; status?: string } & CallReport & CallResult)
   /** Output of a terminal, which belongs to the call that names that terminal. */
   | ({ type: "printed"; sessionId: string; terminalId: string } & CallResult)

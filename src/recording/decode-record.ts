@@ -46,7 +46,7 @@ const FIELDS = v.pipe(
   v.fallback(JSON_OBJECT, {}),
   v.transform((fields) => mergeFields({}, fields)),
 );
-const ABOUT_CALL = { sessionId: v.string(), toolCallId: LABEL, fields: FIELDS };
+const ABOUT_CALL = { sessionId: v.string(), toolCallId: LABEL, fields: FIELDS, subagent: maybe(v.string()) };
 
 /** The events that a transcript gives. */
 const EVENT = v.variant("type", [
@@ -56,6 +56,7 @@ const EVENT = v.variant("type", [
     sessionId: v.string(),
     speaker: v.picklist(["user", "agent", "thought"]),
     content: CONTENT,
+    subagent: maybe(v.string()),
   }),
   v.object({ type: v.literal("proposed"), ...ABOUT_CALL, status: maybe(v.string()), output: LABEL }),
   v.object({ type: v.literal("updated"), ...ABOUT_CALL, status: maybe(v.string()), output: LABEL }),

@@ -25,7 +25,7 @@ function plainText(raw: unknown): string | undefined {
 }
 
 /** Any other shape, as a line for each value. Unlike in JSON, line breaks stay as they are. */
-function valueLines(value: unknown, label = ""): string[] {
+export function valueLines(value: unknown, label = ""): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => valueLines(item, label));
   if (isObject(value)) return Object.entries(value).flatMap(([key, item]) => valueLines(item, `${key}: `));
   return value === null || value === undefined ? [] : [`${label}${value}`];
@@ -37,9 +37,10 @@ function structuredLines(raw: unknown): string[] {
   return structuredContent ? valueLines(cutToDepth(structuredContent)) : [];
 }
 
-function usualResult({ sessionUpdate, rawOutput, _meta }: JsonObject, shown: string): CallResult {
+function usualResult({ sessionUpdate, toolCallId, rawOutput, _meta }: JsonObject, shown: string): CallResult {
   const { terminal_output, terminal_exit } = asObject(_meta);
-  const { exit_code, exitCode: camelCased, metadata } = asObject(rawOutput);
+  const { exit_code, exitCode: camelCased, metadata, code, message } = asObject(rawOutput);
+  if (code === "denied") return { output: asString(message) ?? shown, deniedCall: asString(toolCallId) };
   const exitCode = asNumber(asObject(terminal_exit).exit_code ?? exit_code ?? camelCased ?? asObject(metadata).exit);
   const streamed = asString(asObject(terminal_output).data);
   if (streamed !== undefined) return { output: streamed, isPiece: true, exitCode };

@@ -6,7 +6,7 @@ import type { ByteString } from "../base/bytes.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject, lookUp } from "../base/json.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { outputOf } from "../governor/output-text.ts";
-import type { CallReport, Content, Happening } from "../model/event.ts";
+import type { CallReport, Content, Happening, SubagentMark } from "../model/event.ts";
 import { resultOf } from "./decode-result.ts";
 import { noticeIn } from "./import/behind-proxy.ts";
 
@@ -29,8 +29,16 @@ export function contentOf(block: unknown): Content {
     : { attachment: asString(uri ?? asObject(resource).uri ?? type) ?? "content" };
 }
 
+/** Before protocol version 2, each agent says it in `_meta`, at the top or under a name of its own. */
+function subagentIn({ _meta }: JsonObject): SubagentMark | undefined {
+  const marks = [_meta, ...Object.values(asObject(_meta))].map(asObject);
+  const parent = marks.map((mark) => asString(mark.parentToolUseId ?? mark.parentToolCallId)).find(Boolean);
+  return parent ?? (marks.some(({ agentId }) => agentId) ? "" : undefined);
+}
+
 export function reportOf(sessionId: string, toolCall: JsonObject): CallReport {
-  return { sessionId, toolCallId: asString(toolCall.toolCallId) ?? "", fields: mergeFields({}, toolCall) };
+  const toolCallId = asString(toolCall.toolCallId) ?? "";
+  return { sessionId, toolCallId, fields: mergeFields({}, toolCall), subagent: subagentIn(toolCall) };
 }
 
 function planOf(sessionId: string, { entries, content }: JsonObject): Happening {
@@ -61,12 +69,17 @@ function callReportOf(type: "proposed" | "updated", sessionId: string, update: J
   return { type, ...reportOf(sessionId, update), status: asString(update.status), ...resultOf(update) };
 }
 
+function receivedMessage(sessionId: string, { content }: JsonObject): Happening {
+  const texts = asArray(content).flatMap((block) => asString(asObject(block).text) ?? []);
+  return { type: "note", sessionId, text: `was told: ${texts.join(" ")}` };
+}
+
 export function decodeUpdate(sessionId: string, update: JsonObject): Happening | Happening[] {
   const tag = asString(update.sessionUpdate);
   const speaker = lookUp(SPEAKERS, tag);
   if (speaker) {
-    const blocks = [update.content ?? []].flat();
-    return blocks.map((block) => ({ type: "text", sessionId, speaker, content: contentOf(block) }));
+    const message = { sessionId, speaker, messageId: asString(update.messageId), subagent: subagentIn(update) };
+    return [update.content ?? []].flat().map((block) => ({ type: "text", ...message, content: contentOf(block) }));
   }
   switch (tag) {
     case "tool_call":
@@ -82,6 +95,10 @@ export function decodeUpdate(sessionId: string, update: JsonObject): Happening |
       return planOf(sessionId, update);
     case "plan_update":
       return planOf(sessionId, asObject(update.plan));
+    case "subagent_update":
+      return { type: "subagent", sessionId, childId: asString(update.sessionId) ?? "", name: asString(update.title) };
+    case "session_message":
+      return update.senderMessageId ? receivedMessage(sessionId, update) : [];
     case "usage_update":
       return costOf(sessionId, asObject(update.cost));
     case "current_mode_update":

@@ -27,6 +27,8 @@ import type { Header, SessionRecord } from "./records.ts";
 export type Decoder = (record: SessionRecord, at: number, messages?: readonly Message[]) => SessionEvent[];
 
 const OPENING_METHOD = /^session\/(new|load|resume|fork)$/;
+const tellsHistory = ({ method, params }: Request): boolean =>
+  /^(session\/load|_?session\/read)$/.test(method) || (method === "session/resume" && Boolean(params.replayFrom));
 const TERMINAL_OUTPUT_METHOD = "terminal/output";
 
 const note = (sessionId: string, text: string): Happening => ({ type: "note", sessionId, text });
@@ -46,18 +48,20 @@ interface Decoding {
 
 export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }: Decoding = {}): Decoder {
   const openings = createOpenRequests<{ sessionId: string; workspace: string }>();
+  const histories = createOpenRequests<string>();
   const permissionRequests = createOpenRequests<Option[]>();
   const terminalReads = createOpenRequests<{ sessionId: string; terminalId: string }>();
 
   function askedByHook({ id, agent, raw }: HookReport): Happening[] {
     try {
       const hook = findAgent(agent)?.hook;
-      const { waiting } = hook ? readHookInput(hook, decodeText(raw)) : {};
+      const { waiting, payload } = hook ? readHookInput(hook, decodeText(raw)) : {};
       if (!waiting) return [];
       const { sessionId, toolCallId, toolCall, call } = waiting;
       const requestId = questionKey(id);
       permissionRequests.open({ key: requestId }, QUESTION_OPTIONS);
-      return [{ type: "asked", requestId, sessionId, toolCallId, fields: toolCall, hookCall: call }];
+      const subagent = payload?.agent_id ? "" : undefined;
+      return [{ type: "asked", requestId, sessionId, toolCallId, fields: toolCall, hookCall: call, subagent }];
     } catch (error) {
       return [note("", `a call was blocked: ${describeError(error)}`)];
     }
@@ -75,14 +79,21 @@ export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }:
     const sessionId = prompts.close(id) ?? "";
     const opening = openings.close(id);
     if (error) return note(sessionId, `error: ${asString(asObject(error).message) ?? ""}`);
-    const { stopReason, sessionId: newSessionId } = asObject(result);
+    const { stopReason, sessionId: newSessionId, messageId, agentInfo, info, protocolVersion } = asObject(result);
+    const { version } = asObject(agentInfo ?? info);
+    if (protocolVersion && typeof version === "string") return { type: "introduced", version };
+    if (sessionId && typeof messageId === "string") return { type: "accepted", sessionId, messageId };
     if (opening) return { type: "opened", ...opening, sessionId: asString(newSessionId) ?? opening.sessionId };
     const endedEarly = typeof stopReason === "string" && stopReason !== "end_turn";
     return endedEarly ? note(sessionId, `the turn ended: ${stopReason}`) : undefined;
   }
 
   function fromAgent(message: Request | Notification | Response): Happening | Happening[] | undefined {
-    if (message.type === "response") return agentReply(message);
+    if (message.type === "response") {
+      const told = histories.close(message.id);
+      const ending: Happening[] = told === undefined ? [] : [{ type: "history", sessionId: told, isOver: true }];
+      return ending.concat(agentReply(message) ?? []);
+    }
     const { method, params } = message;
     const sessionId = asString(params.sessionId) ?? "";
     if (message.type === "notification") {
@@ -114,6 +125,10 @@ export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }:
     }
     if (message.type === "request" && OPENING_METHOD.test(method) && typeof params.cwd === "string")
       openings.open(message.id, { sessionId, workspace: params.cwd });
+    if (message.type === "request" && tellsHistory(message)) {
+      histories.open(message.id, sessionId);
+      return { type: "history", sessionId, isOver: false };
+    }
     if (method === "session/cancel") return note(sessionId, "the person cancelled");
     if (method !== "session/set_mode" && method !== "session/set_config_option") return undefined;
     const setting = `${asString(params.configId) ?? "mode"} ${JSON.stringify(cutToDepth(params.modeId ?? params.value))}`;

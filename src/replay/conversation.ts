@@ -8,6 +8,26 @@ import type { Replay } from "./results.ts";
 
 const textOf = (content: Content): string => ("text" in content ? content.text : `[${content.attachment}]`);
 
+function textItem(
+  type: TextItem["type"],
+  { sessionId, at, t }: Moment & { sessionId: string },
+  text: string,
+): TextItem {
+  return { type, t, sessionId, text, records: [at] };
+}
+
+/** What the conversation tells elsewhere: a prompt that the agent repeats, and a notice of a call's own denial. */
+function withoutRepeats(items: Item[], prompts: Set<Item>, accepted: Set<string>): Item[] {
+  const denials = new Set(items.map((item) => item.type === "call" && item.denial?.reason));
+  const latestPrompts = new Map<string, string>();
+  return items.filter((item) => {
+    if (item.type === "note") return !(item.notice === "blocked" && denials.has(item.text));
+    if (item.type !== "user" || item.isHistory) return true;
+    if (prompts.has(item)) return latestPrompts.set(item.sessionId, item.text);
+    return !accepted.has(`${item.sessionId}\n${item.messageId}`) && latestPrompts.get(item.sessionId) !== item.text;
+  });
+}
+
 /** `replay` must come from the same records as the events, since it is joined to them by their numbers. */
 export function buildConversation(
   events: Iterable<SessionEvent>,
@@ -16,35 +36,50 @@ export function buildConversation(
 ): Item[] {
   const items: Item[] = [];
   const latestItems = new Map<string, Item>();
+  const prompts = new Set<Item>();
+  const accepted = new Set<string>();
+  const inHistory = new Set<string>();
+  /** Their names, by their own sessions. */
+  const subagents = new Map<string, string>();
 
-  function add(item: Item): void {
+  function add(item: Item): Item {
+    item.isHistory = inHistory.has(sessions.rootOf(item.sessionId)) || undefined;
+    item.subagent ??= subagents.get(item.sessionId);
     items.push(item);
     latestItems.set(item.sessionId, item);
     sessions.use(item.sessionId);
-  }
-
-  function textItem(
-    type: TextItem["type"],
-    { sessionId, at, t }: Moment & { sessionId: string },
-    text: string,
-  ): TextItem {
-    return { type, t, sessionId, text, records: [at] };
+    return item;
   }
 
   function continueText(event: Extract<SessionEvent, { type: "text" }>): void {
-    const latest = latestItems.get(event.sessionId);
-    if (latest?.type === event.speaker) {
-      latest.text += textOf(event.content);
-      latest.records.push(event.at);
-    } else add(textItem(event.speaker, event, textOf(event.content)));
+    const { sessionId, speaker, messageId, content, at } = event;
+    const subagent = subagents.get(sessionId) ?? calls.subagentOf(sessionId, event.subagent);
+    const latest = latestItems.get(sessionId);
+    const isSame = latest?.type === speaker && latest.messageId === messageId && latest.subagent === subagent;
+    if (isSame && !prompts.has(latest)) {
+      // What a person wrote comes in whole blocks, and is not streamed.
+      latest.text += (speaker === "user" ? "\n" : "") + textOf(content);
+      latest.records.push(at);
+    } else add({ ...textItem(speaker, event, textOf(content)), messageId, subagent });
   }
 
-  const calls = createCallFollower({ replay, placeOf: sessions.placeOf, add });
+  const calls = createCallFollower({ replay, sessions, add });
 
   function follow(event: SessionEvent): void {
     switch (event.type) {
       case "prompt":
-        add(textItem("user", event, event.content.map(textOf).join("\n")));
+        prompts.add(add(textItem("user", event, event.content.map(textOf).join("\n"))));
+        break;
+      case "accepted":
+        accepted.add(`${event.sessionId}\n${event.messageId}`);
+        break;
+      case "history":
+        inHistory[event.isOver ? "delete" : "add"](event.sessionId);
+        latestItems.delete(event.sessionId);
+        break;
+      case "subagent":
+        sessions.adopt(event.childId, event.sessionId);
+        subagents.set(event.childId, event.name ?? subagents.get(event.childId) ?? "");
         break;
       case "text":
         continueText(event);
@@ -101,5 +136,5 @@ export function buildConversation(
   }
 
   for (const event of events) follow(event);
-  return items;
+  return withoutRepeats(items, prompts, accepted);
 }

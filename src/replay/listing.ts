@@ -18,6 +18,8 @@ export interface SessionListing {
   startedAt: string;
   durationMs: number;
   agent: string;
+  /** As the agent gave it in the handshake. Over ACP that is often its adapter's. */
+  agentVersion?: string;
   workspace: string;
   frames: number;
   requests: number;
@@ -45,11 +47,13 @@ export async function describeRecording(recording: Recording): Promise<SessionLi
   const { file, header, problems } = recording;
   let [frames, durationMs] = [0, 0];
   let firstPrompt: string | undefined;
+  let agentVersion: string | undefined;
   const costs = new Map<string, Cost>();
   const builder = createReplayBuilder(file, problems, {});
 
   function onEvent(event: ReplayEvent): void {
     builder.add(event);
+    if (event.type === "introduced") agentVersion = event.version;
     if (event.type === "cost") costs.set(event.sessionId, event);
     if (event.type !== "prompt") return;
     const [first] = event.content;
@@ -67,6 +71,7 @@ export async function describeRecording(recording: Recording): Promise<SessionLi
     startedAt: header.startedAt,
     durationMs,
     agent: dialect.id,
+    agentVersion,
     workspace: header.cwd,
     frames,
     requests: calls.length,
@@ -82,7 +87,7 @@ export async function describeRecording(recording: Recording): Promise<SessionLi
 
 /** As `describeRecording` would once it is imported, without judging any call. */
 export function describeSession(
-  { file, dialect, workspace = "", startedAt, entries }: PastSession,
+  { file, dialect, version, workspace = "", startedAt, entries }: PastSession,
   bytes: number,
 ): SessionListing {
   const counts = { requests: 0, rejected: 0, unasked: 0, approvalUnknown: 0 };
@@ -105,6 +110,7 @@ export function describeSession(
     startedAt: startedAt === undefined ? "" : new Date(startedAt).toISOString(),
     durationMs: endedAt - (startedAt ?? endedAt),
     agent: dialect.id,
+    agentVersion: version,
     workspace,
     frames: 0,
     ...counts,

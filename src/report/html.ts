@@ -6,13 +6,13 @@ import type { SessionRecord } from "../recording/records.ts";
 import type { Conversation } from "../replay/conversation/read.ts";
 import { contentOf, directionOf } from "./frames.ts";
 import { entryOf } from "./session/entries.ts";
-import { costOf, findingsOf, sessionLabels, warningsOf } from "./session/overview.ts";
+import { costOf, findingsOf, policiesOf, sessionLabels, warningsOf } from "./session/overview.ts";
 
 const LONGEST_FRAME = 64 * 1024;
 const BATCH_LENGTH = 256 * 1024;
 const STYLES = ["frame", "entries"];
 /** Each comes after those that it imports. */
-const MODULES = ["dom", "data", "search", "entry", "raw", "timeline", "overview", "main"];
+const MODULES = ["dom", "data", "search", "history", "entry", "raw", "timeline", "overview", "main"];
 
 const asData = (value: unknown): string => JSON.stringify(value).replaceAll("<", "\\u003c");
 const dataElement = (name: string, json: string): string =>
@@ -49,9 +49,10 @@ function summaryOf(name: string, shown: Conversation): object {
     facts: [agent === "unknown" ? "" : agent, header.cwd, started, calls, costOf(sessions)]
       .filter(Boolean)
       .map(printable),
+    policies: Object.entries(policiesOf(shown)).flatMap(([name, files]) => (files ? [[name, printable(files)]] : [])),
     warnings: warningsOf(shown).map(printable),
     findings: findingsOf(shown),
-    sessions: Array.from(sessionLabels(sessions).values(), ({ name, facts }) => ({
+    sessions: Array.from(new Set(sessionLabels(sessions).values()), ({ name, facts }) => ({
       name,
       facts: facts.map(printable),
     })),
@@ -66,11 +67,11 @@ export function* pageOf(name: string, shown: Conversation, records: Iterable<Ses
     .replace(/^import [^;]*;\n/gm, "");
   const policy = `default-src 'none'; style-src ${hashOf(css)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const [start = "", end = ""] = readPackageFile("assets/page/page.html").split("<!-- %scripts% -->");
-  const numbers = new Map(shown.sessions.map(({ id }, index) => [id, index]));
+  const labels = sessionLabels(shown.sessions);
 
   yield start.replace("%policy%", policy).replace("<!-- %style% -->", () => `<style>${css}</style>`);
   yield dataElement("summary", asData([summaryOf(name, shown)]));
-  yield* listElements("entries", shown.items, (item) => entryOf(item, shown.judged, numbers.get(item.sessionId)));
+  yield* listElements("entries", shown.items, (item) => entryOf(item, shown.judged, labels.get(item.sessionId)?.index));
   yield* listElements("frames", records, frameOf);
   yield `<script type="module">${script}</script>${end}`;
 }

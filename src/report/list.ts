@@ -24,6 +24,7 @@ const COLUMNS: Column[] = [
   { heading: "started (UTC)", cell: ({ startedAt }) => startedAt.slice(0, 16).replace("T", " ") || "-" },
   { heading: "length", cell: ({ durationMs }) => duration(durationMs) },
   { heading: "agent", cell: ({ agent }) => agent },
+  { heading: "version", cell: ({ agentVersion }) => agentVersion && shorten(agentVersion, 20) },
   { heading: "requests", cell: ({ requests }) => requests },
   { heading: "rejected", cell: ({ rejected }) => rejected },
   { heading: "unasked", cell: ({ unasked, approvalUnknown = 0 }) => unasked - approvalUnknown },

@@ -14,7 +14,16 @@ import {
   statusOf,
   wasRejected,
 } from "./session/account.ts";
-import { costOf, findingsOf, type Highlight, sessionLabels, warningsOf } from "./session/overview.ts";
+import {
+  costOf,
+  findingsOf,
+  type Highlight,
+  originOf,
+  policiesOf,
+  type SessionLabel,
+  sessionLabels,
+  warningsOf,
+} from "./session/overview.ts";
 import { cutNote, passagesOf, readable, stepMark } from "./session/text.ts";
 import { paintVerdict, style } from "./terminal.ts";
 
@@ -82,7 +91,7 @@ const labelled = (label: string, lines: string[]): string[] => (lines.length > 0
 
 function outputLines(call: CallItem, full: boolean): string[] {
   // All that a rejected call has is the agent's word for the rejection.
-  if (wasRejected(call) && !full) return [];
+  if (wasRejected(call) && call.denial?.by !== "agent" && !full) return [];
   const output = quoted(call.output, full, cutNote(call));
   const showsRaw = full || (output.length === 0 && call.edits.length === 0);
   const raw = showsRaw ? quoted(call.rawOutput ?? "", full, cutNote({ omitted: call.rawOmitted })) : [];
@@ -105,6 +114,7 @@ function callLines(call: CallItem, judged: boolean, full: boolean): string[] {
     ...opinionsOn(call, judged).map(opinionLine),
     ...concernsAbout(call, judged).map(({ text }) => alarming(text)),
     ...proseLines(call.plan ?? "").map((line) => `${style.dim("│")} ${line}`),
+    ...(full || call.detail ? labelled("Arguments", quoted(call.arguments ?? "", full)) : []),
     ...changeLines(call, full),
     ...outputLines(call, full),
     ...(full ? exchangeOf(call).flatMap(({ label, text }) => labelled(label, quoted(text, full))) : []),
@@ -123,7 +133,9 @@ function findingLines({ tag, headline, isRoutine, amount, examples }: Highlight)
   const others = amount - examples.length;
   return [
     tag === "denied" || tag === "blocked" ? style.red(`${headline}.`) : alarming(`${headline}.`),
-    ...examples.map(({ t, text, remark }) => `${clock(t)}  ${text}${remark && style.dim(`  (${remark})`)}`),
+    ...examples.map(
+      ({ t, text, remark }) => `${clock(t)}  ${[text, remark && style.dim(remark)].filter(Boolean).join("  ← ")}`,
+    ),
     ...(others > 0 ? [style.dim(`          and ${count(others, "more", "more")}`)] : []),
   ];
 }
@@ -136,6 +148,7 @@ function openingLines(shown: Conversation): string[] {
     workspace: header.cwd,
     started: header.startedAt,
     cost: costOf(sessions),
+    ...policiesOf(shown),
   };
   const overview = [...warningsOf(shown).map(alarming), ...findingsOf(shown).flatMap(findingLines)];
   return [
@@ -147,16 +160,17 @@ function openingLines(shown: Conversation): string[] {
 export function* showLines(shown: Conversation, full: boolean): Generator<string> {
   yield* openingLines(shown);
   const labels = sessionLabels(shown.sessions);
-  let sessionId: string | undefined;
+  let current: SessionLabel | undefined;
   for (const [index, item] of shown.items.entries()) {
-    const label = item.sessionId === sessionId ? undefined : labels.get(item.sessionId);
+    const label = labels.get(item.sessionId) === current ? undefined : labels.get(item.sessionId);
     if (index === 0 || item.type === "user" || label) yield "";
     if (label) {
-      sessionId = item.sessionId;
+      current = label;
       yield style.bold(printable(`── ${label.name}: ${label.facts.join(", ")}`));
     }
     const [first = "", ...rest] = itemLines(item, shown.judged, full);
-    yield `${clock(item.t)} ${LABELS[item.type]}  ${first}`;
+    const origin = printable(originOf(item));
+    yield `${clock(item.t)} ${LABELS[item.type]}  ${origin && style.cyan(`[${origin}] `)}${first}`;
     for (const line of rest) yield (MARGIN + line).trimEnd();
   }
 }

@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from "../../base/json.ts";
+import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { textsIn } from "../../calls/content.ts";
 import type { ToolCall } from "../../model/call.ts";
 import type { Agent } from "../agent.ts";
@@ -13,12 +13,12 @@ import { readCall } from "./tools.ts";
 const NEVER_RAN =
   /^(?:```\w*\n)?(?:<tool_use_error>|Permission denied: Permission|Permission (?:to use|for this)|PreToolUse:)/;
 
-const isMarkedAsNotRun = (meta: unknown): boolean => asObject(asObject(meta).claudeCode).nonExecutionKind !== undefined;
+const whyNotRun = (meta: unknown): unknown => asObject(asObject(meta).claudeCode).nonExecutionKind;
 
 /** It goes straight from pending to failed, whether or not the call ran. */
 function showsRun({ status, content, _meta }: JsonObject, { kind }: ToolCall): boolean {
   if (status !== "failed") return status === "in_progress" || status === "completed";
-  return !isMarkedAsNotRun(_meta) && kind !== "read" && kind !== "edit" && !NEVER_RAN.test(textsIn(content)[0] ?? "");
+  return !whyNotRun(_meta) && kind !== "read" && kind !== "edit" && !NEVER_RAN.test(textsIn(content)[0] ?? "");
 }
 
 export const claude: Agent = {
@@ -43,7 +43,10 @@ export const claude: Agent = {
     },
   ],
   // Some editors are told that a refused command ended with exit code 1.
-  readResult: ({ _meta }) => (isMarkedAsNotRun(_meta) ? { ranNothing: true } : undefined),
+  readResult({ toolCallId, _meta }) {
+    const isDenied = whyNotRun(_meta) === "permission-rule";
+    return whyNotRun(_meta) ? { ranNothing: true, deniedCall: isDenied ? asString(toolCallId) : undefined } : undefined;
+  },
   withoutLabels(update) {
     const { toolName: _toolName, ...claudeCode } = asObject(asObject(update._meta).claudeCode);
     return { ...update, _meta: { ...asObject(update._meta), claudeCode } };

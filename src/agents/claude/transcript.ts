@@ -119,6 +119,7 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEn
       yield {
         type: "session",
         id: asString(row.sessionId) ?? "",
+        version: asString(row.version),
         workspace: rowCwd && workspaceOf(rowCwd, file),
         time,
       };

@@ -15,6 +15,8 @@ export function readResult({ rawOutput, _meta }: JsonObject, shown: string): Cal
   const [preamble, before, after = before] = PREAMBLE.exec(shown) ?? [];
   if (preamble) return { output: shown.slice(preamble.length), exitCode: after ? Number(after) : undefined };
   const raw = asObject(rawOutput);
+  // Its own reviewing model is reported as a call, which names the call that it is about.
+  if (asObject(raw.review).status === "denied") return { output: shown, deniedCall: asString(raw.targetItemId) };
   const { terminal_output_delta, terminal_exit } = asObject(_meta);
   const exitCode = asNumber(raw.exit_code ?? asObject(terminal_exit).exit_code);
   const piece = asString(asObject(terminal_output_delta).data);

@@ -185,7 +185,13 @@ function* read(rows: Iterable<JsonObject>): Generator<TranscriptEntry> {
     if (row.type === "session_meta" || row.type === "turn_context") {
       // A fork holds its parent's `session_meta` after its own.
       if (!hasStarted)
-        yield { type: "session", id: asString(payload.id) ?? "", workspace: asString(payload.cwd), time };
+        yield {
+          type: "session",
+          id: asString(payload.id) ?? "",
+          workspace: asString(payload.cwd),
+          time,
+          version: asString(payload.cli_version),
+        };
       hasStarted = true;
       cwd = asString(payload.cwd) ?? cwd;
     }

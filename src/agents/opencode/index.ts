@@ -1,4 +1,4 @@
-import { asArray, type JsonObject } from "../../base/json.ts";
+import { asArray, asString, type JsonObject } from "../../base/json.ts";
 import { words } from "../../base/text.ts";
 import { textsIn } from "../../calls/content.ts";
 import type { ToolCall } from "../../model/call.ts";
@@ -41,6 +41,10 @@ export const opencode: Agent = {
   readCall,
   askingModes: "all",
   showsRun,
+  readResult: ({ toolCallId, status }, shown) =>
+    status === "failed" && shown.startsWith("The user has specified a rule")
+      ? { deniedCall: asString(toolCallId) }
+      : undefined,
   blindSpots: [
     {
       categories: ["bash", "edit", "web_fetch", ...READ_CATEGORIES],

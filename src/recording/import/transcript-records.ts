@@ -94,10 +94,14 @@ export function importTranscripts(main: Transcript, others: readonly Transcript[
       if (time !== undefined && start !== undefined) t = Math.max(0, Math.round(time - start));
       return t;
     }
-    for (const transcript of transcripts) {
+    for (const [index, transcript] of transcripts.entries()) {
       const session = skipping(() => openSession(transcript, omissions), omissions.unread);
       if (!session) continue;
-      yield* sessionRecords(session, { workspace: given.workspace ?? session.workspace ?? cwd, home }, clock, isNew);
+      const place = { workspace: given.workspace ?? session.workspace ?? cwd, home };
+      for (const record of sessionRecords(session, place, clock, isNew)) {
+        if (index > others.length && record.type === "event") Object.assign(record.event, { subagent: "" });
+        yield record;
+      }
     }
     problems.splice(0, problems.length, ...unopened.problems(), ...omissions.problems());
   }

@@ -24,6 +24,7 @@ export interface Transcript extends StoredTranscript {
 export interface PastSession {
   file: string;
   dialect: Dialect;
+  version?: string;
   id: string;
   workspace?: string;
   startedAt?: number;
@@ -86,10 +87,12 @@ export function openSession(
   }
   if (!first) return void [...entries()];
   // Calls count even where the row that names their session is lost.
-  const { id, workspace, time } =
-    first.type === "session" ? first : { id: basename(file), workspace: undefined, time: undefined };
+  const { id, workspace, time, version } =
+    first.type === "session"
+      ? first
+      : { id: basename(file), workspace: undefined, time: undefined, version: undefined };
   const close = (): void => void all.return(undefined);
-  return { file, dialect: reader.dialect, id, workspace, startedAt: time, entries: entries(), close };
+  return { file, dialect: reader.dialect, version, id, workspace, startedAt: time, entries: entries(), close };
 }
 
 export function requireSession(

@@ -4,16 +4,17 @@ import { isFinal } from "../../acp/tracker.ts";
 import { readCall } from "../../agents/registry.ts";
 import { asArray, asObject, asString, lookUp } from "../../base/json.ts";
 import { callFromSubject } from "../../calls/written.ts";
+import { PREFIXES } from "../../decision/prefixes.ts";
 import { describeCall, hasArguments, type ToolCall } from "../../model/call.ts";
 import { CATEGORY_OF_KIND } from "../../model/categories.ts";
 import { type DecisionRecord, outcomeOf } from "../../model/decision.ts";
-import type { Moment, SessionEvent } from "../../model/event.ts";
-import type { Place } from "../../model/place.ts";
+import type { Moment, SessionEvent, SubagentMark } from "../../model/event.ts";
 import type { Replay, ReplayedCall } from "../results.ts";
 import { editsOf, patchOf } from "./changes.ts";
 import type { CallItem } from "./items.ts";
 import { addResult } from "./output.ts";
-import { headingOf } from "./title.ts";
+import type { Threads } from "./sessions.ts";
+import { headingOf, taskOf } from "./title.ts";
 
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 type Report = EventOf<"proposed" | "updated">;
@@ -23,11 +24,15 @@ interface Followed {
   fields: ToolCall;
   /** It wants the person's answer, so any answer completes it. */
   isQuestion?: boolean;
+  /** What the subagent that it starts is to do. */
+  task?: string;
   /** The agent has ended it, so its id may come again for another call. */
   isOver?: boolean;
 }
 
 export interface CallFollower {
+  /** What to call the subagent that this call started. */
+  subagentOf(sessionId: string, mark: SubagentMark | undefined): string | undefined;
   onReport(event: Report): void;
   onPrinted(event: EventOf<"printed">): void;
   onRead(event: EventOf<"read">): void;
@@ -38,14 +43,30 @@ export interface CallFollower {
 
 interface Needs {
   replay: Replay;
-  placeOf(sessionId: string): Place | undefined;
+  sessions: Pick<Threads, "placeOf" | "rootOf">;
   add(item: CallItem): void;
 }
 
 const keyOf = (sessionId: string, id: string): string => `${sessionId}\n${id}`;
 
-function governanceOf({ verdict, gateway, reason, rule, shadow, review, by }: DecisionRecord): CallItem["governed"] {
-  return verdict || gateway || by !== "person" ? { verdict, gateway, reason, rule, shadow, review } : undefined;
+function governanceOf(record: DecisionRecord): CallItem["governed"] {
+  const { verdict, gateway, reason, rule, shadow, review, leftToAgent, by } = record;
+  const hadSay = verdict || gateway || by !== "person";
+  return hadSay ? { verdict, gateway, reason, rule, shadow, review, leftToAgent } : undefined;
+}
+
+/** An installed hook, or a proxy in front of this log, leaves only what it told the agent. */
+function ourDenialIn({ status, output, exitCode }: CallItem): CallItem["denial"] {
+  if (status !== "failed" || exitCode) return undefined;
+  const [line = ""] = output.split("\n", 1);
+  const start = Math.max(line.indexOf(PREFIXES.denied), line.indexOf(PREFIXES.blocked));
+  return start < 0 ? undefined : { by: "policy", reason: line.slice(start) };
+}
+
+/** An answer that stopped the call says all that there is to say. */
+function noteDenial(item: CallItem, denial: CallItem["denial"]): void {
+  if (denial && (!item.decision || item.decision.recorded === "allowed"))
+    Object.assign(item, { denial, unasked: undefined, approval: undefined, hindsight: undefined });
 }
 
 /** A refused call fails too, but it prints nothing on the way, and has no exit code of its own. */
@@ -58,11 +79,17 @@ function ranAnyway({ item, isQuestion }: Followed, event: Report): boolean {
   return item.ranAnyway === true || isPrinting || status === "completed" || exitCode > 0;
 }
 
-export function createCallFollower({ replay, placeOf, add }: Needs): CallFollower {
+export function createCallFollower({ replay, sessions: { placeOf, rootOf }, add }: Needs): CallFollower {
   const calls = new Map<string, Followed>();
+  /** A hook gives a subagent's call the session of its parent. */
+  const inFamily = new Map<string, Followed>();
+  const subagentOf: CallFollower["subagentOf"] = (sessionId, mark) =>
+    mark && (calls.get(keyOf(sessionId, mark))?.task ?? "");
   const terminals = new Map<string, CallItem>();
   const requests = new Map<string, { item: CallItem; t: number }>();
   const unasked = new Map(replay.unasked.map((call) => [call.at, call]));
+  /** A transcript's `read` event comes without the arguments of the call before it. */
+  let latestInput: unknown;
   // One frame can hold several requests.
   const replayed = new Map<number, ReplayedCall[]>();
   for (const call of replay.calls) if (!replayed.get(call.at)?.push(call)) replayed.set(call.at, [call]);
@@ -71,6 +98,7 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     const blank = { category: "", subject: "", title: "", status: "pending", output: "", edits: [], records: [] };
     const followed: Followed = { item: { type: "call", t, sessionId, toolCallId, ...blank }, fields };
     calls.set(keyOf(sessionId, toolCallId), followed);
+    inFamily.set(keyOf(rootOf(sessionId), toolCallId), followed);
     add(followed.item);
     return followed;
   }
@@ -80,12 +108,15 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     const { item, fields: earlier } = followed;
     const fields = { ...earlier, ...event.fields };
     followed.fields = fields;
+    latestInput = fields.rawInput;
     const hookCall = event.type === "asked" ? event.hookCall : undefined;
     const call = hookCall ?? readCall(replay.dialect, fields, earlier);
     const place = placeOf(item.sessionId);
     if (item.edits.length === 0) item.edits = editsOf(fields, call.kind === "edit", place);
     item.patch ??= patchOf(fields, call.kind === "execute");
     item.plan ??= call.asksPerson === "plan" ? asString(call.input.plan) : undefined;
+    followed.task ??= taskOf(call);
+    item.isBookkeeping = call.isBookkeeping;
     followed.isQuestion ||= call.asksPerson !== undefined;
     // An agent may ask about a tool by its name alone, and give the arguments afterwards.
     if ((item.decision || item.unasked) && item.subject !== "{}") return;
@@ -108,9 +139,14 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
 
   function noteUnasked(item: CallItem, { at }: Report): void {
     const call = unasked.get(at);
-    if (!call) return;
-    const { verdict, rule, approval, dependsOnMasked, subject = item.subject } = call;
-    Object.assign(item, { unasked: true, approval, hindsight: verdict && { verdict, rule, dependsOnMasked }, subject });
+    if (!call || item.isHistory) return;
+    const { verdict, rule, reason, approval, dependsOnMasked, subject = item.subject } = call;
+    Object.assign(item, {
+      unasked: true,
+      approval,
+      hindsight: verdict && { verdict, rule, reason, dependsOnMasked },
+      subject,
+    });
   }
 
   function onReport(event: Report): void {
@@ -120,6 +156,7 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     const followed = known && !isAnother ? known : begin(sessionId, toolCallId, t);
     const { item } = followed;
     item.records.push(at);
+    item.subagent ??= subagentOf(sessionId, event.subagent);
     if (!followed.isOver || isFinal(status)) item.status = status ?? item.status;
     if (!followed.isOver && Object.keys(event.fields).length > 0) describe(followed, event);
     if (!followed.isOver && isFinal(status)) describeByResult(followed, event);
@@ -132,7 +169,11 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
       addResult(item, event, isFinal(status), replay.dialect.appendsOutput);
     if (event.ranNothing) item.exitCode = undefined;
     item.ranAnyway = ranAnyway(followed, event) || undefined;
+    const denied = event.deniedCall === undefined ? undefined : calls.get(keyOf(sessionId, event.deniedCall));
+    if (denied) noteDenial(denied.item, { by: "agent" });
+    if (denied && denied !== followed) item.reviews = event.deniedCall;
     if (!isFinal(status)) return;
+    noteDenial(item, ourDenialIn(item));
     item.endedAt ??= t;
     Object.assign(followed, { isOver: true, fields: {} });
   }
@@ -149,20 +190,21 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     addResult(item, event, true);
   }
 
-  /** The call comes without its arguments, so what those said of it stays. */
   function onRead({ sessionId, toolCallId, call, at }: EventOf<"read">): void {
-    const item = calls.get(keyOf(sessionId, toolCallId))?.item;
-    if (!item) return;
+    const followed = calls.get(keyOf(sessionId, toolCallId));
+    if (!followed) return;
+    const { item } = followed;
     item.records.push(at);
-    const { title, detail } = headingOf(call, placeOf(sessionId));
-    Object.assign(item, { category: describeCall(call).category, title, detail: item.detail ?? detail });
+    const { title, detail } = headingOf({ ...call, input: asObject(latestInput) }, placeOf(sessionId));
+    const { isBookkeeping } = call;
+    Object.assign(item, { category: describeCall(call).category, title, detail: item.detail ?? detail, isBookkeeping });
   }
 
   function onAsked(event: EventOf<"asked">): void {
     const { decision, recordedAnswer } = replayed.get(event.at)?.shift() ?? {};
     // A hook may know the session by another id, and the call by none.
     const { sessionId, toolCallId } = decision ?? event;
-    const known = calls.get(keyOf(sessionId, toolCallId));
+    const known = calls.get(keyOf(sessionId, toolCallId)) ?? inFamily.get(keyOf(sessionId, toolCallId));
     const open = known?.isOver ? undefined : known;
     if (open?.item.byHook && !decision) {
       // The answer to the hook was used again.
@@ -170,9 +212,10 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
       return;
     }
     if (open?.item.decision) open.item.askedAgain = true;
-    const followed = open && !open.item.decision ? open : begin(sessionId, toolCallId, event.t);
+    const followed = open && !open.item.decision ? open : begin(open?.item.sessionId ?? sessionId, toolCallId, event.t);
     const { item } = followed;
     item.records.push(event.at);
+    item.subagent ??= open?.item.subagent ?? subagentOf(sessionId, event.subagent);
     item.unasked &&= false;
     describe(followed, event);
     if (event.hookCall) item.byHook = true;
@@ -202,5 +245,5 @@ export function createCallFollower({ replay, placeOf, add }: Needs): CallFollowe
     if (item) item.governed = governanceOf(event.record);
   }
 
-  return { onReport, onPrinted, onRead, onAsked, onAnswered, onDecided };
+  return { subagentOf, onReport, onPrinted, onRead, onAsked, onAnswered, onDecided };
 }

@@ -9,11 +9,16 @@ interface ItemBase {
   sessionId: string;
   /** The numbers of its records. */
   records: number[];
+  /** It happened before the recording began, and the agent told it again. */
+  isHistory?: boolean;
+  /** A subagent did it. This is its name or task, or empty. */
+  subagent?: string;
 }
 
 export interface TextItem extends ItemBase {
   type: "user" | "agent" | "thought" | "note";
   text: string;
+  messageId?: string;
   /** acp-fx said at the time that its rules were not holding, or that it had stopped something. */
   notice?: "alarm" | "blocked";
 }
@@ -41,6 +46,10 @@ export interface CallItem extends ItemBase {
   title: string;
   /** Where a command runs, what a search looks for, and what else the call asks for. */
   detail?: string;
+  /** A tool's arguments in full, where `detail` does not have them all. */
+  arguments?: string;
+  /** It only keeps the agent's own books. */
+  isBookkeeping?: boolean;
   status: string;
   endedAt?: number;
   exitCode?: number;
@@ -50,7 +59,11 @@ export interface CallItem extends ItemBase {
   /** The option that was chosen. An "always" that acp-fx kept for itself is still one here. */
   answer?: Answer;
   /** What acp-fx noted at the time, where it had a say. */
-  governed?: Pick<DecisionRecord, "verdict" | "gateway" | "reason" | "rule" | "shadow" | "review">;
+  governed?: Pick<DecisionRecord, "verdict" | "gateway" | "reason" | "rule" | "shadow" | "review" | "leftToAgent">;
+  /** It was denied, and no request in the recording says so: by the agent itself, or by acp-fx in these words. */
+  denial?: { by: "agent" | "policy"; reason?: string };
+  /** It is the agent's own review of the call with this id, which it denied. */
+  reviews?: string;
   byHook?: boolean;
   /** The agent went on to ask about it again, which is an item of its own. */
   askedAgain?: boolean;
@@ -58,7 +71,7 @@ export interface CallItem extends ItemBase {
   /** It ran, and the agent's transcript does not say whether anyone was asked. */
   approval?: "unknown";
   /** What the policy says of a call that ran unasked. */
-  hindsight?: Pick<UnaskedCall, "verdict" | "rule" | "dependsOnMasked">;
+  hindsight?: Pick<UnaskedCall, "verdict" | "rule" | "reason" | "dependsOnMasked">;
   /** It ran although its request was refused. */
   ranAnyway?: boolean;
   output: string;

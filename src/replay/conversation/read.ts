@@ -18,6 +18,8 @@ export interface Conversation {
   items: Item[];
   /** Whether the calls' verdicts come from a policy. */
   judged: boolean;
+  /** The files of that policy. */
+  policyFiles: string[];
   sessions: Thread[];
   refusals: Replay["refusals"];
   problems: Problem[];
@@ -69,6 +71,7 @@ export async function readConversation(
     agent: replay.dialect.id,
     items: buildConversation(eventsOf(records, header), replay, sessions),
     judged: policy !== undefined,
+    policyFiles: policy?.layers.map(({ file }) => file) ?? [],
     sessions: sessions.list(),
     refusals: replay.refusals,
     problems: original.problems,

@@ -17,7 +17,7 @@ export interface Stance {
 
 /** Why a call needs a second look. */
 export interface Concern {
-  kind: "ran-anyway" | "ran-denied" | "disagreement" | "shadow";
+  kind: "ran-anyway" | "ran-denied" | "disagreement" | "shadow" | "would-deny";
   text: string;
 }
 
@@ -27,24 +27,50 @@ const OTHER_DECIDERS: Record<string, string> = {
   outage: "the gateway was out",
   grant: "an earlier answer",
 };
+const DECIDER_NAMES: Record<string, string> = {
+  agent: "the agent's own rules",
+  grant: 'an earlier "always"',
+  outage: "default, with the gateway out",
+};
 
-export const wasRejected = ({ decision, ranAnyway }: CallItem): boolean =>
-  decision?.recorded === "rejected" && !ranAnyway;
+export const withoutPrefix = (notice: string): string => notice.replace(/^\[ACP\] (Denied by policy: )?/, "");
 
-function outcomeText({ decision, answer, governed }: CallItem): string {
+export const wasRejected = ({ decision, denial, ranAnyway }: CallItem): boolean =>
+  denial !== undefined || (decision?.recorded === "rejected" && !ranAnyway);
+
+export function deciderOf({ decision, denial }: CallItem): string {
+  const by = denial?.by ?? decision?.by ?? "";
+  return lookUp(DECIDER_NAMES, by) ?? by;
+}
+
+/** An agent that is told nothing goes on as if it had been allowed, but acp-fx has allowed nothing. */
+export function wasLeftToAgent({ decision, governed }: CallItem): boolean {
+  if (governed?.leftToAgent) return true;
+  const verdict = governed?.verdict;
+  return decision?.recorded === "allowed" && decision.by === "policy" && (verdict === "ask" || verdict === "pass");
+}
+
+function outcomeText(call: CallItem): string {
+  const { decision, answer, governed, denial } = call;
+  if (denial) return `rejected by ${deciderOf(call)}`;
   if (!decision || decision.recorded === "unanswered") return "never answered";
   const { recorded, by } = decision;
   if (answer === "error") return "answered with an error";
-  if (recorded === "allowed" && by === "policy" && governed?.verdict === "ask") return "left to the agent";
-  return `${answer?.endsWith("_always") ? "always " : ""}${recorded} by ${by}`;
+  if (wasLeftToAgent(call)) return "left to the agent";
+  // Without its record of the decision, an allow cannot be told from a call that was left to the agent.
+  if (recorded === "allowed" && by === "policy" && !governed) return "let through by acp-fx";
+  if (recorded === "cancelled" && by === "agent") return "dropped by the agent";
+  return `${answer?.endsWith("_always") ? "always " : ""}${recorded} by ${deciderOf(call)}`;
 }
 
 export function answerOf(call: CallItem): string {
   const { decision, unasked, waitedMs, byHook } = call;
-  if (call.approval === "unknown") return "approval not recorded";
+  if (call.denial) return outcomeText(call);
+  if (call.approval === "unknown" || (call.isHistory && !decision)) return "approval not recorded";
   if (!decision && !byHook) return unasked ? "ran with no request" : "no request";
   if (!decision) return "reported by a hook";
-  const wait = waitedMs === undefined || decision.recorded === "unanswered" ? "" : ` after ${duration(waitedMs)}`;
+  const isWait = waitedMs !== undefined && decision.recorded !== "unanswered" && !wasLeftToAgent(call);
+  const wait = isWait ? ` after ${duration(waitedMs)}` : "";
   return `${outcomeText(call)}${wait}${byHook ? ", through a hook" : ""}`;
 }
 
@@ -55,6 +81,7 @@ export function statusOf(call: CallItem): string {
   const { status, t, endedAt, exitCode, askedAgain } = call;
   if (wasStopped(call)) return "did not run";
   const code = exitCode ? ` with exit code ${exitCode}` : "";
+  if (endedAt !== undefined && call.isHistory) return status + code;
   if (endedAt !== undefined) return `${status}${code} in ${duration(endedAt - t)}`;
   if (askedAgain) return "then asked about again";
   return exitCode === undefined ? "no end was reported" : `ended${code}`;
@@ -81,7 +108,9 @@ function reviewOpinion({ model, decision, reason, ms, tokens }: Review): Stance 
   };
 }
 
-function recordedOpinions({ governed, decision }: CallItem): Stance[] {
+function recordedOpinions({ governed, decision, denial }: CallItem): Stance[] {
+  if (!governed && denial?.reason)
+    return [{ verdict: "deny", reason: withoutPrefix(denial.reason).replace(/^.*? was rejected: /, "") }];
   if (!governed) return [];
   const { verdict, gateway, rule, reason, shadow, review } = governed;
   const other = lookUp(OTHER_DECIDERS, decision?.by);
@@ -102,15 +131,24 @@ function presentOpinion({ decision, hindsight }: CallItem): Stance | undefined {
     const reason = replayed.by === "reviewer" ? ruleReason(verdict, rule ?? undefined) : decision.reason;
     return { verdict, reason: reason + caveat };
   }
-  const { verdict, rule } = hindsight ?? {};
-  return verdict && { verdict, reason: `${rule ? "would have been " : ""}${ruleReason(verdict, rule)}${caveat}` };
+  const { verdict, rule, reason } = hindsight ?? {};
+  return verdict && { label: "in hindsight", verdict, reason: (reason ?? ruleReason(verdict, rule)) + caveat };
 }
 
-/** `judged` says that a policy was given now, beside any that governed the session. */
-export function opinionsOn(call: CallItem, judged: boolean): Stance[] {
+function whyNoVerdict(call: CallItem, judged: boolean): string {
+  if (call.isHistory) return "it is from before this recording";
+  if (call.denial?.by === "agent" && !call.decision) return "the agent stopped it before it asked";
+  if (call.reviews) return "it is the agent's own review of another call";
+  if (!judged) return "none was recorded, and no --policy was given";
+  if (call.unasked && call.isBookkeeping) return "it only organises the agent's own work, and no rule names it";
+  if (call.unasked) return "the agent does not say enough of what it did";
+  return `${call.status === "failed" ? "it failed, and " : ""}the recording holds no request for it`;
+}
+
+function allOpinions(call: CallItem, judged: boolean): Stance[] {
   const recorded = recordedOpinions(call);
   const present = judged ? presentOpinion(call) : undefined;
-  if (!present) return recorded;
+  if (!present) return judged ? recorded.map((one) => ({ ...one, label: one.label ?? "then" })) : recorded;
   const then = recorded.find(({ verdict }) => verdict === call.governed?.verdict && verdict !== undefined);
   if (!then) return [present, ...recorded];
   const others = recorded.filter((opinion) => opinion !== then);
@@ -118,6 +156,17 @@ export function opinionsOn(call: CallItem, judged: boolean): Stance[] {
   if (isSame) return [{ ...present, label: then.label }, ...others];
   return [{ ...then, label: then.label ?? "then" }, ...others, { ...present, label: "now" }];
 }
+
+/** At least a verdict, or why there is none. `judged` says that a policy was given now, beside any of the time. */
+export function opinionsOn(call: CallItem, judged: boolean): Stance[] {
+  const opinions = allOpinions(call, judged);
+  if (opinions.some(({ verdict }) => verdict)) return opinions;
+  return [{ label: "no verdict", reason: whyNoVerdict(call, judged) }, ...opinions];
+}
+
+/** That of the policy which was given now, or else of the time. */
+const leadingOpinion = (call: CallItem, judged: boolean): Stance | undefined =>
+  (judged && presentOpinion(call)) || recordedOpinions(call).find(({ verdict }) => verdict);
 
 function disagreement({ decision }: CallItem): string | undefined {
   if (!decision?.change) return undefined;
@@ -145,17 +194,19 @@ export function concernsAbout(call: CallItem, judged: boolean): Concern[] {
     ["disagreement", judged && disagreement(call)],
     ["shadow", shadowDifference(call, judged)],
   ];
-  return texts.flatMap(([kind, text]) => (text ? [{ kind, text }] : []));
+  const concerns = texts.flatMap(([kind, text]) => (text ? [{ kind, text }] : []));
+  if (concerns.length > 0 || wasRejected(call) || leadingOpinion(call, judged)?.verdict !== "deny") return concerns;
+  return [{ kind: "would-deny", text: `the policy denies it, and it was ${outcomeText(call)}` }];
 }
 
-/** In a few words, why the call is listed under this finding. */
-export function groundsOf(call: CallItem, finding: string): string {
-  const { decision, governed, hindsight } = call;
-  const under = (rule?: RuleReference | null): string => (rule ? `, under ${ruleText(rule)}` : "");
-  if (!decision) return hindsight?.rule ? `under ${ruleText(hindsight.rule)}` : "";
-  if (finding === "disagreement") return `${decision.change} to ${decision.verdict}${under(decision.rule)}`;
-  if (finding === "shadow") return outcomeText(call) + under(decision.rule ?? governed?.rule);
-  return outcomeText(call) + under(decision.by === "policy" ? governed?.rule : undefined);
+/** Why the call is listed under this finding: what became of it, and the rule. */
+export function groundsOf(call: CallItem, finding: string, judged: boolean): string {
+  const { decision, denial } = call;
+  // A denial of the time is explained by the rule of the time.
+  const opinion = (finding === "denied" && leadingOpinion(call, false)) || leadingOpinion(call, judged);
+  if (opinion?.verdict === "deny" && finding === "denied" && deciderOf(call) === "policy") return opinion.reason;
+  const outcome = finding === "disagreement" ? `${decision?.change}` : decision || denial ? outcomeText(call) : "";
+  return [outcome, opinion?.reason].filter(Boolean).join("; ");
 }
 
 /** What passed between acp-fx and the reviewing model, each under its name. */

@@ -13,7 +13,7 @@ import {
   statusOf,
   wasRejected,
 } from "./account.ts";
-import { tagsOf } from "./overview.ts";
+import { originOf, tagsOf } from "./overview.ts";
 import { cutNote, passagesOf, readable } from "./text.ts";
 
 /** A `place` is where a rule is written. It is not searched, since nearly every call would match. */
@@ -102,8 +102,9 @@ function callEntry(call: CallItem, judged: boolean): object {
     })),
     plan: call.plan === undefined ? undefined : proseOf(call.plan),
     blocks: [
+      ...outputBlocks("Arguments", call.arguments, false),
       ...diffsOf(call).map((diff) => diffBlock(diff, doubt)),
-      ...outputBlocks("Output", call.output, !wasRejected(call), cutNote(call)),
+      ...outputBlocks("Output", call.output, !wasRejected(call) || call.denial?.by === "agent", cutNote(call)),
       ...outputBlocks("Raw output", call.rawOutput, false, cutNote({ omitted: call.rawOmitted })),
       ...exchangeOf(call).flatMap(({ label, text }) => outputBlocks(label, text, false)),
     ],
@@ -112,7 +113,14 @@ function callEntry(call: CallItem, judged: boolean): object {
 
 /** `session` counts from 0. */
 export function entryOf(item: Item, judged: boolean, session: number | undefined): object {
-  const common = { type: item.type, t: item.t, session, records: item.records, tags: tagsOf(item, judged) };
+  const common = {
+    type: item.type,
+    t: item.t,
+    session,
+    records: item.records,
+    tags: tagsOf(item, judged),
+    origin: printable(originOf(item)) || undefined,
+  };
   if (item.type === "call") return { ...common, ...callEntry(item, judged) };
   if (item.type === "note") return { ...common, text: [printable(item.text.trim())] };
   const steps = item.type === "plan" ? item.steps : undefined;

@@ -2,12 +2,30 @@
 
 import { count, printable, shorten } from "../../base/text.ts";
 import type { Problem } from "../../recording/reader.ts";
-import type { Item } from "../../replay/conversation/items.ts";
+import type { CallItem, Item } from "../../replay/conversation/items.ts";
 import type { Conversation } from "../../replay/conversation/read.ts";
 import type { Thread } from "../../replay/conversation/sessions.ts";
-import { type Concern, concernsAbout, groundsOf, wasRejected } from "./account.ts";
+import {
+  type Concern,
+  concernsAbout,
+  deciderOf,
+  groundsOf,
+  wasLeftToAgent,
+  wasRejected,
+  withoutPrefix,
+} from "./account.ts";
 
-export type Tag = Concern["kind"] | "alarm" | "blocked" | "denied" | "reviewed" | "unasked" | "unrecorded";
+export type Tag =
+  | Concern["kind"]
+  | "alarm"
+  | "blocked"
+  | "denied"
+  | "stopped"
+  | "history"
+  | "reviewed"
+  | "passed"
+  | "unasked"
+  | "unrecorded";
 
 export interface Highlight {
   tag: Tag;
@@ -21,12 +39,19 @@ export interface Highlight {
   examples: { index: number; t: number; text: string; remark: string }[];
 }
 
+export interface SessionLabel {
+  index: number;
+  name: string;
+  facts: string[];
+}
+
 interface HighlightKind extends Pick<Highlight, "tag" | "name" | "isRoutine"> {
   headline(items: Item[]): string;
 }
 
 const EXAMPLES = 5;
 const EXAMPLE_LENGTH = 100;
+const RULE_FOLDER = /(?<=") \([^"]{0,1000}[\\/](?=[^"\\/]{1,255}:\d+\))/g;
 
 /** "2 by policy, 1 by person", or the name alone if there is only one. */
 function tally(items: Item[], nameOf: (item: Item) => string): string {
@@ -37,7 +62,7 @@ function tally(items: Item[], nameOf: (item: Item) => string): string {
 
 const calls = (items: Item[]): string => count(items.length, "call");
 const changeOf = (item: Item): string => (item.type === "call" && item.decision?.change) || "";
-const deciderOf = (item: Item): string => `by ${item.type === "call" && item.decision?.by}`;
+const byWhom = (item: Item): string => `by ${item.type === "call" && deciderOf(item)}`;
 
 /** The gravest first. */
 const KINDS: HighlightKind[] = [
@@ -61,12 +86,35 @@ const KINDS: HighlightKind[] = [
   {
     tag: "denied",
     name: "Denied",
-    headline: (items) => `${count(items.length, "call was", "calls were")} denied (${tally(items, deciderOf)})`,
+    headline: (items) => `${count(items.length, "call was", "calls were")} denied (${tally(items, byWhom)})`,
+  },
+  {
+    tag: "would-deny",
+    name: "Policy denies",
+    headline: (items) => `The policy denies ${calls(items)} that nobody rejected`,
   },
   {
     tag: "blocked",
     name: "Blocked",
     headline: (items) => `acp-fx blocked ${count(items.length, "action")} at the time`,
+  },
+  {
+    tag: "stopped",
+    name: "Stopped early",
+    isRoutine: true,
+    headline: (items) => `${calls(items)} failed with no request, or got no answer`,
+  },
+  {
+    tag: "history",
+    name: "History",
+    isRoutine: true,
+    headline: (items) => `${count(items.length, "call is", "calls are")} from before this recording, and not judged`,
+  },
+  {
+    tag: "passed",
+    name: "Left to the agent",
+    isRoutine: true,
+    headline: (items) => `acp-fx left ${calls(items)} to the agent`,
   },
   {
     tag: "reviewed",
@@ -83,19 +131,32 @@ const KINDS: HighlightKind[] = [
   { tag: "unasked", name: "Unasked", isRoutine: true, headline: (items) => `${calls(items)} ran with no request` },
 ];
 
+/** Any of these may be a denial, in words that acp-fx does not know. */
+const stoppedEarly = ({ decision, unasked, reviews, status }: CallItem): boolean =>
+  decision ? decision.recorded !== "allowed" : !unasked && !reviews && status === "failed";
+
 export function tagsOf(item: Item, judged: boolean): Tag[] {
   if (item.type !== "call") return item.type === "note" && item.notice ? [item.notice] : [];
   const tags: Tag[] = concernsAbout(item, judged).map(({ kind }) => kind);
   if (wasRejected(item)) tags.push("denied");
+  else if (item.isHistory) tags.push("history");
+  else if (tags.length === 0 && stoppedEarly(item)) tags.push("stopped");
+  if (wasLeftToAgent(item)) tags.push("passed");
   if (item.decision?.by === "reviewer") tags.push("reviewed");
   if (item.unasked) tags.push(item.approval === "unknown" ? "unrecorded" : "unasked");
   return tags;
 }
 
-function exampleOf(item: Item, index: number, tag: Tag): Highlight["examples"][number] {
-  const text = item.type === "call" ? shorten(item.title, EXAMPLE_LENGTH) : shorten(item.text, 2 * EXAMPLE_LENGTH);
-  const remark = item.type === "call" ? groundsOf(item, tag) : "";
-  return { index, t: item.t, text: printable(text), remark: printable(shorten(remark, EXAMPLE_LENGTH)) };
+/** The rule comes at the end of a reason, so it is the middle that gives way. */
+function brief(reason: string): string {
+  const text = reason.replace(RULE_FOLDER, " (");
+  return text.length > 3 * EXAMPLE_LENGTH ? `${shorten(text, EXAMPLE_LENGTH)}${text.slice(-2 * EXAMPLE_LENGTH)}` : text;
+}
+
+function exampleOf(item: Item, index: number, tag: Tag, judged: boolean): Highlight["examples"][number] {
+  const [text, remark] =
+    item.type === "call" ? [item.title, groundsOf(item, tag, judged)] : ["", withoutPrefix(item.text)];
+  return { index, t: item.t, text: printable(shorten(text, EXAMPLE_LENGTH)), remark: printable(brief(remark)) };
 }
 
 export function findingsOf({ items, judged }: Conversation): Highlight[] {
@@ -105,7 +166,7 @@ export function findingsOf({ items, judged }: Conversation): Highlight[] {
     for (const { kind, found, examples } of findings) {
       if (!tags.includes(kind.tag)) continue;
       found.push(item);
-      if (!kind.isRoutine && examples.length < EXAMPLES) examples.push(exampleOf(item, index, kind.tag));
+      if (!kind.isRoutine && examples.length < EXAMPLES) examples.push(exampleOf(item, index, kind.tag, judged));
     }
   }
   return findings
@@ -142,13 +203,35 @@ export function costOf(sessions: readonly Thread[]): string {
   return Array.from(totals, ([currency, amount]) => `${amount.toFixed(digits(amount))} ${currency}`).join(" + ");
 }
 
-/** Each session's label, by its id. A lone session needs none. */
-export function sessionLabels(sessions: readonly Thread[]): Map<string, { name: string; facts: string[] }> {
-  if (sessions.length < 2) return new Map();
-  return new Map(
-    sessions.map((session, index) => {
-      const facts = [session.id, session.workspace ?? "", costOf([session])].filter(Boolean);
-      return [session.id, { name: `session ${index + 1} of ${sessions.length}`, facts }];
-    }),
-  );
+/** Whose verdicts are shown: the policy that was given now, and that of the time. */
+export function policiesOf({ policyFiles, items }: Conversation): Record<string, string> {
+  const governed = items.flatMap((item) => (item.type === "call" && item.governed?.verdict ? [item.governed] : []));
+  const files = [...new Set(governed.flatMap(({ rule }) => rule?.file || []))];
+  const then = files.join(", ") || (governed.length > 0 ? "not named in the recording" : "");
+  return {
+    policy: policyFiles.join(", ") || (then ? "" : "none given (add --policy FILE)"),
+    "policy at the time": then,
+  };
+}
+
+/** Each session's label, by its id and those of its subagents. A lone session needs none. */
+export function sessionLabels(sessions: readonly Thread[]): Map<string, SessionLabel> {
+  const roots = sessions.filter(({ parentId }) => parentId === undefined);
+  const labels = new Map<string, SessionLabel>();
+  if (roots.length < 2) return labels;
+  for (const [index, session] of roots.entries()) {
+    const facts = [session.id, session.workspace ?? "", costOf([session])].filter(Boolean);
+    labels.set(session.id, { index, name: `session ${index + 1} of ${roots.length}`, facts });
+  }
+  for (const { id, parentId = "" } of sessions) {
+    const label = labels.get(parentId);
+    if (label) labels.set(id, label);
+  }
+  return labels;
+}
+
+/** Where an item comes from, unless that is the session's own agent, here and now. */
+export function originOf({ isHistory, subagent }: Item): string {
+  const who = subagent === undefined ? "" : `subagent${subagent && `: ${subagent}`}`;
+  return [isHistory && "history", who].filter(Boolean).join(", ");
 }

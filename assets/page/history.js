@@ -1,0 +1,18 @@
+// Each view and each dialog is a step that Back undoes. None is in the address: a search may be for a secret.
+
+/** Notes something about the present step, for when Back or Forward comes to it. */
+export const amendStep = (part) => history.replaceState({ ...history.state, ...part }, "");
+
+export const addStep = (state) => history.pushState(state, "");
+
+export function openDialog(dialog) {
+  addStep({ ...history.state, isDialog: true });
+  dialog.showModal();
+}
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  // Not a click: selecting text ends in one, on the dialog itself, if the pointer has left the text.
+  dialog.onpointerdown = ({ target }) => target === dialog && dialog.close();
+  dialog.onclose = () => history.state?.isDialog && !document.querySelector("dialog[open]") && history.back();
+  addEventListener("popstate", () => history.state?.isDialog || dialog.close());
+}
