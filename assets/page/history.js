@@ -12,7 +12,7 @@ export function openDialog(dialog) {
 
 for (const dialog of document.querySelectorAll("dialog")) {
   // Not a click: selecting text ends in one, on the dialog itself, if the pointer has left the text.
-  dialog.onpointerdown = ({ target }) => target === dialog && dialog.close();
-  dialog.onclose = () => history.state?.isDialog && !document.querySelector("dialog[open]") && history.back();
+  dialog.addEventListener("pointerdown", ({ target }) => target === dialog && dialog.close());
+  dialog.addEventListener("close", () => history.state?.isDialog && !dialog.open && history.back());
   addEventListener("popstate", () => history.state?.isDialog || dialog.close());
 }

@@ -48,7 +48,9 @@ export function showFrames(frames, pattern) {
       ),
   );
   byId("raw-more").onclick = () => addMore(FRAMES_AT_ONCE);
-  byId("raw").onkeydown = ({ key }) => key === "End" && addMore(frames.length);
+  byId("raw").onkeydown = ({ key }) => {
+    if (key === "End") addMore(frames.length);
+  };
   byId("raw-title").textContent = `Raw frames (${grouped(frames.length)})`;
   openDialog(byId("raw"));
   byId("raw-contents").scrollTop = 0;

@@ -46,14 +46,14 @@ describe.each(CAPTURES)("%s", (name) => {
     const searched = (id) =>
       JSON.stringify(callsIn(conversation).flatMap((call) => (call.toolCallId === id ? entryOf(call, false) : [])));
     expect(printedIn(capture(name)).filter(([id, text]) => !searched(id).includes(text))).toEqual([]);
-    expect(findingsOf(conversation).filter(({ tag }) => tag !== "denied" && tag !== "unasked")).toEqual([]);
+    expect(findingsOf(conversation).filter(({ tag }) => !["denied", "stopped", "unasked"].includes(tag))).toEqual([]);
     expect(warningsOf(conversation)).toEqual([]);
   });
 });
 
 test.each([
   ["claude-unsandboxed", "npm test  (outside the sandbox)"],
-  ["codex2-network", "npm install  (also web_fetch https://bad.example)"],
+  ["codex2-network", "npm install  (also fetch https://bad.example)"],
   ["fx-own-shell", "ls  (also run /home/dev/shop/tools/bash)"],
   ["codex2-plan-mode", "approve the plan"],
 ])("%s is headed %s", async (name, heading) => {

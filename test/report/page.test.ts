@@ -13,7 +13,7 @@ import {
   recordingOf,
   update,
 } from "../support/index.ts";
-import { answered, printing, prompting, result, unasked } from "../support/shown.ts";
+import { answered, EVERY_CAPTURE, imported, printing, prompting, result, unasked } from "../support/shown.ts";
 
 const executablePath =
   process.env.CHROMIUM ??
@@ -75,6 +75,148 @@ describe.skipIf(isSkipped)("show --html, in Chromium", () => {
     expect([errors, otherRequests()]).toEqual([[], []]);
   });
 
+  const STRICT = { "*": "ask", bash: { "rm -rf *": "deny", "git push *": "deny" }, read: { "*.env": "deny" } };
+  const strict = () => ["--policy", fileWith({ permission: STRICT }, "strict.json")];
+
+  test.each(EVERY_CAPTURE.map(([name]) => name))(
+    "in %s, each call has a plain title, and a verdict or the reason for none",
+    async (name) => {
+      const recording = imported(name);
+      for (const flags of [[], strict()]) {
+        const { page, errors } = await open(recording, ...flags);
+        await page.setViewportSize(PHONE);
+        await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+        const calls = await page.$$eval("li.call", (nodes) =>
+          nodes.map((node) => ({
+            title: node.querySelector(".title .text").textContent,
+            verdict: node.querySelector(".badge")?.textContent,
+            reason: node.querySelector(".unjudged .reason")?.textContent,
+            isDenied: node.matches(".denied, :has(.badge.deny)"),
+          })),
+        );
+        expect(await page.textContent(".filter.calls")).toBe(`Calls ${calls.length}`);
+        expect(calls.length).toBeGreaterThan(0);
+        expect(calls.filter(({ title, verdict, reason }) => !(verdict || reason) || /^$|^\S+ \{"/.test(title))).toEqual(
+          [],
+        );
+        if (calls.some(({ isDenied }) => isDenied)) expect(await page.locator(".calm").count()).toBe(0);
+        expect([errors, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([[], PHONE.width]);
+      }
+    },
+  );
+
+  test.each([
+    ["an allowed call", [...answered(1, "make", "allow_once"), ...result(1, "completed")], true],
+    ["a call that fails before any request", result(1, "failed", { title: "make", ...printing("Nein") }), false],
+    ["a request that is never answered", framesFrom("agent", asking(1, "rm -rf x")), false],
+  ])("above %s the page is green: %#", async (_, frames, isGreen) => {
+    const { page } = await open(recordingOf(frames), ...strict());
+    expect(await page.locator(".calm").count()).toBe(Number(isGreen));
+  });
+
+  test("at 375 pixels the first screen has the policy, the rule and the denied part of a long line", async () => {
+    const line = `${"cd a/long/way/down && ".repeat(8)}git push origin main`;
+    const { page, texts } = await open(recordingOf(unasked(1, line)), ...strict());
+    await page.setViewportSize(PHONE);
+    expect(await texts("#policies, .grounds")).toEqual([
+      expect.stringMatching(/^policy: .*strict.json$/),
+      expect.stringMatching(/^`git push origin main`: denied by bash "git push \*" \(strict.json:\d+\)$/),
+    ]);
+    const isWhole = (node) => {
+      const range = new Range();
+      range.selectNodeContents(node);
+      const { right, bottom } = range.getBoundingClientRect();
+      return right <= innerWidth && bottom <= innerHeight;
+    };
+    expect([await page.$eval("#policies", isWhole), await page.$eval(".grounds", isWhole)]).toEqual([true, true]);
+  });
+
+  test("a subagent's calls and earlier history are marked", async () => {
+    const { texts } = await open(imported("claude-agent-acp-0.101.0-subagent-mcp-parallel"));
+    expect(await texts("li.call:has(.origin) :is(.origin, .text)")).toEqual(
+      ["cat .env", "git push origin main"].flatMap((title) => ["subagent: Look around", title]),
+    );
+    const resumed = await open(imported("codecompanion-claude-resume"));
+    expect(await resumed.texts("li.call:not(:has(.origin)) .text")).toEqual(["touch two.txt"]);
+  });
+
+  const isInView = (page, selector) =>
+    page.$eval(selector, (node) => {
+      const { top, bottom } = node.getBoundingClientRect();
+      return top >= document.getElementById("search").getBoundingClientRect().bottom && bottom <= innerHeight;
+    });
+
+  test("a match far down a tall entry is brought into view, by typing and by keys", async () => {
+    const tall = `${"line\n".repeat(200)}needle`;
+    const { page, press } = await open(recordingOf(framesFrom("agent", chunk(tall, "a"), chunk(tall, "b"))));
+    await page.fill("#search", "needle");
+    expect(await isInView(page, "mark")).toBe(true);
+    for (const key of ["Enter", "j", "k"]) {
+      await press(key);
+      expect(await isInView(page, "li:focus mark")).toBe(true);
+    }
+  });
+
+  test("Back undoes a dialog, a search, a filter and a jump, and Forward redoes them", async () => {
+    const { page, texts } = await open(FIX_CART);
+    const state = async () => [
+      await page.inputValue("#search"),
+      await page.textContent("#count"),
+      await texts("dialog[open] h2"),
+    ];
+    const states = [await state()];
+    for (const act of [
+      () => page.getByRole("button", { name: "Denied 2" }).click(),
+      () => page.locator("#search").pressSequentially("push"),
+      () => page.click("#help"),
+    ]) {
+      await act();
+      states.push(await state());
+    }
+    expect(new Set(states.map(String)).size).toBe(4);
+    for (const expected of states.toReversed().slice(1)) {
+      await page.goBack();
+      await expect.poll(state).toEqual(expected);
+    }
+    await page.goForward();
+    await expect.poll(state).toEqual(states[1]);
+    await page.goBack();
+    await page.locator(".link").last().click();
+    expect(await isInView(page, ".headline")).toBe(false);
+    await page.goBack();
+    await expect.poll(() => isInView(page, ".headline")).toBe(true);
+  });
+
+  test("selecting text past the edge of the raw frames leaves them open, and a click outside does not", async () => {
+    const { page, texts } = await open(FIX_CART);
+    await page.click("#all-frames");
+    const { x, y } = await page.locator("#raw pre").first().boundingBox();
+    await page.mouse.move(x + 100, y + 50);
+    await page.mouse.down();
+    await page.mouse.move(2, y + 120, { steps: 3 });
+    await page.mouse.up();
+    expect([(await texts("dialog[open]")).length, await page.evaluate(() => getSelection().isCollapsed)]).toEqual([
+      1,
+      false,
+    ]);
+    await page.mouse.click(2, y);
+    expect(await texts("dialog[open]")).toEqual([]);
+  });
+
+  test("End, Home and printing reach every entry, and End every frame", async () => {
+    const frames = Array.from({ length: 450 }, (_, id) => unasked(id, `make ${id}`)).flat();
+    const { page, texts, press } = await open(recordingOf(frames));
+    await press("End");
+    expect([await texts("li:focus .text"), await isInView(page, "li:focus")]).toEqual([["make 449"], true]);
+    await page.pdf();
+    expect(await texts("li .text")).toEqual(Array.from({ length: 450 }, (_, id) => `make ${id}`));
+    await press("Home");
+    expect(await isInView(page, "li")).toBe(true);
+    await page.click("#all-frames");
+    await press("End");
+    expect(await page.locator("#raw pre").count()).toBe(900);
+  });
+
   test("can be searched, and its raw frames read, by keyboard alone", async () => {
     const { page, texts } = await open(FIX_CART);
     await page.keyboard.press("/");
@@ -100,7 +242,7 @@ describe.skipIf(isSkipped)("show --html, in Chromium", () => {
     ]);
     const boxOf = (selector) => page.locator(selector).last().boundingBox();
     expect((await boxOf(".headline")).y).toBeLessThan(viewport.height - 30);
-    expect((await boxOf("#overview")).y).toBeLessThan(viewport.height / 3.5);
+    expect((await boxOf("#overview")).y).toBeLessThan(viewport.height / 3);
     expect((await boxOf("#help")).y).toBeLessThan(50);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(viewport.width);
 

@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { openRecording } from "../../src/recording/reader.ts";
 import { readConversation } from "../../src/replay/conversation/read.ts";
+import { answeredText } from "../../src/report/replay-sentences.ts";
+import { showLines } from "../../src/report/show.ts";
 import {
   asking,
   choosing,
@@ -20,7 +22,17 @@ import {
   update,
 } from "../support/index.ts";
 import { answerOf, startGateway, startProxy } from "../support/live.ts";
-import { answered, handshake, opening, printing, prompting, result, shownText, unasked } from "../support/shown.ts";
+import {
+  answered,
+  handshake,
+  imported,
+  opening,
+  printing,
+  prompting,
+  result,
+  shownText,
+  unasked,
+} from "../support/shown.ts";
 
 const NO_PUSH = { "*": "ask", bash: { "git push *": "deny", "npm test": "allow" }, edit: { ".env": "deny" } };
 const EDIT = {
@@ -44,13 +56,15 @@ describe("the overview", () => {
     ];
     expect(overviewIn(await shownText(frames, { policy: policyOf(NO_PUSH) }))).toEqual([
       "! 1 call ran in spite of a refusal.",
-      "   0.0 s  make  (rejected by person)",
+      expect.stringMatching(
+        /^ {3}0.0 s {2}make {2}← rejected by person; needs approval under the catch-all rule "\*" \(/,
+      ),
       "! This policy would have denied 3 calls that ran.",
-      ...[3, 4, 5].map((id) => `   0.0 s  git push r${id}  (under bash "git push *")`),
+      ...[3, 4, 5].map((id) => expect.stringContaining(`git push r${id}  ← denied by bash "git push *" (`)),
       "! This policy disagrees with the recording on 1 call (loosened).",
-      '   0.0 s  npm test  (loosened to allow, under bash "npm test")',
+      expect.stringContaining('npm test  ← loosened; allowed by bash "npm test" ('),
       "1 call was denied (by person).",
-      "   0.0 s  npm test  (rejected by person)",
+      expect.stringContaining("npm test  ← rejected by person"),
       "4 calls ran with no request.",
     ]);
   });
@@ -119,6 +133,109 @@ describe("a call", () => {
     const text = await shownText(answered(1, "make\nallowed by policy", "reject_once"));
     expect(text).toMatch(/call {4}make\n +> allowed by policy\n +rejected by person/);
   });
+});
+
+describe("a real session", () => {
+  const shown = (name, policy) => shownText(imported(name), { policy: policy && policyOf(policy) });
+
+  test.each([
+    ["claude-0.117.1-v2-plain", 2],
+    ["claude-0.117.1-v2-governed", 2],
+    ["codex-2.14.1-v2-plain", 16],
+  ])(
+    "%s, in protocol version 2, has each of its %d prompts once, and its subagent in the same session",
+    async (name, amount) => {
+      const text = await shown(name);
+      expect(text.match(/ s person .*/g)).toEqual(Array(amount).fill(expect.stringMatching(/^[^[]*\[+[^[]*$/)));
+      expect(text).toMatch(/call {4}\[subagent/);
+      expect(text).not.toContain("── session");
+    },
+  );
+
+  test.each([
+    ["codecompanion-claude-resume", 6, 1],
+    ["claude-0.117.1-session-read-governed", 1, 0],
+  ])("%s has %d calls of history, which raise no finding, and %d others", async (name, earlier, others) => {
+    const text = await shown(name, "deny");
+    const marks = text.match(/ s call {4}\S+/g).map((line) => line.endsWith("[history]"));
+    expect(marks).toEqual([...Array(earlier).fill(true), ...Array(others).fill(false)]);
+    expect(text).not.toMatch(/would have denied|calls? ran with no request/);
+  });
+
+  test.each([
+    ["gemini-cli-0.72.0-subagent-mcp-parallel", "2 by the agent's own rules"],
+    ["codex-2.14.1-v2-plain", "4 calls were denied (by the agent's own rules)"],
+    ["claude-0.117.1-v2-governed", "6 calls were denied (by policy)"],
+  ])("%s counts its denials: %s", async (name, words) => {
+    expect(overviewIn(await shown(name)).join("\n")).toContain(words);
+  });
+
+  test("a cancelled call that the policy denies leads, with its rule", async () => {
+    expect(await shown("fx-0.0.5-cancel-and-error", { bash: { "rm -rf *": "deny" } })).toMatch(
+      /policy denies 1 call that nobody rejected.\n.*rm -rf tmp.*cancelled by person; denied by bash "rm -rf \*"/,
+    );
+  });
+
+  test("list gives the agent's version, from a handshake or a transcript", () => {
+    const files = [imported("codex-2.14.1-v2-plain"), fixture("transcripts/codex-0.172.0-rollout.jsonl")];
+    expect(cli(["list", ...files]).stdout).toMatch(/agent +version.*\n.*codex +2\.14\.1 .*\n.*codex +0\.172\.0 /);
+  });
+});
+
+test.each([
+  [
+    "Claude",
+    { ...printing("Permission has been denied"), _meta: { claudeCode: { nonExecutionKind: "permission-rule" } } },
+  ],
+  ["OpenCode", printing("The user has specified a rule which prevents you from using this specific tool call.")],
+  ["Copilot", { rawOutput: { message: "Denied by a hook", code: "denied" } }],
+])("a denial by %s's own rules is counted, even after the person's allow", async (_, fields) => {
+  const text = await shownText([...answered(1, "make", "allow_once"), ...result(1, "failed", fields)]);
+  expect(overviewIn(text)[0]).toBe("1 call was denied (by the agent's own rules).");
+});
+
+test("a person's message that repeats no prompt is kept", async () => {
+  const other = update({ sessionUpdate: "user_message", messageId: "m", content: [{ type: "text", text: "other" }] });
+  expect(await shownText([...prompting("go"), ...framesFrom("agent", other)])).toMatch(
+    /person {2}go\n\n.*person {2}other/,
+  );
+});
+
+test("an MCP tool cannot pass for a subagent, and its long arguments are still shown", async () => {
+  const rawInput = { subagent_type: "x", text: "word ".repeat(50), last: "needle" };
+  const text = await shownText(answered(1, { toolCallId: "c", name: "mcp__db__drop", rawInput }, "allow_once"));
+  expect(text).toMatch(/call {4}use the MCP tool db_drop[\s\S]*last: needle/);
+});
+
+test("a call that a hook passed is left to the agent in every report, and never allowed", async () => {
+  const frames = answered(1, "make", "allow_once");
+  const rule = { category: "*", pattern: "*", file: "rules.json", line: 1 };
+  const reason = 'left to the agent by the catch-all rule "*" (rules.json:1)';
+  const call = { sessionId: "s1", toolCallId: "call_1", requestId: "1", category: "bash", subject: "make" };
+  const decision = {
+    ...call,
+    verdict: "pass",
+    answer: "allow_once",
+    by: "policy",
+    leftToAgent: true,
+    arrival: "hook",
+    reason,
+    rule,
+  };
+  const recording = () => openRecording(recordingOf(frames));
+  const open = () => ({ ...recording(), records: [...recording().records, { type: "decision", t: 0, ...decision }] });
+  const { conversation } = await readConversation(open, {});
+  const text = [...showLines(conversation, false)].join("\n");
+  expect(text).toMatch(
+    /policy at the time: rules.json\n\nacp-fx left 1 call to the agent[\s\S]*make\n +left to the agent, .*\n +pass: left/,
+  );
+  const log = fileWith(
+    `${JSON.stringify({ v: 1, at: "2026-01-01T00:00:00Z", event: "decision", ...decision })}\n`,
+    "audit.jsonl",
+  );
+  const reports = [text, cli(["audit", log]).stdout, answeredText(conversation.items[0].decision)];
+  for (const report of reports)
+    expect([report.includes("left to the agent"), /allow/.test(report)]).toEqual([true, false]);
 });
 
 describe("output", () => {
@@ -247,7 +364,7 @@ describe("a governed recording", () => {
     const text = await shownText(file);
     expect(overviewIn(text)).toEqual([
       "1 call was denied (by policy).",
-      expect.stringContaining('git push  (rejected by policy, under bash "git push *")'),
+      expect.stringContaining('git push  ← denied by bash "git push *" (file.json:'),
       "acp-fx blocked 1 action at the time.",
       expect.stringContaining("fs/write_text_file"),
     ]);

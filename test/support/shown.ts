@@ -1,8 +1,22 @@
 // Small sessions, and what `show` makes of them.
+import { readdirSync } from "node:fs";
 import { openRecording } from "../../src/recording/reader.ts";
 import { readConversation } from "../../src/replay/conversation/read.ts";
 import { showLines } from "../../src/report/show.ts";
-import { asking, choosing, exec, framesFrom, recordingOf, rpc, SHOP, textItem, update } from "./index.ts";
+import {
+  asking,
+  choosing,
+  cli,
+  exec,
+  fixture,
+  framesFrom,
+  newFile,
+  recordingOf,
+  rpc,
+  SHOP,
+  textItem,
+  update,
+} from "./index.ts";
 
 export const conversationOf = async (file, policy) =>
   (await readConversation(() => openRecording(file), { policy })).conversation;
@@ -10,6 +24,19 @@ export const conversationOf = async (file, policy) =>
 export async function shownText(frames, { policy, full = false } = {}) {
   const file = typeof frames === "string" ? frames : recordingOf(frames);
   return [...showLines(await conversationOf(file, policy), full)].join("\n");
+}
+
+/** Every capture of a real agent, by its name. */
+export const EVERY_CAPTURE = ["captures", "played", "viewed"].flatMap((folder) =>
+  readdirSync(fixture(folder))
+    .filter((file) => file.endsWith(".jsonl"))
+    .map((file) => [file.replace(".jsonl", ""), fixture(folder, file)]),
+);
+
+export function imported(name) {
+  const file = newFile();
+  cli(["import", new Map(EVERY_CAPTURE).get(name), "-o", file]);
+  return file;
 }
 
 export const handshake = (name) => [

@@ -115,7 +115,7 @@ export function createCallFollower({ replay, sessions: { placeOf, rootOf }, add 
     if (item.edits.length === 0) item.edits = editsOf(fields, call.kind === "edit", place);
     item.patch ??= patchOf(fields, call.kind === "execute");
     item.plan ??= call.asksPerson === "plan" ? asString(call.input.plan) : undefined;
-    followed.task ??= taskOf(call);
+    followed.task ||= taskOf(call);
     item.isBookkeeping = call.isBookkeeping;
     followed.isQuestion ||= call.asksPerson !== undefined;
     // An agent may ask about a tool by its name alone, and give the arguments afterwards.
