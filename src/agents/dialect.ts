@@ -77,8 +77,8 @@ export interface Dialect {
   argumentsInResult?(update: JsonObject, toolCall: ToolCall): JsonObject | undefined;
   blindSpots: readonly BlindSpot[];
   checkSettings?(home: string, place: Place, policy?: Policy): OwnSettings;
-  /** For a session in which it ran tools and asked about none: the likely cause, and the mend in a few words. */
-  noRequests?: { why: string; mend: string };
+  /** For a session in which it ran tools and asked about none: the likely cause, and the mend. */
+  whyNoRequests?: string;
 
   // The members below apply to every session, since the agent is not known before a handshake, and a log may lack one.
 

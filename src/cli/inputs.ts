@@ -20,7 +20,7 @@ export function requireRecordings(paths: readonly string[]): string[] {
   const files = findRecordings(paths);
   if (files.length > 0) return files;
   throw new InputError(
-    `${paths.join(", ") || defaultRecordingFolder()}: no recordings here. Name one, or make one with \`acp-fx record -- fx acp\`.`,
+    `${paths.join(", ") || defaultRecordingFolder()}: no recordings here. Name one, or make one with \`acp-fx record -- COMMAND\`, where COMMAND starts your agent.`,
   );
 }
 

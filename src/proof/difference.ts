@@ -1,6 +1,6 @@
 // One call under two policies, and which edit is to blame.
 
-import type { RuleReference, Verdict } from "../model/verdict.ts";
+import { isStricter, type RuleReference, type Verdict } from "../model/verdict.ts";
 import type { Judgement } from "../policy/judge.ts";
 import { isExplicit, nameRule, type Policy, type Rule, referTo, rulesOf } from "../policy/rules.ts";
 import { describeStep } from "./steps.ts";
@@ -44,7 +44,13 @@ export function describeDifferences(before: Policy, after: Policy): Describe {
     const other = lock && (lock === oldRule ? kept : earlier);
     if (other && !other.isLocked && other.verdict === lock.verdict)
       return `the file of ${at(other)} is ${lock === oldRule ? "no longer" : "now"} locked`;
-    if (oldRule && kept && kept.verdict !== oldRule.verdict)
+    // A rule that went the other way is not why.
+    if (
+      oldRule &&
+      kept &&
+      kept.verdict !== oldRule.verdict &&
+      isStricter(kept.verdict, oldRule.verdict) === now.rank > old.rank
+    )
       return `${at(kept)}, went from ${oldRule.verdict} to ${kept.verdict}`;
     if (newRule && (!earlier || (inBase.has(earlier) && earlier !== newRule)))
       return `${at(newRule)}, is new${overridden}`;

@@ -1,4 +1,3 @@
-import { AGENTS } from "../agents/registry.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { Topic, Totals } from "./overview.ts";
 import { createTally } from "./overview.ts";
@@ -36,7 +35,8 @@ export function summarise(replays: readonly Replay<Topic[]>[]): ReplayReport {
 export function whyNoRequests({ dialect, unasked, isPast }: Replay): string {
   if (unasked.length === 0) return "The agent ran no tool in this session, so there was nothing to ask about.";
   if (isPast) return "It does not say that anyone was asked about its calls.";
-  const likely = "The agent was probably in a mode that does not ask, or its own settings allow these calls.";
-  const mends = AGENTS.flatMap(({ name, noRequests }) => (noRequests ? `For ${name}, ${noRequests.mend}.` : []));
-  return dialect.noRequests?.why ?? [likely, ...mends].join(" ");
+  return (
+    dialect.whyNoRequests ??
+    "The agent was probably in a mode that does not ask, or its own settings allow these calls."
+  );
 }

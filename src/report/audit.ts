@@ -1,17 +1,25 @@
-import type { JsonObject } from "../base/json.ts";
+import { isOneOf, type JsonObject } from "../base/json.ts";
 import { count, printable, shorten } from "../base/text.ts";
 import type { AuditSummary } from "../decision/audit-query.ts";
-import { paintVerdict, style } from "./terminal.ts";
+import { ANSWERS, outcomeOf } from "../model/decision.ts";
+import { callText, paintVerdict, style } from "./terminal.ts";
 
 const text = (value: unknown): string => printable(typeof value === "string" ? value : "");
+
+function outcomeText({ answer, by, leftToAgent, reason }: JsonObject): string {
+  // Older logs say it only in the reason.
+  if (leftToAgent || (answer === "allow_once" && text(reason).startsWith("no opinion"))) return "left to the agent";
+  if (!isOneOf(ANSWERS, answer) || answer === "unanswered") return "never answered";
+  return `${answer.endsWith("_always") ? "always " : ""}${outcomeOf(answer)} by ${text(by)}`;
+}
 
 function columnsOf(entry: JsonObject): [label: string, outcome: string, detail: string] {
   switch (entry.event) {
     case "decision":
       return [
         text(entry.combined ?? entry.verdict) || "-",
-        `${text(entry.answer)} by ${text(entry.by)}`,
-        text(entry.subject),
+        outcomeText(entry),
+        callText({ category: text(entry.category) || "bash", subject: text(entry.subject) }),
       ];
     case "refusal":
       return ["deny", text(entry.method), text(entry.subject)];
@@ -36,19 +44,19 @@ export function auditLine(entry: JsonObject, namesWriter: boolean): string {
     .replace(/\.\d+Z$/, "Z");
   const writer = entry.user ? `${text(entry.user)}@${text(entry.host)}` : "-";
   const who = namesWriter ? `${shorten(writer, 20).padEnd(20)}  ` : "";
-  return `${style.dim(`${when}  ${who}${text(entry.sessionId).slice(0, 13).padEnd(13)}`)}  ${paintVerdict(label, label.padEnd(7))}  ${outcome.padEnd(23)}  ${shorten(detail, 200)}\n`;
+  return `${style.dim(`${when}  ${who}${text(entry.sessionId).slice(0, 13).padEnd(13)}`)}  ${paintVerdict(label, label.padEnd(7))}  ${outcome.padEnd(25)}  ${shorten(detail, 200)}\n`;
 }
 
 export function auditSummaryText({ decisions, verdicts, by, events }: AuditSummary): string {
-  const list = (counts: Record<string, number>): string =>
+  const list = (counts: Record<string, number>, joint = " "): string =>
     Object.entries(counts)
       .filter(([, amount]) => amount > 0)
-      .map(([name, amount]) => `${amount} ${printable(name)}`)
+      .map(([name, amount]) => `${amount}${joint}${printable(name)}`)
       .join(", ");
   const { "unasked-command": _details, ...others } = events;
   const sentences = [
     `${count(decisions, "decision")}${list(verdicts) && `: ${list(verdicts)}`}.`,
-    list(by) && `Made by: ${list(by)}.`,
+    list(by) && `Answered: ${list(by, " by ")}.`,
     list(others) && `Other events: ${list(others)}.`,
   ];
   return `${sentences.filter(Boolean).join(" ")}\n`;

@@ -28,7 +28,7 @@ const COLUMNS: Column[] = [
   { heading: "requests", cell: ({ requests }) => requests },
   { heading: "rejected", cell: ({ rejected }) => rejected },
   { heading: "unasked", cell: ({ unasked, approvalUnknown = 0 }) => unasked - approvalUnknown },
-  { heading: "unknown", cell: ({ approvalUnknown }) => approvalUnknown },
+  { heading: "approval unknown", cell: ({ approvalUnknown }) => approvalUnknown },
   { heading: "cost", cell: costText },
   { heading: "size", cell: ({ bytes }) => size(bytes) },
   { heading: "first prompt", cell: ({ firstPrompt }) => shorten(firstPrompt, 50) },

@@ -6,8 +6,15 @@ import { VERDICTS } from "../model/verdict.ts";
 import type { Totals } from "../replay/overview.ts";
 import type { ReplayDecision } from "../replay/results.ts";
 
-export const answeredText = ({ recorded, by }: Pick<ReplayDecision, "recorded" | "by">): string =>
-  by === "person" ? recorded : `${recorded} (${by})`;
+export function answeredText({
+  recorded,
+  by,
+  recordedVerdict,
+}: Pick<ReplayDecision, "recorded" | "by" | "recordedVerdict">): string {
+  const isLeft = recorded === "allowed" && by === "policy" && (recordedVerdict === "pass" || recordedVerdict === "ask");
+  if (isLeft) return "left to the agent";
+  return by === "person" ? recorded : `${recorded} (${by})`;
+}
 
 export const differenceText = ({ recorded, verdict }: Pick<ReplayDecision, "recorded" | "verdict">): string =>
   `the person ${recorded} it, and the policy ${verdict === "deny" ? "denies" : "allows"} it`;

@@ -24,7 +24,10 @@ const TABLE_ROWS = 1000;
 const MAY_DEPEND = "could depend on a masked value";
 
 const isMarked = ({ change, differs }: ReplayDecision): boolean => Boolean(change ?? differs);
-const ruleCells = (rule: RuleReference): Cell[] => [ruleText(rule), dimCell(`${basename(rule.file)}:${rule.line}`)];
+const ruleCells = (rule: RuleReference): Cell[] => [
+  (rule.category === "*" ? "catch-all " : "") + ruleText(rule),
+  dimCell(`${basename(rule.file)}:${rule.line}`),
+];
 
 function deciderCells({ decision: { rule }, isPlain }: ReplayedCall): Cell[] {
   return rule ? ruleCells(rule) : [dimCell(isPlain ? "no rule" : "see below"), ""];
@@ -89,7 +92,7 @@ function runRow(call: UnaskedCall): Cell[] {
   return [
     verdict ? verdictCell(verdict) : dimCell("-"),
     runText(call, 80),
-    ...(rule ? ruleCells(rule) : ["", ""]),
+    ...(rule ? ruleCells(rule) : [dimCell(verdict ? "no single rule" : "not judged"), ""]),
     dimCell(toolCallId + (dependsOnMasked ? `; ${MAY_DEPEND}` : "")),
   ];
 }

@@ -1,6 +1,5 @@
 import { findUnaskedRules } from "../agents/blind-spots.ts";
 import { planCall } from "../agents/planning.ts";
-import { DEFAULT_AGENT } from "../agents/registry.ts";
 import { readTextFile } from "../base/text-file.ts";
 import { describeCall } from "../model/call.ts";
 import { judge } from "../policy/judge.ts";
@@ -47,9 +46,7 @@ function notesOn({ place, dialect }: Scenario, policy: Policy, { dialects, notes
     ...policy.layers.flatMap(({ warnings }) =>
       warnings.map(({ file, line, message }) => `${file}:${line}: ${message}`),
     ),
-    ...[...(agents.size > 0 ? agents : [DEFAULT_AGENT])].flatMap((agent) =>
-      findUnaskedRules(policy, place, agent).map(({ message }) => message),
-    ),
+    ...[...agents].flatMap((agent) => findUnaskedRules(policy, place, agent).map(({ message }) => message)),
     ...notes,
   ];
 }

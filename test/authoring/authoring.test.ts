@@ -149,7 +149,9 @@ describe("suggest", () => {
     const replay = cli(["replay", repo("recordings"), "--policy", policy, "--fail-on", "changed", "--format", "json"]);
     expect(replay.status).toBe(0);
     expect(replay.json().prompts.replayed).toBeLessThan(replay.json().prompts.recorded / 2);
-    expect(cli(["policy", "lint", policy]).stdout).toMatch(/^.*\[not-asked\]\n\n0 dead rules, 1 warning\n$/);
+    expect(cli(["policy", "lint", policy, "--agent", "fx"]).stdout).toMatch(
+      /^.*\[not-asked\]\n\n0 dead rules, 1 warning\n$/,
+    );
     expect(read(policy)).toMatch(
       /Saves \d+ prompts. A person allowed:\n.*\(.*\.msgpack\)\n(.*\/\/.*\n)* *"@readonly": "allow"/,
     );

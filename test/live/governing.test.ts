@@ -166,7 +166,7 @@ describe("the audit log", () => {
     expect(subjects("--until", "2020-01-02T04:00")).toEqual([old.subject]);
     expect(subjects("--session", "old", "--since", "1h")).toEqual([]);
     expect(cli(["audit", log]).stdout).toMatch(
-      /a\\u001b\[2Jb\n\n4 decisions: 1 allow, 1 ask, 2 deny. Made by: 3 policy, 1 person./,
+      /a\\u001b\[2Jb\n\n4 decisions: 1 allow, 1 ask, 2 deny. Answered: 3 by policy, 1 by person./,
     );
     expect(jsonLines(read(log)).length).toBe(subjects().length);
   });

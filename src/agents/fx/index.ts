@@ -30,7 +30,7 @@ export const fx: Agent = {
   argumentsInResult,
   blindSpots: BLIND_SPOTS,
   checkSettings,
-  noRequests: NO_REQUESTS,
+  whyNoRequests: NO_REQUESTS,
   prepareLaunch,
   // It names the command only when that has finished.
   commandThatRan: (update) => asString(asObject(update.command_result).command),

@@ -25,7 +25,4 @@ export function prepareLaunch(
   return argv.some((word) => NAMES_FX.test(word)) ? { ...asking, note } : { ...asking, noteIfStarted: note };
 }
 
-export const NO_REQUESTS = {
-  why: `fx sends none unless it starts with ${MODE}=ask, and stays in its ask mode. \`acp-fx record\` sets that, unless given --keep-mode or --shadow.`,
-  mend: `set ${MODE}=ask`,
-};
+export const NO_REQUESTS = `fx sends none unless it starts with ${MODE}=ask, and stays in its ask mode. \`acp-fx record\` sets that, unless given --keep-mode or --shadow.`;

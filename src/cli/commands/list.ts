@@ -47,7 +47,9 @@ export async function list(paths: string[], flags: HistoryFlags & { format: "tex
         listings.push(describeSession(session, bytes));
     });
   else if (files.length + logs.length + transcripts.length === 0)
-    say(`no recordings in ${paths.join(", ") || defaultRecordingFolder()}. Make one with \`acp-fx record -- fx acp\`.`);
+    say(
+      `no recordings in ${paths.join(", ") || defaultRecordingFolder()}. Make one with \`acp-fx record -- COMMAND\`, where COMMAND starts your agent.`,
+    );
 
   const recordings = listings.filter(({ startedAt, durationMs }) => !(Date.parse(startedAt) + durationMs < since));
   if (flags.history) recordings.sort((a, b) => a.startedAt.localeCompare(b.startedAt));

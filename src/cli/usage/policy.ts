@@ -20,7 +20,7 @@ export function addPolicyCommands(policy: Command): void {
     .description("find dead, misspelt and risky rules; exit 1 on a dead one")
     .argument("<file...>", "policies, each checked alone")
     .option("--base <file>", "check each as a layer over this one; repeatable", collect)
-    .option("--agent <name>", "whose habits to check against; repeatable (default: fx)", collect)
+    .option("--agent <name>", "whose habits to check against; repeatable (default: fx, if you have it)", collect)
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/policy-lint.ts")).lint));
   withHistoryFlags(policy.command("suggest"))
