@@ -24,10 +24,7 @@ const TABLE_ROWS = 1000;
 const MAY_DEPEND = "could depend on a masked value";
 
 const isMarked = ({ change, differs }: ReplayDecision): boolean => Boolean(change ?? differs);
-const ruleCells = (rule: RuleReference): Cell[] => [
-  (rule.category === "*" ? "catch-all " : "") + ruleText(rule),
-  dimCell(`${basename(rule.file)}:${rule.line}`),
-];
+const ruleCells = (rule: RuleReference): Cell[] => [ruleText(rule), dimCell(`${basename(rule.file)}:${rule.line}`)];
 
 function deciderCells({ decision: { rule }, isPlain }: ReplayedCall): Cell[] {
   return rule ? ruleCells(rule) : [dimCell(isPlain ? "no rule" : "see below"), ""];

@@ -369,7 +369,7 @@ describe("a governed recording", () => {
       expect.stringContaining("fs/write_text_file"),
     ]);
     expect(text).toMatch(/npm test\n +allowed by policy.*\n +allow: allowed by bash "npm test" \(.*file.json:\d+\)/);
-    expect(text).toMatch(/make\n +always allowed by person[\s\S]*make\n +allowed by grant/);
+    expect(text).toMatch(/make\n +always allowed by person[\s\S]*make\n +allowed by an earlier "always"/);
     expect(await shownText(file, { policy: policyOf("allow") })).toMatch(
       /then, deny: denied by bash "git push \*".*\n +now, allow: .*\n +! loosened: the policy then said deny/,
     );

@@ -36,6 +36,7 @@ const USUAL_TOOLS: [RegExp, string][] = [
   [/^(todo_?write|write_todos|update_plan)$/i, "update the to-do list"],
   [/^(tool_?search|capability_search|mcp_search_tools)$/i, "search for a tool"],
   [/^web_?search$/i, "search the web"],
+  [/^write_stdin$/, "wait for a command's output"],
   [/^wait(_agent)?$/, "wait for a subagent"],
   [/^ask_?user(_?question)?$/i, "ask the person a question"],
 ];
@@ -81,10 +82,11 @@ function toolTitle(name: string, { isBookkeeping }: Call): string {
 /** A tool that has no command, path or address goes by its name, and its arguments are the detail. */
 function toolHeading(call: Call, category: string): Heading {
   const task = taskOf(call);
-  const isNameless = ["think", "other", call.title.split(" ")[0]].includes(category);
-  const name = isNameless ? (call.tool ?? (call.title || category)) : category;
-  const title = task === undefined ? toolTitle(name, call) : `start a subagent${task && `: ${task}`}`;
   const lines = valueLines(cutToDepth(call.input));
+  // A tool with no name of its own is filed under its kind, or the first word of its title.
+  const isNameless = category === "think" || (lines.length === 0 && call.title.startsWith(`${category} `));
+  const name = (isNameless && call.title) || category;
+  const title = task === undefined ? toolTitle(name, call) : `start a subagent${task && `: ${task}`}`;
   const isRoutine = task !== undefined || call.isBookkeeping || call.kind === "think";
   const detail = isRoutine ? "" : shorten(lines.join(", "), LONGEST_ARGUMENTS);
   return { title, detail: detail || undefined, arguments: detail === lines.join(", ") ? undefined : lines.join("\n") };
