@@ -12,6 +12,7 @@ import {
   FIX_CART,
   fileWith,
   fixture,
+  folderWith,
   framesFrom,
   newFile,
   policyOf,
@@ -436,6 +437,19 @@ test("an imported transcript has its titles and verdicts, and claims no approval
   expect(stdout).toMatch(/would have denied 1 call that ran\.\n.*touch a\.txt/);
   expect(stdout).toMatch(/move src\/cart.js → src\/basket.js, delete README.md, add NEW.md\n +approval not recorded/);
   expect(stdout).not.toMatch(/no request|allowed by person/);
+});
+
+test("in an imported transcript, only the subagent's calls are marked", async () => {
+  const folder = folderWith({
+    "s.jsonl": read(fixture("transcripts/claude-2.1.358-transcript.jsonl")),
+    "s/subagents/agent-a.jsonl": read(fixture("transcripts/claude-2.1.358-transcript-subagent.jsonl")),
+  });
+  const file = newFile();
+  cli(["import", `${folder}/s.jsonl`, "-o", file]);
+  expect((await shownText(file)).match(/(?<=call {4}).*subagent.*/g)).toEqual([
+    "start a subagent: Look",
+    "[subagent] ls",
+  ]);
 });
 
 test("a recording that grows while it is read is shown as far as it was judged", async () => {
