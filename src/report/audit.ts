@@ -1,16 +1,19 @@
-import { isOneOf, type JsonObject } from "../base/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import { count, printable, shorten } from "../base/text.ts";
 import type { AuditSummary } from "../decision/audit-query.ts";
-import { ANSWERS, outcomeOf } from "../model/decision.ts";
+import { outcomeOf } from "../model/decision.ts";
+import { DECISION, readStored, upgradeDecision } from "../model/stored.ts";
 import { callText, paintVerdict, style } from "./terminal.ts";
 
 const text = (value: unknown): string => printable(typeof value === "string" ? value : "");
 
-function outcomeText({ answer, by, leftToAgent, reason }: JsonObject): string {
-  // Older logs say it only in the reason.
-  if (leftToAgent || (answer === "allow_once" && text(reason).startsWith("no opinion"))) return "left to the agent";
-  if (!isOneOf(ANSWERS, answer) || answer === "unanswered") return "never answered";
-  return `${answer.endsWith("_always") ? "always " : ""}${outcomeOf(answer)} by ${text(by)}`;
+function outcomeText(entry: JsonObject): string {
+  const decision = readStored(DECISION, entry);
+  if (!decision) return `${text(entry.answer)} by ${text(entry.by)}`;
+  const { answer, by, leftToAgent } = upgradeDecision(decision);
+  if (leftToAgent) return "left to the agent";
+  if (answer === "unanswered") return "never answered";
+  return `${answer.endsWith("_always") ? "always " : ""}${outcomeOf(answer)} by ${by}`;
 }
 
 function columnsOf(entry: JsonObject): [label: string, outcome: string, detail: string] {
