@@ -89,7 +89,7 @@ function runRow(call: UnaskedCall): Cell[] {
   return [
     verdict ? verdictCell(verdict) : dimCell("-"),
     runText(call, 80),
-    ...(rule ? ruleCells(rule) : ["", ""]),
+    ...(rule ? ruleCells(rule) : [dimCell(verdict ? "no single rule" : "not judged"), ""]),
     dimCell(toolCallId + (dependsOnMasked ? `; ${MAY_DEPEND}` : "")),
   ];
 }

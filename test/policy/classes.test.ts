@@ -18,7 +18,7 @@ test.each([
 
 test("the reason says why a command is in its class", () => {
   expect(judgementOf(STARTER, "git reset --hard").reason).toMatch(
-    /^it discards uncommitted changes, and so .*"@destructive"/,
+    /^it discards uncommitted changes; .*"@destructive"/,
   );
 });
 
