@@ -123,17 +123,28 @@ export interface Gap {
 }
 
 export interface Installation {
-  /** The argv of the hook that `install` put in place. */
+  /** The argv of the hook that `install` put in place. A managed hook comes before the user's own. */
   hookCommand?: string[];
+  /** That hook is in the machine's managed settings. */
+  isManaged?: boolean;
+  /** When `install` last changed it, in milliseconds. `describeHook` works out this and the next. */
+  since?: number;
+  /** The audit log that it writes to. */
+  auditFile?: string;
   gaps: Gap[];
 }
 
-export interface Installer {
+/** These only read. The caller shows the changes, and makes them. */
+export interface Setup {
+  install(machine: Machine, hookCommand: string[], policy: Policy): { changes: FileChange[]; notes: string[] };
+  uninstall(machine: Machine): FileChange[];
+}
+
+export interface Installer extends Setup {
   /** The names under which the agent is found on the PATH. */
   commands: readonly string[];
   settingsFolder(machine: Machine): string;
-  /** These only read. The caller shows the changes, and makes them. */
-  install(machine: Machine, hookCommand: string[], policy: Policy): { changes: FileChange[]; notes: string[] };
-  uninstall(machine: Machine): FileChange[];
+  /** For `--managed`: the settings of the whole machine, which no project or user can override. */
+  managed?: Setup;
   inspect(machine: Machine, place: Place, policy: Policy): Installation;
 }

@@ -1,5 +1,8 @@
 // A hook's argv as the shell text that an agent's settings hold, and back.
+import { statSync } from "node:fs";
+import { defaultAuditLog } from "../base/own-files.ts";
 import { quoteWord } from "../calls/commands.ts";
+import type { Installation } from "./agent.ts";
 
 /** An agent runs the call when its hook times out. A person may take hours, and the hook gives up first. */
 export const PROXY_HOOK_SECONDS = 24 * 3600;
@@ -23,4 +26,12 @@ export function argvOf(text: unknown): string[] | undefined {
       .replace(FAIL_CLOSED, "")
       .match(/(?:'[^']*'|\\'|[^\s'])+/g) ?? [];
   return words.map((word) => word.replace(/'([^']*)'|\\(')/g, "$1$2"));
+}
+
+/** The first of `files` that exists dates the hook. */
+export function describeHook(hookCommand: string[] | undefined, ...files: string[]): Omit<Installation, "gaps"> {
+  if (!hookCommand) return {};
+  const [since] = files.flatMap((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? []);
+  const auditFile = hookCommand.find((_, index) => hookCommand[index - 1] === "--audit") ?? defaultAuditLog();
+  return { hookCommand, since, auditFile };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Gap, Installer, Machine } from "../agent.ts";
-import { shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
+import { describeHook, shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
 import { readSettings } from "../settings-file.ts";
 import { SKILL_EVENT } from "./hook.ts";
@@ -46,6 +46,9 @@ export const installer: Installer = {
     };
     const hookCommand = installedHook(hookFile(machine))?.argv;
     const missesSkills = hookCommand && !installedHook(hookFile(machine, SKILL_EVENT));
-    return { hookCommand, gaps: [isOff ? gap : [], missesSkills ? MISSES_SKILLS : []].flat() };
+    return {
+      ...describeHook(hookCommand, hookFile(machine).file),
+      gaps: [isOff ? gap : [], missesSkills ? MISSES_SKILLS : []].flat(),
+    };
   },
 };

@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { inlineToml, parseToml, readToml } from "../../base/toml.ts";
 import type { Gap, Installer, Machine } from "../agent.ts";
-import { shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
+import { describeHook, shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
 import { textOf } from "../settings-file.ts";
 import { settingsFolder } from "./launch.ts";
@@ -96,6 +96,6 @@ export const installer: Installer = {
       problem: "text typed into a shell that is already running reaches no hook",
       mend: "allow no command that opens a shell or an interpreter with no script",
     });
-    return { hookCommand: ours?.argv, gaps };
+    return { ...describeHook(ours?.argv, where.file), gaps };
   },
 };

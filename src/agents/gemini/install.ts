@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { asObject } from "../../base/json.ts";
 import type { Gap, Installer, Machine } from "../agent.ts";
-import { shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
+import { describeHook, shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
 import { readSettings } from "../settings-file.ts";
 import { settingsFolder, systemPolicyFile } from "./launch.ts";
@@ -51,6 +51,6 @@ export const installer: Installer = {
         problem: `while ${system} exists, Gemini takes no policy from acp-fx, and does not ask about every call`,
         mend: "ask its owner for a rule that asks about every tool",
       });
-    return { hookCommand: installedHook(hookFile(machine))?.argv, gaps };
+    return { ...describeHook(installedHook(hookFile(machine))?.argv, hookFile(machine).file), gaps };
   },
 };

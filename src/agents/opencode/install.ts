@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import type { Gap, Installer, Machine } from "../agent.ts";
+import { describeHook } from "../hook-command.ts";
 import { textOf } from "../settings-file.ts";
 import { isPure, settingsFolder } from "./launch.ts";
 import { hookCommandIn, pluginText } from "./plugin.ts";
@@ -25,5 +26,8 @@ export const installer: Installer = {
     return { changes: [{ file, text: pluginText(hookCommand) }], notes: ["`opencode --pure` turns the plugin off."] };
   },
   uninstall: (machine) => (installedCommand(machine) ? [{ file: pluginFile(machine) }] : []),
-  inspect: (machine) => ({ hookCommand: installedCommand(machine), gaps: isPure(machine.environment) ? [PURE] : [] }),
+  inspect: (machine) => ({
+    ...describeHook(installedCommand(machine), pluginFile(machine)),
+    gaps: isPure(machine.environment) ? [PURE] : [],
+  }),
 };
