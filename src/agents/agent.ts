@@ -69,6 +69,8 @@ export interface Hook {
   canAsk(payload: JsonObject, environment: NodeJS.ProcessEnv): boolean;
   /** It starts hooks in a shell whose start-up files may print, which spoils a reply on stdout. */
   blocksByExitCode?: true;
+  /** Once one hook has blocked a call, it runs no other. */
+  stopsAtFirstBlock?: true;
   /** Its calls have `isRespelt`. */
   respellsNames?: true;
   /** The folder in which the agent was started, if it tells. */

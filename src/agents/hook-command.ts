@@ -1,32 +1,57 @@
 // A hook's argv as the shell text that an agent's settings hold, and back.
-import { statSync } from "node:fs";
+
+import { existsSync, statSync } from "node:fs";
+import { findOnPath } from "../base/folders.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
 import { quoteWord } from "../calls/commands.ts";
-import type { Installation } from "./agent.ts";
+import type { Installation, Machine } from "./agent.ts";
 
 /** An agent runs the call when its hook times out. A person may take hours, and the hook gives up first. */
 export const PROXY_HOOK_SECONDS = 24 * 3600;
 export const TERMINAL_HOOK_SECONDS = 600;
 
 const MARK = " # acp-fx";
-export const COULD_NOT_RUN = "acp-fx could not run its hook, so the call is blocked. Run acp-fx doctor.";
-/** Exit code 2 with a message blocks. After any other failure, such as a missing Node, the agent would run the call. */
-const FAIL_CLOSED = ` || { [ $? = 2 ] || echo '${COULD_NOT_RUN}' >&2; exit 2; }`;
+/** An upgrade may move Node or acp-fx. Then the one on the PATH stands in. */
+const OR_FROM_PATH = `; if [ ! -f "$2" ]; then shift 2; acp-fx "$@"; elif [ -x "$1" ]; then "$@"; else shift; node "$@"; fi`;
 
-export function shellTextOf(argv: readonly string[]): string {
-  return argv.map(quoteWord).join(" ") + (argv.includes("--shadow") ? "" : FAIL_CLOSED) + MARK;
+/** Where an installed hook is kept. */
+export interface HookHome {
+  file: string;
+  /** It then takes no program from the PATH or from NODE_OPTIONS, which a project can set. */
+  isManaged?: boolean;
+}
+
+export function whyBlocked(home?: HookHome): string {
+  const mend = home
+    ? `To mend: install Node and acp-fx, and run acp-fx install again. Or remove its hook from ${home.file}`
+    : "To mend: install Node and acp-fx, and start the agent again.";
+  return `acp-fx could not run its hook, so the call is blocked. ${mend}`;
+}
+
+export function shellTextOf(argv: readonly string[], home?: HookHome): string {
+  const words = argv.map(quoteWord).join(" ");
+  const start = !home ? words : home.isManaged ? `NODE_OPTIONS= ${words}` : `set -- ${words}${OR_FROM_PATH}`;
+  // Exit code 2 with a message blocks. After any other failure, such as a missing Node, the agent would run the call.
+  const failClosed = ` || { [ $? = 2 ] || echo ${quoteWord(whyBlocked(home))} >&2; exit 2; }`;
+  return start + (argv.includes("--shadow") ? "" : failClosed) + MARK;
 }
 
 /** Nothing for a command that is not ours. */
 export function argvOf(text: unknown): string[] | undefined {
-  if (typeof text !== "string" || !text.endsWith(MARK)) return undefined;
-  const words =
-    text
-      .slice(0, -MARK.length)
-      .replace(FAIL_CLOSED, "")
-      .match(/(?:'[^']*'|\\'|[^\s'])+/g) ?? [];
-  return words.map((word) => word.replace(/'([^']*)'|\\(')/g, "$1$2"));
+  if (typeof text !== "string" || !text.trimEnd().endsWith(MARK)) return undefined;
+  const all: string[] = text.replace(/^(set --|NODE_OPTIONS=) /, "").match(/(?:'[^']*'|\\'|[^\s';])+|;/g) ?? [];
+  const end = all.findIndex((word) => word === ";" || word === "||" || word === "#");
+  return all.slice(0, end).map((word) => word.replace(/'([^']*)'|\\(')/g, "$1$2"));
 }
+
+/** The argv that runs today, for a hook that turns to the PATH for what has gone. */
+export function withStandIns([node = "", main = "", ...rest]: string[], { environment }: Machine): string[] {
+  const orFromPath = (file: string, name: string): string =>
+    existsSync(file) ? file : (findOnPath(name, environment) ?? file);
+  return [orFromPath(node, "node"), orFromPath(main, "acp-fx"), ...rest];
+}
+
+export const turnsToPath = (text: unknown): boolean => String(text).includes(OR_FROM_PATH);
 
 /** The first of `files` that exists dates the hook. */
 export function describeHook(hookCommand: string[] | undefined, ...files: string[]): Omit<Installation, "gaps"> {

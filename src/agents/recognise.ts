@@ -1,6 +1,7 @@
 // Tells from a command line which agent it starts, since most must be prepared before their handshake.
-import { existsSync, realpathSync } from "node:fs";
-import { delimiter, join } from "node:path";
+
+import { realpathSync } from "node:fs";
+import { findOnPath } from "../base/folders.ts";
 import type { Agent } from "./agent.ts";
 import type { Launch } from "./dialect.ts";
 import { AGENTS } from "./registry.ts";
@@ -15,15 +16,6 @@ const plainName = (word: string): string =>
     .replace(/^npm:/, "")
     .replace(/(?<=[^/])@[^/]*$/, "")
     .replace(/\.(exe|cmd|[cm]?js)$/i, "");
-
-export function findOnPath(command: string, { PATH = "" }: NodeJS.ProcessEnv): string | undefined {
-  const candidates = /[\\/]/.test(command)
-    ? [command]
-    : PATH.split(delimiter)
-        .filter(Boolean)
-        .map((folder) => join(folder, command));
-  return candidates.find((candidate) => existsSync(candidate));
-}
 
 /** The program or package that a command line runs: as written, and as the disk resolves it. */
 export function programOf({ argv, environment }: Launch): { written: string; real: string } {

@@ -1,17 +1,39 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isFolder } from "../base/folders.ts";
+import { InputError } from "../base/errors.ts";
+import { isFolder, statOfFile } from "../base/folders.ts";
 import { asObject, type JsonObject } from "../base/json.ts";
 import { type JsonDocument, parseDocument, plainValue } from "../base/jsonc.ts";
 import { words } from "../base/text.ts";
 import { readTextFile } from "../base/text-file.ts";
 import type { AgentFiles } from "../model/place.ts";
 import { isWithin } from "../model/place.ts";
+import type { FileChange } from "./agent.ts";
 
 const LIMIT_MIB = 8;
 
 export const textOf = (file: string): string | undefined =>
-  existsSync(file) ? readTextFile(file, LIMIT_MIB).text : undefined;
+  existsSync(file) && statOfFile(file) ? readTextFile(file, LIMIT_MIB).text : undefined;
+
+/** The text to edit, for a file that may be missing or empty. */
+export function settingsText(file: string): string {
+  const text = textOf(file);
+  return text?.trim() ? text : "{}\n";
+}
+
+/** A file that is left with no settings is removed. */
+export const settingsChange = (file: string, text: string): FileChange => ({
+  file,
+  text: text === textOf(file) || !/^\s*(\{\s*\}\s*)?$/.test(text) ? text : undefined,
+});
+
+/** For a file that is all ours, and says so in its first line. With no text, it is removed. */
+export function ownFileChange(file: string, text: string | undefined): FileChange[] {
+  const before = textOf(file);
+  if (!before?.trim() || /^(#|\/\/) Written by acp-fx\./.test(before)) return [{ file, text }];
+  if (text === undefined) return [];
+  throw new InputError(`${file}: acp-fx did not write this file, and will not replace it. Rename it.`);
+}
 
 export function parseSettings(text: string, file: string): JsonDocument {
   const document = parseDocument(text, file);
@@ -21,9 +43,12 @@ export function parseSettings(text: string, file: string): JsonDocument {
 
 /** A missing or empty file holds no settings. */
 export function readSettings(file: string): JsonObject {
-  const text = textOf(file);
-  return text?.trim() ? asObject(plainValue(parseSettings(text, file).root)) : {};
+  return asObject(plainValue(parseSettings(settingsText(file), file).root));
 }
+
+/** Where the machine's own settings for an agent are. */
+export const managedFolder = (onLinux: string, onMac: string): string =>
+  process.platform === "darwin" ? `/Library/Application Support/${onMac}` : `/etc/${onLinux}`;
 
 export function filesIn(folder: string, extension: string): string[] {
   const names = isFolder(folder) ? readdirSync(folder).sort() : [];

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
 import { errorCode, InputError, skipping, withFile } from "./errors.ts";
 
 export interface Walk {
@@ -87,3 +87,16 @@ export function isMissing(path: string): boolean {
 }
 
 const isBrokenLink = (path: string): boolean => !existsSync(path) && !isMissing(path);
+
+export function findOnPath(command: string, { PATH = "" }: NodeJS.ProcessEnv): string | undefined {
+  const candidates = /[\\/]/.test(command)
+    ? [command]
+    : PATH.split(delimiter)
+        .filter(Boolean)
+        .map((folder) => join(folder, command));
+  return candidates.find((candidate) => existsSync(candidate));
+}
+
+/** With its links resolved, as far as it exists. */
+export const realPathSoFar = (path: string): string =>
+  existsSync(path) ? realPathOf(path) : join(realPathSoFar(dirname(resolve(path))), basename(path));

@@ -17,6 +17,8 @@ export interface AuditSummary {
   decisions: number;
   verdicts: Record<string, number>;
   by: Record<string, number>;
+  /** The verdicts that were given in shadow, if any were. */
+  inShadow?: Record<string, number>;
   /** Entries other than decisions, by event. */
   events: Record<string, number>;
 }
@@ -49,6 +51,12 @@ function passes(entry: JsonObject, { since, until, verdict, session }: AuditFilt
   );
 }
 
+/** Older hooks in shadow logged a question that nobody was asked. */
+const withoutAbsentPerson = (entry: JsonObject): JsonObject =>
+  entry.shadow && entry.requestId === '"hook"' && entry.by === "person"
+    ? { ...entry, answer: "allow_once", by: "policy", leftToAgent: true }
+    : entry;
+
 /** Streams the entries that pass the filter. The numbers of lines that are not entries go into `unreadable`. */
 export function* queryAudit(file: string, filter: AuditFilter, unreadable: number[]): Generator<JsonObject> {
   let number = 0;
@@ -69,7 +77,7 @@ export function* queryAudit(file: string, filter: AuditFilter, unreadable: numbe
       );
     }
     entries++;
-    if (passes(entry, filter)) yield entry;
+    if (passes(entry, filter)) yield withoutAbsentPerson(entry);
   }
   if (entries === 0 && unreadable.length > 0)
     throw new InputError(`${file}:${unreadable[0]}: not an audit log. Check the path.`);
@@ -102,5 +110,9 @@ export function addToSummary(summary: AuditSummary, entry: JsonObject): void {
   }
   summary.decisions++;
   add(summary.verdicts, entry.combined ?? entry.verdict);
-  add(summary.by, entry.by);
+  // In a terminal nobody decides in shadow: the call is left to the agent.
+  add(summary.by, entry.shadow && entry.leftToAgent ? "agent" : entry.by);
+  if (!entry.shadow) return;
+  summary.inShadow ??= {};
+  add(summary.inShadow, entry.combined ?? entry.verdict);
 }

@@ -1,10 +1,12 @@
 // Keeps a session from starting where the agent's own settings would let a denied call run with no request.
+
 import { existsSync } from "node:fs";
 import type { Agent, Gate } from "../agents/agent.ts";
 import type { Dialect, Launch } from "../agents/dialect.ts";
-import { findOnPath, programOf } from "../agents/recognise.ts";
+import { programOf } from "../agents/recognise.ts";
 import { AGENTS, findAgent, requireAgent } from "../agents/registry.ts";
 import { describeError } from "../base/errors.ts";
+import { findOnPath } from "../base/folders.ts";
 import type { Place } from "../model/place.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
 import { reaching } from "../policy/selection.ts";

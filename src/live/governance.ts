@@ -1,7 +1,9 @@
 // What a governing proxy loads, and what it says at the start. A plain tap never imports this.
-import { resolve } from "node:path";
+
+import { dirname, resolve } from "node:path";
 import { describeBlindSpots } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
+import { skipping } from "../base/errors.ts";
 import { createGateway, NO_CREDENTIAL } from "../decision/gateway/client.ts";
 import { readGatewayConfig } from "../decision/gateway/config.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
@@ -17,8 +19,11 @@ import { createMasker, type Masker, maskData } from "../secrets/masker.ts";
 import { type Admission, createAdmission } from "./admission.ts";
 import type { AgentLaunch } from "./agent-environment.ts";
 import { overseeFake, startsFake } from "./fake-link.ts";
+import { createPrivateFolder } from "./hook-socket.ts";
 import { type LiveOversight, setUpOversight } from "./oversight.ts";
 import { watchFiles } from "./policy-watch.ts";
+import type { SessionList } from "./proxy-sessions.ts";
+import { listSessions, SESSIONS_VARIABLE } from "./proxy-sessions.ts";
 import type { ProxyFlags } from "./run.ts";
 
 export interface Governance {
@@ -29,13 +34,20 @@ export interface Governance {
   /** Absent where the agent is to be left as it is. */
   oversight?: LiveOversight;
   admission?: Admission;
+  /** For an installed hook, which leaves the logging of these sessions to the proxy. */
+  sessions?: SessionList;
   /** One line that says what governs. */
   summary: string;
   onStart(governor: Governor, say: (message: string) => void): void;
   onAgent(governor: Governor, dialect: Dialect): void;
 }
 
-export function setUpGovernance(flags: ProxyFlags, context: Context, launch: AgentLaunch): Governance {
+export function setUpGovernance(
+  flags: ProxyFlags,
+  context: Context,
+  launch: AgentLaunch,
+  auditFile: string,
+): Governance {
   const changedPolicyFile = watchFiles(flags.policy ?? []);
   const policy = flags.policy && loadPolicyFiles(flags.policy);
   const config = flags.gateway ? readGatewayConfig(process.env, context.home, flags.unattended ?? false) : undefined;
@@ -52,8 +64,17 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   const ownOversight = prepares ? setUpOversight(launch, context.home, flags.agent, policy) : undefined;
   const oversight = isFake ? overseeFake(launch) : ownOversight;
   const admission = prepares ? policy && createAdmission(policy, launch, context, flags.agent) : undefined;
+  const folder =
+    oversight?.privateFolder ??
+    skipping(
+      () => dirname(createPrivateFolder().socketPath),
+      () => {},
+    );
+  const sessions = folder === undefined ? undefined : listSessions(folder, auditFile);
+  if (sessions) (oversight?.launch ?? launch).environment[SESSIONS_VARIABLE] = sessions.file;
 
   return {
+    sessions,
     oversight,
     admission,
     options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config), changedPolicyFile },

@@ -1,8 +1,10 @@
 // Moves bytes between the editor, the governor and the agent, no faster than each side reads.
+
 import type { Readable } from "node:stream";
 import { MAX_FRAME_BYTES, type Side } from "../acp/frames.ts";
 import type { StreamShape } from "../acp/streamed.ts";
 import { type ByteString, fromBuffer } from "../base/bytes.ts";
+import { asObject } from "../base/json.ts";
 import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
 import { createGovernor, type Governor } from "../governor/governor.ts";
 import type { GovernorEvent, GovernorOptions, Ports } from "../governor/ports.ts";
@@ -18,6 +20,8 @@ export interface RelayHooks {
   /** `feeding` wraps any work on the governor that no frame sets off. */
   onStart(governor: Governor, feeding: (work: () => void) => void): void;
   say(message: string): void;
+  /** Called before the agent hears of a turn. */
+  onPrompt?(sessionId: string): void;
 }
 
 const MAX_HELD_BYTES = 8 * 2 ** 20;
@@ -27,7 +31,7 @@ const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 export async function relay(
   agent: AgentProcess,
   options: GovernorOptions,
-  { journal, audit, onEvent, onStart, say }: RelayHooks,
+  { journal, audit, onEvent, onStart, say, onPrompt }: RelayHooks,
 ): Promise<number> {
   const { child } = agent;
   const outlets = { client: createOutlet(process.stdout), agent: createOutlet(child.stdin) };
@@ -49,7 +53,11 @@ export async function relay(
 
   const governor = createGovernor(options, {
     audit,
-    frame({ from, raw, unterminated }, held, _messages, shape?: StreamShape) {
+    frame({ from, raw, unterminated }, held, messages, shape?: StreamShape) {
+      if (from === "client")
+        for (const message of messages ?? [])
+          if (message.type === "request" && message.method === "session/prompt")
+            onPrompt?.(String(asObject(message.params).sessionId));
       journal?.add({ type: "frame", t, from, raw, held: held || undefined, unterminated, shape });
       if (!held) (from === "agent" ? outlets.client : outlets.agent).add(raw, unterminated);
     },

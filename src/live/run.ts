@@ -49,7 +49,10 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   const auditFile = flags.audit ?? (governs ? defaultAuditLog() : undefined);
   const context = liveContext(process.cwd(), [...(flags.policy ?? []), auditFile ?? [], file ?? []].flat());
   const launch = prepareLaunch(argv, process.env, { keepMode: flags.keepMode, shadow: flags.shadow, governs });
-  const governance = governs ? (await import("./governance.ts")).setUpGovernance(flags, context, launch) : undefined;
+  const governance =
+    governs && auditFile !== undefined
+      ? (await import("./governance.ts")).setUpGovernance(flags, context, launch, auditFile)
+      : undefined;
   const wantsSandbox = flags.sandbox === "os" || flags.sandbox === "auto";
   const refusal = governance?.admission?.whyNot(context, wantsSandbox);
   if (refusal) return refuseToStart(refusal);
@@ -121,6 +124,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
     {
       journal,
       say,
+      onPrompt: governance?.sessions?.add,
       audit:
         auditLog &&
         ((entry) => {

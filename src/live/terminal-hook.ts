@@ -8,7 +8,7 @@ import { checkOutput } from "../base/output-check.ts";
 import { defaultAuditLog, fingerprintFile } from "../base/own-files.ts";
 import { createAuditLog, originOf } from "../decision/audit-log.ts";
 import { decide } from "../decision/decide.ts";
-import { type CallRecord, noteAnswer } from "../decision/inquiry.ts";
+import { type CallRecord, noteAnswer, recordOf } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import type { Call } from "../model/call.ts";
 import type { HookReply } from "../model/hook.ts";
@@ -21,6 +21,7 @@ import { fingerprintsIn } from "../secrets/fingerprints.ts";
 import { createMasker } from "../secrets/masker.ts";
 import { liveContext } from "./disk.ts";
 import { LIVE_DISK } from "./listings.ts";
+import { isLoggedByProxy } from "./proxy-sessions.ts";
 
 export interface TerminalFlags {
   agent?: string;
@@ -75,11 +76,17 @@ export function judgeInTerminal(
   const auditLog = createAuditLog(auditFile, originOf(plan.context, flags.agent), masker, (reason) => {
     if (!isSandboxed) say(`cannot write the audit log ${auditFile}: ${reason}.`);
   });
-  const audit = (record: CallRecord): boolean =>
-    auditLog({ event: "decision", requestId: '"hook"', ...record }) || isSandboxed;
+  const hasProxyHook = process.env[PROXY_POLICY_VARIABLE] === policy.hash;
+  const isProxyLogging = isLoggedByProxy(auditFile, sessionId);
+  function audit(record: CallRecord): boolean {
+    // The proxy learns of a block only if its own hook gets the call too, and goes by the same rules.
+    const isOnlyOurs = record.answer === "reject_once" && (!hasProxyHook || hook.stopsAtFirstBlock);
+    if (isProxyLogging && !isOnlyOurs) return true;
+    return auditLog({ event: "decision", requestId: '"hook"', ...record }) || isSandboxed;
+  }
 
   const canAsk = hook.canAsk(payload, process.env);
-  const isProxyAsking = !canAsk && process.env[PROXY_POLICY_VARIABLE] === policy.hash;
+  const isProxyAsking = !canAsk && hasProxyHook;
   const conclusion = decide(
     { policy, policyHash: policy.hash, shadow: flags.shadow },
     {
@@ -96,10 +103,12 @@ export function judgeInTerminal(
   if (conclusion.type === "reject") return { stance: "block", reason: conclusion.message };
   if (conclusion.type === "pass") return { stance: "pass" };
   if (conclusion.type === "allow") return { stance: "allow", reason: `${PREFIXES.plain} ${reason}` };
+  if (flags.shadow) {
+    audit({ ...recordOf(inquiry, "allow_once", "policy"), leftToAgent: true });
+    for (const { text } of conclusion.notices) say(masker.text(text));
+    return { stance: "pass" };
+  }
   // The agent asks, and tells no hook the answer.
   audit(noteAnswer(inquiry, "unanswered"));
-  if (flags.shadow) for (const { text } of conclusion.notices) say(masker.text(text));
-  return flags.shadow || isProxyAsking
-    ? { stance: "pass" }
-    : { stance: "ask", reason: `${PREFIXES.approval} ${reason}` };
+  return isProxyAsking ? { stance: "pass" } : { stance: "ask", reason: `${PREFIXES.approval} ${reason}` };
 }

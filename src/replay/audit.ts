@@ -13,7 +13,7 @@ import { type Call, describeCall } from "../model/call.ts";
 import { CATEGORY_OF_KIND, categoryNamed, effectOf } from "../model/categories.ts";
 import type { Arrival, DecisionRecord } from "../model/decision.ts";
 import { isHook } from "../model/decision.ts";
-import type { PastCall } from "../model/past-call.ts";
+import type { Answerer, PastCall } from "../model/past-call.ts";
 import { flavourOf, NEUTRAL_PLACE } from "../model/place.ts";
 import { CALL, DECISION, readStored, upgradeDecision } from "../model/stored.ts";
 import { VERDICTS } from "../model/verdict.ts";
@@ -94,12 +94,15 @@ export function decisionIn(entry: JsonObject): DecisionRecord | undefined {
   return record && upgradeDecision(record);
 }
 
+/** In a terminal nobody decides in shadow. */
+const answererOf = ({ shadow, leftToAgent, by }: DecisionRecord): Answerer => (shadow && leftToAgent ? "agent" : by);
+
 function answered(
   entry: JsonObject,
   record: DecisionRecord,
   keepsCause: ReturnType<typeof createCauseCheck>,
 ): PastCall {
-  const { sessionId, toolCallId, title, kind, category, subject, answer, by, shadow, leftToAgent, reason } = record;
+  const { sessionId, toolCallId, title, kind, category, subject, answer, shadow, leftToAgent, reason } = record;
   const kept = placed(readStored(CALL, entry.call) ?? { ...callFromLabels(category, subject, title), kind }, entry);
   const arrival = record.arrival ?? arrivalInOldLog(record, asString(entry.agent));
   const hasCause = keepsCause(record, kept);
@@ -113,7 +116,7 @@ function answered(
     cut: cutOf(entry),
     call: hasCause ? kept.call : doubting(kept.call, `the log lacks what decided this call then (${reason})`),
     stoppedOnDisk: hasCause ? undefined : record.rule,
-    ending: { type: "answered", answer, by, verdict, shadow, leftToAgent },
+    ending: { type: "answered", answer, by: answererOf(record), verdict, shadow, leftToAgent },
     arrival,
   };
 }
@@ -182,8 +185,10 @@ export function rowAsLogged(entry: JsonObject): ReplayedCall<Topic[]> | undefine
     },
   ];
   const row = requestRow("", record, { ...record, verdict, digest }, 0);
-  noteRecorded(row, { ...record, verdict });
-  noteReplayed(row, record);
+  const by = answererOf(record);
+  const wouldAsk = by === "agent" && verdict === "ask" && !record.reason.startsWith("no opinion");
+  noteRecorded(row, { ...record, verdict, by });
+  if (!wouldAsk) noteReplayed(row, record);
   compareWithRecord(row, true);
   return row;
 }

@@ -36,8 +36,11 @@ export const isOverruled = ({
   recorded,
   verdict,
   shadow,
-}: Pick<ReplayDecision, "recorded" | "verdict" | "shadow">): boolean =>
-  shadow === true && (recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow");
+  by,
+}: Pick<ReplayDecision, "recorded" | "verdict" | "shadow" | "by">): boolean =>
+  shadow === true &&
+  by !== "agent" &&
+  (recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow");
 
 /** Notes on a decision how it goes against the record. A verdict of the time can be compared only with a policy's. */
 export function compareWithRecord({ decision, wasLeftToAgent }: ReplayedCall, hasPolicy: boolean): void {

@@ -10,7 +10,7 @@ function columnsOf(entry: JsonObject): [label: string, outcome: string, detail: 
     case "decision":
       return [
         text(entry.combined ?? entry.verdict) || "-",
-        `${text(entry.answer)} by ${text(entry.by)}`,
+        entry.shadow && entry.leftToAgent ? "shadow: left to agent" : `${text(entry.answer)} by ${text(entry.by)}`,
         text(entry.subject),
       ];
     case "refusal":
@@ -39,7 +39,7 @@ export function auditLine(entry: JsonObject, namesWriter: boolean): string {
   return `${style.dim(`${when}  ${who}${text(entry.sessionId).slice(0, 13).padEnd(13)}`)}  ${paintVerdict(label, label.padEnd(7))}  ${outcome.padEnd(23)}  ${shorten(detail, 200)}\n`;
 }
 
-export function auditSummaryText({ decisions, verdicts, by, events }: AuditSummary): string {
+export function auditSummaryText({ decisions, verdicts, by, events, inShadow }: AuditSummary): string {
   const list = (counts: Record<string, number>): string =>
     Object.entries(counts)
       .filter(([, amount]) => amount > 0)
@@ -48,6 +48,7 @@ export function auditSummaryText({ decisions, verdicts, by, events }: AuditSumma
   const { "unasked-command": _details, ...others } = events;
   const sentences = [
     `${count(decisions, "decision")}${list(verdicts) && `: ${list(verdicts)}`}.`,
+    inShadow && `In shadow, ${count(inShadow.deny ?? 0, "call")} would have been denied.`,
     list(by) && `Made by: ${list(by)}.`,
     list(others) && `Other events: ${list(others)}.`,
   ];

@@ -1,4 +1,5 @@
-import { count, printable } from "../base/text.ts";
+import type { FileChange } from "../agents/agent.ts";
+import { count, printable, printableLines } from "../base/text.ts";
 import type { PlannedChange } from "../setup/changes.ts";
 import type { Diagnosis, Flaw, Holding } from "../setup/doctor.ts";
 import type { SandboxPreview } from "../setup/sandbox.ts";
@@ -17,6 +18,16 @@ function changeLines({ file, before, text }: PlannedChange): string[] {
     style.bold(printable(file) + what),
     ...lines.map((line) => paint(printable(line.replace(/\r$/, "").replaceAll("\t", "  ")))),
   ];
+}
+
+/** Whole files, for whatever puts them on other machines. */
+export function filesText(changes: readonly FileChange[], notes: readonly string[]): string {
+  const files = changes.flatMap(({ file, text }) =>
+    text === undefined ? [] : [[style.bold(`==> ${printable(file)} <==`), printableLines(text.trimEnd())]],
+  );
+  const closing =
+    "Nothing was written. Give these files to root with mode 644, on machines that have the paths that they name.";
+  return paragraphs(...files, [closing, ...notes].map(printable));
 }
 
 export function changesText(changes: readonly PlannedChange[], closing: readonly string[]): string {

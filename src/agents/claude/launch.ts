@@ -4,13 +4,14 @@ import { compareVersions, words } from "../../base/text.ts";
 import type { AgentFiles } from "../../model/place.ts";
 import type { AgentState, Launcher, Machine } from "../agent.ts";
 import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
-import { filesIn, readSettings, settingsWithin, within } from "../settings-file.ts";
+import { filesIn, managedFolder, readSettings, settingsWithin, within } from "../settings-file.ts";
 import { SKILL_EVENT } from "./hook.ts";
 
 export const FILES: AgentFiles = {
   settings: [
     ...words(".claude.json .mcp.json /etc/claude-code"),
     ...within(".claude", ".claude.json settings.json settings.local.json remote-settings.json hooks plugins workflows"),
+    ".claude/acp-fx-installed.json",
     ...within("**/.claude", "agents skills commands"),
   ],
   generated: within(".claude", "shell-snapshots session-env"),
@@ -26,7 +27,7 @@ export function state(machine: Machine): AgentState {
   return { folders: [folder, scratch], settings: settingsWithin(FILES, ".claude", folder) };
 }
 
-const MANAGED = process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+export const MANAGED = managedFolder("claude-code", "ClaudeCode");
 /** An older adapter gives no hook a skill's inline shell. */
 const SEES_INLINE_SHELL = "0.117.1";
 

@@ -1,101 +1,198 @@
-import { join } from "node:path";
-import { InputError } from "../../base/errors.ts";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { realPathSoFar } from "../../base/folders.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
-import { inlineToml, parseToml, readToml } from "../../base/toml.ts";
-import type { Gap, Installer, Machine } from "../agent.ts";
-import { describeHook, shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
-import { type HookFile, installedHook, withHook, withoutHook } from "../hook-settings.ts";
-import { textOf } from "../settings-file.ts";
+import { parseToml, readToml } from "../../base/toml.ts";
+import type { Policy, Rule } from "../../policy/rules.ts";
+import type { FileChange, Gap, Installation, Installer, Machine, Setup } from "../agent.ts";
+import {
+  enforcedBy,
+  firmDenies,
+  gapsOfStale,
+  leadingWords,
+  notesOnDenies,
+  reasonOf,
+  rulesText,
+} from "../firm-denies.ts";
+import { describeHook, type HookHome, shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
+import {
+  argvToday,
+  gapsOfDropped,
+  gapsOfEdits,
+  gapsOfTwoHooks,
+  type HookFile,
+  handlersIn,
+  hookIsOff,
+  installAgain,
+  installedHook,
+  withHook,
+  withoutHook,
+} from "../hook-settings.ts";
+import { receiptChange, receiptFile } from "../receipt.ts";
+import { ownFileChange, settingsChange, textOf } from "../settings-file.ts";
+import { checkLoads } from "../settings-shape.ts";
+import { statesIn, withManagedHook, withoutMarkedLines, withTrust, withTrustMoved } from "./config-edit.ts";
+import { FORMAT } from "./hooks-format.ts";
 import { settingsFolder } from "./launch.ts";
 import { trustHash, trustKey } from "./trust.ts";
 
+const MANAGED = "/etc/codex";
+const REQUIREMENTS = join(MANAGED, "requirements.toml");
+const EVENT = "PreToolUse";
+
+const TYPED_TEXT: Gap = {
+  where: "both",
+  problem: "text typed into a shell that is already running reaches no hook",
+  mend: "allow no command that opens a shell or an interpreter with no script",
+};
+
 const hookFile = (machine: Machine): HookFile => ({
-  file: join(settingsFolder(machine), "hooks.json"),
-  event: "PreToolUse",
+  file: resolve(settingsFolder(machine), "hooks.json"),
+  event: EVENT,
 });
 const configFile = (machine: Machine): string => join(settingsFolder(machine), "config.toml");
 
-const headerOf = (key: string): string => `[hooks.state.${inlineToml(key)}]`;
-const stateIn = (config: JsonObject, key: string): JsonObject => asObject(asObject(asObject(config.hooks).state)[key]);
-const hooksEnabledIn = (file: string): unknown => asObject(readToml(file).features).hooks;
-
-function withoutTrust(text: string, key: string): string {
-  const lines = text.split(/(?<=\n)/);
-  const start = lines.findIndex((line) => line.trim() === headerOf(key));
-  if (start === -1) return text;
-  let end = start + 1;
-  while (/^\s*(trusted_hash|enabled)\s*=/.test(lines[end] ?? "")) end++;
-  const from = lines[start - 1]?.trim() === "" ? start - 1 : start;
-  return lines.toSpliced(from, end - from).join("");
+/** Codex resolves the links in CODEX_HOME, and not those in `~/.codex`. Its name for the file today comes first. */
+function namesOfHookFile(machine: Machine): string[] {
+  const names = [hookFile(machine).file, join(realPathSoFar(settingsFolder(machine)), "hooks.json")];
+  return [...new Set(machine.environment.CODEX_HOME ? names.reverse() : names)];
 }
 
-function withTrust(text: string, file: string, key: string, hash: string): string {
-  const state = stateIn(parseToml(text, file), key);
-  if (state.trusted_hash === hash && state.enabled !== false) return text;
-  const rest = withoutTrust(text, key);
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const gap = rest === "" ? "" : newline.repeat(rest.endsWith("\n") ? 1 : 2);
-  const edited = `${rest}${gap}${headerOf(key)}${newline}trusted_hash = "${hash}"${newline}`;
-  try {
-    parseToml(edited, file);
-  } catch {
-    throw new InputError(
-      `${file}: its hooks are written inline, where nothing can be added. Write them as [hooks.…] tables.`,
+const handlerOf = (hookCommand: string[], home: HookHome): { type: string; command: string; timeout: number } => ({
+  type: "command",
+  command: shellTextOf(hookCommand, home),
+  timeout: TERMINAL_HOOK_SECONDS,
+});
+
+/** The text of config.toml that goes with this text of hooks.json. */
+function configFor(machine: Machine, hooks: string): string {
+  const [where, file] = [hookFile(machine), configFile(machine)];
+  const [before, after, ours] = [handlersIn(where), handlersIn(where, hooks), installedHook(where, hooks)];
+  return namesOfHookFile(machine).reduce((text, name) => {
+    const moved = withTrustMoved(text, name, before, after);
+    const hash = trustHash(String(ours?.handler.command), TERMINAL_HOOK_SECONDS);
+    return ours ? withTrust(moved, file, trustKey(name, ours.group), hash) : moved;
+  }, textOf(file) ?? "");
+}
+
+/** Its rules match the first words of a command, and nothing else. */
+const nativeDenies = (policy: Policy): Rule[] => firmDenies(policy, "bash").filter(leadingWords);
+
+function rulesChange(machine: Machine, denies: Rule[]): FileChange[] {
+  const lineOf = (rule: Rule): string =>
+    `prefix_rule(pattern=${JSON.stringify(leadingWords(rule))}, decision="forbidden", justification=${JSON.stringify(reasonOf(rule))})`;
+  return ownFileChange(join(settingsFolder(machine), "rules", "acp-fx.rules"), rulesText(denies.map(lineOf)));
+}
+
+/** From the root of the repository down to the workspace. */
+function projectFiles(folder: string): string[] {
+  const isRoot = existsSync(join(folder, ".git")) || dirname(folder) === folder;
+  return [...(isRoot ? [] : projectFiles(dirname(folder))), join(folder, ".codex", "config.toml")];
+}
+
+function gapsOfSwitches(machine: Machine, workspace: string): Gap[] {
+  const featuresIn = (file: string): JsonObject => {
+    const { features, profile, profiles } = readToml(file);
+    return { ...asObject(features), ...asObject(asObject(asObject(profiles)[String(profile)]).features) };
+  };
+  const overriding = [join(MANAGED, "managed_config.toml"), REQUIREMENTS];
+  const isPinned = overriding.map((file) => featuresIn(file).hooks).findLast((one) => one !== undefined) === true;
+  const files = [join(MANAGED, "config.toml"), configFile(machine), ...projectFiles(workspace), ...overriding];
+  return (isPinned ? [] : ["hooks", "codex_hooks"]).flatMap((key) => {
+    const file = files.findLast((one) => key in featuresIn(one));
+    const isOff = file !== undefined && featuresIn(file)[key] === false;
+    return isOff ? hookIsOff(`${file} turns every hook off`, `remove features.${key} from it`) : [];
+  });
+}
+
+function inspectManaged(machine: Machine): Installation | undefined {
+  const ours = installedHook({ file: REQUIREMENTS, event: EVENT }, managedHooksText());
+  if (!ours) return undefined;
+  const gaps = [
+    ...gapsOfEdits(ours, REQUIREMENTS, installAgain("codex", true)),
+    ...gapsOfTwoHooks("codex", hookFile(machine).file),
+  ];
+  return { ...describeHook(ours.argv, REQUIREMENTS), isManaged: true, gaps };
+}
+
+const managedHooksText = (): string =>
+  JSON.stringify({ hooks: readToml(REQUIREMENTS).hooks }, (_, value) =>
+    typeof value === "bigint" ? Number(value) : value,
+  );
+
+function inspectOwn(machine: Machine, policy: Policy): Installation {
+  const [where, file, again] = [hookFile(machine), configFile(machine), installAgain("codex")];
+  const [ours, gaps] = [installedHook(where), gapsOfDropped(where.file, FORMAT)];
+  if (readToml(REQUIREMENTS).allow_managed_hooks_only === true)
+    gaps.push(
+      hookIsOff(`allow_managed_hooks_only in ${REQUIREMENTS} turns the user's hooks off`, installAgain("codex", true)),
     );
-  }
-  return edited;
+  if (!ours) return { gaps };
+  const key = trustKey(namesOfHookFile(machine)[0] ?? "", ours.group, ours.index);
+  const { trusted_hash: hash, enabled } = asObject(statesIn(readToml(file))[key]);
+  // The hash covers the matcher too.
+  const isAsWritten = typeof ours.matcher !== "string";
+  if (
+    enabled === false ||
+    !isAsWritten ||
+    hash !== trustHash(String(ours.handler.command), Number(ours.handler.timeout))
+  )
+    gaps.push(hookIsOff(`${file} does not trust the hook, so Codex skips it`, again));
+  gaps.push(
+    ...gapsOfEdits(ours, where.file, again),
+    ...gapsOfStale(rulesChange(machine, nativeDenies(enforcedBy(ours.argv, policy))), again),
+  );
+  return { ...describeHook(argvToday(ours, machine), receiptFile(settingsFolder(machine)), where.file), gaps };
 }
 
-/** Trust goes by a hook's place, so the hooks that move up would otherwise be skipped in silence. */
-function withLaterGroupsMovedUp(text: string, source: string, removed: number): string {
-  const prefix = inlineToml(`${source}:pre_tool_use:`).slice(0, -1);
-  const [before = "", ...rests] = text.split(prefix);
-  const moveUp = (group: string): string => String(Number(group) > removed ? Number(group) - 1 : group);
-  return [before, ...rests.map((rest) => rest.replace(/^\d+/, moveUp))].join(prefix);
-}
+const managed: Setup = {
+  install(_machine, hookCommand) {
+    const [before = "", handler] = [
+      textOf(REQUIREMENTS),
+      handlerOf(hookCommand, { file: REQUIREMENTS, isManaged: true }),
+    ];
+    const text = withManagedHook(before, REQUIREMENTS, handler);
+    const isSame = isDeepStrictEqual(parseToml(text, REQUIREMENTS), parseToml(before, REQUIREMENTS));
+    return { changes: [{ file: REQUIREMENTS, text: isSame ? before : text }], notes: [] };
+  },
+  uninstall: () => [settingsChange(REQUIREMENTS, withoutMarkedLines(textOf(REQUIREMENTS) ?? ""))],
+};
 
 export const installer: Installer = {
   commands: ["codex", "codex-acp"],
   settingsFolder,
-  install(machine, hookCommand) {
-    const [where, file, command] = [hookFile(machine), configFile(machine), shellTextOf(hookCommand)];
-    const hooks = withHook(where, { hooks: [{ type: "command", command, timeout: TERMINAL_HOOK_SECONDS }] });
-    const key = trustKey(where.file, installedHook(where, hooks.text)?.group ?? 0);
-    const text = withTrust(textOf(file) ?? "", file, key, trustHash(command, TERMINAL_HOOK_SECONDS));
+  managed,
+  install(machine, hookCommand, policy) {
+    const where = hookFile(machine);
+    checkLoads(where.file, FORMAT);
+    const hooks = withHook(where, { hooks: [handlerOf(hookCommand, where)] });
+    const denies = nativeDenies(enforcedBy(hookCommand, policy));
     return {
-      changes: [hooks, { file, text }],
-      notes: ["features.hooks = false in a trusted project's settings turns the hook off."],
+      changes: [
+        { file: where.file, text: hooks },
+        { file: configFile(machine), text: configFor(machine, hooks) },
+        ...rulesChange(machine, denies),
+        receiptChange(settingsFolder(machine), []),
+      ],
+      notes: [
+        "features.hooks = false in a trusted project's settings turns the hook off. With --managed, it does not.",
+        ...notesOnDenies(denies, "Codex"),
+      ],
     };
   },
   uninstall(machine) {
-    const [where, file] = [hookFile(machine), configFile(machine)];
-    const [ours, config] = [installedHook(where), textOf(file)];
-    if (!ours?.isAlone || config === undefined) return withoutHook(where);
-    const text = withLaterGroupsMovedUp(withoutTrust(config, trustKey(where.file, ours.group)), where.file, ours.group);
-    parseToml(text, file);
-    return [...withoutHook(where), { file, text: text === "" ? undefined : text }];
+    const where = hookFile(machine);
+    const hooks = withoutHook(where);
+    return [
+      settingsChange(where.file, hooks),
+      settingsChange(configFile(machine), configFor(machine, hooks)),
+      ...rulesChange(machine, []),
+      receiptChange(settingsFolder(machine)),
+    ];
   },
-  inspect(machine, { workspace }) {
-    const [where, file] = [hookFile(machine), configFile(machine)];
-    const ours = installedHook(where);
-    const gaps: Gap[] = [];
-    const turnsOff = (problem: string, mend: string): void =>
-      void gaps.push({ where: "terminal", categories: "all", problem, mend });
-    if (ours) {
-      const { trusted_hash: hash, enabled } = stateIn(readToml(file), trustKey(where.file, ours.group));
-      if (enabled === false || hash !== trustHash(String(ours.handler.command), Number(ours.handler.timeout)))
-        turnsOff(`${file} does not trust the hook, so Codex skips it`, "run `acp-fx install codex` again");
-    }
-    const deciding = [file, join(workspace, ".codex", "config.toml")].findLast(
-      (one) => hooksEnabledIn(one) !== undefined,
-    );
-    if (deciding && hooksEnabledIn(deciding) === false)
-      turnsOff(`${deciding} turns every hook off`, "remove features.hooks from it");
-    gaps.push({
-      where: "both",
-      problem: "text typed into a shell that is already running reaches no hook",
-      mend: "allow no command that opens a shell or an interpreter with no script",
-    });
-    return { ...describeHook(ours?.argv, where.file), gaps };
+  inspect(machine, { workspace }, policy) {
+    const found = inspectManaged(machine) ?? inspectOwn(machine, policy);
+    return { ...found, gaps: [...found.gaps, ...gapsOfSwitches(machine, workspace), TYPED_TEXT] };
   },
 };

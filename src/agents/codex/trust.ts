@@ -4,7 +4,8 @@ import { lazyPackage } from "../../base/lazy.ts";
 
 const crypto = lazyPackage<typeof Crypto>("node:crypto");
 
-export const trustKey = (source: string, group: number): string => `${source}:pre_tool_use:${group}:0`;
+export const trustKey = (source: string, group: number, index = 0): string =>
+  `${source}:pre_tool_use:${group}:${index}`;
 
 /** The keys are in the order in which Codex hashes them. */
 export function trustHash(command: string, timeout: number): string {

@@ -1,18 +1,18 @@
 // Its hooks do not run over ACP, so it is given an admin policy that asks about everything.
 
 import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { readToml, toml } from "../../base/toml.ts";
 import type { AgentFiles } from "../../model/place.ts";
 import type { AgentState, Launcher, Machine } from "../agent.ts";
-import { filesIn, readSettings, settingsWithin, within } from "../settings-file.ts";
+import { filesIn, managedFolder, readSettings, settingsWithin, within } from "../settings-file.ts";
 
-const SYSTEM_POLICIES: Record<string, string> = {
-  darwin: "/Library/Application Support/GeminiCli/policies",
-  win32: "C:\\ProgramData\\gemini-cli\\policies",
-};
-const HIGHEST_PRIORITY = 999;
+export const MANAGED =
+  process.platform === "win32" ? "C:\\ProgramData\\gemini-cli" : managedFolder("gemini-cli", "GeminiCli");
+/** The file in which `install` keeps a policy's denies. */
+export const OUR_RULES = "acp-fx.toml";
+export const HIGHEST_PRIORITY = 999;
 
 /** Without a pattern for the arguments, commands that it takes for safe still run unasked. */
 const ASK_ABOUT_ALL = { toolName: "*", argsPattern: ".*", decision: "ask_user", priority: 0 };
@@ -50,7 +50,7 @@ export function state(machine: Machine): AgentState {
 }
 
 export function systemPolicyFile(): string | undefined {
-  return filesIn(SYSTEM_POLICIES[process.platform] ?? "/etc/gemini-cli/policies", ".toml")[0];
+  return filesIn(join(MANAGED, "policies"), ".toml")[0];
 }
 
 function valuesOfFlag(argv: readonly string[], flag: string): string[] {
@@ -67,10 +67,14 @@ function ownRules(argv: readonly string[], machine: Machine): JsonObject[] {
     (paths) => paths.length > 0,
   );
   // Our flag takes the place of `adminPolicyPaths`.
-  return [...asArray(adminPolicyPaths), ...chosen]
-    .map((path) => resolve(String(path).replace(/^~(?=\/|$)/, () => machine.home)))
-    .flatMap((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? path : filesIn(path, ".toml")))
-    .flatMap((file) => asArray(readToml(file).rule).map(asObject));
+  return (
+    [...asArray(adminPolicyPaths), ...chosen]
+      .map((path) => resolve(String(path).replace(/^~(?=\/|$)/, () => machine.home)))
+      .flatMap((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? path : filesIn(path, ".toml")))
+      // With those, a denied call would never reach the proxy, nor its log.
+      .filter((file) => basename(file) !== OUR_RULES)
+      .flatMap((file) => asArray(readToml(file).rule).map(asObject))
+  );
 }
 
 /** The user's rules go above ours, in their own order, so that their denies hold. Their allows become requests. */

@@ -29,6 +29,7 @@ function readTool(name: string, input: JsonObject): { toolCall: ToolCall; call: 
 
 /** The payload is what the plugin writes: the name and the two arguments of OpenCode's own hook, and where it works. */
 export const hook: Hook = {
+  stopsAtFirstBlock: true,
   canAsk: () => false,
   findWorkspace: ({ directory }) => asString(directory),
   read(payload) {

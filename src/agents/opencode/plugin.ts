@@ -1,14 +1,23 @@
 // OpenCode has plugins where others have hooks. This one runs the hook, and throws to block.
 import { isStringList, tryParseJson } from "../../base/json.ts";
-import { COULD_NOT_RUN } from "../hook-command.ts";
+import { type HookHome, whyBlocked } from "../hook-command.ts";
 
 const FIRST_LINE = "// Written by acp-fx. `acp-fx uninstall opencode` removes it.";
 
-export const pluginText = (hookCommand: readonly string[]): string => `${FIRST_LINE}
+export const pluginText = (hookCommand: readonly string[], home?: HookHome): string => `${FIRST_LINE}
 import childProcess from "node:child_process";
+import { existsSync } from "node:fs";
 
 const COMMAND = ${JSON.stringify(hookCommand)};
-const COULD_NOT_RUN = ${JSON.stringify(COULD_NOT_RUN)};
+const COULD_NOT_RUN = ${JSON.stringify(whyBlocked(home))};
+const TURNS_TO_PATH = ${home !== undefined && !home.isManaged};
+
+/** An upgrade may move Node or acp-fx. Then the one on the PATH stands in. */
+function program() {
+  const [node, main, ...args] = COMMAND;
+  if (TURNS_TO_PATH && !existsSync(main)) return ["acp-fx", args];
+  return [TURNS_TO_PATH && !existsSync(node) ? "node" : node, [main, ...args]];
+}
 
 /** Why to block the call, if there is a reason. */
 function reasonIn(status, stdout, stderr) {
@@ -24,7 +33,7 @@ function reasonIn(status, stdout, stderr) {
 const runHook = (payload) =>
   new Promise((resolve) => {
     const done = (error, stdout, stderr) => resolve(reasonIn(error ? error.code : 0, stdout, stderr));
-    childProcess.execFile(COMMAND[0], COMMAND.slice(1), done).stdin.on("error", () => {}).end(JSON.stringify(payload));
+    childProcess.execFile(...program(), done).stdin.on("error", () => {}).end(JSON.stringify(payload));
   });
 
 /** OpenCode runs a command's or a skill's inline shell before any of its hooks, so it is caught as it is started. */
@@ -35,7 +44,7 @@ function guardInlineShell() {
     if (typeof options?.shell !== "string" || options.cwd !== undefined) return spawn(command, ...rest);
     const call = { input: { tool: "bash" }, output: { args: { command } }, directory: process.cwd() };
     const input = JSON.stringify({ hook: "tool.execute.before", ...call });
-    const { status, stdout, stderr } = spawnSync(COMMAND[0], COMMAND.slice(1), { input, encoding: "utf8" });
+    const { status, stdout, stderr } = spawnSync(...program(), { input, encoding: "utf8" });
     const reason = reasonIn(status, stdout, stderr);
     return reason ? spawn("echo", [reason], { stdio: options.stdio }) : spawn(command, ...rest);
   };
@@ -64,3 +73,5 @@ export function hookCommandIn(text: string): string[] | undefined {
   const argv = text.startsWith(FIRST_LINE) ? tryParseJson(/^const COMMAND = (.*);$/m.exec(text)?.[1] ?? "") : undefined;
   return isStringList(argv) ? argv : undefined;
 }
+
+export const pluginTurnsToPath = (text: string): boolean => text.includes("TURNS_TO_PATH = true");

@@ -1,30 +1,36 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Agent, FileChange, Installer, Machine } from "../../agents/agent.ts";
+import type { Agent, FileChange, Gap, Machine, Setup } from "../../agents/agent.ts";
 import { requireAgent } from "../../agents/registry.ts";
-import { InputError } from "../../base/errors.ts";
+import { InputError, skipping } from "../../base/errors.ts";
 import { checkIsNoInput, checkOutput } from "../../base/output-check.ts";
-import { ownCommand } from "../../base/own-files.ts";
-import { changesText } from "../../report/setup.ts";
+import type { Policy } from "../../policy/rules.ts";
+import { changesText, filesText } from "../../report/setup.ts";
 import { isSecretValue } from "../../secrets/values.ts";
 import { makeChanges, planChanges } from "../../setup/changes.ts";
-import { EXIT, print, printMasker } from "../io.ts";
-import { loadPolicyAndWarn } from "../policies.ts";
+import { lastingCommand, warningsOfAccess, warningsOfRepositories } from "../../setup/placement.ts";
+import { EXIT, print, printMasker, say } from "../io.ts";
+import { loadPolicyAndWarn, placeFrom } from "../policies.ts";
 
-interface InstallFlags {
+interface UninstallFlags {
+  managed?: boolean;
+  dryRun?: boolean;
+}
+
+interface InstallFlags extends UninstallFlags {
   policy: string[];
   shadow?: boolean;
   audit?: string;
-  dryRun?: boolean;
 }
 
 export const thisMachine = (): Machine => ({ home: homedir(), environment: process.env });
 
-function installable(agent: string): Agent & { installer: Installer } {
-  const { installer, ...rest } = requireAgent(agent);
-  if (installer) return { ...rest, installer };
-  throw new InputError(`acp-fx has no hook for ${rest.name}. Use it in an editor, behind the proxy.`);
+function setupFor({ name, installer }: Agent, isManaged?: boolean): Setup {
+  if (!installer) throw new InputError(`acp-fx has no hook for ${name}. Use it in an editor, behind the proxy.`);
+  const setup = isManaged ? installer.managed : installer;
+  if (!setup) throw new InputError(`${name} has no managed settings. Drop --managed, and install it for each user.`);
+  return setup;
 }
 
 /** The diff shows a few lines of a file, without the names above them. In settings, any key may be a credential. */
@@ -36,11 +42,11 @@ function learnSecretsIn(settings: string): void {
 
 async function change(
   wanted: FileChange[],
-  dryRun: boolean | undefined,
+  { dryRun, managed }: UninstallFlags,
   said: { done: string; idle: string; notes?: string[] },
 ): Promise<number> {
   const changes = planChanges(wanted);
-  if (!dryRun) makeChanges(changes);
+  if (!dryRun) makeChanges(changes, managed);
   for (const { before = "" } of changes) learnSecretsIn(before);
   const outcome =
     changes.length === 0
@@ -52,9 +58,7 @@ async function change(
   return EXIT.ok;
 }
 
-export function install(agent: string, { policy: files, shadow, audit, dryRun }: InstallFlags): Promise<number> {
-  const { id, name, hook, installer } = installable(agent);
-  const policy = loadPolicyAndWarn(files);
+function checkFlags({ name, hook }: Agent, { policy: files, shadow, audit, managed }: InstallFlags): void {
   if (hook && process.platform === "win32")
     throw new InputError(
       "the hook's command is written for a POSIX shell, so it cannot be installed on Windows. Use WSL.",
@@ -66,25 +70,52 @@ export function install(agent: string, { policy: files, shadow, audit, dryRun }:
     throw new InputError(
       `${pipe}: the hook reads its rules at every call, so they must be in a file. Save them in one.`,
     );
+  if (audit) checkOutput(audit, "an audit log", files);
+  if (audit && managed)
+    say(`warning: every user's hook will write to ${audit}. For one who cannot, no call is allowed automatically.`);
+}
 
+/** An install that some setting keeps from working must not pass for one that works. */
+function warnOfSwitches({ installer }: Agent, policy: Policy): void {
+  const inspect = (): Gap[] => installer?.inspect(thisMachine(), placeFrom({}), policy).gaps ?? [];
+  for (const { where, categories, problem, mend } of skipping(inspect, ({ message }) => say(`warning: ${message}`)) ??
+    [])
+    if (categories === "all" && where !== "editor") say(`warning: ${problem}. To mend: ${mend}.`);
+}
+
+export async function install(typed: string, flags: InstallFlags): Promise<number> {
+  const { shadow, audit, managed, dryRun } = flags;
+  const agent = requireAgent(typed);
+  const [{ id, name, hook }, setup] = [agent, setupFor(agent, managed)];
+  const policy = loadPolicyAndWarn(flags.policy);
+  checkFlags(agent, flags);
+  const [program, files] = [lastingCommand(), flags.policy.map((file) => resolve(file))];
   const hookCommand = [
-    ...[...ownCommand(), "hook", id],
-    ...files.flatMap((file) => ["--policy", resolve(file)]),
+    ...[...program, "hook", id],
+    ...files.flatMap((file) => ["--policy", file]),
     ...(audit ? ["--audit", resolve(audit)] : []),
     ...(shadow ? ["--shadow"] : []),
   ];
-  const { changes, notes } = installer.install(thisMachine(), hookCommand, policy);
-  if (audit) checkOutput(audit, "an audit log", files);
+  const { changes, notes } = setup.install(thisMachine(), hookCommand, policy);
   for (const { file } of changes) checkIsNoInput(file, files);
+  const warnings = [hook ? warningsOfRepositories(files) : [], managed ? warningsOfAccess([...program, ...files]) : []];
+  for (const warning of warnings.flat()) say(`warning: ${warning}`);
+  if (managed && dryRun) {
+    for (const { text = "" } of changes) learnSecretsIn(text);
+    await print(filesText(changes, notes));
+    return EXIT.ok;
+  }
   const afterwards = hook ? "The hook reads the policy at every call." : "Run this again when the policy changes.";
-  const done = `Installed for ${name}, from its next start. ${afterwards}`;
-  return change(changes, dryRun, { done, idle: `Already installed for ${name}. Nothing was changed.`, notes });
+  const done = `Installed for ${name}${managed ? " and every user" : ""}, from its next start. ${afterwards}`;
+  await change(changes, flags, { done, idle: `Already installed for ${name}. Nothing was changed.`, notes });
+  if (hook && !dryRun) warnOfSwitches(agent, policy);
+  return EXIT.ok;
 }
 
-export function uninstall(agent: string, { dryRun }: { dryRun?: boolean }): Promise<number> {
-  const { name, installer } = installable(agent);
-  return change(installer.uninstall(thisMachine()), dryRun, {
-    done: `Uninstalled for ${name}.`,
-    idle: `Nothing of acp-fx's is installed for ${name}.`,
+export function uninstall(typed: string, flags: UninstallFlags): Promise<number> {
+  const agent = requireAgent(typed);
+  return change(setupFor(agent, flags.managed).uninstall(thisMachine()), flags, {
+    done: `Uninstalled for ${agent.name}.`,
+    idle: `Nothing of acp-fx's is installed for ${agent.name} in ${flags.managed ? "its managed" : "your"} settings.`,
   });
 }

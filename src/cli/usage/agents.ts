@@ -20,6 +20,7 @@ export function addAgentCommands(program: Command): void {
     .description("govern an agent in a terminal: put the hook, or else the rules, in its settings")
     .addArgument(agent())
     .addOption(policyFlag().makeOptionMandatory())
+    .option("--managed", "for every user, where no project can turn it off; --dry-run then prints the whole files")
     .option("--shadow", "have the hook log verdicts, and change nothing")
     .option("--audit <file>", "the hook's audit log (default: the one that governing writes)")
     .addOption(dryRunFlag())
@@ -28,6 +29,7 @@ export function addAgentCommands(program: Command): void {
     .command("uninstall")
     .description("take out what `install` put in")
     .addArgument(agent())
+    .option("--managed", "from the machine's managed settings")
     .addOption(dryRunFlag())
     .action(run(async () => (await import("../commands/install.ts")).uninstall));
   // Only for the help: the hook itself is started before this is loaded.

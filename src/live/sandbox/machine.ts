@@ -1,11 +1,12 @@
 // This machine, as a sandbox's layout needs to know it.
+
 import { tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { AgentState } from "../../agents/agent.ts";
 import type { Launch } from "../../agents/dialect.ts";
 import { siteOf } from "../../agents/planning.ts";
-import { findOnPath } from "../../agents/recognise.ts";
 import { InputError } from "../../base/errors.ts";
+import { findOnPath } from "../../base/folders.ts";
 import { defaultAuditLog, ownCommand } from "../../base/own-files.ts";
 import { absolute, isWithin } from "../../model/place.ts";
 import type { Context } from "../../plan/context.ts";

@@ -1,9 +1,10 @@
 // Nothing counts as a sandbox until a real process inside it has failed to read a hidden file.
+
 import { type ExecFileException, execFile } from "node:child_process";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
-import { findOnPath } from "../../agents/recognise.ts";
 import { InputError } from "../../base/errors.ts";
+import { findOnPath } from "../../base/folders.ts";
 import { shorten } from "../../base/text.ts";
 import { isWithin } from "../../model/place.ts";
 import { realPath } from "../disk.ts";

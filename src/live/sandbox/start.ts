@@ -1,9 +1,10 @@
 // Starts an agent in a sandbox, and keeps the governor's questions about it answered.
+
 import { tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { Launch } from "../../agents/dialect.ts";
-import { findOnPath } from "../../agents/recognise.ts";
 import { describeError, InputError } from "../../base/errors.ts";
+import { findOnPath } from "../../base/folders.ts";
 import { count } from "../../base/text.ts";
 import { PREFIXES } from "../../decision/prefixes.ts";
 import type { SandboxPort } from "../../governor/ports.ts";
