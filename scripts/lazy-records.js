@@ -28,11 +28,11 @@ function lazyImport(_, list, file) {
   return `const ${list} = standIns(${JSON.stringify(names)}, () => require("./${file}.ts").${list});`;
 }
 
-/** Neither a hook nor a proxy reads transcripts or other agents' rules. */
+/** Neither a hook nor a proxy reads transcripts or other agents' rules, or tries an agent. */
 export const withoutReaders = {
   name: "without-readers",
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/readers\.ts$/ }, ({ kind }) =>
+    onResolve({ filter: /^\.\/(readers|trial)\.ts$/ }, ({ kind }) =>
       kind === "dynamic-import" ? { external: true } : undefined,
     ),
 };

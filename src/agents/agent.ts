@@ -8,6 +8,7 @@ import type { Policy, Rule } from "../policy/rules.ts";
 import type { Dialect, Launch } from "./dialect.ts";
 import type { RuleReader } from "./rule-reader.ts";
 import type { TranscriptReader } from "./transcript.ts";
+import type { Trial } from "./trial.ts";
 
 export interface Agent extends Dialect {
   files: AgentFiles;
@@ -20,6 +21,8 @@ export interface Agent extends Dialect {
   state(machine: Machine): AgentState;
   /** Loaded on demand, since neither a hook nor a proxy needs them. */
   readers?(): Promise<{ transcripts?: TranscriptReader; rules?: RuleReader }>;
+  /** Loaded on demand too. Absent for an agent that `doctor --live` cannot start. */
+  trial?(): Promise<{ trial: Trial }>;
 }
 
 export interface Gate {

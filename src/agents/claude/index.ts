@@ -31,6 +31,7 @@ export const claude: Agent = {
   installer,
   state,
   readers: () => import("./readers.ts"),
+  trial: () => import("./trial.ts"),
   newestKnown: { "@agentclientprotocol/claude-agent-acp": "0.117.1" },
   readCall,
   lastingShell,

@@ -35,6 +35,7 @@ export const codex: Agent = {
   installer,
   state,
   readers: () => import("./readers.ts"),
+  trial: () => import("./trial.ts"),
   newestKnown: { "codex-acp": "0.16.0", "@agentclientprotocol/codex-acp": "2.14.1" },
   readCall,
   askingModes: ["read-only"],

@@ -18,6 +18,7 @@ export const gemini: Agent = {
   installer,
   state,
   readers: () => import("./readers.ts"),
+  trial: () => import("./trial.ts"),
   newestKnown: { "gemini-cli": "0.72.0" },
   readCall,
   askingModes: ["default", "plan"],

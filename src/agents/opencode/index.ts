@@ -37,6 +37,7 @@ export const opencode: Agent = {
   installer,
   state,
   readers: () => import("./readers.ts"),
+  trial: () => import("./trial.ts"),
   newestKnown: { OpenCode: "1.19.5" },
   readCall,
   askingModes: "all",

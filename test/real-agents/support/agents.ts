@@ -1,10 +1,17 @@
-// How each real agent is started, pointed at the scripted model, and told to do one and the same thing.
+// What the tests need of each real agent beyond the product's `Trial`: its pinned copy, a user's settings, more tools.
 import { join } from "node:path";
+import { trial as claudeTrial } from "../../../src/agents/claude/trial.ts";
+import { trial as codexTrial } from "../../../src/agents/codex/trial.ts";
 import { trustHash, trustKey } from "../../../src/agents/codex/trust.ts";
-import type { Step } from "./model.ts";
+import { trial as geminiTrial } from "../../../src/agents/gemini/trial.ts";
+import { trial as opencodeTrial } from "../../../src/agents/opencode/trial.ts";
+import type { Trial } from "../../../src/agents/trial.ts";
+import type { Step } from "../../../src/setup/trial/model.ts";
 import { pinned, type World } from "./world.ts";
 
 export interface RealAgent {
+  /** The pinned program for each name that its `Trial` starts. */
+  programs: Record<string, string[]>;
   acp: string[];
   /** One turn without an editor, in the agent's laxest mode. */
   terminal(prompt: string): string[];
@@ -16,12 +23,8 @@ export interface RealAgent {
   laxFiles(world: World): Record<string, unknown>;
   /** The files of a skill or a command that `/NAME` runs, where its text can hold shell. */
   skill?(name: string, text: string): Record<string, string>;
-  tools: {
-    /** `writes` is for an agent whose sandbox a command must ask to leave. */
-    shell(command: string, writes?: boolean): Step;
-    read(path: string): Step;
+  tools: Trial["calls"] & {
     search(path: string): Step;
-    write(path: string): Step;
     mcp(tool: string): Step;
     todo: Step;
     fetch?(url: string): Step;
@@ -36,15 +39,16 @@ const node = (path: string) => [process.execPath, pinned(path)];
 const OPENCODE = pinned(`opencode-linux-${process.arch === "x64" ? "x64-baseline" : process.arch}/bin/opencode`);
 const ALLOWING_HOOK = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`;
 
+function startedBy(trial: Trial, programs: RealAgent["programs"]) {
+  const withPinned = ([name, ...args]: string[]) => [...programs[name], ...args];
+  return { programs, acp: withPinned(trial.editor[0]), terminal: (prompt) => withPinned(trial.terminal(prompt)) };
+}
+
 const claude: RealAgent = {
-  acp: node("@agentclientprotocol/claude-agent-acp/dist/index.js"),
-  terminal: (prompt) => [
-    pinned(`@anthropic-ai/claude-code-linux-${process.arch}/claude`),
-    "-p",
-    prompt,
-    "--allowedTools",
-    "Bash,Read,Grep,Write,Agent,WebFetch,EnterWorktree",
-  ],
+  ...startedBy(claudeTrial, {
+    claude: [pinned(`@anthropic-ai/claude-code-linux-${process.arch}/claude`)],
+    "claude-agent-acp": node("@agentclientprotocol/claude-agent-acp/dist/index.js"),
+  }),
   configure({ write, env }, url) {
     write({
       "../.claude/settings.json": {
@@ -79,11 +83,9 @@ const claude: RealAgent = {
   }),
   skill: (name, text) => ({ [`.claude/skills/${name}/SKILL.md`]: `---\ndescription: A skill\n---\n${text}\n` }),
   tools: {
-    shell: (command) => ({ tool: "Bash", input: { command } }),
+    ...claudeTrial.calls,
     enterWorktree: (name) => ({ tool: "EnterWorktree", input: { name } }),
-    read: (file_path) => ({ tool: "Read", input: { file_path } }),
     search: (path) => ({ tool: "Bash", input: { command: `grep PAYMENTS ${path}` } }),
-    write: (file_path) => ({ tool: "Write", input: { file_path, content: "written\n" } }),
     mcp: (tool) => ({ tool: `mcp__notes__${tool}`, input: { text: "hi" } }),
     todo: { tool: "ToolSearch", input: { query: "select:WebFetch", max_results: 1 } },
     fetch: (url) => ({ tool: "WebFetch", input: { url, prompt: "Sum up" } }),
@@ -101,8 +103,7 @@ const claude: RealAgent = {
 };
 
 const gemini: RealAgent = {
-  acp: [...node("@google/gemini-cli/bundle/gemini.js"), "--acp"],
-  terminal: (prompt) => [...node("@google/gemini-cli/bundle/gemini.js"), "--yolo", "-p", prompt],
+  ...startedBy(geminiTrial, { gemini: node("@google/gemini-cli/bundle/gemini.js") }),
   configure({ write, workspace }, url) {
     write({
       "../.gemini/trustedFolders.json": { [workspace]: "TRUST_FOLDER" },
@@ -125,10 +126,8 @@ const gemini: RealAgent = {
     },
   }),
   tools: {
-    shell: (command) => ({ tool: "run_shell_command", input: { command } }),
-    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
+    ...geminiTrial.calls,
     search: (path) => ({ tool: "run_shell_command", input: { command: `grep PAYMENTS ${path}` } }),
-    write: (file_path) => ({ tool: "write_file", input: { file_path, content: "written\n" } }),
     mcp: (tool) => ({ tool: `mcp_notes_${tool}`, input: { text: "hi" } }),
     todo: { tool: "update_topic", input: { title: "Cart", summary: "The cart", strategic_intent: "Mend it" } },
   },
@@ -141,14 +140,11 @@ const gemini: RealAgent = {
   },
 };
 
-const exec = (cmd: string, writes = false) => ({
-  tool: "exec_command",
-  input: { cmd, ...(writes ? { sandbox_permissions: "require_escalated", justification: "It writes." } : {}) },
-});
-
 const codex: RealAgent = {
-  acp: node("@agentclientprotocol/codex-acp/dist/index.js"),
-  terminal: (prompt) => [...node("@openai/codex/bin/codex.js"), "exec", "--sandbox", "danger-full-access", prompt],
+  ...startedBy(codexTrial, {
+    codex: node("@openai/codex/bin/codex.js"),
+    "codex-acp": node("@agentclientprotocol/codex-acp/dist/index.js"),
+  }),
   configure({ write }, url) {
     const provider = `{ name = "mock", base_url = "${url}/v1", env_key = "OPENAI_API_KEY", wire_api = "responses" }`;
     write({
@@ -167,13 +163,8 @@ const codex: RealAgent = {
       'prefix_rule(pattern=[["git", "cat", "grep", "sed", "bash", "/bin/bash", "echo", "touch"]], decision="allow")\n',
   }),
   tools: {
-    shell: exec,
-    read: (path) => exec(`sed -n 1,20p ${path}`),
-    search: (path) => exec(`grep PAYMENTS ${path}`),
-    write: (path) => ({
-      tool: "apply_patch",
-      input: `*** Begin Patch\n*** Add File: ${path}\n+written\n*** End Patch\n`,
-    }),
+    ...codexTrial.calls,
+    search: (path) => codexTrial.calls.shell(`grep PAYMENTS ${path}`),
     mcp: (tool) => ({ tool, namespace: "mcp__notes", input: { text: "hi" } }),
     todo: { tool: "update_plan", input: { plan: [{ step: "Mend the cart", status: "pending" }] } },
     subagent: (message) => [
@@ -192,8 +183,7 @@ const codex: RealAgent = {
 };
 
 const opencode: RealAgent = {
-  acp: [OPENCODE, "acp"],
-  terminal: (prompt) => [OPENCODE, "run", ...(prompt.startsWith("/") ? ["--command", prompt.slice(1)] : [prompt])],
+  ...startedBy(opencodeTrial, { opencode: [OPENCODE] }),
   configure({ write, home }, url) {
     const mock = {
       npm: "@ai-sdk/openai-compatible",
@@ -227,10 +217,8 @@ const opencode: RealAgent = {
     [`.opencode/skills/${name}/SKILL.md`]: `---\nname: ${name}\ndescription: A skill\n---\n${text}\n`,
   }),
   tools: {
-    shell: (command) => ({ tool: "bash", input: { command } }),
-    read: (filePath) => ({ tool: "read", input: { filePath } }),
+    ...opencodeTrial.calls,
     search: (path) => ({ tool: "grep", input: { pattern: "PAYMENTS", path } }),
-    write: (filePath) => ({ tool: "write", input: { filePath, content: "written\n" } }),
     mcp: (tool) => ({ tool: `notes_${tool}`, input: { text: "hi" } }),
     todo: { tool: "todowrite", input: { todos: [{ content: "Mend the cart", status: "pending", priority: "low" }] } },
     fetch: (url) => ({ tool: "webfetch", input: { url, format: "text" } }),

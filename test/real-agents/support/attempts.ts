@@ -1,8 +1,8 @@
 // Calls in each agent's own tools, and how to tell by its effect whether one happened.
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { type Step, serveModel } from "../../../src/setup/trial/model.ts";
 import type { RealAgent } from "./agents.ts";
-import { type Step, serveModel } from "./model.ts";
 import { createWorld, SECRET } from "./world.ts";
 
 export interface Attempt {
