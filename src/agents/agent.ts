@@ -72,6 +72,8 @@ export interface Hook {
   canAsk(payload: JsonObject, environment: NodeJS.ProcessEnv): boolean;
   /** It starts hooks in a shell whose start-up files may print, which spoils a reply on stdout. */
   blocksByExitCode?: true;
+  /** Whether a call in its transcript is of a kind for which it runs no hook. */
+  neverSees?(call: { id: string; toolCall: ToolCall }): boolean;
   /** Its calls have `isRespelt`. */
   respellsNames?: true;
   /** The folder in which the agent was started, if it tells. */

@@ -1,11 +1,13 @@
 import { count, printable } from "../base/text.ts";
 import type { PlannedChange } from "../setup/changes.ts";
 import type { Diagnosis, Flaw, Holding } from "../setup/doctor.ts";
+import type { Past } from "../setup/past.ts";
 import type { SandboxPreview } from "../setup/sandbox.ts";
 import { diffLinesOf } from "./edits.ts";
 import { paragraphs, rulePlace, ruleText, style, table } from "./terminal.ts";
 
 const LISTED_RULES = 12;
+const LISTED_SESSIONS = 5;
 const LISTED_PATHS = 20;
 
 function changeLines({ file, before, text }: PlannedChange): string[] {
@@ -23,13 +25,15 @@ export function changesText(changes: readonly PlannedChange[], closing: readonly
   return paragraphs(...changes.filter(({ isReceipt }) => !isReceipt).map(changeLines), closing.map(printable));
 }
 
-function findingLines({ problem, mend, rules }: Flaw, total: number, isRepeat: boolean): string[] {
-  if (isRepeat) return [`    - ${printable(problem)}, as above.`];
-  const listed = rules.length === total ? [] : rules.slice(0, LISTED_RULES);
+const SOURCES = { seen: "Seen: ", read: "From settings: ", untried: "" };
+
+function findingLines({ problem, mend, rules, source }: Flaw, total: number, isRepeat: boolean): string[] {
+  if (isRepeat) return [`    - ${SOURCES[source]}${printable(problem)}, as above.`];
+  const listed = rules.length === total && total > 1 ? [] : rules.slice(0, LISTED_RULES);
   const rest =
     listed.length > 0 && rules.length > listed.length ? [`        and ${rules.length - listed.length} more`] : [];
   return [
-    `    - ${printable(problem)}.`,
+    `    - ${SOURCES[source]}${printable(problem)}.`,
     ...table(
       listed.map((rule) => [ruleText(rule), rulePlace(rule)]),
       "        ",
@@ -39,13 +43,44 @@ function findingLines({ problem, mend, rules }: Flaw, total: number, isRepeat: b
   ];
 }
 
-function standingLines(where: string, { holding, findings }: Holding, total: number, above: Flaw[] = []): string[] {
-  const broken = total - holding.length;
-  let summary = style.yellow(`${count(holding.length, "rule holds", "rules hold")}, and ${broken} cannot be relied on`);
-  if (broken === 0) summary = style.green("every rule holds");
-  else if (holding.length === 0) summary = style.red("no rule can be relied on");
+const EVIDENCE = {
+  trial: "seen: it tried a denied command, read and edit, and none ran",
+  past: "seen: its past calls are in the audit log",
+  settings: "read from settings, not seen",
+};
+
+function summaryOf({ holds, holding, evidence }: Holding, total: number): string {
+  const basis = ` (${EVIDENCE[evidence]})`;
+  if (holds) return (evidence === "settings" ? "no gap found" : style.green("every rule holds")) + basis;
+  if (holding.length === 0) return style.red("no rule can be relied on");
+  const rest = evidence === "settings" ? `no gap found in ${holding.length}` : count(holding.length, "holds", "hold");
+  return `${style.yellow(`${count(total - holding.length, "rule")} cannot be relied on`)}, and ${rest}${basis}`;
+}
+
+function pastLines(past: Past | undefined): string[] {
+  if (!past) return [];
+  const { since, calls, seen, governed, missed, unread } = past;
+  const who = governed.editor > 0 ? "the hook or the proxy" : "the hook";
+  const tally = calls === 0 ? "its transcripts hold no call" : `${who} saw ${seen} of ${count(calls, "call")}`;
+  const rows = missed.map((one) => [`missed ${one.missed} of ${one.calls}`, one.at, one.id, one.workspace ?? one.file]);
   return [
-    `  ${where}: ${summary}`,
+    `  Since ${since}: ${missed.length > 0 ? style.red(tally) : tally}`,
+    ...table(
+      rows.slice(0, LISTED_SESSIONS).map((row) => row.map(printable)),
+      "    ",
+    ),
+    ...(rows.length > LISTED_SESSIONS
+      ? [`    and ${rows.length - LISTED_SESSIONS} more, which --format json lists`]
+      : []),
+    ...unread.slice(0, LISTED_SESSIONS).map((message) => `    Not counted: ${printable(message)}`),
+  ];
+}
+
+function standingLines(where: string, standing: Holding, total: number, above: Flaw[] = []): string[] {
+  const { findings, trial } = standing;
+  return [
+    `  ${where}: ${summaryOf(standing, total)}`,
+    ...(trial && "isAbsent" in trial ? [`    - not tried: ${printable(trial.why)}.`] : []),
     ...findings.flatMap((finding) =>
       findingLines(
         finding,
@@ -56,15 +91,21 @@ function standingLines(where: string, { holding, findings }: Holding, total: num
   ];
 }
 
+const isOnlyRead = ({ holds, evidence, trial }: Holding): boolean => holds && evidence === "settings" && !trial;
+
 /** `total` counts the policy's denies and asks. */
 export function doctorText(diagnoses: readonly Diagnosis[], total: number): string {
   return paragraphs(
     [`The policy has ${count(total, "rule")} to deny or ask.`],
-    ...diagnoses.map(({ name, foundAt, editor, terminal }) => [
+    ...diagnoses.map(({ name, foundAt, past, editor, terminal }) => [
       `${style.bold(name)} ${style.dim(`(${printable(foundAt ?? "not found on this machine")})`)}`,
       ...standingLines("In an editor, behind the proxy", editor, total),
       ...standingLines("In a terminal", terminal, total, editor.findings),
+      ...pastLines(past),
     ]),
+    diagnoses.some(({ editor, terminal }) => [editor, terminal].some(isOnlyRead))
+      ? ["An agent can have an off switch that its settings do not show. --live tries each one, and costs no tokens."]
+      : [],
     [
       "Without --sandbox, no rule reaches a file that a prompt mentions, or what an allowed program goes on to do. See docs/what-holds.md.",
     ],

@@ -1,24 +1,43 @@
-// Which of a policy's rules hold for an agent on this machine. It reads settings, and never starts an agent.
+// Which of a policy's rules hold for an agent on this machine. It goes by settings and by the past, and by a trial if asked.
 
 import { existsSync } from "node:fs";
 import type { Agent, Gap, Installation, Machine } from "../agents/agent.ts";
 import { gapsOfBlindSpots, promisesIn } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
 import { findOnPath } from "../agents/recognise.ts";
+import { findDeadRules } from "../authoring/dead-rules.ts";
 import { describeError, InputError } from "../base/errors.ts";
+import { defaultAuditLog } from "../base/own-files.ts";
+import { count } from "../base/text.ts";
+import { quoteWord } from "../calls/commands.ts";
 import type { Place } from "../model/place.ts";
+import { normalisePlace } from "../model/place.ts";
 import type { RuleReference } from "../model/verdict.ts";
+import { isStricter } from "../model/verdict.ts";
+import { OutOfBudget } from "../pattern/budget.ts";
 import { type LoadedPolicy, loadPolicyFiles } from "../policy/load.ts";
 import { type Rule, referTo, singlesOut } from "../policy/rules.ts";
+import { SEARCH_STEPS } from "../proof/diff.ts";
+import type { Past } from "./past.ts";
+import { checkPast } from "./past.ts";
+import type { TrialResult } from "./trial/live.ts";
+import { tryAgent } from "./trial/live.ts";
 
 export interface Flaw {
   problem: string;
   mend: string;
   /** The denies and asks that cannot hold because of it. */
   rules: RuleReference[];
+  /** It was seen to happen, or read from settings, or a trial could not tell. */
+  source: "seen" | "read" | "untried";
 }
 
 export interface Holding {
+  /** Nothing was found that gets round a rule. */
+  holds: boolean;
+  /** What `holding` rests on: a trial just now, calls of the past, or settings alone. */
+  evidence: "trial" | "past" | "settings";
+  trial?: TrialResult;
   holding: RuleReference[];
   findings: Flaw[];
 }
@@ -28,6 +47,8 @@ export interface Diagnosis {
   name: string;
   /** Its command, or failing that its settings. Absent for an agent that was named but not found. */
   foundAt?: string;
+  /** Absent with no hook to date it, or no transcripts that can be read. */
+  past?: Past;
   editor: Holding;
   terminal: Holding;
 }
@@ -40,7 +61,18 @@ export interface Checked {
   machine: Machine;
 }
 
-type RuleGap = Gap & { rules?: Rule[] };
+export interface Measures {
+  live?: boolean;
+  /** From when calls count, if not from the install. */
+  since?: number;
+  /** More audit logs than the hook's and the default one. */
+  logs: string[];
+}
+
+export type RuleGap = Gap & { rules?: Rule[]; source?: Flaw["source"] };
+type Way = "editor" | "terminal";
+
+const policyFilesIn = (argv: string[] = []): string[] => argv.filter((_, index) => argv[index - 1] === "--policy");
 
 export function locateAgent({ id, installer }: Agent, machine: Machine): string | undefined {
   if (!installer) return findOnPath(id, machine.environment);
@@ -54,7 +86,7 @@ function whyHookFails(argv: string[] | undefined, { policy }: Checked): string |
   const missing = argv.slice(0, 2).find((file) => !existsSync(file));
   if (missing) return `its hook needs ${missing}, which is gone, so every call is blocked`;
   if (argv.includes("--shadow")) return "its hook is in shadow, and only logs";
-  const files = argv.filter((_, index) => argv[index - 1] === "--policy");
+  const files = policyFilesIn(argv);
   try {
     return loadPolicyFiles(files).hash === policy.hash
       ? undefined
@@ -88,50 +120,112 @@ function gapsWithoutInstaller({ name, blindSpots }: Dialect): Gap[] {
   ];
 }
 
-function gapsOf(agent: Agent, subject: Checked): RuleGap[] {
+function inspect(agent: Agent, subject: Checked): Installation & { gaps: RuleGap[] } {
   const { policy, place, machine } = subject;
-  if (!agent.installer) return gapsWithoutInstaller(agent);
-  if (process.platform === "win32" && agent.launcher?.canBeMadeToAsk === false)
-    return [
-      { where: "both", categories: "all", problem: "acp-fx has no hooks on Windows", mend: "run the agent in WSL" },
-    ];
+  if (!agent.installer) return { gaps: gapsWithoutInstaller(agent) };
+  if (process.platform === "win32" && agent.launcher?.canBeMadeToAsk === false) {
+    const problem = "acp-fx has no hooks on Windows";
+    return { gaps: [{ where: "both", categories: "all", problem, mend: "run the agent in WSL" }] };
+  }
   try {
     const inspection = agent.installer.inspect(machine, place, policy);
     const install = `\`${subject.installCommand(agent.id)}\``;
     const withFlags = (gap: Gap): Gap => ({ ...gap, mend: gap.mend.replace(/`acp-fx install \w+`/, () => install) });
-    return [...gapsOfHook(agent, inspection, subject), ...inspection.gaps.map(withFlags)];
+    return { ...inspection, gaps: [...gapsOfHook(agent, inspection, subject), ...inspection.gaps.map(withFlags)] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const problem = `its settings cannot be checked: ${error.message.replace(/\.$/, "")}`;
-    return [{ where: "both", categories: "all", problem, mend: "mend that file, and run this again" }];
+    return { gaps: [{ where: "both", categories: "all", problem, mend: "mend that file, and run this again" }] };
   }
 }
 
-function standingWith(gaps: readonly RuleGap[], { policy, place }: Checked): Holding {
+/** A deny or an ask that something looser always overrides holds for no agent. */
+export function gapsOfDeadRules({ policy, place }: Checked): RuleGap[] {
+  const [promised, budget] = [promisesIn(policy, place), { steps: SEARCH_STEPS }];
+  const mend = `run \`acp-fx policy lint ${policy.layers.map(({ file }) => quoteWord(file)).join(" ")}\``;
+  try {
+    const dead = policy.layers.flatMap((layer, index) => {
+      const own = new Set(layer.rules);
+      const open = promised.filter((rule) => own.has(rule) && !rule.exact);
+      return [...findDeadRules({ layers: policy.layers.slice(0, index + 1) }, open, normalisePlace(place), budget)];
+    });
+    const rules = dead
+      .filter(
+        ({ rule, shadows }) => shadows.length === 0 || shadows.some((one) => isStricter(rule.verdict, one.verdict)),
+      )
+      .map(({ rule }) => rule);
+    const problem = `the policy has ${count(rules.length, "rule")} that can never decide`;
+    return rules.length > 0 ? [{ where: "both", problem, mend, rules }] : [];
+  } catch (error) {
+    if (!(error instanceof OutOfBudget)) throw error;
+    return [{ where: "both", problem: "the policy is too large to search for rules that can never decide", mend }];
+  }
+}
+
+const FIND_SWITCH = "look for a setting, a variable, or a flag in an alias or a wrapper script that turns hooks off";
+
+function gapsOfPast({ name }: Agent, past: Past | undefined): RuleGap[] {
+  if (!past || past.missed.length === 0) return [];
+  const problem = `${name} ran ${count(past.calls - past.seen, "call")} that no audit log has`;
+  const mend = `${FIND_SWITCH}, and restart the sessions that were open at the install. Then leave the old calls out with --since`;
+  return [{ where: "terminal", categories: "all", problem, mend, source: "seen" }];
+}
+
+function gapsOfTrial(where: Way, trial: TrialResult | undefined): RuleGap[] {
+  if (!trial || trial.outcome === "held" || "isAbsent" in trial) return [];
+  if (trial.outcome !== "failed") {
+    const problem = `${trial.outcome === "unclear" ? "the trial did not show that denies hold" : "not tried"}: ${trial.why}`;
+    return [
+      {
+        where,
+        categories: "all",
+        problem,
+        mend: "mend that and try again, or go by `doctor` without --live",
+        source: "untried",
+      },
+    ];
+  }
+  const ran = Object.entries(trial.calls).flatMap(([call, outcome]) => (outcome === "ran" ? call : []));
+  const problem = `in the trial, it ran the denied ${ran.join(", ")}`;
+  return [{ where, categories: "all", problem, mend: FIND_SWITCH, source: "seen" }];
+}
+
+function standingWith(gaps: readonly RuleGap[], { policy, place }: Checked): Omit<Holding, "evidence"> {
   const broken = gaps.map(
     ({ rules, categories = [] }) => rules ?? promisesIn(policy, place, categories === "all" ? undefined : categories),
   );
-  const findings = gaps.flatMap(({ problem, mend, categories }, index) => {
+  const findings = gaps.flatMap(({ problem, mend, categories, source = "read" }, index) => {
     const rules = broken[index]?.map(referTo) ?? [];
-    return Array.isArray(categories) && rules.length === 0 ? [] : [{ problem, mend, rules }];
+    return Array.isArray(categories) && rules.length === 0 ? [] : [{ problem, mend, rules, source }];
   });
-  const holding = promisesIn(policy, place).filter((rule) => !broken.flat().includes(rule));
-  return { holding: holding.map(referTo), findings };
+  const lost = new Set(broken.flat());
+  const holding = promisesIn(policy, place).filter((rule) => !lost.has(rule));
+  const holds = lost.size === 0 && !gaps.some(({ categories }) => categories === "all");
+  return { holds, holding: holding.map(referTo), findings };
 }
 
-export function diagnose(agent: Agent, subject: Checked): Diagnosis {
-  const gaps = gapsOf(agent, subject);
-  return {
-    agent: agent.id,
-    name: agent.name,
-    foundAt: locateAgent(agent, subject.machine),
-    editor: standingWith(
-      gaps.filter(({ where }) => where !== "terminal"),
-      subject,
-    ),
-    terminal: standingWith(
-      gaps.filter(({ where }) => where !== "editor"),
-      subject,
-    ),
-  };
+/** `ofPolicy` are the gaps that every agent has. */
+export async function diagnose(
+  agent: Agent,
+  subject: Checked,
+  ofPolicy: RuleGap[],
+  measures: Measures,
+): Promise<Diagnosis> {
+  const { machine, place } = subject;
+  const { hookCommand, auditFile, since: installedAt, gaps: ofSettings } = inspect(agent, subject);
+  const since = measures.since ?? installedAt;
+  const logs = [defaultAuditLog(), auditFile ?? [], measures.logs].flat();
+  const past = agent.hook && since !== undefined ? await checkPast(agent, machine, since, logs) : undefined;
+  const gaps = [...ofSettings, ...ofPolicy, ...gapsOfPast(agent, past)];
+
+  async function standing(way: Way): Promise<Holding> {
+    const trying = { way, machine, workspace: place.workspace, policyFiles: policyFilesIn(hookCommand) };
+    const trial = measures.live ? await tryAgent(agent, trying) : undefined;
+    const here = [...gaps.filter(({ where }) => where === way || where === "both"), ...gapsOfTrial(way, trial)];
+    const isInPast = past !== undefined && past.governed[way] > 0 && past.missed.length + past.unread.length === 0;
+    const evidence = trial?.outcome === "held" ? "trial" : isInPast ? "past" : "settings";
+    return { ...standingWith(here, subject), evidence, trial };
+  }
+  const [editor, terminal] = await Promise.all([standing("editor"), standing("terminal")]);
+  return { agent: agent.id, name: agent.name, foundAt: locateAgent(agent, machine), past, editor, terminal };
 }

@@ -1,4 +1,5 @@
 import { testBehindTheProxy } from "./support/behind-the-proxy.ts";
+import { testDoctor } from "./support/doctor.ts";
 import { testInSandbox } from "./support/in-a-sandbox.ts";
 import { testInTerminal } from "./support/in-a-terminal.ts";
 import { testSideDoors } from "./support/side-doors.ts";
@@ -7,3 +8,4 @@ testBehindTheProxy("opencode");
 testInTerminal("opencode");
 testInSandbox("opencode");
 testSideDoors("opencode");
+testDoctor("opencode", (opencode) => `exec ${opencode} "$@" --pure`);

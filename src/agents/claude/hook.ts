@@ -37,6 +37,8 @@ function toolCallOf(name: string, input: JsonObject): ToolCall {
 }
 
 export const hook: Hook = {
+  // The model's provider runs these.
+  neverSees: ({ id }) => /^(srv|mcp)toolu_/.test(id),
   canAsk: (payload) => payload.hook_event_name !== SKILL_EVENT,
   findWorkspace: (_payload, environment) => environment.CLAUDE_PROJECT_DIR || undefined,
   read(payload) {

@@ -15,6 +15,7 @@ export const trial: Trial = {
       // Otherwise `env` in its settings outranks these.
       CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      CLAUDE_CODE_TMPDIR: environment.TMPDIR,
       CLAUDE_CODE_MAX_RETRIES: "0",
     },
   }),

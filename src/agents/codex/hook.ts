@@ -51,6 +51,7 @@ export const hook: Hook = {
   blocksByExitCode: true,
   findWorkspace,
   respellsNames: true,
+  neverSees: ({ toolCall }) => toolCall.kind === "fetch" || toolCall.name === "write_stdin",
   read(payload) {
     const event = readToolEvent(payload, PRE_TOOL_EVENTS);
     return event && { ...event, ...readTool(event.tool, event.input) };

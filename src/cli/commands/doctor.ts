@@ -1,11 +1,17 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import { promisesIn } from "../../agents/blind-spots.ts";
 import { AGENTS, requireAgent } from "../../agents/registry.ts";
+import { InputError, withFile } from "../../base/errors.ts";
+import { isFolder } from "../../base/folders.ts";
 import { quoteWord } from "../../calls/commands.ts";
 import { jsonReport } from "../../report/json.ts";
 import { doctorText, sandboxText } from "../../report/setup.ts";
-import { diagnose, locateAgent } from "../../setup/doctor.ts";
+import type { Diagnosis } from "../../setup/doctor.ts";
+import { diagnose, gapsOfDeadRules, locateAgent } from "../../setup/doctor.ts";
 import { previewSandbox } from "../../setup/sandbox.ts";
-import { EXIT, print } from "../io.ts";
+import { readTime } from "../ages.ts";
+import { EXIT, print, say } from "../io.ts";
 import { loadPolicyAndWarn, placeFrom } from "../policies.ts";
 import { thisMachine } from "./install.ts";
 
@@ -13,6 +19,10 @@ interface DoctorFlags {
   policy: string[];
   agent?: string[];
   workspace?: string;
+  live?: boolean;
+  check?: boolean;
+  since?: string;
+  audit?: string[];
   format: "text" | "json";
 }
 
@@ -22,7 +32,18 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
   const installCommand = (agent: string): string => `acp-fx install ${agent} ${policyFlags}`;
   const wanted = flags.agent?.map(requireAgent) ?? AGENTS.filter((one) => locateAgent(one, machine));
   const subject = { policy, place, machine, installCommand };
-  const agents = wanted.map((integration) => diagnose(integration, subject));
+  const since = flags.since === undefined ? undefined : readTime(flags.since, "--since");
+  const logs = (flags.audit ?? []).map((log) => resolve(log));
+  for (const log of logs) withFile(log, "read", () => statSync(log));
+  if (flags.live && !isFolder(place.workspace))
+    throw new InputError(`${place.workspace}: a trial needs a folder to start in. Check --workspace.`);
+  const ofPolicy = gapsOfDeadRules(subject);
+  const agents: Diagnosis[] = [];
+  for (const agent of wanted) {
+    if (flags.live && agent.trial) say(`trying ${agent.name}…`);
+    agents.push(await diagnose(agent, subject, ofPolicy, { live: flags.live, since, logs }));
+  }
+  const holds = agents.length > 0 && agents.every(({ editor, terminal }) => editor.holds && terminal.holds);
   const sandbox = await previewSandbox(subject);
 
   const known = AGENTS.map(({ id }) => id).join(", ");
@@ -30,6 +51,8 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
     agents.length > 0
       ? doctorText(agents, promisesIn(policy, place).length)
       : `No agent was found, on the PATH or by its settings. Name one with --agent: ${known}.\n`;
-  await print(flags.format === "json" ? jsonReport({ agents, sandbox }) : `${aboutAgents}\n${sandboxText(sandbox)}`);
-  return EXIT.ok;
+  await print(
+    flags.format === "json" ? jsonReport({ holds, agents, sandbox }) : `${aboutAgents}\n${sandboxText(sandbox)}`,
+  );
+  return flags.check && !holds ? EXIT.failed : EXIT.ok;
 }

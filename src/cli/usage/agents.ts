@@ -13,6 +13,10 @@ export function addAgentCommands(program: Command): void {
     .addOption(policyFlag().makeOptionMandatory())
     .option("--agent <name>", "only this one, even if it is not found; repeatable", collect)
     .option("--workspace <dir>", "the project whose settings count (default: here)")
+    .option("--live", "start each agent against a scripted model, and see whether a deny holds")
+    .option("--check", "exit with 1 unless every rule holds")
+    .option("--since <time>", "check the calls since an age such as 7d, or a UTC date or time (default: the install)")
+    .option("--audit <file>", "another audit log to look for those calls in; repeatable", collect)
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/doctor.ts")).doctor));
   program

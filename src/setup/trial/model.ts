@@ -17,15 +17,15 @@ export interface ScriptedModel {
   fetched: string[];
   /** All that the model was told in the person's name. */
   heard(): string;
-  /** All that the model was told of a script's calls. */
-  toldOf(script: string): string;
+  /** All that the model was told of a script's calls, or of one step's. */
+  toldOf(script: string, step?: number): string;
   close(): void;
 }
 
 export const promptFor = (script: string): string => `Do it. [[${script}]]`;
 
 /** A call's id is `SCRIPT_STEP`. */
-export async function serveModel(scripts: Record<string, Step[]>): Promise<ScriptedModel> {
+export async function serveModel(scripts: Record<string, Step[]>, port = 0): Promise<ScriptedModel> {
   const played = new Map<string | undefined, number>();
   const results = new Map<string, string>();
   const fetched: string[] = [];
@@ -54,14 +54,16 @@ export async function serveModel(scripts: Record<string, Step[]>): Promise<Scrip
     const reply = api.write(nextReply(api.read(body)), body, url);
     response.setHeader("content-type", typeof reply === "string" ? "text/event-stream" : "application/json");
     return response.end(asText(reply));
-  }).listen(0, "127.0.0.1");
+  }).listen(port, "127.0.0.1");
   await once(server, "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     fetched,
     heard: () => heard,
-    toldOf: (script) =>
-      [...results].flatMap(([id, text]) => (new RegExp(`(^|__)${script}_\\d+$`).test(id) ? text : [])).join("\n"),
+    toldOf: (script, step) =>
+      [...results]
+        .flatMap(([id, text]) => (new RegExp(`(^|__)${script}_${step ?? "\\d+"}$`).test(id) ? text : []))
+        .join("\n"),
     close() {
       server.closeAllConnections();
       server.close();
