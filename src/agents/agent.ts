@@ -8,6 +8,7 @@ import type { Policy, Rule } from "../policy/rules.ts";
 import type { Dialect, Launch } from "./dialect.ts";
 import type { RuleReader } from "./rule-reader.ts";
 import type { TranscriptReader } from "./transcript.ts";
+import type { Trial } from "./trial.ts";
 
 export interface Agent extends Dialect {
   files: AgentFiles;
@@ -20,6 +21,8 @@ export interface Agent extends Dialect {
   state(machine: Machine): AgentState;
   /** Loaded on demand, since neither a hook nor a proxy needs them. */
   readers?(): Promise<{ transcripts?: TranscriptReader; rules?: RuleReader }>;
+  /** Loaded on demand too. Absent for an agent that `doctor --live` cannot start. */
+  trial?(): Promise<{ trial: Trial }>;
 }
 
 export interface Gate {
@@ -71,6 +74,8 @@ export interface Hook {
   blocksByExitCode?: true;
   /** Once one hook has blocked a call, it runs no other. */
   stopsAtFirstBlock?: true;
+  /** Whether a call in its transcript is of a kind for which it runs no hook. */
+  neverSees?(call: { id: string; toolCall: ToolCall }): boolean;
   /** Its calls have `isRespelt`. */
   respellsNames?: true;
   /** The folder in which the agent was started, if it tells. */
