@@ -20,8 +20,8 @@ const replacing = (filter, contents) => ({
   setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents, resolveDir: process.cwd() })),
 });
 
-/** A hook installs nothing. fx's file also tells where its settings are. */
-const withoutInstallers = replacing(/agents[\\/](?!fx)\w+[\\/]install\.ts$/, "export const installer = undefined;");
+/** A hook installs nothing. The file of fx, whose name alone is that short, also tells where its settings are. */
+const withoutInstallers = replacing(/agents[\\/]\w{3,}[\\/]install\.ts$/, "export const installer = undefined;");
 
 const LAZY_PACKAGES = `
 const BUNDLED = {

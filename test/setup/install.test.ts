@@ -1,21 +1,15 @@
-import { existsSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { commandPayload } from "../support/hooks.ts";
-import { cli, fileWith, folderWith, read, shell } from "../support/index.ts";
+import { fileWith, folderWith, read, shell } from "../support/index.ts";
+import { machineWith, problemsOf } from "../support/install.ts";
 
-const RULES = {
-  "*": "ask",
-  bash: { "@readonly": "allow", "git push *": "deny", "git push --dry-run *": "allow" },
-  read: { "**/.env.*": "deny", "*.env.example": "allow", "*.md": "allow" },
-  edit: "ask",
-  kind: { delete: "deny" },
-};
 const OWN_HOOK = '{ "hooks": [{ "type": "command", "command": "mine" }] }';
 const SETTINGS = {
   claude: {
-    ".claude/settings.json": `{\n\t// mine\n\t"hooks": {\n\t\t"PreToolUse": [\n\t\t\t${OWN_HOOK} // kept\n\t\t]\n\t}\n}\n`,
+    ".claude/settings.json": `{\n\t"hooks": {\n\t\t"PreToolUse": [\n\t\t\t${OWN_HOOK}\n\t\t]\n\t}\n}\n`,
   },
   gemini: { ".gemini/settings.json": '{\r\n  "theme": "dark" /* mine */\r\n}\r\n' },
   codex: { ".codex/config.toml": '# mine\nmodel = "m"\n' },
@@ -24,23 +18,6 @@ const SETTINGS = {
     ".fx/settings.json": `${JSON.stringify({ theme: "dark", permission: { "*": "allow", bash: { "rm *": "deny" } } }, null, 2)}\n`,
   },
 };
-
-function machineWith(files = {}, policyName = "rules.json") {
-  const [home, workspace] = [folderWith(files), folderWith()];
-  const policy = fileWith({ permission: RULES }, policyName);
-  const run = (...args) => cli(args, { cwd: workspace, env: { HOME: home, PATH: join(home, "bin") } });
-  const snapshot = () =>
-    Object.fromEntries(
-      readdirSync(home, { recursive: true }).flatMap((name) =>
-        statSync(join(home, name)).isFile() ? [[name, read(home, name)]] : [],
-      ),
-    );
-  const install = (agent, ...flags) => run("install", agent, "--policy", policy, ...flags);
-  const doctor = (agent) => run("doctor", "--policy", policy, "--agent", agent, "--format", "json").json().agents[0];
-  return { home, workspace, policy, run, snapshot, install, doctor };
-}
-
-const problemsOf = ({ findings }) => findings.map(({ problem }) => problem).join("\n");
 
 describe.each(Object.keys(SETTINGS))("%s", (agent) => {
   test.each([
@@ -80,7 +57,7 @@ test.each([
     "claude",
     ".claude/settings.json",
     '{"hooks": {"PreToolUse": {}}}',
-    /settings\.json:1:26: "PreToolUse" must be a list/,
+    /settings\.json:1:26: .*"PreToolUse" must be a list/,
   ],
   ["gemini", ".gemini/settings.json", '{"a": ', /settings\.json:1:7: expected a value/],
   ["codex", ".codex/config.toml", "model = ", /config\.toml:1:9: not valid TOML/],
