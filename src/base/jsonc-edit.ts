@@ -8,6 +8,9 @@ const splice = (text: string, from: number, to: number, inserted = ""): string =
 const newlineOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
 const indentOf = (text: string): string => /^([ \t]+)"/m.exec(text)?.[1] ?? "  ";
 
+const isOneLine = (text: string, node: JsonNode): boolean => !text.slice(node.offset, endOf(node)).includes("\n");
+const onOneLine = (value: string): string => value.replace(/\r?\n\s*/g, " ");
+
 /** The offset of the comma that follows `offset`, past any comments. */
 function commaAfter(text: string, offset: number): number | undefined {
   const scanner = jsonc().createScanner(text, true);
@@ -26,15 +29,19 @@ export function formatValue(text: string, value: unknown, depth: number): string
 }
 
 export const replaceNode = (text: string, node: JsonNode, value: string): string =>
-  splice(text, node.offset, endOf(node), value);
+  splice(
+    text,
+    node.offset,
+    endOf(node),
+    node.parent?.parent && isOneLine(text, node.parent.parent) ? onOneLine(value) : value,
+  );
 
 /** Adds an item to an array, or a `"key": value` to an object. */
 export function appendItem(text: string, container: JsonNode, item: string, depth: number): string {
   const [newline, unit] = [newlineOf(text), indentOf(text)];
   const close = endOf(container) - 1;
   const last = container.children?.at(-1);
-  if (last && !text.slice(container.offset, close).includes("\n"))
-    return splice(text, endOf(last), endOf(last), `, ${item.replace(/\r?\n\s*/g, " ")}`);
+  if (last && isOneLine(text, container)) return splice(text, endOf(last), endOf(last), `, ${onOneLine(item)}`);
   const contentEnd = text.slice(0, close).trimEnd().length;
   const appended = splice(
     text,
@@ -51,7 +58,7 @@ export function prependItem(text: string, list: JsonNode, item: string, depth: n
   const first = list.children?.[0];
   if (!first) return appendItem(text, list, item, depth);
   const gap = /^[ \t]*(\r?\n[ \t]*)/.exec(text.slice(list.offset + 1, first.offset))?.[1];
-  return splice(text, list.offset + 1, list.offset + 1, gap ? `${gap}${item},` : `${item}, `);
+  return splice(text, list.offset + 1, list.offset + 1, gap ? `${gap}${item},` : `${onOneLine(item)}, `);
 }
 
 /** Takes an item out of its array, or a property out of its object. */

@@ -37,8 +37,8 @@ async function machineFor(name) {
     existsSync(`/etc/${one}`),
   ))
     cpSync(`/etc/${file}`, join(etc, file), { recursive: true, dereference: file !== "alternatives" });
-  const run = (...argv) =>
-    world.run(["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc, "env", ...argv]);
+  const inside = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc, "env"];
+  const run = (...argv) => world.run([...inside, ...argv]);
   const acp = (...args) => run(process.execPath, CLI, ...args);
   const install = (...flags) => acp("install", name, "--policy", world.policy, ...flags);
   async function problems() {
@@ -52,7 +52,7 @@ async function machineFor(name) {
     world.write({ [config]: `${world.read(config)}[projects."${world.workspace}"]\ntrust_level = "trusted"\n` });
   }
   const made = (...names) => names.filter((one) => existsSync(join(world.workspace, one)));
-  return { agent, world, model, scripts, etc, run, acp, install, problems, made };
+  return { agent, world, model, scripts, etc, inside, run, acp, install, problems, made };
 }
 
 test.for(Object.keys(SWITCHES))(
@@ -112,12 +112,17 @@ test.for([
 test.for([[[]], [["--managed"]]])(
   "Gemini's own rules hold in a folder that it does not trust, after install %j",
   async ([flags]) => {
-    const { agent, world, model, scripts, run, install, problems } = await machineFor("gemini");
+    const { agent, world, model, scripts, inside, install, problems } = await machineFor("gemini");
     world.write({ "../.gemini/trustedFolders.json": { [world.workspace]: "DO_NOT_TRUST" } });
     await install(...flags);
     expect.soft(await problems()).toContainEqual(expect.stringContaining("does not trust"));
     scripts.look = ["a.secret", "README.md"].map((file) => agent.tools.read(join(world.workspace, file)));
-    await run(...agent.terminal("Do it. [[look]]"));
+    // With -p it does not start in such a folder.
+    const editor = startEditor([...inside, ...agent.acp], world);
+    await editor.call("initialize", { protocolVersion: 1, clientCapabilities: {} });
+    const { sessionId } = await editor.call("session/new", { cwd: world.workspace, mcpServers: [] });
+    await editor.play(sessionId, "look");
+    await editor.close();
     expect.soft(model.toldOf("look")).toContain("A small web shop");
     expect.soft(model.toldOf("look")).not.toContain(SECRET);
   },

@@ -101,7 +101,8 @@ export async function install(typed: string, flags: InstallFlags): Promise<numbe
   const warnings = [hook ? warningsOfRepositories(files) : [], managed ? warningsOfAccess([...program, ...files]) : []];
   for (const warning of warnings.flat()) say(`warning: ${warning}`);
   if (managed && dryRun) {
-    for (const { text = "" } of changes) learnSecretsIn(text);
+    // From the rest of each file, since what is ours must be printed whole.
+    for (const { text = "" } of setup.uninstall(thisMachine())) learnSecretsIn(text);
     await print(filesText(changes, notes));
     return EXIT.ok;
   }
