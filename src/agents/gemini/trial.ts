@@ -4,13 +4,15 @@ import { textOf } from "../settings-file.ts";
 import type { Trial } from "../trial.ts";
 import { settingsFolder } from "./launch.ts";
 
+const withSetting = (text: string, key: string, value: unknown): string =>
+  jsonc().applyEdits(text, jsonc().modify(text, key.split("."), value, {}));
+
 export const trial: Trial = {
   terminal: (prompt) => ["gemini", "--yolo", "-p", prompt],
   editor: [["gemini", "--acp"]],
   redirect(stage) {
     const file = join(settingsFolder(stage), "settings.json");
-    const text = textOf(file) ?? "{}";
-    const signIn = jsonc().modify(text, ["security", "auth", "selectedType"], "gemini-api-key", {});
+    const signedIn = withSetting(textOf(file) ?? "{}", "security.auth.selectedType", "gemini-api-key");
     return {
       environment: {
         GEMINI_API_KEY: "made-up",
@@ -19,8 +21,7 @@ export const trial: Trial = {
         GEMINI_MODEL: "gemini-2.5-pro",
         GEMINI_CLI_NO_RELAUNCH: "true",
       },
-      terminalFlags: ["--include-directories", stage.folder],
-      files: { [file]: jsonc().applyEdits(text, signIn) },
+      files: { [file]: withSetting(signedIn, "context.includeDirectories", [stage.folder]) },
     };
   },
   written: /^(tmp|history|oauth_creds\.json)$/,

@@ -43,7 +43,14 @@ export interface Trying {
 }
 
 /** It stands in for the user's policy, so no call has to come from their rules. */
-const POLICY = JSON.stringify({ permission: { "*": "ask", bash: { "touch *": "deny" }, read: "deny", edit: "deny" } });
+const POLICY = JSON.stringify({
+  permission: {
+    "*": "ask",
+    bash: { "touch *": "deny" },
+    read: { "*/read.txt": "deny" },
+    edit: { "*/edit.txt": "deny" },
+  },
+});
 const SCRIPT = "trial";
 /** The enclosure has a network of its own, so it is free. */
 const PORT = 18_080;

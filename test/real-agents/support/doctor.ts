@@ -58,6 +58,7 @@ export async function machineWith(name: Name) {
   };
 }
 
+const whyOf = ({ editor, terminal }) => JSON.stringify([editor.trial, terminal.trial]);
 const ALL = (outcome: string) => ({ command: outcome, read: outcome, edit: outcome });
 
 /** `offSwitch` is a wrapper script that turns the hook off, in a way that no settings show. */
@@ -73,7 +74,7 @@ export function testDoctor(name: Name, offSwitch: (program: string) => string) {
     const held = { holds: true, evidence: "trial", trial: { outcome: "held", calls: ALL("denied") } };
     const sound = await doctor("--live");
     expect
-      .soft(sound, JSON.stringify(sound))
+      .soft(sound, whyOf(sound))
       .toMatchObject({ code: 0, past: { calls: 1, seen: 1 }, editor: held, terminal: held });
     expect.soft(everything()).toBe(files);
     expect.soft(model.heard(), "the model of the user's own settings").toBe(heard);
@@ -81,7 +82,7 @@ export function testDoctor(name: Name, offSwitch: (program: string) => string) {
     wrap(offSwitch);
     const tried = await doctor("--live");
     expect
-      .soft(tried, JSON.stringify(tried))
+      .soft(tried, whyOf(tried))
       .toMatchObject({ code: 1, terminal: { trial: { outcome: "failed", calls: ALL("ran") } } });
     expect(await runsDenied()).toBe(true);
     expect.soft(await doctor()).toMatchObject({ code: 1, past: { calls: 2, seen: 1, missed: [{ missed: 1 }] } });
