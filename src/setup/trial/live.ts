@@ -1,13 +1,14 @@
 // `doctor --live`: has a real agent try a denied command, read and edit, and judges each by its effect.
+
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Agent, Machine } from "../../agents/agent.ts";
-import { findOnPath } from "../../agents/recognise.ts";
 import type { Trial } from "../../agents/trial.ts";
 import { InputError } from "../../base/errors.ts";
+import { findOnPath } from "../../base/folders.ts";
 import { ownCommand } from "../../base/own-files.ts";
 import { shorten } from "../../base/text.ts";
 import { quoteWord } from "../../calls/commands.ts";
