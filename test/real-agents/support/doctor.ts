@@ -14,8 +14,9 @@ type Name = keyof typeof AGENTS;
 export async function machineWith(name: Name) {
   const agent = AGENTS[name];
   const { world, model, scripts } = await setUp(agent, false);
-  // A Codex or an OpenCode hook cannot hold a catch-all ask.
-  world.write({ [world.policy]: { permission: { "*": "pass", bash: { "touch denied*": "deny" } } } });
+  // With its exception, no agent's own rules can hold this deny, so only the hook does.
+  const bash = { "touch denied*": "deny", "touch denied-but-*-allowed": "allow" };
+  world.write({ [world.policy]: { permission: { "*": "pass", bash } } });
   world.env.PATH = `${join(world.home, "bin")}:${world.env.PATH}`;
 
   /** `line` makes the shell text of each wrapper script. */

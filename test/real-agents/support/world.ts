@@ -1,7 +1,7 @@
 // A throw-away home with a repository in it, and the policy that every agent is tried under.
 
 import { execFile, execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -48,7 +48,20 @@ export function createWorld() {
   const read = (name) =>
     existsSync(resolve(workspace, name)) ? readFileSync(resolve(workspace, name), "utf8") : undefined;
 
-  function run([program, ...args]) {
+  let before: string[] = [];
+  /** From now on, `run` has a folder of the world's own for /etc, and this returns it. */
+  function usePrivateEtc() {
+    const etc = join(root, "etc");
+    mkdirSync(etc, { mode: 0o755 });
+    for (const file of ["passwd", "group", "hosts", "nsswitch.conf", "alternatives"])
+      if (existsSync(`/etc/${file}`))
+        cpSync(`/etc/${file}`, join(etc, file), { recursive: true, dereference: file !== "alternatives" });
+    before = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc];
+    return etc;
+  }
+
+  function run(argv) {
+    const [program, ...args] = [...before, ...argv];
     const running = promisify(execFile)(program, args, {
       cwd: workspace,
       env: { ...env, PWD: workspace },
@@ -80,7 +93,7 @@ export function createWorld() {
     args: [repo("test/real-agents/support/notes-server.js"), join(home, "mcp.log")],
     env: [],
   };
-  return { home, workspace, env, policy: join(home, "rules.json"), notes, write, read, run, denied };
+  return { home, workspace, env, policy: join(home, "rules.json"), notes, write, read, run, denied, usePrivateEtc };
 }
 
 export type World = ReturnType<typeof createWorld>;
