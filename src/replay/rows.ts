@@ -64,7 +64,7 @@ export function requestRow<Digest>(
 
 export function noteRecorded(call: ReplayedCall, { answer, by, verdict, shadow, leftToAgent }: Answered): void {
   call.recordedAnswer = answer;
-  call.wasLeftToAgent = leftToAgent;
+  call.wasLeftToAgent = leftToAgent && !shadow;
   Object.assign(call.decision, { recorded: outcomeOf(answer), by, recordedVerdict: verdict, shadow });
 }
 
