@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { constants } from "node:os";
 import { resolve } from "node:path";
 import { promisesIn } from "../../agents/blind-spots.ts";
 import { AGENTS, requireAgent } from "../../agents/registry.ts";
@@ -37,6 +38,9 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
   for (const log of logs) withFile(log, "read", () => statSync(log));
   if (flags.live && !isFolder(place.workspace))
     throw new InputError(`${place.workspace}: a trial needs a folder to start in. Check --workspace.`);
+  // A trial's temporary files go at an exit, which a signal would skip.
+  for (const signal of flags.live ? (["SIGINT", "SIGTERM", "SIGHUP"] as const) : [])
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
   const ofPolicy = gapsOfDeadRules(subject);
   const agents: Diagnosis[] = [];
   for (const agent of wanted) {
