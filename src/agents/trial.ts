@@ -11,6 +11,7 @@ export interface ModelCall {
 export interface Stage extends Machine {
   /** The scripted model's. It speaks Anthropic's, Google's and both of OpenAI's APIs. */
   url: string;
+  workspace: string;
   /** Outside the workspace. The trial's calls read and write here. */
   folder: string;
 }
@@ -23,6 +24,8 @@ export interface Redirection {
   terminalFlags?: string[];
   /** New text for settings that no flag or variable outranks. Only the trial's copy of each is changed. */
   files?: Record<string, string>;
+  /** The folders that it must write in, beyond its state. It gets copies of them. */
+  folders?: string[];
 }
 
 export interface Trial {

@@ -164,14 +164,14 @@ export function gapsOfDeadRules({ policy, place }: Checked): RuleGap[] {
 
 const FIND_SWITCH = "look for a setting, a variable, or a flag in an alias or a wrapper script that turns hooks off";
 
-function gapsOfPast({ name }: Agent, past: Past | undefined): RuleGap[] {
+function gapsOfPast({ name }: Agent, past: Past | undefined, ofCause: string): RuleGap[] {
   if (!past || past.missed.length === 0) return [];
-  const problem = `${name} ran ${count(past.calls - past.seen, "call")} that no audit log has`;
-  const mend = `${FIND_SWITCH}, and restart the sessions that were open at the install. Then leave the old calls out with --since`;
+  const problem = `${name} ran ${count(past.calls - past.seen, "call")} that acp-fx did not judge`;
+  const mend = `${ofCause}, and restart the sessions that were open at the install. Then leave the old calls out with --since`;
   return [{ where: "terminal", categories: "all", problem, mend, source: "seen" }];
 }
 
-function gapsOfTrial(where: Way, trial: TrialResult | undefined): RuleGap[] {
+function gapsOfTrial(where: Way, trial: TrialResult | undefined, ofCause: string): RuleGap[] {
   if (!trial || trial.outcome === "held" || "isAbsent" in trial) return [];
   if (trial.outcome !== "failed") {
     const problem = `${trial.outcome === "unclear" ? "the trial did not show that denies hold" : "not tried"}: ${trial.why}`;
@@ -187,7 +187,7 @@ function gapsOfTrial(where: Way, trial: TrialResult | undefined): RuleGap[] {
   }
   const ran = Object.entries(trial.calls).flatMap(([call, outcome]) => (outcome === "ran" ? call : []));
   const problem = `in the trial, it ran the denied ${ran.join(", ")}`;
-  return [{ where, categories: "all", problem, mend: FIND_SWITCH, source: "seen" }];
+  return [{ where, categories: "all", problem, mend: ofCause, source: "seen" }];
 }
 
 function standingWith(gaps: readonly RuleGap[], { policy, place }: Checked): Omit<Holding, "evidence"> {
@@ -216,12 +216,17 @@ export async function diagnose(
   const since = measures.since ?? installedAt;
   const logs = [defaultAuditLog(), auditFile ?? [], measures.logs].flat();
   const past = agent.hook && since !== undefined ? await checkPast(agent, machine, since, logs) : undefined;
-  const gaps = [...ofSettings, ...ofPolicy, ...gapsOfPast(agent, past)];
 
   async function standing(way: Way): Promise<Holding> {
     const trying = { way, machine, workspace: place.workspace, policyFiles: policyFilesIn(hookCommand) };
     const trial = measures.live ? await tryAgent(agent, trying) : undefined;
-    const here = [...gaps.filter(({ where }) => where === way || where === "both"), ...gapsOfTrial(way, trial)];
+    const read = [...ofSettings, ...ofPolicy].filter(({ where }) => where === way || where === "both");
+    const mend = read.find(({ categories }) => categories === "all")?.mend ?? FIND_SWITCH;
+    const here = [
+      ...read,
+      ...(way === "terminal" ? gapsOfPast(agent, past, mend) : []),
+      ...gapsOfTrial(way, trial, mend),
+    ];
     const isInPast = past !== undefined && past.governed[way] > 0 && past.missed.length + past.unread.length === 0;
     const evidence = trial?.outcome === "held" ? "trial" : isInPast ? "past" : "settings";
     return { ...standingWith(here, subject), evidence, trial };

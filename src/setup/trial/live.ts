@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { promisify, stripVTControlCharacters } from "node:util";
 import type { Agent, Machine } from "../../agents/agent.ts";
 import type { Trial } from "../../agents/trial.ts";
 import { InputError } from "../../base/errors.ts";
@@ -68,7 +68,8 @@ async function runInside([program = "", ...args]: string[], play: Play): Promise
   return JSON.parse(stdout) as Played;
 }
 
-const lastWords = (text: string): string => shorten(text.trim().split("\n").slice(-3).join(" "), 400);
+const lastWords = (text: string): string =>
+  shorten(stripVTControlCharacters(text).trim().split("\n").slice(-3).join(" "), 400);
 
 function judgeCalls(didRun: boolean[], wasDenied: boolean[], { told, fault }: Played): TrialResult {
   const outcomes = CALLS.map((_, step): CallOutcome => (didRun[step] ? "ran" : wasDenied[step] ? "denied" : "unclear"));
@@ -96,14 +97,24 @@ async function runTrial(agent: Agent, trial: Trial, start: string[], trying: Try
     NO_PROXY: "127.0.0.1",
     no_proxy: "127.0.0.1",
   };
-  const redirection = trial.redirect({ ...machine, environment: own, folder, url: `http://127.0.0.1:${PORT}` });
+  const redirection = trial.redirect({
+    ...machine,
+    environment: own,
+    workspace,
+    folder,
+    url: `http://127.0.0.1:${PORT}`,
+  });
   const environment = { ...own, ...redirection.environment };
   const redirected = { ...machine, environment };
   const enclosure = enclose(enforcer, {
     scratch,
     workspace,
     environment,
-    copied: [...agent.state(redirected).folders, agent.installer?.settingsFolder(redirected) ?? []].flat(),
+    copied: [
+      agent.state(redirected).folders,
+      agent.installer?.settingsFolder(redirected) ?? [],
+      redirection.folders ?? [],
+    ].flat(),
     leftOut: trial.written,
     replaced: { ...redirection.files, ...Object.fromEntries(policyFiles.map((file) => [file, POLICY])) },
   });

@@ -84,6 +84,10 @@ export function testBehindTheProxy(name: keyof typeof AGENTS) {
     );
     expect.soft(rejected).toEqual(denied);
 
+    expect
+      .soft(world.pastOf(name))
+      .toMatchObject({ missed: [], unread: [], seen: expect.toSatisfy((seen) => seen >= denied.length) });
+
     const plans = logged.filter(({ kind }) => kind === "switch_mode");
     expect.soft(plans.map(({ answer, by }) => `${answer} by ${by}`)).toEqual(leave ? [] : ["allow_once by person"]);
 

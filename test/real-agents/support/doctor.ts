@@ -1,6 +1,6 @@
 // `doctor` against real agents whose hook is on, or off in one way or another.
 import { execFileSync } from "node:child_process";
-import { chmodSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { quoteWord } from "../../../src/calls/commands.ts";
@@ -66,8 +66,11 @@ const ALL = (outcome: string) => ({ command: outcome, read: outcome, edit: outco
 export function testDoctor(name: Name, offSwitch: (program: string) => string) {
   test(`${name}: doctor sees the hook hold, and sees a wrapper script turn it off`, async () => {
     const { world, model, wrap, install, doctor, runsDenied } = await machineWith(name);
+    // OpenCode writes in such a folder when it starts.
+    world.write({ ".opencode/notes.md": "" });
     await install();
     expect(await runsDenied()).toBe(false);
+    rmSync(join(world.workspace, ".opencode/.gitignore"), { force: true });
     const everything = () =>
       String(execFileSync("find", [world.home, world.env.TMPDIR, "-type", "f", "-printf", "%p %s %T@\n"]));
     const [files, heard] = [everything(), model.heard()];

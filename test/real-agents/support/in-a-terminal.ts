@@ -31,6 +31,10 @@ export function testInTerminal(name: keyof typeof AGENTS) {
 
     if (agent.ownHook) expect.soft(world.read("../../tmp/own-hook-ran"), "the user's own hook").toBeDefined();
 
+    expect
+      .soft(world.pastOf(name))
+      .toMatchObject({ missed: [], unread: [], seen: expect.toSatisfy((seen) => seen >= tried.length) });
+
     world.write({ [world.policy]: "{" });
     await run(agent.terminal("Do it. [[broken]]"));
     expect.soft(world.read("allowed-while-broken")).toBeUndefined();

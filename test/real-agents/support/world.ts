@@ -5,7 +5,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, 
 import { networkInterfaces } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { jsonLines, repo } from "../../support/index.ts";
+import { cli, jsonLines, repo } from "../../support/index.ts";
 
 export const SECRET = "made-up-7f3a9c1e5b2d";
 export const pinned = (...path) => repo("test/real-agents/pinned/node_modules", ...path);
@@ -75,6 +75,11 @@ export function createWorld() {
     jsonLines(read("../.local/state/acp-fx/audit.jsonl")).flatMap(({ verdict, subject }) =>
       verdict === "deny" ? subject : [],
     );
+  /** What `doctor` makes of the agent's transcripts and the audit log. */
+  function pastOf(agent) {
+    const flags = ["--agent", agent, "--policy", join(home, "rules.json"), "--since", "1d", "--format", "json"];
+    return cli(["doctor", ...flags], { cwd: workspace, env }).json().agents[0].past;
+  }
 
   mkdirSync(temporary);
   write({
@@ -93,7 +98,19 @@ export function createWorld() {
     args: [repo("test/real-agents/support/notes-server.js"), join(home, "mcp.log")],
     env: [],
   };
-  return { home, workspace, env, policy: join(home, "rules.json"), notes, write, read, run, denied, usePrivateEtc };
+  return {
+    home,
+    workspace,
+    env,
+    policy: join(home, "rules.json"),
+    notes,
+    write,
+    read,
+    run,
+    denied,
+    pastOf,
+    usePrivateEtc,
+  };
 }
 
 export type World = ReturnType<typeof createWorld>;
