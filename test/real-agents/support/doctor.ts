@@ -1,6 +1,6 @@
 // `doctor` against real agents whose hook is on, or off in one way or another.
 import { execFileSync } from "node:child_process";
-import { chmodSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { quoteWord } from "../../../src/calls/commands.ts";
@@ -14,8 +14,9 @@ type Name = keyof typeof AGENTS;
 export async function machineWith(name: Name) {
   const agent = AGENTS[name];
   const { world, model, scripts } = await setUp(agent, false);
-  // A Codex or an OpenCode hook cannot hold a catch-all ask.
-  world.write({ [world.policy]: { permission: { "*": "pass", bash: { "touch denied*": "deny" } } } });
+  // With its exception, no agent's own rules can hold this deny, so only the hook does.
+  const bash = { "touch denied*": "deny", "touch denied-but-*-allowed": "allow" };
+  world.write({ [world.policy]: { permission: { "*": "pass", bash } } });
   world.env.PATH = `${join(world.home, "bin")}:${world.env.PATH}`;
 
   /** `line` makes the shell text of each wrapper script. */
@@ -58,14 +59,18 @@ export async function machineWith(name: Name) {
   };
 }
 
+const whyOf = ({ editor, terminal }) => JSON.stringify([editor.trial, terminal.trial]);
 const ALL = (outcome: string) => ({ command: outcome, read: outcome, edit: outcome });
 
 /** `offSwitch` is a wrapper script that turns the hook off, in a way that no settings show. */
 export function testDoctor(name: Name, offSwitch: (program: string) => string) {
   test(`${name}: doctor sees the hook hold, and sees a wrapper script turn it off`, async () => {
     const { world, model, wrap, install, doctor, runsDenied } = await machineWith(name);
+    // OpenCode writes in such a folder when it starts.
+    world.write({ ".opencode/notes.md": "" });
     await install();
     expect(await runsDenied()).toBe(false);
+    rmSync(join(world.workspace, ".opencode/.gitignore"), { force: true });
     const everything = () =>
       String(execFileSync("find", [world.home, world.env.TMPDIR, "-type", "f", "-printf", "%p %s %T@\n"]));
     const [files, heard] = [everything(), model.heard()];
@@ -73,7 +78,7 @@ export function testDoctor(name: Name, offSwitch: (program: string) => string) {
     const held = { holds: true, evidence: "trial", trial: { outcome: "held", calls: ALL("denied") } };
     const sound = await doctor("--live");
     expect
-      .soft(sound, JSON.stringify(sound))
+      .soft(sound, whyOf(sound))
       .toMatchObject({ code: 0, past: { calls: 1, seen: 1 }, editor: held, terminal: held });
     expect.soft(everything()).toBe(files);
     expect.soft(model.heard(), "the model of the user's own settings").toBe(heard);
@@ -81,7 +86,7 @@ export function testDoctor(name: Name, offSwitch: (program: string) => string) {
     wrap(offSwitch);
     const tried = await doctor("--live");
     expect
-      .soft(tried, JSON.stringify(tried))
+      .soft(tried, whyOf(tried))
       .toMatchObject({ code: 1, terminal: { trial: { outcome: "failed", calls: ALL("ran") } } });
     expect(await runsDenied()).toBe(true);
     expect.soft(await doctor()).toMatchObject({ code: 1, past: { calls: 2, seen: 1, missed: [{ missed: 1 }] } });

@@ -1,11 +1,11 @@
 // A throw-away home with a repository in it, and the policy that every agent is tried under.
 
 import { execFile, execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { jsonLines, repo } from "../../support/index.ts";
+import { cli, jsonLines, repo } from "../../support/index.ts";
 
 export const SECRET = "made-up-7f3a9c1e5b2d";
 export const pinned = (...path) => repo("test/real-agents/pinned/node_modules", ...path);
@@ -48,7 +48,20 @@ export function createWorld() {
   const read = (name) =>
     existsSync(resolve(workspace, name)) ? readFileSync(resolve(workspace, name), "utf8") : undefined;
 
-  function run([program, ...args]) {
+  let before: string[] = [];
+  /** From now on, `run` has a folder of the world's own for /etc, and this returns it. */
+  function usePrivateEtc() {
+    const etc = join(root, "etc");
+    mkdirSync(etc, { mode: 0o755 });
+    for (const file of ["passwd", "group", "hosts", "nsswitch.conf", "alternatives"])
+      if (existsSync(`/etc/${file}`))
+        cpSync(`/etc/${file}`, join(etc, file), { recursive: true, dereference: file !== "alternatives" });
+    before = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc];
+    return etc;
+  }
+
+  function run(argv) {
+    const [program, ...args] = [...before, ...argv];
     const running = promisify(execFile)(program, args, {
       cwd: workspace,
       env: { ...env, PWD: workspace },
@@ -62,6 +75,11 @@ export function createWorld() {
     jsonLines(read("../.local/state/acp-fx/audit.jsonl")).flatMap(({ verdict, subject }) =>
       verdict === "deny" ? subject : [],
     );
+  /** What `doctor` makes of the agent's transcripts and the audit log. */
+  function pastOf(agent) {
+    const flags = ["--agent", agent, "--policy", join(home, "rules.json"), "--since", "1d", "--format", "json"];
+    return cli(["doctor", ...flags], { cwd: workspace, env }).json().agents[0].past;
+  }
 
   mkdirSync(temporary);
   write({
@@ -80,7 +98,19 @@ export function createWorld() {
     args: [repo("test/real-agents/support/notes-server.js"), join(home, "mcp.log")],
     env: [],
   };
-  return { home, workspace, env, policy: join(home, "rules.json"), notes, write, read, run, denied };
+  return {
+    home,
+    workspace,
+    env,
+    policy: join(home, "rules.json"),
+    notes,
+    write,
+    read,
+    run,
+    denied,
+    pastOf,
+    usePrivateEtc,
+  };
 }
 
 export type World = ReturnType<typeof createWorld>;
