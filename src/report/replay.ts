@@ -66,7 +66,10 @@ function requestLines(calls: readonly ReplayedCall[]): string[] {
 }
 
 const againstRecord = (totals: Totals): string =>
-  disagreements(totals) || `No ${totals.ranDenied.unasked > 0 ? "request's " : ""}verdict goes against the recording.`;
+  disagreements(totals) ||
+  (totals.ranDenied.asked > 0
+    ? ranDenied(totals)
+    : `No ${totals.ranDenied.unasked > 0 ? "request's " : ""}verdict goes against the recording.`);
 
 /** The calls that ran, by what is known of a request, each kind under its heading. Those that are denied come first. */
 function runsIn(replays: readonly Replay[]): [string, UnaskedCall[]][] {
