@@ -33,10 +33,8 @@ async function machineFor(name) {
   const { world, model, scripts } = await setUp(agent, false);
   const etc = join(world.home, "../etc");
   mkdirSync(etc, { mode: 0o755 });
-  for (const file of ["passwd", "group", "hosts", "nsswitch.conf", "alternatives"].filter((one) =>
-    existsSync(`/etc/${one}`),
-  ))
-    cpSync(`/etc/${file}`, join(etc, file), { recursive: true, dereference: file !== "alternatives" });
+  for (const file of ["passwd", "group", "hosts", "nsswitch.conf"].filter((one) => existsSync(`/etc/${one}`)))
+    cpSync(`/etc/${file}`, join(etc, file), { dereference: true });
   const inside = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc, "env"];
   const run = (...argv) => world.run([...inside, ...argv]);
   const acp = (...args) => run(process.execPath, CLI, ...args);

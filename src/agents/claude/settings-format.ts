@@ -26,6 +26,8 @@ export const FORMAT: Format = {
     // A bad hook for any other event is only skipped.
     hooks: objectOf({ "PreToolUse PermissionRequest": GROUPS }),
     cleanupPeriodDays: POSITIVE,
+    timeFormat: TEXT,
+    forceLoginOrgUUID: fitting("text in quotes, or a list", ({ type }) => type === "string" || type === "array"),
     enabledPlugins: objectOf({ "*": fitting("true or false", ({ type }) => /boolean|array|object/.test(type)) }),
     [`$schema apiKeyHelper proxyAuthHelper awsCredentialExport awsAuthRefresh gcpAuthRefresh processWrapper
       attributionProject model prUrlTemplate otelHeadersHelper outputStyle language advisorModel agent
