@@ -161,7 +161,8 @@ test("install refuses the settings for which Claude drops a file, and no others"
   const types = read(pinned("@anthropic-ai/claude-agent-sdk/sdk.d.ts"));
   const [declared] = /interface Settings \{.*?\n\}/s.exec(types);
   const keys = [...declared.matchAll(/^ {4}([\w$]+)\?: (number)?/gm)];
-  const wrong = keys.map(([, key, isNumber]) => [key, isNumber ? "x" : 1.5]);
+  // It would load the rest beside a wrong `hooks`, but ours has to go there.
+  const wrong = keys.filter(([, key]) => key !== "hooks").map(([, key, isNumber]) => [key, isNumber ? "x" : 1.5]);
   world.write({ "../.claude/settings.json": Object.fromEntries(wrong) });
   const { stdout } = await world.run([...agent.programs.claude, "doctor"]).catch((error) => error);
   const fatal = [...stdout.matchAll(/› (\S+): (?:Expected|Invalid)/g)].map(([, key]) => key);

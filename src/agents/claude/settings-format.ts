@@ -27,6 +27,7 @@ export const FORMAT: Format = {
     hooks: objectOf({ "PreToolUse PermissionRequest": GROUPS }),
     cleanupPeriodDays: POSITIVE,
     timeFormat: TEXT,
+    attribution: fitting("true, false or an object", ({ type }) => type === "boolean" || type === "object"),
     forceLoginOrgUUID: fitting("text in quotes, or a list", ({ type }) => type === "string" || type === "array"),
     enabledPlugins: objectOf({ "*": fitting("true or false", ({ type }) => /boolean|array|object/.test(type)) }),
     [`$schema apiKeyHelper proxyAuthHelper awsCredentialExport awsAuthRefresh gcpAuthRefresh processWrapper
