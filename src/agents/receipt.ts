@@ -6,11 +6,12 @@ import { appendItem, formatValue, prependItem, removeItem, replaceNode } from ".
 import type { FileChange } from "./agent.ts";
 import { parseSettings, readSettings } from "./settings-file.ts";
 
-/** A value to set at `path`, or items to put at the start of the list there. */
+/** A value to set at `path`, items to put at the start of the list there, or members for the object there. */
 export interface Addition {
   path: string[];
   value?: unknown;
   items?: string[];
+  members?: Record<string, string>;
   /** The value that it replaced. */
   before?: unknown;
 }
@@ -45,23 +46,39 @@ function containerAt(edited: Edited, file: string, path: string[], type: "object
   if (node?.type === type) return node;
   const kind = type === "array" ? "a list" : "an object";
   if (node) parseSettings(edited.text, file).fail(node, `"${path.at(-1)}" must be ${kind}. Mend it, or remove it`);
-  add(edited, file, { path, value: type === "array" ? [] : {} });
+  setValue(edited, file, path, type === "array" ? [] : {});
   return containerAt(edited, file, path, type);
 }
 
-function add(edited: Edited, file: string, { path, value, items }: Addition): void {
-  if (items?.length === 0) return;
-  const container = containerAt(edited, file, items ? path : path.slice(0, -1), items ? "array" : "object");
-  const { text, added } = edited;
-  if (items) {
-    const present = new Set(container.children?.map(plainValue));
-    const missing = items.filter((item) => !present.has(item));
-    if (missing.length === 0) return;
-    const inside = formatValue(text, missing, path.length).slice(1, -1).trim();
-    edited.text = prependItem(text, container, inside, path.length + 1);
-    added.push({ path, items: missing });
-    return;
+const withoutBrackets = (text: string, value: unknown, depth: number): string =>
+  formatValue(text, value, depth).slice(1, -1).trim();
+
+function addItems(edited: Edited, file: string, path: string[], items: string[]): void {
+  if (items.length === 0) return;
+  const list = containerAt(edited, file, path, "array");
+  const present = new Set(list.children?.map(plainValue));
+  const missing = items.filter((item) => !present.has(item));
+  if (missing.length === 0) return;
+  edited.text = prependItem(edited.text, list, withoutBrackets(edited.text, missing, path.length), path.length + 1);
+  edited.added.push({ path, items: missing });
+}
+
+/** The new ones go in at once, since the file is parsed again after each edit. */
+function addMembers(edited: Edited, file: string, path: string[], members: Record<string, string>): void {
+  const object = containerAt(edited, file, path, "object");
+  const [present, wanted] = [asObject(plainValue(object)), Object.entries(members)];
+  const missing = Object.fromEntries(wanted.filter(([key]) => !Object.hasOwn(present, key)));
+  if (Object.keys(missing).length > 0) {
+    edited.text = appendItem(edited.text, object, withoutBrackets(edited.text, missing, path.length), path.length + 1);
+    edited.added.push({ path, members: missing });
   }
+  for (const [key, value] of wanted)
+    if (Object.hasOwn(present, key) && present[key] !== value) setValue(edited, file, [...path, key], value);
+}
+
+function setValue(edited: Edited, file: string, path: string[], value: unknown): void {
+  const container = containerAt(edited, file, path.slice(0, -1), "object");
+  const { text, added } = edited;
   const [key = "", written] = [path.at(-1), formatValue(text, value, path.length)];
   const node = memberNamed(container, key);
   if (holds(node, value)) return;
@@ -72,12 +89,12 @@ function add(edited: Edited, file: string, { path, value, items }: Addition): vo
 }
 
 /** What someone has changed since stays. */
-function takeOut(text: string, file: string, { path, value, items, before }: Addition): string {
+function takeOut(text: string, file: string, { path, value, items, members, before }: Addition): string {
   const node = nodeAt(text, file, path);
-  if (items) {
-    const ours = new Set<unknown>(items);
-    const children = node?.children ?? [];
-    const doomed = children.filter((child) => ours.delete(child.value));
+  if (items || members) {
+    const ours = new Set((items ?? Object.entries(members ?? {})).map((one) => JSON.stringify(one)));
+    const written = ({ value, children }: JsonNode): string => JSON.stringify(value ?? children?.map(plainValue));
+    const doomed = (node?.children ?? []).filter((child) => ours.delete(written(child)));
     return doomed.reduceRight((rest, child) => removeItem(rest, child), text);
   }
   if (!node?.parent || !holds(node, value)) return text;
@@ -91,7 +108,11 @@ export const withoutAdditions = (text: string, file: string, folder: string): st
 /** `wanted` takes the place of what an earlier `install` added. */
 export function withAdditions(text: string, file: string, folder: string, wanted: Addition[]): Edited {
   const edited: Edited = { text: withoutAdditions(text, file, folder), added: [] };
-  for (const one of wanted) add(edited, file, one);
+  for (const { path, value, items, members } of wanted) {
+    if (items) addItems(edited, file, path, items);
+    else if (members) addMembers(edited, file, path, members);
+    else setValue(edited, file, path, value);
+  }
   const isSame = holds(nodeAt(text, file, []), plainValue(parseSettings(edited.text, file).root));
   return isSame ? { ...edited, text } : edited;
 }

@@ -63,10 +63,12 @@ function configChanges(folder: string, policy: Policy): FileChange[] {
   const wanted = [
     { path: ["plugin"], items: folder === MANAGED ? [pathToFileURL(MANAGED_PLUGIN).href] : [] },
     ...(denies.length > 0 ? widened(["permission"], permission) : []),
-    ...[...new Set(denies.map(({ key }) => key))].flatMap((key) =>
-      widened(["permission", key], asObject(permission)[key]),
-    ),
-    ...denies.map(({ key, pattern }) => ({ path: ["permission", key, pattern], value: "deny" })),
+    ...[...new Set(denies.map(({ key }) => key))].flatMap((key) => {
+      const members = Object.fromEntries(
+        denies.filter((one) => one.key === key).map(({ pattern }) => [pattern, "deny"]),
+      );
+      return [...widened(["permission", key], asObject(permission)[key]), { path: ["permission", key], members }];
+    }),
   ];
   const edited = withAdditions(text, file, folder, wanted);
   return [settingsChange(file, edited.text), receiptChange(folder, edited.added)];
