@@ -18,7 +18,11 @@ const WAYS = {
     await editor.close();
   },
   async "in a terminal"(name, world, prompt) {
+    // The hook is on trial, so the agent's own rules get none of the denies.
+    const rules = world.read(world.policy);
+    world.write({ [world.policy]: { permission: "ask" } });
     expect(cli(["install", name, "--policy", world.policy], { env: world.env }).status).toBe(0);
+    world.write({ [world.policy]: rules });
     await world.run(AGENTS[name].terminal(prompt));
   },
 };
