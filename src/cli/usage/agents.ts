@@ -13,6 +13,10 @@ export function addAgentCommands(program: Command): void {
     .addOption(policyFlag().makeOptionMandatory())
     .option("--agent <name>", "only this one, even if it is not found; repeatable", collect)
     .option("--workspace <dir>", "the project whose settings count (default: here)")
+    .option("--live", "start each agent against a scripted model, and see whether a deny holds")
+    .option("--check", "exit with 1 unless every rule holds")
+    .option("--since <time>", "check the calls since an age such as 7d, or a UTC date or time (default: the install)")
+    .option("--audit <file>", "another audit log to look for those calls in; repeatable", collect)
     .addOption(formatFlag())
     .action(run(async () => (await import("../commands/doctor.ts")).doctor));
   program
@@ -20,6 +24,7 @@ export function addAgentCommands(program: Command): void {
     .description("govern an agent in a terminal: put the hook, or else the rules, in its settings")
     .addArgument(agent())
     .addOption(policyFlag().makeOptionMandatory())
+    .option("--managed", "for every user, where no project can turn it off; --dry-run then prints the whole files")
     .option("--shadow", "have the hook log verdicts, and change nothing")
     .option("--audit <file>", "the hook's audit log (default: the one that governing writes)")
     .addOption(dryRunFlag())
@@ -28,6 +33,7 @@ export function addAgentCommands(program: Command): void {
     .command("uninstall")
     .description("take out what `install` put in")
     .addArgument(agent())
+    .option("--managed", "from the machine's managed settings")
     .addOption(dryRunFlag())
     .action(run(async () => (await import("../commands/install.ts")).uninstall));
   // Only for the help: the hook itself is started before this is loaded.
