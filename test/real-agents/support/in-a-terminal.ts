@@ -33,7 +33,7 @@ export function testInTerminal(name: keyof typeof AGENTS) {
 
     expect
       .soft(world.pastOf(name))
-      .toMatchObject({ missed: [], unread: [], seen: expect.toSatisfy((seen) => seen >= tried.length) });
+      .toMatchObject({ missed: [], unread: [], seen: expect.toSatisfy((seen) => seen > ALLOWED.length) });
 
     world.write({ [world.policy]: "{" });
     await run(agent.terminal("Do it. [[broken]]"));
