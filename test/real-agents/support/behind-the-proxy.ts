@@ -96,7 +96,15 @@ export function testBehindTheProxy(name: keyof typeof AGENTS) {
     const byCall = (decisions) => decisions.toSorted((a, b) => a.toolCallId.localeCompare(b.toolCallId));
     expect
       .soft(byCall(replay.decisions).map(({ toolCallId, verdict, replayed }) => ({ toolCallId, verdict, ...replayed })))
-      .toEqual(byCall(logged).map(({ toolCallId, verdict, answer, by }) => ({ toolCallId, verdict, answer, by })));
+      .toEqual(
+        byCall(logged).map(({ toolCallId, verdict, answer, by, leftToAgent }) => ({
+          toolCallId,
+          verdict,
+          answer,
+          by,
+          leftToAgent,
+        })),
+      );
 
     await checkFake(world, recordings, [...editor.seen.asked, ...later.seen.asked]);
   });
