@@ -35,8 +35,15 @@ export function answerText(id: Id, option: Option | undefined): string {
   } satisfies RequestPermissionResponse);
 }
 
-/** The tool call that a request asks about, in protocol version 1 or 2. */
+/** In the `_meta` of a request that acp-fx has made clearer: the fields of its tool call as the agent gave them. */
+export const REPLACED_KEY = "acp-fx/replaced";
+
+/** The tool call that the agent asks about, in protocol version 1 or 2. */
 export function toolCallOf(params: JsonObject): JsonObject {
+  return { ...shownCallOf(params), ...asObject(asObject(params._meta)[REPLACED_KEY]) };
+}
+
+function shownCallOf(params: JsonObject): JsonObject {
   if (params.toolCall !== undefined) return asObject(params.toolCall);
   const subject = asObject(params.subject);
   if (subject.type === "tool_call") return asObject(subject.toolCall);

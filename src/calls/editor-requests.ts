@@ -1,10 +1,26 @@
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import type { Call } from "../model/call.ts";
 import { quoteWord, scriptWithArguments } from "./commands.ts";
+import { readMcpCall } from "./tools.ts";
 import { callFromArguments } from "./written.ts";
 
-/** What the editor would do for an `fs/*` or `terminal/create` request. These need no permission request first. */
-export function readEditorRequest(method: string, params: JsonObject): Call | undefined {
+function readMcpMessage(
+  { serverId, method, params }: JsonObject,
+  servers: ReadonlyMap<string, string>,
+): Call | undefined {
+  if (method !== "tools/call") return undefined;
+  const { name, arguments: given } = asObject(params);
+  const id = asString(serverId) ?? "";
+  return readMcpCall({ rawInput: given ?? {} }, servers.get(id) ?? id, asString(name) ?? "");
+}
+
+/** What the editor would do for a request that needs no permission first. `servers` names its MCP servers by id. */
+export function readEditorRequest(
+  method: string,
+  params: JsonObject,
+  servers: ReadonlyMap<string, string> = new Map(),
+): Call | undefined {
+  if (method === "mcp/message") return readMcpMessage(params, servers);
   if (method === "fs/read_text_file") return callFromArguments("read", { path: params.path });
   if (method === "fs/write_text_file") return callFromArguments("edit", { path: params.path });
   if (method !== "terminal/create") return undefined;

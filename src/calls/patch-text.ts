@@ -7,34 +7,40 @@ const HEADER = /^\s*\*\*\* (Add File|Delete File|Update File|Move to):(.*)$/s;
 export const holdsPatch = (text: string): boolean =>
   text.includes("*** Begin Patch") && text.lastIndexOf("*** End Patch") > text.indexOf("*** Begin Patch");
 
-interface FilePatch {
+export interface FilePatch {
   action: string;
   path: string;
   destination?: string;
-  hasChanges?: boolean;
+  /** Those beneath its header. */
+  lines: string[];
 }
 
-function operationsOf({ action, path, destination, hasChanges }: FilePatch): Operation[] {
+function operationsOf({ action, path, destination, lines }: FilePatch): Operation[] {
   if (action === "Add File") return changeOperations("add", path);
   if (action === "Delete File") return changeOperations("delete", path);
   if (destination === undefined) return changeOperations("modify", path);
   return [
     ...changeOperations("move", destination, path),
-    ...(hasChanges ? changeOperations("modify", destination) : []),
+    ...(lines.some((line) => /^[+-]/.test(line)) ? changeOperations("modify", destination) : []),
   ];
 }
 
 /** An indented header counts, since the agents trim some lines and not others. */
-export function patchOperations(text: string): Operation[] {
+export function filesOfPatch(text: string): FilePatch[] {
   const files: FilePatch[] = [];
   for (const line of text.split("\n")) {
     const [, action, path = ""] = HEADER.exec(line) ?? [];
     const current = files.at(-1);
     if (action === "Move to" && current?.action === "Update File" && current.destination === undefined)
       current.destination = path.trim();
-    else if (action) files.push({ action, path: path.trim() });
-    else if (current && /^[+-]/.test(line)) current.hasChanges = true;
+    else if (action) files.push({ action, path: path.trim(), lines: [] });
+    else current?.lines.push(line);
   }
+  return files;
+}
+
+export function patchOperations(text: string): Operation[] {
+  const files = filesOfPatch(text);
   if (files.length === 0) return [{ type: "unknown", category: "edit", why: "the patch names no file" }];
   return files.flatMap(operationsOf);
 }

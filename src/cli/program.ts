@@ -2,7 +2,7 @@
 import { Command } from "commander";
 import { InputError } from "../base/errors.ts";
 import { packageVersion } from "../base/own-files.ts";
-import { say, setUpPrinting } from "./io.ts";
+import { setUpPrinting } from "./io.ts";
 import { addGovernFlags, addRecordFlags } from "./proxy-flags.ts";
 import { addAgentCommands } from "./usage/agents.ts";
 import { addFileCommands } from "./usage/files.ts";
@@ -31,15 +31,8 @@ export async function runProgram(args: string[]): Promise<void> {
     .version(packageVersion())
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({
-      outputError: (text) =>
-        say(
-          `${text
-            .replace(/^error: /, "")
-            .trim()
-            .replaceAll("\n", " ")} (see --help)`,
-        ),
-    })
+    // The error is thrown too, and said where it is caught.
+    .configureOutput({ outputError() {} })
     .addHelpText("after", EXAMPLES);
   addGovernFlags(program);
   addRecordFlags(

@@ -1,11 +1,9 @@
 // The table of answers: from what the policy, the gateway, the grants and the reviewer say, to allow, pass, reject or ask.
 
-import { shorten } from "../base/text.ts";
 import type { Arrival, Decider } from "../model/decision.ts";
 import { isHook } from "../model/decision.ts";
 import { RANK } from "../model/verdict.ts";
 import type { Plan } from "../plan/plan.ts";
-import { describePlan } from "../plan/plan.ts";
 import { isHarmless } from "../policy/unprompted.ts";
 import type { Opinion } from "./combine.ts";
 import { combine } from "./combine.ts";
@@ -13,6 +11,7 @@ import { isGranted } from "./grants.ts";
 import { type Authority, type CallRecord, type Inquiry, openInquiry, type Question, recordOf } from "./inquiry.ts";
 import { PREFIXES } from "./prefixes.ts";
 import { isForReviewer, type Reviewer } from "./reviewer/reviewer.ts";
+import { describeAction } from "./wording.ts";
 
 export interface Notice {
   text: string;
@@ -24,7 +23,8 @@ type Action =
   /** After a `pass`, whatever the agent would have done happens. */
   | { type: "allow" | "pass"; record: CallRecord }
   | { type: "reject"; record: CallRecord; message: string }
-  | { type: "ask" };
+  /** `message` says why the person is asked. */
+  | { type: "ask"; message: string };
 
 type Grounds = Pick<Opinion, "by" | "reason">;
 type Step = Action & Grounds & { notices?: Notice[] };
@@ -45,7 +45,7 @@ const BY_EARLIER_ANSWER = { by: "grant", reason: "the person has just allowed th
 export const governs = ({ policy, gateway }: Authority): boolean => Boolean(policy ?? gateway);
 export const enforces = (authority: Authority): boolean => governs(authority) && !authority.shadow;
 
-const subjectOf = ({ question }: Inquiry): string => shorten(describePlan(question.plan).subject, 200);
+const subjectOf = ({ question }: Inquiry): string => describeAction(question.plan);
 
 function rejection(inquiry: Inquiry, by: Decider, prefix: string, reason: string): Extract<Action, { type: "reject" }> {
   const record = recordOf(inquiry, inquiry.question.cannotReject ? "cancelled" : "reject_once", by, reason);
@@ -70,13 +70,6 @@ function reject(inquiry: Inquiry, by: Decider, prefix: string, reason: string): 
   const action = rejection(inquiry, by, prefix, reason);
   inquiry.question.audit?.(action.record);
   return { ...action, by, reason };
-}
-
-/** The person can guess why a call that no rule names has come to them, but not which rule or doubt stopped one. */
-function needsExplaining({ question, judgement }: Inquiry): boolean {
-  if (!judgement || question.plan.call.asksPerson) return false;
-  const { rank, rule } = judgement;
-  return rank > RANK.ask || (rule !== undefined && rule.key !== "*" && rule.key !== "bash");
 }
 
 /** The agent did not mean to ask, no rule stands against the call, and it only looks or keeps the books. */
@@ -106,6 +99,7 @@ function inShadow(inquiry: Inquiry, { verdict, by, reason }: Opinion): Step {
   ];
   return {
     type: "ask",
+    message: reason,
     by,
     reason,
     notices: lines.flat().map((line) => ({ text: `${prefix} shadow: ${line}`, to: "log" })),
@@ -123,6 +117,7 @@ function inOutage(inquiry: Inquiry, { by, reason }: Opinion): Step {
     };
   return {
     type: "ask",
+    message: reason,
     by,
     reason,
     notices: [{ text: `${prefix} ${reason}. You decide about ${subjectOf(inquiry)}`, to: "person" }],
@@ -135,12 +130,12 @@ function askPerson(inquiry: Inquiry, { verdict, by, reason }: Opinion, obstacle?
   if (inquiry.authority.unattended) return reject(inquiry, by, PREFIXES.approval, `nobody is here to ask (${why})`);
   if (inquiry.question.arrival === "hook that cannot ask")
     return reject(inquiry, by, PREFIXES.approval, `this agent lets no hook ask the person (${why})`);
-  const explains = verdict === "ask" && (by === "gateway" || needsExplaining(inquiry));
-  const texts = [obstacle ?? [], explains ? reason : []].flat();
-  const notices = texts.map(
-    (text): Notice => ({ text: `${PREFIXES.approval} ${subjectOf(inquiry)}: ${text}`, to: "person" }),
-  );
-  return { type: "ask", by, reason: why, notices };
+  const grounds = verdict === "ask" ? [reason] : [];
+  const message = [...grounds, obstacle ?? []].flat().join("; ");
+  // Some editors show only a request's diff, and some only the title that the agent first gave the call.
+  const text = `${PREFIXES.approval} ${subjectOf(inquiry)}: ${message}`;
+  const notices: Notice[] = message && !inquiry.question.plan.call.asksPerson ? [{ text, to: "person" }] : [];
+  return { type: "ask", message: message || `the agent itself asks (${reason})`, by, reason: why, notices };
 }
 
 function nextStep(inquiry: Inquiry): Step {
@@ -148,7 +143,7 @@ function nextStep(inquiry: Inquiry): Step {
   const opinion = combine(inquiry);
   const { verdict, by, reason } = opinion;
   if (authority.shadow) return inShadow(inquiry, opinion);
-  if (!governs(authority)) return { type: "ask", by, reason };
+  if (!governs(authority)) return { type: "ask", message: reason, by, reason };
   if (verdict === "deny")
     return reject(inquiry, by, reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
   if (by === "outage") return inOutage(inquiry, opinion);

@@ -20,9 +20,19 @@ export interface Session {
   prompt?: string;
   /** The agent is repeating its history, in which nothing runs. */
   replaying: boolean;
-  /** A cancelled turn goes on until the agent has replied to its prompt. */
+  /** A cancelled turn goes on until the agent has ended it. */
   turn?: "running" | "cancelled";
+  /** The editor awaits nothing from the agent, and may drop what comes. */
+  isAtRest?: boolean;
+  /** For a subagent's session: the editor's own, for which it works. */
+  root?: Session;
+  /** The session of the subagent that made each call, by the call's id. */
+  subagentCalls: Map<string, Session>;
 }
+
+export const rootOf = (session: Session): Session => session.root ?? session;
+export const isReplaying = (session: Session): boolean => session.replaying || rootOf(session).replaying;
+export const isCancelled = (session: Session): boolean => [session.turn, session.root?.turn].includes("cancelled");
 
 export type Folders = Pick<Session, "cwd" | "roots">;
 
@@ -51,10 +61,15 @@ export interface Connection {
   session(id: unknown): Session;
   noteRequest(request: Request): void;
   noteResponse(response: Response): Exchange | undefined;
+  noteUpdate(update: JsonObject, session: Session): void;
+  /** The name of each MCP server that the editor itself serves, by its id. */
+  mcpServers: ReadonlyMap<string, string>;
 }
 
 const REOPENS_SESSION = new Set(["session/load", "session/resume"]);
 const MAKES_SESSION = new Set(["session/new", "session/fork"]);
+/** The agent answers it with a session's history, and opens nothing. */
+const READS_SESSION = /^_?session\/read$/;
 /** Sessions, or open requests of one side. */
 export const REMEMBERED = 10_000;
 
@@ -75,6 +90,7 @@ export function createConnection(): Connection {
     protocolVersion: 1,
     clientShowsNotices: false,
   };
+  const mcpServers = new Map<string, string>();
   let latest: Folders = {};
   let latestPrompt: string | undefined;
 
@@ -86,6 +102,7 @@ export function createConnection(): Connection {
       ...latest,
       prompt: latestPrompt,
       calls: createCallTracker(),
+      subagentCalls: new Map(),
       grants: new Set(),
       replaying: false,
     };
@@ -99,12 +116,15 @@ export function createConnection(): Connection {
       latestPrompt = asArray(params.prompt)
         .flatMap((block) => asString(asObject(block).text) ?? [])
         .join("\n");
-      Object.assign(session(params.sessionId), { turn: "running", prompt: latestPrompt });
+      Object.assign(session(params.sessionId), { turn: "running", prompt: latestPrompt, isAtRest: false });
     }
     if (method === "initialize") {
       peers.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
     }
     if (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method)) latest = foldersIn(params, latest);
+    for (const { serverId, name } of asArray(params.mcpServers).map(asObject))
+      if (typeof serverId === "string" && typeof name === "string") setBounded(mcpServers, serverId, name, REMEMBERED);
+    if (READS_SESSION.test(method)) session(params.sessionId).replaying = true;
     if (!REOPENS_SESSION.has(method)) return;
     const reopened = session(params.sessionId);
     Object.assign(reopened, foldersIn(params, reopened));
@@ -127,12 +147,30 @@ export function createConnection(): Connection {
     const sessionId = asString(MAKES_SESSION.has(method) ? result.sessionId : params.sessionId);
     const about = sessionId === undefined ? undefined : session(sessionId);
     if (about && MAKES_SESSION.has(method)) Object.assign(about, foldersIn(params, about));
-    if (about && REOPENS_SESSION.has(method)) about.replaying = false;
-    if (about && method === "session/prompt") about.turn = undefined;
+    if (about && (REOPENS_SESSION.has(method) || READS_SESSION.test(method))) about.replaying = false;
+    // In version 2 the reply only accepts the prompt, and an update ends the turn.
+    if (about && method === "session/prompt" && (failed || peers.protocolVersion < 2))
+      Object.assign(about, { turn: undefined, isAtRest: peers.protocolVersion < 2 });
     if (about && !failed && (method === "session/close" || method === "session/delete")) sessions.delete(about.id);
     const opensSession = !failed && (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method));
+    if (about && opensSession) about.isAtRest = about.turn === undefined;
     return { method, params, result, failed, session: about, opensSession };
   }
 
-  return { peers, session, noteRequest, noteResponse };
+  /** A subagent has its parent's workspace, and what the person has granted there. */
+  function adopt(child: Session, parent: Session): void {
+    const root = rootOf(parent);
+    if (child !== root) Object.assign(child, { root, cwd: root.cwd, roots: root.roots, grants: root.grants });
+  }
+
+  function noteUpdate({ sessionUpdate: tag, sessionId, state, toolCallId }: JsonObject, about: Session): void {
+    if (tag === "subagent_update" && typeof sessionId === "string") adopt(session(sessionId), about);
+    if (tag === "replay_complete") about.replaying = false;
+    if (isReplaying(about)) return;
+    if (tag === "state_update") about.turn = state === "idle" ? undefined : (about.turn ?? "running");
+    if (about.root && typeof toolCallId === "string")
+      setBounded(about.root.subagentCalls, toolCallId, about, REMEMBERED);
+  }
+
+  return { peers, session, noteRequest, noteResponse, noteUpdate, mcpServers };
 }

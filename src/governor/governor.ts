@@ -8,6 +8,7 @@ import { findShape, rememberShape, type StreamShape, shapeOf } from "../acp/stre
 import { encodeText } from "../base/bytes.ts";
 import type { HookReport, Oversight } from "../model/hook.ts";
 import type { Session } from "./connection.ts";
+import { rootOf } from "./connection.ts";
 import type { CarryOut } from "./effects.ts";
 import { type Effect, emit } from "./effects.ts";
 import type { Guards } from "./guards.ts";
@@ -45,15 +46,19 @@ function writeAhead(ports: Ports, effects: Effect[]): Effect[] {
 }
 
 function deliver({ output, notices }: Guards, ports: Ports, effects: Effect[]): void {
-  function show(session: Session, text: string, requestId?: Id): void {
-    if (!output?.takeOwn(session, text, requestId)) ports.send("client", encodeText(text));
+  function show(session: Session, text: string | undefined, requestId?: Id): void {
+    if (text !== undefined && !output?.takeOwn(session, text, requestId)) ports.send("client", encodeText(text));
   }
   for (const effect of effects) {
     if (effect.type === "log") ports.event(effect.entry);
     else if (effect.type === "emit") ports.event(effect.event);
     else if (effect.type === "send") ports.send(effect.to, encodeText(effect.text));
     else if (effect.type === "show") show(effect.session, effect.text, effect.requestId);
-    else if (effect.type === "notify") show(effect.session, notices.frameFor(effect.session.id, effect.message));
+    else if (effect.type === "notify") {
+      // An editor may keep a subagent's conversation folded away.
+      const session = rootOf(effect.session);
+      show(session, notices.frameFor(session, effect.message));
+    }
   }
 }
 

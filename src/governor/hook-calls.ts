@@ -9,7 +9,6 @@ import { describeError } from "../base/errors.ts";
 import type { CallRecord } from "../decision/inquiry.ts";
 import { noteAlways, noteAnswer } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
-import type { ToolCall } from "../model/call.ts";
 import { outcomeOf } from "../model/decision.ts";
 import type { HookOutcome, HookReport } from "../model/hook.ts";
 import { RANK } from "../model/verdict.ts";
@@ -19,6 +18,8 @@ import type { Effect } from "./effects.ts";
 import { emit, hold, send, warn } from "./effects.ts";
 import type { Guards } from "./guards.ts";
 import { failureText, QUESTION_OPTIONS, questionKey, questionText, withdrawalText } from "./hook-question.ts";
+import type { Prompt } from "./prompt.ts";
+import { promptMembers } from "./prompt.ts";
 import type { Channel, OpenQuestion } from "./questions.ts";
 import type { ReportedCall } from "./reported-calls.ts";
 import { isForPerson } from "./reported-calls.ts";
@@ -27,8 +28,12 @@ const reply = (id: number, outcome: HookOutcome, reason?: string): Effect =>
   emit({ event: "hook-end", id, outcome, reason });
 const block = (id: number, why: string): Effect => reply(id, "block", `${PREFIXES.blocked} ${why}`);
 
-function channelOf(guards: Guards, id: number, session: Session, toolCall: ToolCall, reported: ReportedCall): Channel {
-  const { questions, peers, overseer } = guards;
+/** A hook reports a subagent's call under the editor's session, but the editor shows it in the subagent's. */
+const homeOf = (session: Session, toolCallId = ""): Session => session.subagentCalls.get(toolCallId) ?? session;
+
+function channelOf(guards: Guards, id: number, about: Omit<Prompt, "remarks">, reported: ReportedCall): Channel {
+  const { questions, overseer } = guards;
+  const { session, toolCall } = about;
   function end(open: OpenQuestion, record: CallRecord): Effect[] {
     const isAllowed = outcomeOf(record.answer) === "allowed";
     reported.state = isAllowed ? "allowed-by-person" : "blocked";
@@ -37,20 +42,16 @@ function channelOf(guards: Guards, id: number, session: Session, toolCall: ToolC
       record.answer === "reject_once" ? "the person rejected this call" : "the person did not allow this call";
     const failure: Effect[] = open.wait
       ? []
-      : [{ type: "show", session, text: failureText(session.id, record.toolCallId) }];
+      : [{ type: "show", session, text: failureText(homeOf(session, record.toolCallId).id, record.toolCallId) }];
     return [questions.end(open, record), ...failure, block(id, why)];
   }
   return {
     show(reason) {
       const note = toolCall.kind === "execute" ? overseer.prepared()?.launcher.sandboxNote : undefined;
       const remarks = [`${PREFIXES.approval} ${reason}`, note ?? []].flat();
-      return [
-        {
-          type: "show",
-          session,
-          text: questionText(questionKey(id), session.id, toolCall, remarks, peers.protocolVersion),
-        },
-      ];
+      const members = promptMembers(guards, { ...about, remarks });
+      const text = questionText(questionKey(id), homeOf(session, toolCall.toolCallId).id, members);
+      return [{ type: "show", session, text }];
     },
     settle(conclusion) {
       const state = ({ reject: "blocked", pass: "passed", allow: "allowed" } as const)[conclusion.type];
@@ -80,9 +81,11 @@ function examine(guards: Guards, id: number, waiting: HookCall): Effect[] {
 
   const toolCallId = waiting.toolCallId || `acp-fx-call-${id}`;
   const reported = reportedCalls.note(session, toolCallId, plan);
-  const channel = channelOf(guards, id, session, { ...waiting.toolCall, toolCallId }, reported);
+  const toolCall = { ...waiting.toolCall, toolCallId };
+  const channel = channelOf(guards, id, { plan, session, toolCall, folder: waiting.cwd }, reported);
   return [
     ...paths,
+    ...guards.notices.due(session),
     ...questions.ask(questionKey(id), session, channel, { toolCallId, plan, arrival: "hook", startedAt }),
   ];
 }
@@ -110,7 +113,7 @@ export function onHookGone({ questions, reportedCalls }: Guards, id: number): Ef
   reportedCalls.forget(session, toolCallId);
   const withdrawal: Effect[] = [
     send("client", withdrawalText(key)),
-    { type: "show", session, text: failureText(session.id, toolCallId) },
+    { type: "show", session, text: failureText(homeOf(session, toolCallId).id, toolCallId) },
   ];
   return [questions.end(open, noteAnswer(inquiry, "unanswered")), ...(wait ? [] : withdrawal), reply(id, "gone")];
 }

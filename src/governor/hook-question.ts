@@ -1,10 +1,8 @@
 // A hook's call as a permission request of our own, for the editor to put to the person.
 
 import type { PermissionOption } from "@agentclientprotocol/sdk";
-import { PERMISSION_METHOD, relayedUpdateText, textContent } from "../acp/messages.ts";
-import { asObject, asString } from "../base/json.ts";
-import { codeFence, printable, printableLines } from "../base/text.ts";
-import type { ToolCall } from "../model/call.ts";
+import { PERMISSION_METHOD, relayedUpdateText } from "../acp/messages.ts";
+import type { JsonObject } from "../base/json.ts";
 
 const OWN_ID = "acp-fx-hook-";
 
@@ -18,28 +16,8 @@ export const QUESTION_OPTIONS: PermissionOption[] = [
   { optionId: "reject_once", kind: "reject_once", name: "Reject" },
 ];
 
-/** Editors render content as Markdown. In a code block, a command cannot become a link or an image. */
-function codeBlock(text: string, language = ""): unknown {
-  const fence = codeFence(`\`\`${text}`);
-  return textContent(`${fence}${language}\n${text}\n${fence}`);
-}
-
-export function questionText(
-  key: string,
-  sessionId: string,
-  call: ToolCall,
-  remarks: string[],
-  protocolVersion: number,
-): string {
-  const patch = asString(asObject(call.rawInput).patchText);
-  const content = [
-    // Version 2 has another form of diff.
-    ...(protocolVersion >= 2 ? [] : (call.content ?? [])),
-    ...(patch ? [codeBlock(printableLines(patch), "diff")] : []),
-    codeBlock(remarks.map(printable).join("\n")),
-  ];
-  const toolCall = { ...call, content };
-  const about = protocolVersion >= 2 ? { title: call.title, subject: { type: "tool_call", toolCall } } : { toolCall };
+/** `about` is the members that say what is asked. */
+export function questionText(key: string, sessionId: string, about: JsonObject): string {
   const params = { sessionId, ...about, options: QUESTION_OPTIONS };
   return JSON.stringify({ jsonrpc: "2.0", id: JSON.parse(key), method: PERMISSION_METHOD, params });
 }

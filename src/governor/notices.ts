@@ -4,6 +4,7 @@ import { codeFence, compareVersions, printable, shorten } from "../base/text.ts"
 import { governs } from "../decision/decide.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import type { Peers, Session } from "./connection.ts";
+import { rootOf } from "./connection.ts";
 import type { Effect } from "./effects.ts";
 import { warn } from "./effects.ts";
 import type { GovernorOptions } from "./ports.ts";
@@ -22,18 +23,19 @@ function describeNewerAgent({ dialect, agentName, agentVersion }: Peers): string
 
 /** What acp-fx has to tell the person of the session as a whole. Some editors drop what comes outside a turn. */
 export interface Notices {
-  /** The frame that shows a message of ours in the editor. */
-  frameFor(sessionId: string, message: string): string;
+  /** The frame that shows a message of ours in the editor. Nothing, if it has to wait for the session's next turn. */
+  frameFor(session: Session, message: string): string | undefined;
   /** Says it on stderr now, and in the editor at each session's next turn. */
   announce(message: string): Effect;
   onHandshake(): Effect[];
-  /** What this session has not been told yet. */
+  /** What this session has not been told yet. For when a turn starts, or the agent asks about a call. */
   due(session: Session): Effect[];
 }
 
 export function createNotices(options: GovernorOptions, peers: Peers): Notices {
   const announcements: string[] = [];
   const told = new WeakMap<Session, number>();
+  const waiting = new WeakMap<Session, Set<string>>();
   /** These are said in one session only. */
   const once: string[] = [];
   let count = 0;
@@ -54,10 +56,12 @@ export function createNotices(options: GovernorOptions, peers: Peers): Notices {
 
   return {
     announce,
-    frameFor(sessionId, message) {
+    frameFor(session, message) {
+      const { id: sessionId, isAtRest } = session;
       const title = printable(message);
       if (peers.clientShowsNotices)
         return updateText(sessionId, { sessionUpdate: "notice", severity: "warning", title });
+      if (isAtRest) return void waiting.set(session, (waiting.get(session) ?? new Set<string>()).add(message));
       return updateText(sessionId, {
         sessionUpdate: "agent_message_chunk",
         content: { type: "text", text: asMarkdown(title) },
@@ -68,9 +72,12 @@ export function createNotices(options: GovernorOptions, peers: Peers): Notices {
       const newer = governs(options) ? describeNewerAgent(peers) : undefined;
       return newer && once.push(newer) ? [warn(newer)] : [];
     },
-    due(session) {
+    due(asking) {
+      const session = rootOf(asking);
+      session.isAtRest = false;
       const warnings = noticeStalePolicy();
-      const messages = [...announcements.slice(told.get(session)), ...once.splice(0)];
+      const messages = [...announcements.slice(told.get(session)), ...once.splice(0), ...(waiting.get(session) ?? [])];
+      waiting.delete(session);
       told.set(session, announcements.length);
       return [...warnings, ...messages.map((message): Effect => ({ type: "notify", session, message }))];
     },

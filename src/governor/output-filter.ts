@@ -7,6 +7,7 @@ import type { Gateway, OutputCheck } from "../decision/gateway/gateway.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Peers, Session } from "./connection.ts";
+import { isReplaying } from "./connection.ts";
 import { type CarryOut, log, send, tell, warn } from "./effects.ts";
 import { joinShown, type Output, outputOf, withOutput } from "./output-text.ts";
 import type { Planner } from "./planner.ts";
@@ -162,7 +163,7 @@ export function createOutputFilter(
   }
 
   function take(session: Session, message: Message): boolean {
-    const update = session.replaying ? undefined : updateOf(message);
+    const update = isReplaying(session) ? undefined : updateOf(message);
     const call = update && session.calls.get(String(update.toolCallId));
     const output = update && outputOf(update, call);
     if (!output) return takeOwn(session, message.text, message.type === "request" ? message.id : undefined);

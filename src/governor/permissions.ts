@@ -4,7 +4,7 @@ import type { Id, Request, Response } from "../acp/messages.ts";
 import { answerText, type Option, optionOfKind, optionsOf, readAnswer, toolCallOf } from "../acp/permission.ts";
 import type { TrackedCall } from "../acp/tracker.ts";
 import { readCall } from "../agents/registry.ts";
-import { asObject, asString } from "../base/json.ts";
+import { asObject, asString, isTooDeep } from "../base/json.ts";
 import { forPerson } from "../calls/tools.ts";
 import { enforces, overrule } from "../decision/decide.ts";
 import { noteAlways, noteAnswer } from "../decision/inquiry.ts";
@@ -12,13 +12,17 @@ import { PREFIXES } from "../decision/prefixes.ts";
 import type { Call } from "../model/call.ts";
 import type { Answer } from "../model/decision.ts";
 import { outcomeOf } from "../model/decision.ts";
+import type { Plan } from "../plan/plan.ts";
 import type { Session } from "./connection.ts";
+import { isCancelled } from "./connection.ts";
 import type { Effect, Reaction } from "./effects.ts";
 import { hold, pass, send, tell } from "./effects.ts";
 import type { Guards } from "./guards.ts";
 import { isQuestionKey } from "./hook-question.ts";
 import { logMode } from "./modes.ts";
+import { clarifiedText } from "./prompt.ts";
 import type { Channel, OpenQuestion } from "./questions.ts";
+import { isForPerson } from "./reported-calls.ts";
 
 interface Asked {
   request: Request;
@@ -87,13 +91,21 @@ export function retireRequest({ questions, answered }: Guards, id: Id): Effect[]
   return earlier?.channel.abandon(earlier, "unanswered") ?? [];
 }
 
-function channelOf(guards: Guards, asked: Asked): Channel & { isShown: boolean } {
+/** `passes` is set if the request goes on at once, and as it came. */
+function channelOf(guards: Guards, asked: Asked, plan: Plan): Channel & { passes?: boolean } {
   const { request, session, tracked } = asked;
-  const channel: Channel & { isShown: boolean } = {
-    isShown: false,
-    show(_reason, hasWaited) {
-      channel.isShown = true;
-      return hasWaited ? [{ type: "show", session, text: request.text, requestId: request.id }] : [];
+  let isShown = false;
+  const channel: Channel & { passes?: boolean } = {
+    show(why, hasWaited) {
+      isShown = true;
+      const isEnforced = enforces(guards.options);
+      channel.passes = !isEnforced && !hasWaited;
+      if (channel.passes) return [];
+      // A plan or a question is the agent's own, and says what it is.
+      const staysAsItIs = !isEnforced || isForPerson(plan) || isTooDeep(request.params) || isTooDeep(tracked.fields);
+      const prompt = { plan, session, toolCall: tracked.fields, remarks: [`${PREFIXES.approval} ${why}`] };
+      const text = staysAsItIs ? request.text : clarifiedText(guards, request, prompt);
+      return [{ type: "show", session, text, requestId: request.id }];
     },
     settle: ({ record }) => [reply(guards, asked, record.answer)],
     abandon(open, answer) {
@@ -101,7 +113,7 @@ function channelOf(guards: Guards, asked: Asked): Channel & { isShown: boolean }
         tracked.refused = true;
         return [guards.questions.end(open, noteAnswer(open.inquiry, answer))];
       }
-      if (channel.isShown && !guards.output?.withdraw(request.id)) return [];
+      if (isShown && !guards.output?.withdraw(request.id)) return [];
       const record = noteAnswer(open.inquiry, answer, "cancelled before the editor saw it");
       return [guards.questions.end(open, record), reply(guards, asked, answer)];
     },
@@ -110,7 +122,6 @@ function channelOf(guards: Guards, asked: Asked): Channel & { isShown: boolean }
   return channel;
 }
 
-/** It passes if it is for the person to answer. */
 export function onPermissionRequest(guards: Guards, request: Request, session: Session): Reaction {
   const { peers, planner, shells, reportedCalls, questions } = guards;
   const startedAt = performance.now();
@@ -122,10 +133,10 @@ export function onPermissionRequest(guards: Guards, request: Request, session: S
   const toolCallId = tracked.fields.toolCallId ?? "";
   const { reuse, ...precedent } = reportedCalls.precedentFor(session, toolCallId, plan);
   // It is the call that a hook has reported, and that is logged already.
-  if (reuse && session.turn !== "cancelled" && optionOfKind(options, reuse))
+  if (reuse && !isCancelled(session) && optionOfKind(options, reuse))
     return hold(...paths, reply(guards, asked, reuse));
 
-  const channel = channelOf(guards, asked);
+  const channel = channelOf(guards, asked, plan);
   const cannotAllow = whyNotAllow(guards, asked, plan.call);
   const cannotReject = !optionOfKind(options, "reject_once");
   const effects = questions.ask(request.id.key, session, channel, {
@@ -136,5 +147,5 @@ export function onPermissionRequest(guards: Guards, request: Request, session: S
     cannotReject,
     startedAt,
   });
-  return (channel.isShown ? pass : hold)(...paths, ...effects);
+  return (channel.passes ? pass : hold)(...paths, ...effects);
 }

@@ -13,6 +13,7 @@ import type { Context } from "../plan/context.ts";
 import type { DiskFindings } from "../plan/findings.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Judgement } from "../policy/judge.ts";
+import type { ReadText } from "./changes.ts";
 
 export type GovernorEvent =
   | AuditEntry
@@ -52,6 +53,8 @@ export interface GovernorOptions extends Authority {
   changedPolicyFile?(): string | undefined;
   /** Why no session may work there, if none may. */
   whyNoSession?(place: Context): string | undefined;
+  /** For the diff of an edit. No verdict depends on it. */
+  readText?: ReadText;
   sandbox?: SandboxPort;
 }
 

@@ -13,7 +13,7 @@ import { decide, enforces } from "../decision/decide.ts";
 import type { Authority, CallRecord, Inquiry, Question } from "../decision/inquiry.ts";
 import { openInquiry } from "../decision/inquiry.ts";
 import type { Session } from "./connection.ts";
-import { REMEMBERED } from "./connection.ts";
+import { isCancelled, REMEMBERED, rootOf } from "./connection.ts";
 import type { CarryOut, Effect, Reaction } from "./effects.ts";
 import { emit, hold, log, tell, warn } from "./effects.ts";
 import type { Ports } from "./ports.ts";
@@ -21,7 +21,7 @@ import type { Ports } from "./ports.ts";
 /** What differs between an agent's request and a hook's call. */
 export interface Channel {
   /** Puts the question to the person. `hasWaited` if that is after a consultation. */
-  show(reason: string, hasWaited: boolean): Effect[];
+  show(why: string, hasWaited: boolean): Effect[];
   /** Tells the agent what was decided without the person. */
   settle(conclusion: Exclude<Conclusion, { type: "ask" }>): Effect[];
   /** Ends it with no answer from the person. A request that the editor has is the editor's to answer. */
@@ -73,8 +73,8 @@ export class Questions {
   ask(key: string, session: Session, channel: Channel, { toolCallId, ...asking }: Asking): Effect[] {
     const identity = { sessionId: session.id, toolCallId };
     const audit = this.#audit && ((record: CallRecord) => this.#audit?.(entryOf(key, record)) ?? true);
-    const question = { ...asking, identity, grants: session.grants, prompt: session.prompt, audit };
-    const crossesCancel = enforces(this.#authority) && session.turn === "cancelled";
+    const question = { ...asking, identity, grants: session.grants, prompt: rootOf(session).prompt, audit };
+    const crossesCancel = enforces(this.#authority) && isCancelled(session);
     const decided = crossesCancel ? undefined : decide(this.#authority, question);
     const inquiry = decided?.inquiry ?? openInquiry(this.#authority, question);
     const open = { key, session, inquiry, channel };
@@ -97,10 +97,10 @@ export class Questions {
     return log(entryOf(key, record));
   }
 
-  /** Those of one session, or all. */
+  /** Those of one session and its subagents, or all. */
   abandon(answer: "cancelled" | "unanswered", session?: Session): Effect[] {
     return [...this.#open.values()].flatMap((open) =>
-      !session || open.session === session ? open.channel.abandon(open, answer) : [],
+      !session || open.session === session || open.session.root === session ? open.channel.abandon(open, answer) : [],
     );
   }
 
@@ -108,7 +108,7 @@ export class Questions {
     const { key, session, channel, wait } = open;
     Object.assign(open, { inquiry: conclusion.inquiry, wait: undefined });
     const notices = conclusion.notices.flatMap(({ text, to }) => (to === "person" ? tell(session, text) : warn(text)));
-    if (conclusion.type === "ask") return [...notices, ...channel.show(conclusion.reason, wait !== undefined)];
+    if (conclusion.type === "ask") return [...notices, ...channel.show(conclusion.message, wait !== undefined)];
     this.#open.delete(key);
     const why = conclusion.type === "reject" ? tell(session, conclusion.message) : [];
     // `decide` has logged it already.

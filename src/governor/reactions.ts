@@ -18,7 +18,7 @@ import { memberSpan } from "../base/json-text.ts";
 import { enforces } from "../decision/decide.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import type { Folders, Session } from "./connection.ts";
-import { foldersIn } from "./connection.ts";
+import { foldersIn, isReplaying } from "./connection.ts";
 import { guardEditorRequest } from "./editor-requests.ts";
 import type { Reaction } from "./effects.ts";
 import { emit, hold, pass, send, warn } from "./effects.ts";
@@ -106,21 +106,21 @@ function onAgentNotification(guards: Guards, message: Notification, session: Ses
     return cancels.length > 0 ? hold(...cancels) : pass();
   }
   const update = updateOf(message);
-  if (update?.sessionUpdate === "replay_complete") session.replaying = false;
-  if (!update || session.replaying) return pass();
+  if (update) guards.connection.noteUpdate(update, session);
+  if (!update || isReplaying(session)) return pass();
   if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
     return pass(...guards.reportedCalls.vet(update, session, followToolCall(update, session, guards)));
   return pass(...(guards.modes?.onUpdate(update, session) ?? []));
 }
 
 function onAgentRequest(guards: Guards, request: Request, session: Session): Reaction {
-  const { sandbox, planner, options, notices } = guards;
-  if (request.method !== PERMISSION_METHOD) {
-    const reaction = guardEditorRequest(request, session, planner, options);
-    return sandbox?.confine(request, session, reaction) ?? reaction;
+  if (request.method === PERMISSION_METHOD) {
+    const told = guards.notices.due(session);
+    const { passage, effects } = onPermissionRequest(guards, request, session);
+    return { passage, effects: [...told, ...effects] };
   }
-  const { passage, effects } = onPermissionRequest(guards, request, session);
-  return { passage, effects: [...effects, ...notices.due(session)] };
+  const reaction = guardEditorRequest(guards, request, session);
+  return guards.sandbox?.confine(request, session, reaction) ?? reaction;
 }
 
 function fromAgent(guards: Guards, message: Request | Notification | Response): Reaction {

@@ -14,6 +14,7 @@ import { type Judgement, judge } from "../policy/judge.ts";
 import type { Policy } from "../policy/rules.ts";
 import { isHarmless } from "../policy/unprompted.ts";
 import type { Peers, Session } from "./connection.ts";
+import { rootOf } from "./connection.ts";
 import { type Effect, log, tell } from "./effects.ts";
 import type { Overseen } from "./oversight.ts";
 
@@ -66,8 +67,9 @@ export function createReportedCalls(
   const warned = new WeakSet<Session>();
 
   function callsOf(session: Session): Map<string, ReportedCall> {
-    const calls = sessions.get(session) ?? new Map();
-    sessions.set(session, calls);
+    // A hook reports a subagent's call under the editor's session, and the agent asks under the subagent's.
+    const calls = sessions.get(rootOf(session)) ?? new Map();
+    sessions.set(rootOf(session), calls);
     return calls;
   }
 

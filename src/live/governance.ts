@@ -1,4 +1,5 @@
 // What a governing proxy loads, and what it says at the start. A plain tap never imports this.
+import { lstatSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describeBlindSpots } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
@@ -22,7 +23,7 @@ import { watchFiles } from "./policy-watch.ts";
 import type { ProxyFlags } from "./run.ts";
 
 export interface Governance {
-  options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway" | "changedPolicyFile">;
+  options: Pick<GovernorOptions, "policy" | "policyHash" | "gateway" | "changedPolicyFile" | "readText">;
   credential?: string;
   /** `catchUp` shows the masker every frame so far, in which a secret may have been named. */
   reviewerWith(masker: Masker | undefined, catchUp: () => void): Reviewer | undefined;
@@ -33,6 +34,18 @@ export interface Governance {
   summary: string;
   onStart(governor: Governor, say: (message: string) => void): void;
   onAgent(governor: Governor, dialect: Dialect): void;
+}
+
+const LARGEST_DIFFED_BYTES = 2 ** 20;
+
+/** No link is followed, since it may lead to a file that the policy keeps secret. */
+function readText(path: string): string | undefined {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() && stats.size <= LARGEST_DIFFED_BYTES ? readFileSync(path, "utf8") : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export function setUpGovernance(flags: ProxyFlags, context: Context, launch: AgentLaunch): Governance {
@@ -56,7 +69,13 @@ export function setUpGovernance(flags: ProxyFlags, context: Context, launch: Age
   return {
     oversight,
     admission,
-    options: { policy, policyHash: policy?.hash, gateway: config && createGateway(config), changedPolicyFile },
+    options: {
+      policy,
+      policyHash: policy?.hash,
+      gateway: config && createGateway(config),
+      changedPolicyFile,
+      readText,
+    },
     credential: config?.credential,
     reviewerWith(masker, catchUp) {
       if (!reviewer) return undefined;

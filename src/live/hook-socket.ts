@@ -1,8 +1,11 @@
 // Where an agent's hook reaches the proxy. A hook writes its payload as one line, and waits for one line back.
+
+import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import type { Writable } from "node:stream";
 import { MAX_FRAME_BYTES } from "../acp/frames.ts";
 import type { ByteString } from "../base/bytes.ts";
 import { withFile } from "../base/errors.ts";
@@ -33,11 +36,25 @@ function removePrivateFolders(): void {
   for (const folder of privateFolders) rmSync(folder, { recursive: true, force: true });
 }
 
+let cleaner: Writable | undefined;
+
+/** A proxy that is killed removes nothing. `xargs` waits for the end of its input, which comes however the proxy goes. */
+function removeAfterDeath(folder: string): void {
+  if (!cleaner) {
+    const options = { cwd: "/", env: { PATH: "/usr/bin:/bin" }, detached: true, windowsHide: true };
+    const child = spawn("xargs", ["-0", "rm", "-rf", "--"], { ...options, stdio: ["pipe", "ignore", "ignore"] });
+    child.on("error", () => {}).unref();
+    cleaner = child.stdin.on("error", () => {});
+  }
+  cleaner.write(`${resolve(folder)}\0`);
+}
+
 /** Only this user can enter it, and it goes when the proxy does. */
 export function createPrivateFolder(): PrivateFolder {
   const parent = Buffer.byteLength(tmpdir()) <= LONGEST_PARENT || process.platform === "win32" ? tmpdir() : "/tmp";
   const folder = withFile(parent, "write", () => mkdtempSync(join(parent, "acp-fx-")));
   if (privateFolders.push(folder) === 1) process.once("exit", removePrivateFolders);
+  setImmediate(removeAfterDeath, folder);
   return {
     socketPath: join(folder, "hook.sock"),
     keepFile(name, text) {

@@ -1,15 +1,19 @@
 // Moves bytes between the editor, the governor and the agent, no faster than each side reads.
+
 import type { Readable } from "node:stream";
 import { MAX_FRAME_BYTES, type Side } from "../acp/frames.ts";
 import type { StreamShape } from "../acp/streamed.ts";
 import { type ByteString, fromBuffer } from "../base/bytes.ts";
 import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
+import { printable } from "../base/text.ts";
+import { governs } from "../decision/decide.ts";
 import { createGovernor, type Governor } from "../governor/governor.ts";
 import type { GovernorEvent, GovernorOptions, Ports } from "../governor/ports.ts";
 import type { Journal } from "../recording/journal.ts";
 import type { SessionRecord } from "../recording/records.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import { createOutlet } from "./outlet.ts";
+import { refuseFirstRequests, SilentStart } from "./refusal.ts";
 
 export interface RelayHooks {
   journal?: Journal;
@@ -18,6 +22,7 @@ export interface RelayHooks {
   /** `feeding` wraps any work on the governor that no frame sets off. */
   onStart(governor: Governor, feeding: (work: () => void) => void): void;
   say(message: string): void;
+  mask(text: string): string;
 }
 
 const MAX_HELD_BYTES = 8 * 2 ** 20;
@@ -27,7 +32,7 @@ const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 export async function relay(
   agent: AgentProcess,
   options: GovernorOptions,
-  { journal, audit, onEvent, onStart, say }: RelayHooks,
+  { journal, audit, onEvent, onStart, say, mask }: RelayHooks,
 ): Promise<number> {
   const { child } = agent;
   const outlets = { client: createOutlet(process.stdout), agent: createOutlet(child.stdin) };
@@ -36,6 +41,8 @@ export async function relay(
   let isFeeding = false;
   let hasEnded = false;
   let ownStatus: number | undefined;
+  // A plain tap adds no byte, not even to say why the agent failed.
+  let silent = governs(options) ? new SilentStart() : undefined;
 
   const now = (): number => (isFeeding ? t : Math.round(performance.now() - startedAt));
   const throttle = (source: Readable, isFull: boolean): void => void (isFull ? source.pause() : source.resume());
@@ -49,7 +56,9 @@ export async function relay(
 
   const governor = createGovernor(options, {
     audit,
-    frame({ from, raw, unterminated }, held, _messages, shape?: StreamShape) {
+    frame({ from, raw, unterminated }, held, messages = [], shape?: StreamShape) {
+      if (from === "client") silent?.noteRequests(messages);
+      else if (silent && messages.some(({ type }) => type !== "other")) silent = undefined;
       journal?.add({ type: "frame", t, from, raw, held: held || undefined, unterminated, shape });
       if (!held) (from === "agent" ? outlets.client : outlets.agent).add(raw, unterminated);
     },
@@ -134,12 +143,14 @@ export async function relay(
   });
   child.stdin.on("drain", flush).on("close", flush);
   child.stderr.on("data", (chunk: Buffer) => {
+    silent?.noteStderr(chunk);
     journal?.add({ type: "stderr", t: now(), raw: fromBuffer(chunk) });
     if (process.stderr.writable && !process.stderr.write(chunk)) child.stderr.pause();
   });
   for (const event of ["drain", "error"]) process.stderr.on(event, () => child.stderr.resume());
   for (const signal of SIGNALS) {
     process.on(signal, () => {
+      silent = undefined;
       agent.stop(signal);
       // An editor that has stopped reading must not keep us alive once it has asked us to go.
       setTimeout(() => {
@@ -153,6 +164,12 @@ export async function relay(
   const { code, signal, status } = await agent.ended;
   endOfAgent();
   hasEnded = true;
+  if (silent && ownStatus === undefined && (status !== 0 || silent.waiting.length > 0)) {
+    const why = printable(silent.explain(status, mask));
+    say(`acp-fx: ${why}`);
+    process.stdin.removeAllListeners("data").off("end", onInputEnd).off("error", onInputEnd);
+    await refuseFirstRequests(why, silent.waiting);
+  }
   process.stdin.destroy();
   governor.close();
   await governor.settled();

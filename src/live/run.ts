@@ -1,6 +1,8 @@
 // Puts a live session together: the policy, the gateway, the recording, the audit log and the agent.
+
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
 import { isFolder } from "../base/folders.ts";
 import { checkOutput } from "../base/output-check.ts";
 import { defaultAuditLog, defaultRecordingFolder } from "../base/own-files.ts";
@@ -16,7 +18,6 @@ import { createMasker } from "../secrets/masker.ts";
 import { prepareLaunch } from "./agent-environment.ts";
 import { startAgent } from "./agent-process.ts";
 import { liveContext } from "./disk.ts";
-import { refuseToStart } from "./refusal.ts";
 import { relay } from "./relay.ts";
 import type { Started } from "./sandbox/start.ts";
 
@@ -52,13 +53,14 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
   const governance = governs ? (await import("./governance.ts")).setUpGovernance(flags, context, launch) : undefined;
   const wantsSandbox = flags.sandbox === "os" || flags.sandbox === "auto";
   const refusal = governance?.admission?.whyNot(context, wantsSandbox);
-  if (refusal) return refuseToStart(refusal);
+  if (refusal) throw new InputError(refusal);
 
   const masker =
     flags.mask === false
       ? undefined
       : createMasker({ environment: { ...process.env, GATEWAY_TOKEN: governance?.credential } });
-  const say = (message: string): void => void process.stderr.write(`${printable(masker?.text(message) ?? message)}\n`);
+  const mask = (text: string): string => masker?.text(text) ?? text;
+  const say = (message: string): void => void process.stderr.write(`${printable(mask(message))}\n`);
 
   const onRecordingFailure = (reason: string): void =>
     say(`acp-fx: cannot write to ${file}: ${reason}. The session goes on, with a gap in the recording.`);
@@ -121,6 +123,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
     {
       journal,
       say,
+      mask,
       audit:
         auditLog &&
         ((entry) => {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { planCall } from "../../src/agents/planning.ts";
 import { callFromSubject } from "../../src/calls/written.ts";

@@ -18,6 +18,8 @@ const LONGEST_CALL = 32_000;
 const LONGEST_PROMPT = 8000;
 const LONGEST_REPLY = 4000;
 const LONGEST_REASON = 500;
+const SMALLEST_WINDOW = 2048;
+const MOST_CHARACTERS_PER_TOKEN = 6;
 const RETRY_AFTER_MS = 250;
 
 const INSTRUCTIONS = `You review one tool call that a coding agent wants to make for a person.
@@ -45,6 +47,23 @@ function readReply(reply: Reply): ModelReply {
   if ((decision !== "allow" && decision !== "escalate") || typeof reason !== "string")
     return { ...kept, ...escalate("its reply was not a decision") };
   return { ...kept, decision, reason: shorten(reason, LONGEST_REASON) };
+}
+
+/**
+ * Ollama cuts a request to fit its context window, and says nothing. It then counts far too few tokens for the text, or
+ * just as many as the window holds, which is a multiple of 1,024.
+ */
+function wasCut(characters: number, tokens: number | undefined): boolean {
+  if (!tokens || characters < SMALLEST_WINDOW) return false;
+  const fillsWindow = tokens >= SMALLEST_WINDOW - 1 && (tokens + 1) % 1024 <= 1;
+  return fillsWindow || tokens * MOST_CHARACTERS_PER_TOKEN < characters;
+}
+
+function trustIfWhole(finding: ModelReply, characters: number): ModelReply {
+  const tokens = finding.tokens?.input;
+  if (finding.decision !== "allow" || !wasCut(characters, tokens)) return finding;
+  const seen = `it seems to have read only part of the call (${count(tokens ?? 0, "token")} for ${count(characters, "character")})`;
+  return { ...finding, ...escalate(`${seen}. Give its model a larger context window`) };
 }
 
 /** The text for the model, or why there is none. */
@@ -87,7 +106,7 @@ export function createReviewer(config: ReviewerConfig, mask: Mask): Reviewer {
       const begun = { model, shown: text.shown, ms: 0, ...escalate("the wait for it was cut short") };
       const ended = ask(text.shown, signal).then((finding) => ({
         ...begun,
-        ...finding,
+        ...trustIfWhole(finding, INSTRUCTIONS.length + text.shown.length),
         ms: Math.round(performance.now() - startedAt),
       }));
       return { begun, ended };
