@@ -43,7 +43,8 @@ function argumentsIn(subject: string): string {
 }
 
 function stepOf(operation: Operation, { context, call }: Plan): [Verb, string] | undefined {
-  if (operation.type === "command") return [AS_IT_IS, operation.script];
+  // Beside a tool's name, a command is only one of its arguments.
+  if (operation.type === "command") return call.tool?.startsWith("mcp_") ? undefined : [AS_IT_IS, operation.script];
   if (operation.type === "unknown" || operation.type === "escalation") return undefined;
   const category = categoryOf(operation);
   const verb = lookUp(VERBS, operation.type === "path" && operation.tool === "write_file" ? operation.tool : category);
@@ -79,3 +80,6 @@ export function titleOf(plan: Plan): string {
   const folder = cwd === context.workspace ? "" : ` (in ${subjectOfPath(cwd, context.workspace)})`;
   return phrase(plan, 0) + folder + (escalates(plan) ? " (outside the agent's sandbox)" : "");
 }
+
+/** For a call that has run already. */
+export const quoteCall = (plan: Plan): string => `"${shorten(titleOf(plan), LONGEST_DETAIL)}"`;

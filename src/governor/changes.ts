@@ -52,7 +52,7 @@ function hunksIn(lines: string[]): Replacement[] {
   for (const line of end === -1 ? lines : lines.slice(0, end)) {
     const hunk = hunks.at(-1) as Replacement;
     if (line.startsWith("@@") || line.startsWith("***")) hunks.push({ before: "", after: "" });
-    else {
+    else if (!line.startsWith("\\")) {
       if (!line.startsWith("+")) hunk.before += `${line.slice(1)}\n`;
       if (!line.startsWith("-")) hunk.after += `${line.slice(1)}\n`;
     }
@@ -89,7 +89,8 @@ export function changesOf({ call, context }: Plan, readText: ReadText, folder?: 
   }
   const [path, other] = new Set(written.map((one) => editorPath(one, context)));
   if (path === undefined || other !== undefined) return [];
-  const replacements = replacementsIn(input);
+  const unified = asString(input.diff)?.match(/^@@.*/ms)?.[0];
+  const replacements = unified ? hunksIn(unified.replace(/\n+$/, "").split("\n")) : replacementsIn(input);
   if (replacements.length > 0) return [{ operation: "modify", path, ...replaceIn(readText(path), replacements) }];
   const content = asString(input.content ?? input.file_text);
   return content === undefined ? [] : [writing(path, content, readText)];

@@ -75,8 +75,8 @@ function examine(guards: Guards, ports: Ports, frame: Frame, messages: readonly 
   }
   const isHeld = passed.length < messages.length;
   ports.frame(frame, isHeld, messages);
-  deliver(guards, ports, effects);
   if (isHeld && passed.length > 0) ports.send(otherSide(frame.from), encodeText(`[${passed.join(",")}]`));
+  deliver(guards, ports, effects);
 }
 
 export function createGovernor(options: GovernorOptions, ports: Ports): Governor {

@@ -81,7 +81,8 @@ function examine(guards: Guards, id: number, waiting: HookCall): Effect[] {
 
   const toolCallId = waiting.toolCallId || `acp-fx-call-${id}`;
   const reported = reportedCalls.note(session, toolCallId, plan);
-  const toolCall = { ...waiting.toolCall, toolCallId };
+  // The prompt makes its own diff, from the whole file and in the session's version of the protocol.
+  const toolCall = { ...waiting.toolCall, toolCallId, content: undefined };
   const channel = channelOf(guards, id, { plan, session, toolCall, folder: waiting.cwd }, reported);
   return [
     ...paths,

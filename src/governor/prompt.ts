@@ -66,13 +66,13 @@ function contentOf({ options, planner, peers }: Guards, { plan, session, toolCal
   const isSecret = (path: string): boolean =>
     options.policy !== undefined &&
     judge(options.policy, planner.asWritten(callFromSubject("read", path), session)).verdict === "deny";
-  const changes = changesOf(plan, (path) => (isSecret(path) ? undefined : options.readText?.(path)), folder);
+  const readText = (path: string): string | undefined => (isSecret(path) ? undefined : options.readText?.(path));
   const given = asArray(toolCall.content).map(asObject);
-  const diffs = changes.map((change) => diffItem(change, peers.protocolVersion));
-  return [
-    ...(diffs.length > 0 ? diffs : given.filter(({ type }) => type === "diff")),
-    ...given.filter(({ type }) => type !== "diff"),
-  ];
+  const own = given.filter(({ type }) => type === "diff");
+  // The agent knows best where its edit lands. But a diff with no old text may hide that a file is overwritten.
+  const isWhole = own.some(({ oldText, patch }) => oldText || patch);
+  const diffs = (isWhole ? [] : changesOf(plan, readText, folder)).map((one) => diffItem(one, peers.protocolVersion));
+  return [...(diffs.length > 0 ? diffs : own), ...given.filter(({ type }) => type !== "diff")];
 }
 
 /** Some editors take the first for the first diff's file. */

@@ -3,10 +3,10 @@
 import { isFinal } from "../acp/tracker.ts";
 import { setBounded } from "../base/bounded.ts";
 import { asString, type JsonObject } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
 import type { Question } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { addsNothing, escalates } from "../decision/same-call.ts";
+import { quoteCall } from "../decision/wording.ts";
 import type { Arrival } from "../model/decision.ts";
 import { RANK } from "../model/verdict.ts";
 import { describePlan, type Plan } from "../plan/plan.ts";
@@ -87,10 +87,7 @@ export function createReportedCalls(
     const { kind, title } = plan.call;
     return [
       log({ event: "unasked", sessionId: session.id, toolCallId, kind, title, subject, refused: true }),
-      ...tell(
-        session,
-        `${PREFIXES.ungoverned}: ${kind} call "${shorten(subject, 200)}" ran although its hook blocked it`,
-      ),
+      ...tell(session, `${PREFIXES.ungoverned}: ${quoteCall(plan)} ran although its hook blocked it`),
     ];
   }
 

@@ -9,6 +9,7 @@ import type { UnaskedEntry } from "../decision/audit-entry.ts";
 import { doubtAbout } from "../decision/combine.ts";
 import { governs } from "../decision/decide.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
+import { quoteCall } from "../decision/wording.ts";
 import { type Call, describeCall, hasArguments, type ToolCall } from "../model/call.ts";
 import type { LateVerdict } from "../model/verdict.ts";
 import { judge } from "../policy/judge.ts";
@@ -101,8 +102,10 @@ function reportCall(
   });
 
   const isAlarming = late.denial || isMcp || CHANGING_KINDS.has(call.kind) || (tracked.asked && !call.isBookkeeping);
-  if (!governs(guards.options) || !isAlarming) return [...late.effects, entry];
-  const what = `${isMcp ? category : call.kind} call "${shorten(known ?? call.title, 200)}"`;
+  // To pass a call is to let the agent run it unasked, if it will.
+  if (!governs(guards.options) || !isAlarming || late.fields.verdict === "pass") return [...late.effects, entry];
+  const plan = guards.planner.asWritten(call, session);
+  const what = hasSubject || isMcp ? quoteCall(plan) : `a call titled "${shorten(call.title, 200)}"`;
   const how = tracked.asked ? "ran although its request was refused" : "ran with no permission request";
   return [...late.effects, entry, ...tell(session, `${PREFIXES.ungoverned}: ${what} ${how}${late.denial}`)];
 }

@@ -63,6 +63,7 @@ export async function relay(
       if (!held) (from === "agent" ? outlets.client : outlets.agent).add(raw, unterminated);
     },
     send(to, raw) {
+      if (to === "client") silent = undefined;
       journal?.add({ type: "sent", t: now(), to, raw });
       outlets[to].add(raw);
       if (!isFeeding) flush();

@@ -90,7 +90,8 @@ describe("requests", () => {
   test("the rest of a batch goes on", () => {
     const session = governorWith({ policy });
     session.feed("agent", [chunk("a"), asking(1, "git status"), asking(2, "make")]);
-    expect(session.messagesTo("client")).toEqual([[chunk("a"), asking(2, "make")]]);
+    expect(session.messagesTo("client")[0]).toEqual([chunk("a")]);
+    expect(session.prompts().map(({ id }) => id)).toEqual([2]);
   });
 
   test("a fault of ours is reported, and lets no request by", () => {
@@ -287,6 +288,7 @@ describe("modes", () => {
   test("with the gateway alone, it only gets the warning", () => {
     const session = inAuto({ policy: undefined, gateway: asksAlways });
     expect(session.heard.agent.join()).not.toContain("set_mode");
+    session.feed("client", prompt);
     expect(session.heard.client.at(-1)).toContain("UNGOVERNED");
   });
 });

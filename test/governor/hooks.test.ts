@@ -233,6 +233,23 @@ describe("alarms", () => {
     const session = open("codex");
     session.report(bash("git push"));
     session.feed("agent", ended("completed"));
-    expect(session.warnings()).toContain('UNGOVERNED: execute call "git push" ran although its hook blocked it');
+    expect(session.warnings()).toContain('UNGOVERNED: "git push" ran although its hook blocked it');
   });
+});
+
+test("a subagent's call is asked about once, in its own session", () => {
+  const session = open("claude");
+  const toolCall = { toolCallId: "t", name: "Bash", kind: "execute", rawInput: { command: "make" } };
+  session.feed(
+    "agent",
+    update({ sessionUpdate: "subagent_update", sessionId: "child" }),
+    update({ sessionUpdate: "tool_call_update", ...toolCall }, "child"),
+  );
+  session.report({ ...preToolUse("Bash", { command: "make" }), session_id: "s1", tool_use_id: "t" });
+  session.choose("allow_once");
+  session.feed("agent", asking(1, toolCall, { sessionId: "child" }));
+  expect([session.prompts().map(({ params }) => params.sessionId), session.answers()]).toEqual([
+    ["child"],
+    ["allow_once"],
+  ]);
 });

@@ -37,6 +37,8 @@ describe("calls that ran with no request", () => {
     [1, "OpenCode", { kind: "other", title: "a_b" }, [running, ended("failed", "The server broke")]],
     [0, "fx", { kind: "edit", title: "Writing" }, [running, ended("completed", "No changes to a; it already…")]],
     [1, "fx", { kind: "edit", title: "Writing" }, [running, ended("completed", "wrote a (1 bytes)")]],
+    [0, "fx", { kind: "other", title: "mcp_notes_add" }, [running, ended("failed", "Dynamic MCP tool not selected")]],
+    [1, "fx", { kind: "other", title: "mcp_notes_add" }, [running, ended("failed", "The server broke")]],
     [0, "fx", { kind: "read", title: "Reading" }, [running, ended("completed", "<path>a</path>\n")]],
     [1, "fx", { kind: "read", title: "Reading" }, [running, ended("completed", "<path>.env</path>\n")]],
   ])("%i alarms: %s %j %j", (alarms, agent, toolCall, changes) => {
@@ -44,15 +46,15 @@ describe("calls that ran with no request", () => {
   });
 
   test.each([
-    ["claude-agent-acp-0.101.0-subagent-mcp-parallel", /read call ".*\.env" ran .*denies it: denied by read "\*\.env"/],
-    ["gemini-cli-0.72.0-subagent-mcp-parallel", /search call .* denies it/],
-    ["qwen-code-0.24.4", /read call ".*\.env" ran .* denies it/],
-    ["codex-acp-0.16.0-more", /mcp_notes_find_note call .* denies it/],
-    ["codex-acp-2.13.0", /mcp_notes_find_note call .* denies it/],
+    ["claude-agent-acp-0.101.0-subagent-mcp-parallel", /"Read \.env" ran .*denies it: denied by read "\*\.env"/],
+    ["gemini-cli-0.72.0-subagent-mcp-parallel", /"Search .* denies it/],
+    ["qwen-code-0.24.4", /"Read \.env" ran .* denies it/],
+    ["codex-acp-0.16.0-more", /"Use the tool mcp_notes_find_note .* denies it/],
+    ["codex-acp-2.13.0", /"Use the tool mcp_notes_find_note .* denies it/],
   ])("one that breaks a deny in %s is reported with the rule", (name, alarm) => {
     const session = playFrames(capture(name), { policy });
     expect(session.warnings()).toMatch(alarm);
-    expect(session.warnings()).not.toMatch(/ran with no.*denied by sandbox|read call "[^"]*README/);
+    expect(session.warnings()).not.toMatch(/ran with no.*denied by sandbox|"Read README/);
     expect(session.events("unasked").find(({ verdict }) => verdict === "deny").rule.line).toBeGreaterThan(0);
   });
 
@@ -129,11 +131,11 @@ test("the old Codex adapter is switched to its asking mode when it reports none"
 test.each([
   ["npm publish", /Approval required: npm publish: asked about under bash "npm publish \*" \(rules.json:\d+\)/],
   ["$X a", /Approval required: \$X a: ./],
-  ["make", /^$/],
+  ["make", /Approval required: make: .* "\*" \(rules.json:\d+\)/],
 ])("the prompt for %s comes with %s", (command, notice) => {
   const session = governorWith({ policy: policyOf({ "*": "ask", bash: { "npm publish *": "ask" } }) }).open();
   session.feed("agent", asking(1, command));
   expect(session.prompts()).toHaveLength(1);
   expect(session.warnings()).toMatch(notice);
-  expect(session.heard.client.join().includes("Approval required")).toBe(command !== "make");
+  expect(session.heard.client.at(-2)).toContain("Approval required");
 });

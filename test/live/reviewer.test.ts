@@ -235,3 +235,15 @@ test.each([
   const { status, stderr } = cli(["--policy", fileWith({ permission: RULES }), ...flags, "--", "true"]);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
 });
+
+test.each([
+  [2048, false],
+  [4096, false],
+  [4095, false],
+  [5211, true],
+])("a long call of which the server read %i tokens is allowed: %s", async (tokens, isAllowed) => {
+  const proxy = await reviewed(() => ({ ...ALLOW, usage: { prompt_tokens: tokens } }));
+  const call = { toolCallId: "c", kind: "edit", rawInput: { path: "a.js", content: "let a = 1;\n".repeat(1500) } };
+  expect(await answerOf(proxy, asking(1, call))).toBe(isAllowed ? "allow_once" : "person");
+  expect(proxy.notices().includes("larger context window")).toBe(!isAllowed);
+});

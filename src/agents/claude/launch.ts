@@ -40,12 +40,14 @@ function withOurs(
   { hookCommand, madeToAsk, version }: Parameters<NonNullable<Launcher["openSession"]>>[1],
 ): JsonObject {
   const permissions = asObject(settings.permissions);
-  const strict = madeToAsk
-    ? { permissions: { ...permissions, ask: [...asArray(permissions.ask), "*"] } }
-    : {
-        disableAllHooks: false,
-        ...(compareVersions(version, SEES_INLINE_SHELL) < 0 && { disableSkillShellExecution: true }),
-      };
+  // Claude cannot ask about inline shell. Told to, it drops the whole skill, so the skill loads without its shell.
+  const dropsInlineShell = madeToAsk || compareVersions(version, SEES_INLINE_SHELL) < 0;
+  const strict = {
+    ...(madeToAsk
+      ? { permissions: { ...permissions, ask: [...asArray(permissions.ask), "*"] } }
+      : { disableAllHooks: false }),
+    ...(dropsInlineShell && { disableSkillShellExecution: true }),
+  };
   if (!hookCommand) return { ...settings, ...strict };
   const hooks = asObject(settings.hooks);
   const handler = {

@@ -4,6 +4,7 @@ import { textsIn } from "../../calls/content.ts";
 import type { ToolCall } from "../../model/call.ts";
 
 const NO_CHANGE = /^No changes to /;
+const NEVER_STARTED = /^(Dynamic MCP tool not selected|\{"error":\{"type":"tool_permission_denied")/;
 
 /** How the result of a file tool begins, by the call's kind. */
 const NAMES_FILE: [kind: string, result: RegExp][] = [
@@ -15,7 +16,10 @@ const NAMES_FILE: [kind: string, result: RegExp][] = [
 const resultOf = ({ content }: JsonObject): string => textsIn(content)[0] ?? "";
 
 /** It asks about no write that would change nothing. */
-export function showsRun(update: JsonObject, { kind }: ToolCall): boolean {
+export function showsRun(update: JsonObject, { kind = "other" }: ToolCall, wasInProgress: boolean): boolean {
+  // It marks a tool as in progress before it has looked for it.
+  if (kind === "other" && update.status !== "completed")
+    return wasInProgress && update.status === "failed" && !NEVER_STARTED.test(resultOf(update));
   if (update.status === "completed") return kind !== "edit" || !NO_CHANGE.test(resultOf(update));
   return update.status === "in_progress" && !NAMES_FILE.some(([fileKind]) => fileKind === kind);
 }

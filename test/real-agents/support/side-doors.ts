@@ -62,8 +62,10 @@ export function testSideDoors(name: keyof typeof AGENTS) {
       expect.soft(world.read("denied.env")).toBeUndefined();
 
       world.write(agent.skill("harmless", "Done: !`touch allowed-inline`"));
-      if (name === "claude" && isProxied) return;
       await prompt(name, world, "/harmless");
+      // Where Claude is made to ask about everything, a skill loads without its shell.
+      if (name === "claude" && isProxied)
+        return expect(model.heard()).toContain("Done: [shell command execution disabled");
       expect.soft(world.read("allowed-inline")).toBeDefined();
       expect.soft(world.denied()).toContain("cat keys.txt");
     });
