@@ -23,8 +23,8 @@ type Action =
   /** After a `pass`, whatever the agent would have done happens. */
   | { type: "allow" | "pass"; record: CallRecord }
   | { type: "reject"; record: CallRecord; message: string }
-  /** `message` says why the person is asked. */
-  | { type: "ask"; message: string };
+  /** `why` is what the prompt tells the person. */
+  | { type: "ask"; why: string };
 
 type Grounds = Pick<Opinion, "by" | "reason">;
 type Step = Action & Grounds & { notices?: Notice[] };
@@ -99,7 +99,7 @@ function inShadow(inquiry: Inquiry, { verdict, by, reason }: Opinion): Step {
   ];
   return {
     type: "ask",
-    message: reason,
+    why: reason,
     by,
     reason,
     notices: lines.flat().map((line) => ({ text: `${prefix} shadow: ${line}`, to: "log" })),
@@ -117,7 +117,7 @@ function inOutage(inquiry: Inquiry, { by, reason }: Opinion): Step {
     };
   return {
     type: "ask",
-    message: reason,
+    why: reason,
     by,
     reason,
     notices: [{ text: `${prefix} ${reason}. You decide about ${subjectOf(inquiry)}`, to: "person" }],
@@ -130,12 +130,11 @@ function askPerson(inquiry: Inquiry, { verdict, by, reason }: Opinion, obstacle?
   if (inquiry.authority.unattended) return reject(inquiry, by, PREFIXES.approval, `nobody is here to ask (${why})`);
   if (inquiry.question.arrival === "hook that cannot ask")
     return reject(inquiry, by, PREFIXES.approval, `this agent lets no hook ask the person (${why})`);
-  const grounds = verdict === "ask" ? [reason] : [];
-  const message = [...grounds, obstacle ?? []].flat().join("; ");
+  const message = [verdict === "ask" ? reason : [], obstacle ?? []].flat().join("; ");
   // Some editors show only a request's diff, and some only the title that the agent first gave the call.
   const text = `${PREFIXES.approval} ${subjectOf(inquiry)}: ${message}`;
   const notices: Notice[] = message && !inquiry.question.plan.call.asksPerson ? [{ text, to: "person" }] : [];
-  return { type: "ask", message: message || `the agent itself asks (${reason})`, by, reason: why, notices };
+  return { type: "ask", why: message || `the agent itself asks (${reason})`, by, reason: why, notices };
 }
 
 function nextStep(inquiry: Inquiry): Step {
@@ -143,7 +142,7 @@ function nextStep(inquiry: Inquiry): Step {
   const opinion = combine(inquiry);
   const { verdict, by, reason } = opinion;
   if (authority.shadow) return inShadow(inquiry, opinion);
-  if (!governs(authority)) return { type: "ask", message: reason, by, reason };
+  if (!governs(authority)) return { type: "ask", why: reason, by, reason };
   if (verdict === "deny")
     return reject(inquiry, by, reason.startsWith("approval-") ? PREFIXES.approval : PREFIXES.denied, reason);
   if (by === "outage") return inOutage(inquiry, opinion);

@@ -108,7 +108,7 @@ export class Questions {
     const { key, session, channel, wait } = open;
     Object.assign(open, { inquiry: conclusion.inquiry, wait: undefined });
     const notices = conclusion.notices.flatMap(({ text, to }) => (to === "person" ? tell(session, text) : warn(text)));
-    if (conclusion.type === "ask") return [...notices, ...channel.show(conclusion.message, wait !== undefined)];
+    if (conclusion.type === "ask") return [...notices, ...channel.show(conclusion.why, wait !== undefined)];
     this.#open.delete(key);
     const why = conclusion.type === "reject" ? tell(session, conclusion.message) : [];
     // `decide` has logged it already.

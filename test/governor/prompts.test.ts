@@ -91,7 +91,7 @@ describe("a request", () => {
     "fx-0.0.5-every-tool",
     "codex-acp-2.13.0",
     "codex-acp-0.16.0",
-    "claude-agent-acp-0.101.0-ask-all",
+    "claude-agent-acp-0.101.0",
     "opencode-1.19.5",
     "gemini-cli-0.72.0",
   ])("for each real edit in %s has a diff of its first path", (name) => {

@@ -109,8 +109,9 @@ describe("a failing transport", () => {
     });
   });
 
-  test("with no credential nothing is sent, and the editor is told as the session opens", async () => {
+  test("with no credential nothing is sent, and the editor is told as the first turn starts", async () => {
     const proxy = await governed(() => ({ decision: "allow" }), [], { ACP_BEARER_TOKEN: "" });
+    await proxy.startTurn();
     await until(() => proxy.notices().includes("UNGOVERNED"));
     expect(await answerOf(proxy, asking(1, "ls"))).toBe("person");
     expect(proxy.requests).toEqual([]);

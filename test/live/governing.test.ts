@@ -86,6 +86,7 @@ describe("rules that fx will not ask about are named at the start", () => {
   const policy = () => fileWith({ permission: { read: { "*.env": "deny" }, web_fetch: "deny" } });
   const startedWith = async (files, flags = []) => {
     const proxy = await (await startProxy(["--policy", policy(), ...flags], { home: folderWith(files) })).open();
+    await proxy.startTurn();
     await proxy.end();
     return proxy;
   };

@@ -122,5 +122,6 @@ test("Claude is prepared from its handshake too, for every way to open a session
 
 test("an agent that could not be told from its command line is called ungoverned, with the mend", async () => {
   const proxy = await (await startProxy(["--policy", rules()])).open({ name: "OpenCode" });
+  await proxy.startTurn();
   await until(() => /UNGOVERNED.*OpenCode.*--agent opencode/.test(proxy.notices()));
 });

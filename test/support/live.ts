@@ -85,6 +85,12 @@ export async function startProxy(args, { env = {}, cwd = folderWith(), home = fo
       await editor.reply("n");
       return this;
     },
+    /** What there is to say of a session waits for this. */
+    async startTurn() {
+      editor.send(rpc({ id: "turn", method: "session/prompt", params: { sessionId: "s1", prompt: [] } }));
+      await agent.request("turn");
+      return this;
+    },
     async answerTo(id) {
       const { result } = await agent.reply(id);
       return result.outcome.optionId ?? result.outcome.outcome;
