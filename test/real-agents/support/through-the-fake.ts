@@ -1,8 +1,18 @@
 // Plays what a real agent did through `acp-fx fake`: to an editor, behind the same policy, and behind another.
 import { join } from "node:path";
 import { expect } from "vitest";
+import { toolCallOf } from "../../../src/acp/permission.ts";
 import { decisionsIn, playBack } from "../../support/fake.ts";
 import type { World } from "./world.ts";
+
+/** Without a proxy, nothing makes the agent's own request clearer. */
+const asTheAgentMadeIt = (params) => {
+  const { toolCallId, title, rawInput } = toolCallOf(params);
+  return { toolCallId, title, rawInput, options: params.options };
+};
+/** A diff starts from the file on disk, which the real agent has changed since. */
+const withoutOldText = (requests) =>
+  JSON.parse(JSON.stringify(requests, (key, value) => (key === "oldText" ? undefined : value)));
 
 /** `asked` has the permission requests that reached the person while `recordings` were made. */
 export async function checkFake(world: World, recordings: string[], asked: object[]) {
@@ -18,19 +28,16 @@ export async function checkFake(world: World, recordings: string[], asked: objec
 
   expect
     .soft(
-      (await playAll()).flatMap((play) => play.asked),
+      (await playAll()).flatMap((play) => play.asked.map(asTheAgentMadeIt)),
       "the prompts of an editor with no proxy",
     )
-    .toEqual(asked);
+    .toEqual(asked.map(asTheAgentMadeIt));
 
   const same = await behind(world.policy);
   expect.soft(same.map(({ recording }) => decisionsIn(recording))).toEqual(recordings.map(decisionsIn));
   expect
-    .soft(
-      same.flatMap((play) => play.asked),
-      "the prompts behind the same policy",
-    )
-    .toEqual(asked);
+    .soft(withoutOldText(same.flatMap((play) => play.asked)), "the prompts behind the same policy")
+    .toEqual(withoutOldText(asked));
 
   const { permission } = JSON.parse(world.read(world.policy));
   const bash = { ...permission.bash, "touch allowed*": "deny", "git push *": "allow", "touch asked*": "allow" };
