@@ -85,10 +85,10 @@ export async function startProxy(args, { env = {}, cwd = folderWith(), home = fo
       await editor.reply("n");
       return this;
     },
-    /** What there is to say of a session waits for this. */
-    async startTurn() {
-      editor.send(rpc({ id: "turn", method: "session/prompt", params: { sessionId: "s1", prompt: [] } }));
-      await agent.request("turn");
+    /** Starts a turn, which is when the proxy gives its notices. */
+    async prompt() {
+      editor.send(rpc({ id: "p", method: "session/prompt", params: { sessionId: "s1", prompt: [] } }));
+      await agent.request("p");
       return this;
     },
     async answerTo(id) {
