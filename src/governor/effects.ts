@@ -15,8 +15,8 @@ export type Effect =
   | { type: "send"; to: Side; text: string }
   /** Send it to the editor, behind any output of that session that is still being checked. */
   | { type: "show"; session: Session; text: string; requestId?: Id }
-  /** As `show`, for a message of ours to the person. */
-  | { type: "notify"; session: Session; message: string };
+  /** As `show`, for a message of ours to the person. `isInTurn` if the end of the turn is sent after it. */
+  | { type: "notify"; session: Session; message: string; isInTurn?: boolean };
 
 export interface Reaction {
   /** Whether the message goes on to the other side as it is. */

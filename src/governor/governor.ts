@@ -57,7 +57,7 @@ function deliver({ output, notices }: Guards, ports: Ports, effects: Effect[]): 
     else if (effect.type === "notify") {
       // An editor may keep a subagent's conversation folded away.
       const session = rootOf(effect.session);
-      show(session, notices.frameFor(session, effect.message));
+      show(session, notices.frameFor(session, effect.message, effect.isInTurn));
     }
   }
 }

@@ -24,7 +24,7 @@ function describeNewerAgent({ dialect, agentName, agentVersion }: Peers): string
 /** What acp-fx has to tell the person of the session as a whole. Some editors drop what comes outside a turn. */
 export interface Notices {
   /** The frame that shows a message of ours in the editor. Nothing, if it has to wait for the session's next turn. */
-  frameFor(session: Session, message: string): string | undefined;
+  frameFor(session: Session, message: string, isInTurn?: boolean): string | undefined;
   /** Says it on stderr now, and in the editor at each session's next turn. */
   announce(message: string): Effect;
   onHandshake(): Effect[];
@@ -56,12 +56,13 @@ export function createNotices(options: GovernorOptions, peers: Peers): Notices {
 
   return {
     announce,
-    frameFor(session, message) {
+    frameFor(session, message, isInTurn) {
       const { id: sessionId, isAtRest } = session;
       const title = printable(message);
       if (peers.clientShowsNotices)
         return updateText(sessionId, { sessionUpdate: "notice", severity: "warning", title });
-      if (isAtRest) return void waiting.set(session, (waiting.get(session) ?? new Set<string>()).add(message));
+      if (isAtRest && !isInTurn)
+        return void waiting.set(session, (waiting.get(session) ?? new Set<string>()).add(message));
       return updateText(sessionId, {
         sessionUpdate: "agent_message_chunk",
         content: { type: "text", text: asMarkdown(title) },

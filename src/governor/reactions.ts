@@ -93,6 +93,11 @@ function onAgentResponse(guards: Guards, response: Response): Reaction {
   if (refusal) return refusal;
   overseer.onExchange(exchange);
   effects.push(...(modes?.onExchange(exchange) ?? []), ...(sandbox?.onExchange(exchange) ?? []));
+  // There may be no next turn, so what this one has done is said before it ends.
+  if (session && method === "session/prompt" && effects.some(({ type }) => type === "notify")) {
+    const told = effects.map((effect) => (effect.type === "notify" ? { ...effect, isInTurn: true } : effect));
+    return hold(...told, { type: "show", session, text: response.text });
+  }
   return behindOutput(guards, { passage, effects }, response, session);
 }
 

@@ -138,6 +138,15 @@ test("a notice waits for a turn, and comes once", () => {
   expect(noticesIn(session)).toHaveLength(1);
 });
 
+test("what a turn has done to the sandbox is said before the turn ends", () => {
+  const lapses = (surveys) => ({ uncovered: [], madeSettings: surveys ? [] : [at(".mcp.json")] });
+  const session = started("other", 1, { sandbox: { admit() {}, caveats: () => [], lapses } });
+  const end = rpc({ id: "p", result: { stopReason: "end_turn" } });
+  session.feed("client", prompting);
+  session.feed("agent", end);
+  expect(session.heard.client.slice(2)).toEqual([expect.stringContaining(".mcp.json"), JSON.stringify(end)]);
+});
+
 test("a call that the policy passes may run unasked", () => {
   const session = started("other", 1, { policy: policyOf("pass") });
   session.feed(
