@@ -106,7 +106,7 @@ async function playStep(stage: Stage, playback: Playback, step: Step): Promise<v
     return;
   }
   const localise = (text: string): string => stage.terminals.withLiveIds(playback.localise(text));
-  const text = localise(message.text);
+  const text = localise((stage.reportHookCall ? undefined : step.shownText) ?? message.text);
   if (message.type === "request") await playRequest(stage, playback, step, message, text);
   else if (message.type === "hook") {
     const isAllowed = await stage.client.askByHook(text, cancel);

@@ -113,6 +113,7 @@ export function readScript({ file, header, records }: Recording): Script {
     } else if (message.type !== "request") return;
     else if (route === "from client") board.begin(message, t);
     else if (route === "to client" && isQuestionKey(message.id.key)) addQuestion(message, t);
+    else if (route === "to client") Object.assign(requests.find(message.id) ?? {}, { shownText: message.text });
   }
 
   for (const record of header.reportedUnasked ? asProxyRecorded(records, header.reportedUnasked) : records) {

@@ -14,6 +14,8 @@ export interface Step {
   onlyFor?: "proxy" | "editor";
   /** For a permission request or a hook's call: what it asks about, and what the agent heard then. */
   call?: ToolCall;
+  /** The request as the proxy put it to the person, which is how an editor gets it. */
+  shownText?: string;
   outcome?: Outcome;
   answeredAt?: number;
 }

@@ -1,15 +1,9 @@
 // Plays what a real agent did through `acp-fx fake`: to an editor, behind the same policy, and behind another.
 import { join } from "node:path";
 import { expect } from "vitest";
-import { toolCallOf } from "../../../src/acp/permission.ts";
 import { decisionsIn, playBack } from "../../support/fake.ts";
 import type { World } from "./world.ts";
 
-/** Without a proxy, nothing makes the agent's own request clearer. */
-const asTheAgentMadeIt = (params) => {
-  const { toolCallId, title, rawInput } = toolCallOf(params);
-  return { toolCallId, title, rawInput, options: params.options };
-};
 /** A diff starts from the file on disk, which the real agent has changed since. */
 const withoutOldText = (requests) =>
   JSON.parse(JSON.stringify(requests, (key, value) => (key === "oldText" ? undefined : value)));
@@ -28,10 +22,10 @@ export async function checkFake(world: World, recordings: string[], asked: objec
 
   expect
     .soft(
-      (await playAll()).flatMap((play) => play.asked.map(asTheAgentMadeIt)),
+      (await playAll()).flatMap((play) => play.asked),
       "the prompts of an editor with no proxy",
     )
-    .toEqual(asked.map(asTheAgentMadeIt));
+    .toEqual(asked);
 
   const same = await behind(world.policy);
   expect.soft(same.map(({ recording }) => decisionsIn(recording))).toEqual(recordings.map(decisionsIn));
