@@ -245,7 +245,7 @@ describe("a session in another folder", () => {
     const shop = project();
     const agent = await open(shop, { flags: ["--sandbox", "auto"] });
     expect(await agent.newSession({ cwd: shop.path("../blog") })).toEqual({ sessionId: "s2" });
-    await agent.run("true");
+    await agent.run("true", "s2");
     expect(agent.seen.notices).toEqual([expect.stringMatching(/UNGOVERNED: the sandbox does not fit/)]);
   });
 });
