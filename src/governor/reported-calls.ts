@@ -3,10 +3,10 @@
 import { isFinal } from "../acp/tracker.ts";
 import { setBounded } from "../base/bounded.ts";
 import { asString, type JsonObject } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
 import type { Question } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { addsNothing, escalates } from "../decision/same-call.ts";
+import { quoteCall } from "../decision/wording.ts";
 import type { Arrival } from "../model/decision.ts";
 import { RANK } from "../model/verdict.ts";
 import { describePlan, type Plan } from "../plan/plan.ts";
@@ -14,6 +14,7 @@ import { type Judgement, judge } from "../policy/judge.ts";
 import type { Policy } from "../policy/rules.ts";
 import { isHarmless } from "../policy/unprompted.ts";
 import type { Peers, Session } from "./connection.ts";
+import { rootOf } from "./connection.ts";
 import { type Effect, log, tell } from "./effects.ts";
 import type { Overseen } from "./oversight.ts";
 
@@ -66,8 +67,9 @@ export function createReportedCalls(
   const warned = new WeakSet<Session>();
 
   function callsOf(session: Session): Map<string, ReportedCall> {
-    const calls = sessions.get(session) ?? new Map();
-    sessions.set(session, calls);
+    // A hook reports a subagent's call under the editor's session, and the agent asks under the subagent's.
+    const calls = sessions.get(rootOf(session)) ?? new Map();
+    sessions.set(rootOf(session), calls);
     return calls;
   }
 
@@ -85,10 +87,7 @@ export function createReportedCalls(
     const { kind, title } = plan.call;
     return [
       log({ event: "unasked", sessionId: session.id, toolCallId, kind, title, subject, refused: true }),
-      ...tell(
-        session,
-        `${PREFIXES.ungoverned}: ${kind} call "${shorten(subject, 200)}" ran although its hook blocked it`,
-      ),
+      ...tell(session, `${PREFIXES.ungoverned}: ${quoteCall(plan)} ran although its hook blocked it`),
     ];
   }
 

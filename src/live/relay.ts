@@ -6,12 +6,15 @@ import type { StreamShape } from "../acp/streamed.ts";
 import { type ByteString, fromBuffer } from "../base/bytes.ts";
 import { asObject } from "../base/json.ts";
 import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
+import { printable } from "../base/text.ts";
+import { governs } from "../decision/decide.ts";
 import { createGovernor, type Governor } from "../governor/governor.ts";
 import type { GovernorEvent, GovernorOptions, Ports } from "../governor/ports.ts";
 import type { Journal } from "../recording/journal.ts";
 import type { SessionRecord } from "../recording/records.ts";
 import type { AgentProcess } from "./agent-process.ts";
 import { createOutlet } from "./outlet.ts";
+import { refuseFirstRequests, SilentStart } from "./refusal.ts";
 
 export interface RelayHooks {
   journal?: Journal;
@@ -22,6 +25,7 @@ export interface RelayHooks {
   say(message: string): void;
   /** Called before the agent hears of a turn. */
   onPrompt?(sessionId: string): void;
+  mask(text: string): string;
 }
 
 const MAX_HELD_BYTES = 8 * 2 ** 20;
@@ -31,7 +35,7 @@ const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 export async function relay(
   agent: AgentProcess,
   options: GovernorOptions,
-  { journal, audit, onEvent, onStart, say, onPrompt }: RelayHooks,
+  { journal, audit, onEvent, onStart, say, mask, onPrompt }: RelayHooks,
 ): Promise<number> {
   const { child } = agent;
   const outlets = { client: createOutlet(process.stdout), agent: createOutlet(child.stdin) };
@@ -40,6 +44,8 @@ export async function relay(
   let isFeeding = false;
   let hasEnded = false;
   let ownStatus: number | undefined;
+  // A plain tap adds no byte, not even to say why the agent failed.
+  let silent = governs(options) ? new SilentStart() : undefined;
 
   const now = (): number => (isFeeding ? t : Math.round(performance.now() - startedAt));
   const throttle = (source: Readable, isFull: boolean): void => void (isFull ? source.pause() : source.resume());
@@ -53,15 +59,18 @@ export async function relay(
 
   const governor = createGovernor(options, {
     audit,
-    frame({ from, raw, unterminated }, held, messages, shape?: StreamShape) {
+    frame({ from, raw, unterminated }, held, messages = [], shape?: StreamShape) {
       if (from === "client")
-        for (const message of messages ?? [])
+        for (const message of messages)
           if (message.type === "request" && message.method === "session/prompt")
             onPrompt?.(String(asObject(message.params).sessionId));
+      if (from === "client") silent?.noteRequests(messages);
+      else if (silent && messages.some(({ type }) => type !== "other")) silent = undefined;
       journal?.add({ type: "frame", t, from, raw, held: held || undefined, unterminated, shape });
       if (!held) (from === "agent" ? outlets.client : outlets.agent).add(raw, unterminated);
     },
     send(to, raw) {
+      if (to === "client") silent = undefined;
       journal?.add({ type: "sent", t: now(), to, raw });
       outlets[to].add(raw);
       if (!isFeeding) flush();
@@ -142,12 +151,14 @@ export async function relay(
   });
   child.stdin.on("drain", flush).on("close", flush);
   child.stderr.on("data", (chunk: Buffer) => {
+    silent?.noteStderr(chunk);
     journal?.add({ type: "stderr", t: now(), raw: fromBuffer(chunk) });
     if (process.stderr.writable && !process.stderr.write(chunk)) child.stderr.pause();
   });
   for (const event of ["drain", "error"]) process.stderr.on(event, () => child.stderr.resume());
   for (const signal of SIGNALS) {
     process.on(signal, () => {
+      silent = undefined;
       agent.stop(signal);
       // An editor that has stopped reading must not keep us alive once it has asked us to go.
       setTimeout(() => {
@@ -161,6 +172,12 @@ export async function relay(
   const { code, signal, status } = await agent.ended;
   endOfAgent();
   hasEnded = true;
+  if (silent && ownStatus === undefined && (status !== 0 || silent.waiting.length > 0)) {
+    const why = printable(silent.explain(status, mask));
+    say(`acp-fx: ${why}`);
+    process.stdin.removeAllListeners("data").off("end", onInputEnd).off("error", onInputEnd);
+    await refuseFirstRequests(why, silent.waiting);
+  }
   process.stdin.destroy();
   governor.close();
   await governor.settled();

@@ -1,6 +1,8 @@
 // Puts a live session together: the policy, the gateway, the recording, the audit log and the agent.
+
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
 import { isFolder } from "../base/folders.ts";
 import { checkOutput } from "../base/output-check.ts";
 import { defaultAuditLog, defaultRecordingFolder } from "../base/own-files.ts";
@@ -16,7 +18,6 @@ import { createMasker } from "../secrets/masker.ts";
 import { prepareLaunch } from "./agent-environment.ts";
 import { startAgent } from "./agent-process.ts";
 import { liveContext } from "./disk.ts";
-import { refuseToStart } from "./refusal.ts";
 import { relay } from "./relay.ts";
 import type { Started } from "./sandbox/start.ts";
 
@@ -55,13 +56,14 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
       : undefined;
   const wantsSandbox = flags.sandbox === "os" || flags.sandbox === "auto";
   const refusal = governance?.admission?.whyNot(context, wantsSandbox);
-  if (refusal) return refuseToStart(refusal);
+  if (refusal) throw new InputError(refusal);
 
   const masker =
     flags.mask === false
       ? undefined
       : createMasker({ environment: { ...process.env, GATEWAY_TOKEN: governance?.credential } });
-  const say = (message: string): void => void process.stderr.write(`${printable(masker?.text(message) ?? message)}\n`);
+  const mask = (text: string): string => masker?.text(text) ?? text;
+  const say = (message: string): void => void process.stderr.write(`${printable(mask(message))}\n`);
 
   const onRecordingFailure = (reason: string): void =>
     say(`acp-fx: cannot write to ${file}: ${reason}. The session goes on, with a gap in the recording.`);
@@ -125,6 +127,7 @@ export async function runProxy(argv: string[], flags: ProxyFlags, recording?: { 
       journal,
       say,
       onPrompt: governance?.sessions?.add,
+      mask,
       audit:
         auditLog &&
         ((entry) => {

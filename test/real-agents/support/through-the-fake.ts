@@ -4,6 +4,10 @@ import { expect } from "vitest";
 import { decisionsIn, playBack } from "../../support/fake.ts";
 import type { World } from "./world.ts";
 
+/** A diff starts from the file on disk, which the real agent has changed since. */
+const withoutOldText = (requests) =>
+  JSON.parse(JSON.stringify(requests, (key, value) => (key === "oldText" ? undefined : value)));
+
 /** `asked` has the permission requests that reached the person while `recordings` were made. */
 export async function checkFake(world: World, recordings: string[], asked: object[]) {
   async function playAll(flags?: string[]) {
@@ -26,11 +30,8 @@ export async function checkFake(world: World, recordings: string[], asked: objec
   const same = await behind(world.policy);
   expect.soft(same.map(({ recording }) => decisionsIn(recording))).toEqual(recordings.map(decisionsIn));
   expect
-    .soft(
-      same.flatMap((play) => play.asked),
-      "the prompts behind the same policy",
-    )
-    .toEqual(asked);
+    .soft(withoutOldText(same.flatMap((play) => play.asked)), "the prompts behind the same policy")
+    .toEqual(withoutOldText(asked));
 
   const { permission } = JSON.parse(world.read(world.policy));
   const bash = { ...permission.bash, "touch allowed*": "deny", "git push *": "allow", "touch asked*": "allow" };
