@@ -1,5 +1,5 @@
 import { setBounded } from "../base/bounded.ts";
-import { asString, isObject, type JsonObject } from "../base/json.ts";
+import { asString, canonicalJson, isObject, type JsonObject } from "../base/json.ts";
 import type { ToolCall } from "../model/call.ts";
 
 export interface TrackedCall {
@@ -12,6 +12,7 @@ export interface TrackedCall {
   refused: boolean;
   /** It has been reported as having run without leave. */
   reported: boolean;
+  isClaimed?: true;
 }
 
 export interface CallTracker {
@@ -20,6 +21,8 @@ export interface CallTracker {
   /** Applies a permission request. Only frames that came before it are known. */
   request(toolCall: JsonObject, nullClears: boolean): { call: TrackedCall; earlier: ToolCall };
   get(toolCallId: string): TrackedCall | undefined;
+  /** The id of the call that a hook means by these arguments. Each call is given once, the oldest first. */
+  claim(rawInput: unknown): string | undefined;
 }
 
 const FINAL_STATUSES = new Set(["completed", "failed", "cancelled"]);
@@ -102,5 +105,13 @@ export function createCallTracker(): CallTracker {
       return { call, earlier };
     },
     get: (toolCallId) => calls.get(toolCallId),
+    claim(rawInput) {
+      const waiting = [...calls.values()].filter((call) => !call.isClaimed && !call.asked && !isFinal(call.status));
+      // Another hook may have changed the arguments.
+      const call =
+        waiting.find(({ fields }) => canonicalJson(fields.rawInput ?? {}) === canonicalJson(rawInput)) ?? waiting[0];
+      if (call) call.isClaimed = true;
+      return call?.fields.toolCallId;
+    },
   };
 }

@@ -69,6 +69,12 @@ export interface Hook {
   canAsk(payload: JsonObject, environment: NodeJS.ProcessEnv): boolean;
   /** It starts hooks in a shell whose start-up files may print, which spoils a reply on stdout. */
   blocksByExitCode?: true;
+  /** It takes the reason for a block from stdout alone. */
+  ignoresStderr?: true;
+  /** Its payloads have no id. Over ACP it announces each call before its hook reports it. */
+  omitsCallId?: true;
+  /** Whether a payload is its own, though it came to another agent's hook. */
+  claims?(payload: JsonObject): boolean;
   /** Its calls have `isRespelt`. */
   respellsNames?: true;
   /** The folder in which the agent was started, if it tells. */

@@ -1,5 +1,7 @@
 // A hook's argv as the shell text that an agent's settings hold, and back.
+import type * as ChildProcess from "node:child_process";
 import { statSync } from "node:fs";
+import { lazyPackage } from "../base/lazy.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
 import { quoteWord } from "../calls/commands.ts";
 import type { Installation } from "./agent.ts";
@@ -7,6 +9,16 @@ import type { Installation } from "./agent.ts";
 /** An agent runs the call when its hook times out. A person may take hours, and the hook gives up first. */
 export const PROXY_HOOK_SECONDS = 24 * 3600;
 export const TERMINAL_HOOK_SECONDS = 600;
+
+/** Holds the hash of the policy of a proxy that has a hook of its own in this agent, and so can ask the person. */
+export const PROXY_POLICY_VARIABLE = "ACP_FX_PROXY_POLICY";
+
+const childProcess = lazyPackage<typeof ChildProcess>("node:child_process");
+
+/** For an agent that starts hooks with `bash -c`. After any other output it would miss an ask, and run the call. */
+export const isBashQuiet = (env: NodeJS.ProcessEnv): boolean =>
+  !env.BASH_ENV ||
+  childProcess().spawnSync("bash", ["-c", ":"], { env, stdio: ["ignore", "pipe", "ignore"] }).stdout?.length === 0;
 
 const MARK = " # acp-fx";
 export const COULD_NOT_RUN = "acp-fx could not run its hook, so the call is blocked. Run acp-fx doctor.";

@@ -41,6 +41,10 @@ export function readToolEvent(payload: JsonObject, events: readonly string[]): T
   };
 }
 
+/** Others copy Claude's format, but add the time and leave out the mode. */
+export const isFromAnotherHost = (payload: JsonObject): boolean =>
+  payload.hook_event_name === "PreToolUse" && "timestamp" in payload && !("permission_mode" in payload);
+
 export const PRE_TOOL_EVENTS = ["PreToolUse", "PermissionRequest"];
 
 /** A refusal, or at PreToolUse any decision, in the form that Claude and Codex share. */

@@ -7,6 +7,7 @@ import type { Agent } from "./agent.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
 import { readListedPatch } from "./codex/patch.ts";
+import { copilot } from "./copilot/index.ts";
 import type { Dialect } from "./dialect.ts";
 import { fx } from "./fx/index.ts";
 import { readFxShape } from "./fx/tools.ts";
@@ -14,7 +15,7 @@ import { gemini } from "./gemini/index.ts";
 import { opencode } from "./opencode/index.ts";
 import { qwen } from "./qwen/index.ts";
 
-export const AGENTS: readonly Agent[] = [fx, claude, codex, gemini, opencode, qwen];
+export const AGENTS: readonly Agent[] = [fx, claude, codex, gemini, opencode, copilot, qwen];
 
 /** Whose habits `lint` and `test` check against when no agent is named. */
 export const DEFAULT_AGENT = fx;

@@ -5,6 +5,7 @@ import { type Call, describeCall, type Operation, type ToolCall } from "../model
 import { kindOf } from "../model/categories.ts";
 import { pathOperation } from "./files.ts";
 import { buildCall, carriedCommand, operationsFor, readGenericCall, skillOperation } from "./generic.ts";
+import { patchOperations } from "./patch-text.ts";
 
 export type Reader = (toolCall: ToolCall) => Call;
 
@@ -31,6 +32,20 @@ export function readAs(category: string): Reader {
     const kind = toolCall.kind ?? kindOf(category);
     return buildCall({ ...toolCall, kind }, runs ? operations : [...operations, ...carriedCommand(toolCall)]);
   };
+}
+
+export const readPowerShell: Reader = (toolCall) => {
+  const call = readAs("bash")(toolCall);
+  const operations = call.operations.map((one) =>
+    one.type === "command" ? { ...one, shell: "powershell" as const } : one,
+  );
+  return { ...call, operations };
+};
+
+/** The text of an `apply_patch` call. */
+export function readPatch(patchText: unknown): Call {
+  const call = buildCall({ kind: "edit", rawInput: { patchText } }, patchOperations(asString(patchText) ?? ""));
+  return { ...call, title: `Edit ${describeCall(call).subject}` };
 }
 
 export const readSkill =

@@ -1,7 +1,9 @@
 // `acp-fx hook` runs before every call of an agent, so it is a bundle of its own, without commander. An agent runs the
 // call when its hook crashes, so every failure here ends in exit code 2 and a message, which is what blocks.
 import { readSync, writeSync } from "node:fs";
+import type { Hook } from "../agents/agent.ts";
 import { readHookInput } from "../agents/hook-call.ts";
+import { hostOf } from "../agents/hook-hosts.ts";
 import { requireAgent } from "../agents/registry.ts";
 import { describeError, errorCode, InputError } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
@@ -36,13 +38,17 @@ function readInput(): string {
   for (;;) {
     const block = Buffer.allocUnsafe(64 * 1024);
     const length = retrying(() => readSync(0, block));
-    if (length === 0) return Buffer.concat(blocks).toString();
+    if (length === 0)
+      return Buffer.concat(blocks)
+        .toString()
+        .replace(/^\uFEFF/, "");
     blocks.push(block.subarray(0, length));
   }
 }
 
-const say = (message: string): void =>
-  write(2, `acp-fx: ${printable(createMasker({ environment: process.env }).text(message))}\n`);
+const forPerson = (message: string): string =>
+  `acp-fx: ${printable(createMasker({ environment: process.env }).text(message))}`;
+const say = (message: string): void => write(2, `${forPerson(message)}\n`);
 
 function readFlags(args: readonly string[]): HookFlags {
   const flags: HookFlags = { policy: [] };
@@ -65,13 +71,17 @@ function readFlags(args: readonly string[]): HookFlags {
   return flags;
 }
 
-async function answer(args: readonly string[]): Promise<number> {
+async function answer(args: readonly string[], onHook: (hook: Hook) => void): Promise<number> {
   const flags = readFlags(args);
   if (flags.agent === undefined) throw new InputError(`no agent is named. ${USAGE}`);
   if (flags.policy.length === 0 && flags.socket === undefined) throw new InputError(`no policy is given. ${USAGE}`);
-  const { id, name, hook } = requireAgent(flags.agent);
-  if (!hook) throw new InputError(`acp-fx has no hook for ${name}. \`acp-fx doctor\` says what can be done.`);
-  const { payload, waiting } = readHookInput(hook, readInput());
+  const named = requireAgent(flags.agent);
+  if (!named.hook)
+    throw new InputError(`acp-fx has no hook for ${named.name}. \`acp-fx doctor\` says what can be done.`);
+  const input = readInput();
+  const { id, hook } = hostOf({ id: named.id, hook: named.hook }, input);
+  onHook(hook);
+  const { payload, waiting } = readHookInput(hook, input);
   if (!waiting) return 0;
   const reply =
     flags.socket === undefined
@@ -86,12 +96,16 @@ async function answer(args: readonly string[]): Promise<number> {
 
 /** `args` follow the word `hook`. Resolves with the exit code. */
 export async function runHook(args: readonly string[]): Promise<number> {
+  let hook: Hook | undefined;
   try {
-    return await answer(args);
+    return await answer(args, (found) => (hook = found));
   } catch (error) {
     const problem = error instanceof InputError ? error.message : `internal error: ${describeError(error)}.`;
     const isShadow = args.includes("--shadow");
     say(isShadow ? `shadow: this call would be blocked: ${problem}` : `this call is blocked: ${problem}`);
-    return isShadow ? 0 : BLOCKS;
+    if (isShadow) return 0;
+    if (hook?.ignoresStderr)
+      write(1, hook.write({ stance: "block", reason: forPerson(`this call is blocked: ${problem}`) }, {}));
+    return BLOCKS;
   }
 }

@@ -1,7 +1,7 @@
 // A call that a hook reports as a question, and each way in which it ends.
 
 import { readAnswer } from "../acp/permission.ts";
-import type { HookCall } from "../agents/agent.ts";
+import type { Hook, HookCall } from "../agents/agent.ts";
 import { readHookInput } from "../agents/hook-call.ts";
 import { findAgent } from "../agents/registry.ts";
 import { decodeText } from "../base/bytes.ts";
@@ -67,18 +67,19 @@ function channelOf(guards: Guards, id: number, session: Session, toolCall: ToolC
   };
 }
 
-function examine(guards: Guards, id: number, waiting: HookCall): Effect[] {
+function examine(guards: Guards, id: number, waiting: HookCall, hook: Hook): Effect[] {
   const { options, overseer, planner, reportedCalls, questions } = guards;
   const startedAt = performance.now();
   const session = overseer.sessionFor(waiting.sessionId);
   if (!session) throw new Error("it belongs to no session that the editor has opened");
+  const knownId = hook.omitsCallId ? session.calls.claim(waiting.toolCall.rawInput) : waiting.toolCallId;
   if (session.turn === "cancelled") return [block(id, "the person cancelled the turn")];
   const { plan, effects: paths } = planner.onDisk(waiting.call, session);
   const isDenied = (): boolean => options.policy !== undefined && judge(options.policy, plan).rank === RANK.deny;
   if (isForPerson(plan) && (overseer.prepared()?.madeToAsk || (plan.call.asksPerson && !isDenied())))
     return [...paths, reply(id, "pass")];
 
-  const toolCallId = waiting.toolCallId || `acp-fx-call-${id}`;
+  const toolCallId = knownId || `acp-fx-call-${id}`;
   const reported = reportedCalls.note(session, toolCallId, plan);
   const channel = channelOf(guards, id, session, { ...waiting.toolCall, toolCallId }, reported);
   return [
@@ -93,7 +94,7 @@ export function onHookCall(guards: Guards, { id, agent, raw }: HookReport): Effe
     const hook = findAgent(agent)?.hook;
     if (!hook) throw new Error(`acp-fx knows no hook of ${agent}`);
     const { waiting } = readHookInput(hook, decodeText(raw));
-    return waiting ? examine(guards, id, waiting) : [reply(id, "pass")];
+    return waiting ? examine(guards, id, waiting, hook) : [reply(id, "pass")];
   } catch (error) {
     const why = `acp-fx could not judge a call: ${describeError(error)}`;
     return [warn(`${PREFIXES.blocked} ${why}`), block(id, why)];

@@ -3,6 +3,7 @@
 import { dirname } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import type { Dialect, Launch } from "../agents/dialect.ts";
+import { PROXY_POLICY_VARIABLE } from "../agents/hook-command.ts";
 import { programOf, recogniseAgent } from "../agents/recognise.ts";
 import { findAgent, requireAgent } from "../agents/registry.ts";
 import { describeError } from "../base/errors.ts";
@@ -14,7 +15,6 @@ import type { LoadedPolicy } from "../policy/load.ts";
 import type { Policy } from "../policy/rules.ts";
 import { rulesOf } from "../policy/rules.ts";
 import { createHookSocket, createPrivateFolder, type HookSocket } from "./hook-socket.ts";
-import { PROXY_POLICY_VARIABLE } from "./terminal-hook.ts";
 
 /** How the relay lets something other than a frame reach the governor. */
 export type Feeding = (work: () => void) => void;

@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import type { Hook, HookCall } from "../agents/agent.ts";
+import { PROXY_POLICY_VARIABLE } from "../agents/hook-command.ts";
 import { planCall } from "../agents/planning.ts";
 import { type JsonObject, stringsIn } from "../base/json.ts";
 import { checkOutput } from "../base/output-check.ts";
@@ -30,8 +31,6 @@ export interface TerminalFlags {
   workspace?: string;
 }
 
-/** Holds the hash of the policy of a proxy that has a hook of its own in this agent, and so can ask the person. */
-export const PROXY_POLICY_VARIABLE = "ACP_FX_PROXY_POLICY";
 /** Set inside a proxy's sandbox. The audit log is read-only there, and the proxy logs each call itself. */
 export const SANDBOX_VARIABLE = "ACP_FX_SANDBOX";
 

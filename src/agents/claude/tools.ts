@@ -12,6 +12,7 @@ import {
   readModeSwitch,
   readOtherTool,
   readPlan,
+  readPowerShell,
   readQuestion,
   readSkill,
   readWithFiles,
@@ -19,14 +20,6 @@ import {
   withOperations,
 } from "../../calls/tools.ts";
 import type { Call, Operation, ToolCall } from "../../model/call.ts";
-
-const readPowerShell: Reader = (toolCall) => {
-  const call = readAs("bash")(toolCall);
-  const operations = call.operations.map((one) =>
-    one.type === "command" ? { ...one, shell: "powershell" as const } : one,
-  );
-  return { ...call, operations };
-};
 
 const readNetworkAccess: Reader = (toolCall) => buildCall(toolCall, [hostOperation(argumentsOf(toolCall).host)]);
 

@@ -4,8 +4,8 @@ import { words } from "../../base/text.ts";
 import { readBlocks } from "../../base/text-file.ts";
 import { buildCall, operationsFor, readGenericCall } from "../../calls/generic.ts";
 import { holdsPatch, patchOperations } from "../../calls/patch-text.ts";
-import { readBookkeeping, readQuestion } from "../../calls/tools.ts";
-import { type Call, describeCall, type ToolCall } from "../../model/call.ts";
+import { readBookkeeping, readPatch, readQuestion } from "../../calls/tools.ts";
+import type { Call, ToolCall } from "../../model/call.ts";
 import type { Hook } from "../agent.ts";
 import { decisionText, PRE_TOOL_EVENTS, readToolEvent, textAt } from "../hook-payload.ts";
 
@@ -23,10 +23,8 @@ function readTool(name: string, input: JsonObject): { toolCall: ToolCall; call: 
     return { toolCall, call: buildCall(toolCall, [...operationsFor("bash", toolCall), ...patch]) };
   }
   if (name === "apply_patch") {
-    const patchText = textAt(input, "command");
-    const call = buildCall({ kind: "edit", rawInput: { patchText } }, patchOperations(patchText));
-    const title = `Edit ${describeCall(call).subject}`;
-    return { toolCall: { kind: "edit", title, rawInput: { patchText } }, call: { ...call, title } };
+    const call = readPatch(textAt(input, "command"));
+    return { toolCall: { kind: "edit", title: call.title, rawInput: call.input }, call };
   }
   if (name === "view_image") {
     const toolCall = { kind: "read", title: `View ${asString(input.path)}`, rawInput: input };

@@ -1,13 +1,10 @@
-import type * as ChildProcess from "node:child_process";
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
-import { lazyPackage } from "../../base/lazy.ts";
 import type { ToolCall } from "../../model/call.ts";
 import type { Hook } from "../agent.ts";
+import { isBashQuiet } from "../hook-command.ts";
 import { readToolEvent } from "../hook-payload.ts";
 import { urlsInPrompt } from "./titles.ts";
 import { readCall } from "./tools.ts";
-
-const childProcess = lazyPackage<typeof ChildProcess>("node:child_process");
 
 /** Its arguments, under the names that they have once they are recovered from a request. */
 function argumentsOf(tool: string, input: JsonObject): JsonObject {
@@ -25,12 +22,8 @@ function toolCallOf(name: string, input: JsonObject, mcp: JsonObject): ToolCall 
   return { name, kind, title, rawInput: argumentsOf(name, input) };
 }
 
-/** Gemini starts hooks with `bash -c`. After any other output it would miss an ask, and run the call. */
-const isBashQuiet = (env: NodeJS.ProcessEnv): boolean =>
-  childProcess().spawnSync("bash", ["-c", ":"], { env, stdio: ["ignore", "pipe", "ignore"] }).stdout?.length === 0;
-
 export const hook: Hook = {
-  canAsk: (_payload, environment) => !environment.BASH_ENV || isBashQuiet(environment),
+  canAsk: (_payload, environment) => isBashQuiet(environment),
   blocksByExitCode: true,
   findWorkspace: ({ cwd }) => asString(cwd),
   read(payload) {

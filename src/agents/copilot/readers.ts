@@ -1,0 +1,1 @@
+export { transcripts } from "./transcript.ts";
