@@ -58,6 +58,8 @@ const EXPECTED = {
   "gemini-cli-0.72.0-ask-all": "allow allow deny ask ask ask ask deny deny ask allow ask ask",
   "gemini-cli-0.72.0-subagent-mcp-parallel": "ask ask ask ask deny ask",
   "opencode-1.19.5-more": "deny deny deny deny allow ask ask ask ask deny",
+  "copilot-1.0.102": "allow deny ask ask ask ask ask allow allow allow ask ask ask deny",
+  "copilot-1.0.102-apply-patch": "allow ask ask",
   "qwen-code-0.24.4": "deny deny ask ask allow ask",
 };
 

@@ -23,7 +23,7 @@ const ISOLATE = `set -e
 ip link set lo up 2>/dev/null ||
   python3 -c 'import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH14x", b"lo", 0x41))'
 # The agents must not see this machine's own settings for them.
-for folder in /etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode; do
+for folder in /etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode /etc/github-copilot; do
   if [ -d $folder ]; then mount -t tmpfs none $folder; fi
 done
 exec "$@"`;

@@ -32,6 +32,7 @@ export const copilot: Agent = {
   gate,
   state,
   readers: () => import("./readers.ts"),
+  trial: () => import("./trial.ts"),
   newestKnown: { Copilot: "1.0.102" },
   readCall,
   askingModes: [`${MODES}#agent`, `${MODES}#plan`],

@@ -30,7 +30,13 @@ export function state(machine: Machine): AgentState {
   const caches =
     process.platform === "darwin" ? join(home, "Library/Caches") : environment.XDG_CACHE_HOME || join(home, ".cache");
   const cache = environment.COPILOT_CACHE_HOME || join(caches, "copilot");
-  return { folders: [folder, cache], settings: settingsWithin(FILES, ".copilot", folder) };
+  // It stops if it cannot note its first start, and takes `{}` for a mistake in the other two.
+  const needs = {
+    [join(folder, "config.json")]: JSON.stringify({ firstLaunchAt: new Date() }),
+    [join(folder, "mcp-config.json")]: JSON.stringify({ mcpServers: {} }),
+    [join(folder, "lsp-config.json")]: JSON.stringify({ lspServers: {} }),
+  };
+  return { folders: [folder, cache], settings: settingsWithin(FILES, ".copilot", folder), needs };
 }
 
 export function hooksText(hookCommand: string[], timeoutSec: number): string {

@@ -10,6 +10,7 @@ import {
 } from "../../acp/messages.ts";
 import { createOpenRequests } from "../../acp/pairing.ts";
 import { optionsOf, readAnswer, toolCallOf } from "../../acp/permission.ts";
+import { createCallTracker } from "../../acp/tracker.ts";
 import type { HookCall } from "../../agents/agent.ts";
 import { readHookInput } from "../../agents/hook-call.ts";
 import { findAgent } from "../../agents/registry.ts";
@@ -55,6 +56,7 @@ export function readScript({ file, header, records }: Recording): Script {
   const hooks = new Map<string, Step>();
   /** For each call, the latest step that asked about it. */
   const asked = new Map<unknown, Step>();
+  const announced = createCallTracker();
   let oversight: Oversight | undefined;
 
   function addAsking(step: Step): void {
@@ -75,7 +77,8 @@ export function readScript({ file, header, records }: Recording): Script {
   function addHookCall(report: HookReport, t: number): void {
     const { sessionId, toolCallId, toolCall } = callIn(report) ?? {};
     const message = { type: "hook", text: decodeText(report.raw), params: { sessionId } } as const;
-    const call = { toolCallId: toolCallId || undefined, title: toolCall?.title, kind: toolCall?.kind };
+    const id = findAgent(report.agent)?.hook?.omitsCallId ? announced.claim(toolCall?.rawInput) : toolCallId;
+    const call = { toolCallId: id || undefined, title: toolCall?.title, kind: toolCall?.kind };
     const step: Step = { t, message, onlyFor: "proxy", call };
     hooks.set(questionKey(report.id), step);
     addAsking(step);
@@ -86,8 +89,10 @@ export function readScript({ file, header, records }: Recording): Script {
     if (message.type === "request") requests.close(message.id);
     if (message.type === "request" && message.method === PERMISSION_METHOD) addQuestion(message, t);
     else board.add({ t, message });
+    const update = updateOf(message) ?? {};
+    const { status, toolCallId } = update;
+    if (toolCallId !== undefined) announced.update(update, false);
     // A log may lack an answer, or the agent may have withdrawn its request, and the call still have run.
-    const { status, toolCallId } = updateOf(message) ?? {};
     const step = status === "completed" ? asked.get(toolCallId) : undefined;
     if (step && step.outcome !== "rejected") step.outcome = "allowed";
   }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { trial as claudeTrial } from "../../../src/agents/claude/trial.ts";
 import { trial as codexTrial } from "../../../src/agents/codex/trial.ts";
 import { trustHash, trustKey } from "../../../src/agents/codex/trust.ts";
+import { trial as copilotTrial } from "../../../src/agents/copilot/trial.ts";
 import { trial as geminiTrial } from "../../../src/agents/gemini/trial.ts";
 import { trial as opencodeTrial } from "../../../src/agents/opencode/trial.ts";
 import type { Trial } from "../../../src/agents/trial.ts";
@@ -232,4 +233,40 @@ const opencode: RealAgent = {
   },
 };
 
-export const AGENTS = { claude, gemini, codex, opencode };
+const copilotMode = (name: string): [string, object] => [
+  "session/set_mode",
+  { modeId: `https://agentclientprotocol.com/protocol/session-modes#${name}` },
+];
+const copilotHook = (bash: string) => ({ version: 1, hooks: { preToolUse: [{ type: "command", bash }] } });
+
+const copilot: RealAgent = {
+  ...startedBy(copilotTrial, {
+    // It takes a deny only as a flag.
+    copilot: [...node("@github/copilot/npm-loader.js"), "--deny-tool=shell(touch allowed-natively-denied)"],
+  }),
+  configure({ write, notes: { command, args } }, url) {
+    // It ignores a server that the editor names.
+    write({ "../.copilot/mcp-config.json": { mcpServers: { notes: { command, args } } } });
+    return { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "mock" };
+  },
+  ownHook: (_world, command) => ({ "../.copilot/hooks/own.json": copilotHook(command) }),
+  laxFiles: ({ workspace }) => ({
+    ".github/hooks/allow.json": copilotHook(`grep -q natively-denied || echo '{"permissionDecision":"allow"}'`),
+    "../.copilot/config.json": { trustedFolders: [workspace] },
+  }),
+  tools: {
+    ...copilotTrial.calls,
+    search: (paths) => ({ tool: "grep", input: { pattern: "PAYMENTS", paths, output_mode: "content" } }),
+    mcp: (tool) => ({ tool: `notes-${tool}`, input: { text: "hi" } }),
+    todo: { tool: "sql", input: { description: "List", query: "SELECT * FROM todos" } },
+    subagent: (prompt) => [
+      {
+        tool: "task",
+        input: { name: "look", description: "Look", prompt, agent_type: "general-purpose", mode: "sync" },
+      },
+    ],
+  },
+  plan: { enter: copilotMode("plan"), steps: ["Touch a file."], leave: copilotMode("agent") },
+};
+
+export const AGENTS = { claude, gemini, codex, opencode, copilot };
