@@ -39,7 +39,7 @@ export interface DecideOptions {
   home?: string;
   /** Where a command runs, if not in the workspace. */
   cwd?: string;
-  /** Who sent a `toolCall`: `fx`, `claude`, `codex`, `gemini` or `opencode`. */
+  /** Who sent a `toolCall`: `fx`, `claude`, `codex`, `gemini`, `opencode` or `copilot`. */
   agent?: string;
 }
 

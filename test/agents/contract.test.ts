@@ -142,6 +142,7 @@ describe.each(AGENTS.filter(({ hook }) => hook))("the hook of $dialect.name", ({
 
   test("understands every sample, and lets other events by", () => {
     const isCall = (payload) =>
+      "toolArgs" in payload ||
       /^(PreToolUse|PermissionRequest|BeforeTool|tool\.execute\.before)$/.test(payload.hook_event_name ?? payload.hook);
     expect(waiting).toEqual(samples.filter(isCall));
     expect(waiting.length).toBeGreaterThan(10);
@@ -151,7 +152,7 @@ describe.each(AGENTS.filter(({ hook }) => hook))("the hook of $dialect.name", ({
     expect(categories).toEqual(expect.arrayContaining(["bash", "read", "edit"]));
     expect(categories.filter((category) => category.includes("notes"))).not.toEqual([]);
     for (const category of categories.filter((one) => one.includes("notes")))
-      expect(category).toMatch(/^mcp_notes_(add|save_note|find_note)$/);
+      expect(category).toMatch(/^mcp_notes_(add|find|save_note|find_note)$/);
     expect(waiting.some((payload) => readInput(payload).call.isBookkeeping)).toBe(true);
   });
 
