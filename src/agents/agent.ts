@@ -78,6 +78,8 @@ export interface Hook {
   omitsCallId?: true;
   /** Whether a payload is its own, though it came to another agent's hook. */
   claims?(payload: JsonObject): boolean;
+  /** Once one hook has blocked a call, it runs no other. */
+  stopsAtFirstBlock?: true;
   /** Its calls have `isRespelt`. */
   respellsNames?: true;
   /** The folder in which the agent was started, if it tells. */
