@@ -80,6 +80,8 @@ export interface Hook {
   claims?(payload: JsonObject): boolean;
   /** Once one hook has blocked a call, it runs no other. */
   stopsAtFirstBlock?: true;
+  /** Whether a call in its transcript is of a kind for which it runs no hook. */
+  neverSees?(call: { id: string; toolCall: ToolCall }): boolean;
   /** Its calls have `isRespelt`. */
   respellsNames?: true;
   /** The folder in which the agent was started, if it tells. */

@@ -1,9 +1,8 @@
 // A hook's argv as the shell text that an agent's settings hold, and back.
 import type * as ChildProcess from "node:child_process";
-import { lazyPackage } from "../base/lazy.ts";
-
 import { existsSync, statSync } from "node:fs";
 import { findOnPath } from "../base/folders.ts";
+import { lazyPackage } from "../base/lazy.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
 import { quoteWord } from "../calls/commands.ts";
 import type { Installation, Machine } from "./agent.ts";
