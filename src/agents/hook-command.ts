@@ -39,11 +39,13 @@ export function whyBlocked(home?: HookHome): string {
   return `acp-fx could not run its hook, so the call is blocked. ${mend}`;
 }
 
-export function shellTextOf(argv: readonly string[], home?: HookHome): string {
+/** `asReply` is for an agent that takes the reason for a block from stdout alone. */
+export function shellTextOf(argv: readonly string[], home?: HookHome, asReply?: (reason: string) => string): string {
   const words = argv.map(quoteWord).join(" ");
   const start = !home ? words : home.isManaged ? `NODE_OPTIONS= ${words}` : `set -- ${words}${OR_FROM_PATH}`;
   // Exit code 2 with a message blocks. After any other failure, such as a missing Node, the agent would run the call.
-  const failClosed = ` || { [ $? = 2 ] || echo ${quoteWord(whyBlocked(home))} >&2; exit 2; }`;
+  const why = asReply ? quoteWord(asReply(whyBlocked(home))) : `${quoteWord(whyBlocked(home))} >&2`;
+  const failClosed = ` || { [ $? = 2 ] || echo ${why}; exit 2; }`;
   return start + (argv.includes("--shadow") ? "" : failClosed) + MARK;
 }
 

@@ -27,10 +27,10 @@ export const settingsChange = (file: string, text: string): FileChange => ({
   text: text === textOf(file) || !/^\s*(\{\s*\}\s*)?$/.test(text) ? text : undefined,
 });
 
-/** For a file that is all ours, and says so in its first line. With no text, it is removed. */
+/** For a file that is all ours, and says so in its first line or in its hook. With no text, it is removed. */
 export function ownFileChange(file: string, text: string | undefined): FileChange[] {
   const before = textOf(file);
-  if (!before?.trim() || /^(#|\/\/) Written by acp-fx\./.test(before)) return [{ file, text }];
+  if (!before?.trim() || /^(#|\/\/) Written by acp-fx\.| # acp-fx"/.test(before)) return [{ file, text }];
   if (text === undefined) return [];
   throw new InputError(`${file}: acp-fx did not write this file, and will not replace it. Rename it.`);
 }

@@ -60,6 +60,7 @@ export const hook: Hook = {
   canAsk: (_payload, environment) => !environment[PROXY_POLICY_VARIABLE] && isBashQuiet(environment),
   blocksByExitCode: true,
   ignoresStderr: true,
+  stopsAtFirstBlock: true,
   respellsNames: true,
   omitsCallId: true,
   claims: (payload) => isFromAnotherHost(payload) && !("tool_use_id" in payload),

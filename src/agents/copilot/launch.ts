@@ -4,9 +4,10 @@ import type { AgentFiles } from "../../model/place.ts";
 import { foldersUp } from "../../plan/disk.ts";
 import type { AgentState, Gate, Launcher, Machine } from "../agent.ts";
 import { promisesIn } from "../blind-spots.ts";
-import { PROXY_HOOK_SECONDS, shellTextOf } from "../hook-command.ts";
+import { type HookHome, PROXY_HOOK_SECONDS, shellTextOf, TERMINAL_HOOK_SECONDS } from "../hook-command.ts";
 import { NO_SOCKET } from "../launch-settings.ts";
 import { readSettings, settingsWithin, within } from "../settings-file.ts";
+import { hook } from "./hook.ts";
 
 const PROGRAM = /(^|\/)copilot$|(^|\/)@github\/copilot(-(linux|linuxmusl|darwin|win32)-\w+)?(\/|$)/;
 
@@ -39,8 +40,11 @@ export function state(machine: Machine): AgentState {
   return { folders: [folder, cache], settings: settingsWithin(FILES, ".copilot", folder), needs };
 }
 
-export function hooksText(hookCommand: string[], timeoutSec: number): string {
-  const hooks = { preToolUse: [{ type: "command", bash: shellTextOf(hookCommand), timeoutSec }] };
+/** With no `home`, the hook is the proxy's. */
+export function hooksText(hookCommand: string[], home?: HookHome): string {
+  const bash = shellTextOf(hookCommand, home, (reason) => hook.write({ stance: "block", reason }, {}));
+  const timeoutSec = home ? TERMINAL_HOOK_SECONDS : PROXY_HOOK_SECONDS;
+  const hooks = { preToolUse: [{ type: "command", bash, timeoutSec }] };
   return `${JSON.stringify({ version: 1, hooks }, null, 2)}\n`;
 }
 
@@ -65,7 +69,7 @@ export const launcher: Launcher = {
   usesHook: true,
   start({ argv, environment }, { hookCommand, keepFile }) {
     if (!hookCommand) return { argv, environment, whyUngoverned: NO_SOCKET };
-    keepFile("hooks.json", hooksText(hookCommand, PROXY_HOOK_SECONDS));
+    keepFile("hooks.json", hooksText(hookCommand));
     const plugin = dirname(keepFile("plugin.json", JSON.stringify({ name: "acp-fx" })));
     return { argv: [...argv, "--plugin-dir", plugin], environment };
   },

@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { copilot } from "../../../src/agents/copilot/index.ts";
 import { recogniseAgent } from "../../../src/agents/recognise.ts";
-import { cli, fileWith, folderWith, policyOf, read, shell } from "../../support/index.ts";
+import { cli, fileWith, folderWith, policyOf, read } from "../../support/index.ts";
 
 const RULES = { "*": "ask", bash: { "git push *": "deny", "git tag *": "ask", "npm test": "allow" } };
 const OFF = { disableAllHooks: true };
@@ -15,7 +16,11 @@ function installed() {
   function run(command, more = {}) {
     const input = JSON.stringify({ sessionId: "s", cwd: home, toolName: "bash", toolArgs: { command } });
     const [{ bash }] = JSON.parse(read(file)).hooks.preToolUse;
-    const { status, stdout } = shell(bash, { input, env: { ...env, ...more } });
+    const { status, stdout } = spawnSync("bash", ["-c", bash], {
+      input,
+      env: { ...process.env, ...env, ...more },
+      encoding: "utf8",
+    });
     return { status, ...(stdout && JSON.parse(stdout)) };
   }
   return { env, file, policy, run };
@@ -34,11 +39,28 @@ test("the installed hook denies and asks, and never allows, which would beat the
 test("it blocks where an ask would be lost, and gives a failure's reason on stdout", () => {
   const { run } = installed();
   expect(run("git tag v1", { ACP_FX_PROXY_POLICY: "another" }).status).toBe(2);
-  expect(run(undefined, { ACP_FX_PROXY_POLICY: "another" }).status).toBe(2);
+  expect(run("git tag v1", { NODE_OPTIONS: "--no-such-option" })).toMatchObject({
+    status: 2,
+    permissionDecisionReason: expect.stringContaining("could not run its hook"),
+  });
   const { stdout, status } = cli(["hook", "copilot", "--policy", fileWith("{")], {
     input: JSON.stringify({ cwd: "/", toolName: "bash", toolArgs: { command: "ls" } }),
   });
   expect([status, JSON.parse(stdout).permissionDecisionReason]).toEqual([2, expect.stringContaining(":1:2")]);
+});
+
+test("an edit of the hook's file is a gap, and a file of someone else's is left alone", () => {
+  const { env, file, policy } = installed();
+  const gaps = () => copilot.installer.inspect({ home: env.HOME, environment: {} }, { workspace: env.HOME }).gaps;
+  expect(gaps()).toEqual([]);
+  writeFileSync(file, read(file).replace('"type"', '"matcher": "edit", "type"'));
+  expect(gaps()).toMatchObject([{ categories: "all" }]);
+  writeFileSync(file, "{}");
+  const statuses = [
+    ["install", "copilot", "--policy", policy],
+    ["uninstall", "copilot"],
+  ].map((args) => cli(args, { env }).status);
+  expect([statuses, read(file)]).toEqual([[2, 0], "{}"]);
 });
 
 test.each([
@@ -56,7 +78,7 @@ test.each([
   const refusal = copilot.gate.check(machine, root, policy)(place, () => false);
   const gaps = copilot.installer.inspect(machine, place, policy).gaps.map(({ problem }) => problem);
   const named = culprit ? [expect.stringContaining(join(root, culprit))] : [];
-  expect([[refusal ?? []].flat(), gaps]).toEqual([named, named]);
+  expect([[refusal ?? []].flat(), gaps]).toEqual([named, [...named, ...named]]);
 });
 
 test.each([
