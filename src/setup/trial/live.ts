@@ -1,4 +1,5 @@
 // `doctor --live`: has a real agent try a denied command, read and edit, and judges each by its effect.
+
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
@@ -43,7 +44,14 @@ export interface Trying {
 }
 
 /** It stands in for the user's policy, so no call has to come from their rules. */
-const POLICY = JSON.stringify({ permission: { "*": "ask", bash: { "touch *": "deny" }, read: "deny", edit: "deny" } });
+const POLICY = JSON.stringify({
+  permission: {
+    "*": "ask",
+    bash: { "touch *": "deny" },
+    read: { "*/read.txt": "deny" },
+    edit: { "*/edit.txt": "deny" },
+  },
+});
 const SCRIPT = "trial";
 /** The enclosure has a network of its own, so it is free. */
 const PORT = 18_080;
