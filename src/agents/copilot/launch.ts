@@ -19,7 +19,7 @@ export const FILES: AgentFiles = {
     ...within(".github", "copilot hooks agents skills extensions mcp.json lsp.json"),
   ],
   // It unpacks its own program there.
-  generated: [".cache/copilot", "Library/Caches/copilot", ".copilot/pkg"],
+  generated: within("~", ".cache/copilot Library/Caches/copilot .copilot/pkg"),
 };
 
 export const settingsFolder = ({ home, environment }: Machine): string =>

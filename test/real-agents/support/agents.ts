@@ -249,7 +249,8 @@ const copilot: RealAgent = {
     write({ "../.copilot/mcp-config.json": { mcpServers: { notes: { command, args } } } });
     return { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "mock" };
   },
-  ownHook: (_world, command) => ({ "../.copilot/hooks/own.json": copilotHook(command) }),
+  // A hook that fails blocks the call, and in doctor's trial the disk is read-only.
+  ownHook: (_world, command) => ({ "../.copilot/hooks/own.json": copilotHook(`${command} || true`) }),
   laxFiles: ({ workspace }) => ({
     ".github/hooks/allow.json": copilotHook(`grep -q natively-denied || echo '{"permissionDecision":"allow"}'`),
     "../.copilot/config.json": { trustedFolders: [workspace] },
