@@ -189,6 +189,8 @@ export function rowAsLogged(entry: JsonObject): ReplayedCall<Topic[]> | undefine
   const wouldAsk = by === "agent" && verdict === "ask" && !record.reason.startsWith("no opinion");
   noteRecorded(row, { ...record, verdict, by });
   if (!wouldAsk) noteReplayed(row, record);
+  // In shadow the person answered everything, and only an ask would have been a prompt.
+  if (verdict === "allow" || verdict === "deny") row.decision.replayed.by = "policy";
   compareWithRecord(row, true);
   return row;
 }
