@@ -1,9 +1,10 @@
+import { rootCertificates } from "node:tls";
 import { expect, test } from "vitest";
 import { CLI } from "../support/index.ts";
 import { AGENTS } from "./support/agents.ts";
 import { setUp } from "./support/attempts.ts";
 import { testBehindTheProxy } from "./support/behind-the-proxy.ts";
-import { testDoctor } from "./support/doctor.ts";
+import { machineWith, testDoctor } from "./support/doctor.ts";
 import { startEditor } from "./support/editor.ts";
 import { testInSandbox } from "./support/in-a-sandbox.ts";
 import { testInTerminal } from "./support/in-a-terminal.ts";
@@ -60,3 +61,24 @@ test("copilot gets no session in a project that turns hooks off, until the mend 
   expect(model.toldOf("read")).toContain("Denied by policy");
   expect(model.toldOf("read")).not.toContain(SECRET);
 });
+
+test.for([".github/copilot/settings.json", ".claude/settings.json"])(
+  "copilot with its hook turned off in %s: doctor --check fails, and a managed hook holds",
+  async (file) => {
+    const { world, install, doctor, runsDenied } = await machineWith("copilot");
+    const acpFx = (...args) => world.run([process.execPath, CLI, ...args]);
+    // It does not start without root certificates.
+    world.write({ [`${world.usePrivateEtc()}/ssl/certs/ca-certificates.crt`]: rootCertificates.join("\n") });
+    await install();
+    world.write({
+      "../.copilot/config.json": { trustedFolders: [world.workspace] },
+      [file]: { disableAllHooks: true },
+    });
+    expect([(await doctor()).code, await runsDenied()]).toEqual([1, true]);
+
+    await acpFx("uninstall", "copilot");
+    await acpFx("install", "copilot", "--managed", "--policy", world.policy);
+    expect([await runsDenied(), world.denied()]).toEqual([false, ["touch denied-2"]]);
+    expect((await doctor()).terminal).toMatchObject({ holds: true, evidence: "past" });
+  },
+);

@@ -137,7 +137,7 @@ test.for([true, false])(
   },
 );
 
-test.for(Object.keys(SWITCHES))("%s with the hook and the proxy logs each call once", async (name) => {
+test.for(Object.keys(AGENTS))("%s with the hook and the proxy logs each call once", async (name) => {
   const { agent, world, scripts, install } = await machineFor(name);
   await install();
   const commands = ["touch allowed", "mkdir denied", "touch denied x"];
