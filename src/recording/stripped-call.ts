@@ -13,10 +13,11 @@ import type { Call, ToolCall } from "../model/call.ts";
 import { DROPPED } from "../secrets/names.ts";
 
 const CONTENT_KEY =
-  /^(content|contents|(old|new)_?(string|text|source|str)|(unified_)?diff|patch(Text)?|edits|prompt|message|plan|description|reason)$/i;
-const PATCH_KEY = /^(command|patchText)$/;
+  /^(content|contents|file_text|(old|new)_?(string|text|source|str)|(unified_)?diff|patch(Text)?|edits|prompt|message|plan|description|reason)$/i;
+const PATCH_KEY = /^(command|patchText|toolArgs)$/;
+const GIT_HEADER = /^\s*diff --git .*?\n(?=@@)/s;
 const HOOK_FIELDS = words(`hook_event_name session_id cwd tool_name tool_input tool_use_id mcp_context mcp_server
-  hook input output directory rootSessionID`);
+  hook input output directory rootSessionID sessionId parentAgentId toolName toolArgs`);
 const AGENT_RULES = AGENTS.flatMap(({ callsOnly }) => callsOnly ?? []);
 /** Where two would do, the last is the one that stays. */
 const STRIPPED_FIELDS = ["content", "_meta", "title", "rawInput"] as const;
@@ -25,10 +26,14 @@ const STRIPPED_FIELDS = ["content", "_meta", "title", "rawInput"] as const;
 export function withoutContents(value: unknown, depth = 0): unknown {
   if (depth > MAX_JSON_DEPTH) return DROPPED;
   if (Array.isArray(value)) return value.map((item) => withoutContents(item, depth + 1));
+  if (depth === 0 && typeof value === "string" && holdsPatch(value)) return patchOutline(value, DROPPED);
   if (!isObject(value)) return value;
   function strip(key: string, item: unknown): unknown {
     // A patch's text is all that names its files.
     if (typeof item === "string" && PATCH_KEY.test(key) && holdsPatch(item)) return patchOutline(item, DROPPED);
+    // A diff's header is all that tells a move or a deletion from an edit.
+    if (typeof item === "string" && key === "diff" && GIT_HEADER.test(item))
+      return GIT_HEADER.exec(item)?.[0] + DROPPED;
     return CONTENT_KEY.test(key) && item ? DROPPED : withoutContents(item, depth + 1);
   }
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, strip(key, item)]));

@@ -305,7 +305,9 @@ describe("acp-fx mask", () => {
       ];
     };
     expect(results(bare)).toEqual(results(full));
-    expect(read(bare)).not.toMatch(/Run the tests|cart total|passed|price \*|TAX|hunter2|PAYMENTS_|Tagging/);
+    expect(read(bare)).not.toMatch(
+      /Run the tests|cart total|passed|price \*|TAX|hunter2|PAYMENTS_|Tagging|exports\.(rate|total)/,
+    );
   });
 
   test("a report says where a rule could depend on a masked value", () => {

@@ -3,8 +3,10 @@ import { copilot } from "../../../src/agents/copilot/index.ts";
 import { encodeText } from "../../../src/base/bytes.ts";
 import { describeCall } from "../../../src/model/call.ts";
 import { openSession, transcriptsAt } from "../../../src/recording/import/transcript.ts";
+import { strippedPayload } from "../../../src/recording/stripped-call.ts";
 import { governorWith } from "../../support/governor.ts";
 import { sample } from "../../support/history.ts";
+import { hookSamples } from "../../support/hooks.ts";
 import { asking, choosing, fileWith, policyOf, read, SHOP, update } from "../../support/index.ts";
 
 const RULES = {
@@ -117,6 +119,12 @@ test("a request for a move is judged by its source too", () => {
   const session = open();
   session.request(1, fileRequest(`${SHOP.workspace}/a.tf`, `${SHOP.workspace}/infra/a.tf`));
   expect(session.answers()).toEqual(["reject_once"]);
+});
+
+test("mask --calls-only keeps no file's text from its hook", () => {
+  const payloads = hookSamples("copilot").filter(({ toolArgs }) => /exports/.test(JSON.stringify(toolArgs ?? "")));
+  const stripped = JSON.stringify(payloads.map((payload) => strippedPayload(payload, copilot.hook)));
+  expect([payloads.length, /exports/.test(stripped), stripped.includes("src/basket.js")]).toEqual([2, false, true]);
 });
 
 describe("a transcript", () => {
