@@ -72,6 +72,12 @@ export interface Hook {
   canAsk(payload: JsonObject, environment: NodeJS.ProcessEnv): boolean;
   /** It starts hooks in a shell whose start-up files may print, which spoils a reply on stdout. */
   blocksByExitCode?: true;
+  /** It takes the reason for a block from stdout alone. */
+  ignoresStderr?: true;
+  /** Its payloads have no id. Over ACP it announces each call before its hook reports it. */
+  omitsCallId?: true;
+  /** Whether a payload is its own, though it came to another agent's hook. */
+  claims?(payload: JsonObject): boolean;
   /** Once one hook has blocked a call, it runs no other. */
   stopsAtFirstBlock?: true;
   /** Whether a call in its transcript is of a kind for which it runs no hook. */

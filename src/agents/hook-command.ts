@@ -1,7 +1,8 @@
 // A hook's argv as the shell text that an agent's settings hold, and back.
-
+import type * as ChildProcess from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { findOnPath } from "../base/folders.ts";
+import { lazyPackage } from "../base/lazy.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
 import { quoteWord } from "../calls/commands.ts";
 import type { Installation, Machine } from "./agent.ts";
@@ -9,6 +10,16 @@ import type { Installation, Machine } from "./agent.ts";
 /** An agent runs the call when its hook times out. A person may take hours, and the hook gives up first. */
 export const PROXY_HOOK_SECONDS = 24 * 3600;
 export const TERMINAL_HOOK_SECONDS = 600;
+
+/** Holds the hash of the policy of a proxy that has a hook of its own in this agent, and so can ask the person. */
+export const PROXY_POLICY_VARIABLE = "ACP_FX_PROXY_POLICY";
+
+const childProcess = lazyPackage<typeof ChildProcess>("node:child_process");
+
+/** For an agent that starts hooks with `bash -c`. After any other output it would miss an ask, and run the call. */
+export const isBashQuiet = (env: NodeJS.ProcessEnv): boolean =>
+  !env.BASH_ENV ||
+  childProcess().spawnSync("bash", ["-c", ":"], { env, stdio: ["ignore", "pipe", "ignore"] }).stdout?.length === 0;
 
 const MARK = " # acp-fx";
 /** An upgrade may move Node or acp-fx. Then the one on the PATH stands in. */
@@ -28,11 +39,13 @@ export function whyBlocked(home?: HookHome): string {
   return `acp-fx could not run its hook, so the call is blocked. ${mend}`;
 }
 
-export function shellTextOf(argv: readonly string[], home?: HookHome): string {
+/** `asReply` is for an agent that takes the reason for a block from stdout alone. */
+export function shellTextOf(argv: readonly string[], home?: HookHome, asReply?: (reason: string) => string): string {
   const words = argv.map(quoteWord).join(" ");
   const start = !home ? words : home.isManaged ? `NODE_OPTIONS= ${words}` : `set -- ${words}${OR_FROM_PATH}`;
   // Exit code 2 with a message blocks. After any other failure, such as a missing Node, the agent would run the call.
-  const failClosed = ` || { [ $? = 2 ] || echo ${quoteWord(whyBlocked(home))} >&2; exit 2; }`;
+  const why = asReply ? quoteWord(asReply(whyBlocked(home))) : `${quoteWord(whyBlocked(home))} >&2`;
+  const failClosed = ` || { [ $? = 2 ] || echo ${why}; exit 2; }`;
   return start + (argv.includes("--shadow") ? "" : failClosed) + MARK;
 }
 
