@@ -17,9 +17,7 @@ test.each([
 });
 
 test("the reason says why a command is in its class", () => {
-  expect(judgementOf(STARTER, "git reset --hard").reason).toMatch(
-    /^it discards uncommitted changes; .*"@destructive"/,
-  );
+  expect(judgementOf(STARTER, "git reset --hard").reason).toMatch(/^it discards uncommitted changes; .*"@destructive"/);
 });
 
 test.each([...COMMAND_CLASSES.map((name) => ["bash", name]), ["read", "@secrets"]])(

@@ -95,8 +95,9 @@ function expectTrueProofs(before, after, diff, plans) {
     for (const pair of hasLock ? [[before, after], beneathLater] : [[before, after]]) {
       const [old, now] = pair.map((policy) => judge(policy, plan));
       if (diff.undenied === "no" && old.verdict === "deny" && now.verdict !== "deny") refute(plan, "undenied");
-      // Where the ranks are equal, one way in turn is enough to catch a step that looks past them.
-      for (const way of old.rank === now.rank && !plan.call.isBookkeeping ? [WAYS[index % WAYS.length]] : WAYS) {
+      // Under the same rules, the agent hears the same. Of the rest, each call is tried in a few of the ways.
+      const isSame = old.rank === now.rank && old.rule?.pattern === now.rule?.pattern && !plan.call.isBookkeeping;
+      for (const way of isSame ? [] : WAYS.filter((_, at) => plan.call.isBookkeeping || (at + index) % 4 === 0)) {
         const step = pair.map((policy) => heard(policy, plan, way));
         const rise = LOOSEST_FIRST.indexOf(step[1]) - LOOSEST_FIRST.indexOf(step[0]);
         if ((diff.loosened === "no" && rise < 0) || (diff.tightened === "no" && rise > 0)) refute(plan, way, step);

@@ -5,7 +5,18 @@ import { parse } from "jsonc-parser";
 import { describe, expect, test } from "vitest";
 import { CATEGORIES } from "../../src/model/categories.ts";
 import { parseScenario } from "../../src/scenario/parse.ts";
-import { cli, FIX_CART, fixture, folderWith, read, recordingOf, repo, TEAM } from "../support/index.ts";
+import {
+  CAPTURES,
+  capture,
+  cli,
+  FIX_CART,
+  fixture,
+  folderWith,
+  read,
+  recordingOf,
+  repo,
+  TEAM,
+} from "../support/index.ts";
 
 function project() {
   const cwd = folderWith();
@@ -88,7 +99,7 @@ describe("the verdict file", () => {
 test("a gate that checks nothing fails", () => {
   expect(cli(["test"])).toMatchObject({ status: 1, stdout: expect.stringContaining("nothing was tested") });
   expect(withScenario({ calls: [] })).toMatchObject({ status: 1, stdout: expect.stringContaining("empty") });
-  expect(withScenario({ recordings: [recordingOf([])] }, "--update")).toMatchObject({
+  expect(withScenario({ recordings: [recordingOf(capture(CAPTURES[0]).slice(0, 2))] }, "--update")).toMatchObject({
     status: 1,
     stdout: expect.stringContaining("no call"),
   });
