@@ -86,7 +86,8 @@ describe("rules that fx will not ask about are named at the start", () => {
   const policy = () => fileWith({ permission: { read: { "*.env": "deny" }, web_fetch: "deny" } });
   const startedWith = async (files, flags = []) => {
     const proxy = await (await startProxy(["--policy", policy(), ...flags], { home: folderWith(files) })).open();
-    await proxy.prompt();
+    // With settings that would let a denied read by, no turn may start.
+    if (Object.keys(files).length === 0) await proxy.prompt();
     await proxy.end();
     return proxy;
   };
