@@ -12,24 +12,12 @@ export interface UnaskedEntry extends CallIdentity, LateVerdict {
   refused?: true;
 }
 
+type ModeChanger = "person" | "agent" | "proxy";
+type Refused = Pick<DecisionRecord, "sessionId" | "category" | "subject" | "reason">;
+
 export type AuditEntry =
   | ({ event: "decision" } & DecisionRecord & Circumstances)
   | ({ event: "unasked" | "unasked-command" } & UnaskedEntry)
-  | {
-      event: "mode";
-      sessionId: string;
-      mode: string;
-      by: "person" | "agent" | "proxy";
-      outcome: "changed" | "ungoverned" | "refused";
-    }
-  | {
-      event: "refusal";
-      sessionId: string;
-      method: string;
-      category: string;
-      subject: string;
-      verdict: "deny";
-      by: "policy";
-      reason: string;
-    }
+  | { event: "mode"; sessionId: string; mode: string; by: ModeChanger; outcome: "changed" | "ungoverned" | "refused" }
+  | ({ event: "refusal"; method: string; verdict: "deny"; by: "policy" } & Refused)
   | ({ event: "output"; action: "redact" | "block"; by: "gateway"; reason?: string } & CallIdentity);

@@ -90,16 +90,12 @@ export function diffPolicies(before: Policy, after: Policy, place: Place, option
   const describe = describeDifferences(before, after);
   const [changes, unasked] = [gravestFirst(options.recorded?.changes), gravestFirst(options.recorded?.unasked)];
   const steps = options.steps ?? SEARCH_STEPS;
-  const [loosening, tightening] = [
-    proveWithLocks(before, after, given, steps),
-    proveWithLocks(after, before, given, steps),
-  ];
-  const conclude = ({ confirmed, doubts }: Proof, isRecorded: (change: Change) => unknown): Proved =>
-    confirmed.length > 0 || changes.some(isRecorded) || unasked.some(isRecorded)
-      ? "yes"
-      : doubts.length > 0
-        ? "unknown"
-        : "no";
+  const loosening = proveWithLocks(before, after, given, steps);
+  const tightening = proveWithLocks(after, before, given, steps);
+  function conclude({ confirmed, doubts }: Proof, isRecorded: (change: Change) => unknown): Proved {
+    if (confirmed.length > 0 || changes.some(isRecorded) || unasked.some(isRecorded)) return "yes";
+    return doubts.length > 0 ? "unknown" : "no";
+  }
   const undenying = {
     confirmed: loosening.confirmed.filter(({ stricter }) => stricter.verdict === "deny"),
     doubts: loosening.doubts.filter(({ from }) => from === "deny"),

@@ -81,10 +81,7 @@ function confirm(region: Region, before: Policy, search: Search): Confirmed | un
     spend(search.budget, PROBE_STEPS);
     const place = probe.place ?? search.place;
     const plan = planCall(callOf(probe), place);
-    const [stricter, looser] = [before, search.looser].map((policy) => judgeAsProbed(policy, plan)) as [
-      Judgement,
-      Judgement,
-    ];
+    const [stricter, looser] = [judgeAsProbed(before, plan), judgeAsProbed(search.looser, plan)];
     if (stricter.verdict !== verdictOf(region.from.rank) || looser.rank >= stricter.rank) continue;
     if (!isHeardLooser(before, search.looser, plan)) continue;
     if (decides(stricter, region.from) && decides(looser, region.to)) return { probe, place, stricter, looser };
@@ -174,10 +171,8 @@ export function prove(before: Policy, after: Policy, given: Place, steps: number
     for (from of ["deny", "ask", "pass"] as const) search(changed, from);
   } catch (error) {
     if (!(error instanceof OutOfBudget)) throw error;
-    proof.doubts.push({
-      from,
-      why: "the search used up its budget; patterns with fewer wildcards are quicker to compare",
-    });
+    const why = "the search used up its budget; patterns with fewer wildcards are quicker to compare";
+    proof.doubts.push({ from, why });
   }
   return proof;
 }
@@ -188,11 +183,8 @@ const ALLOW_ALL = policyOfRules([{ key: "*", pattern: "*", verdict: "allow", fil
 export function proveWithLocks(before: Policy, after: Policy, given: Place, steps: number): Proof {
   const alone = prove(before, after, given, steps);
   if (!rulesOf(before).some(({ isLocked }) => isLocked)) return alone;
-  const [old, now] = [before, after].map(({ layers }) => ({ layers: [...layers, ...ALLOW_ALL.layers] })) as [
-    Policy,
-    Policy,
-  ];
-  const beneath = prove(old, now, given, steps);
+  const withLaterFile = ({ layers }: Policy): Policy => ({ layers: [...layers, ...ALLOW_ALL.layers] });
+  const beneath = prove(withLaterFile(before), withLaterFile(after), given, steps);
   const told = new Set(alone.confirmed.map(({ stricter }) => stricter.rule));
   const more = beneath.confirmed.filter(({ stricter }) => stricter.rule?.isLocked && !told.has(stricter.rule));
   return {

@@ -1,11 +1,12 @@
 // The calls in recordings, transcripts and audit logs whose verdict differs between two policies.
+
 import { RANK } from "../model/verdict.ts";
 import { judge } from "../policy/judge.ts";
 import { citeRule, type Policy } from "../policy/rules.ts";
 import { isUnnamedBookkeeping } from "../policy/unprompted.ts";
 import { type Change, changeBetween } from "../replay/changes.ts";
 import { ruleHiddenByMask } from "../replay/masked.ts";
-import type { PlannedCall, Replay } from "../replay/results.ts";
+import type { PlannedCall, Replay, ReplayDecision, Run } from "../replay/results.ts";
 import { type Describe, type Difference, describeDifferences } from "./difference.ts";
 
 export type RecordedChange = Difference & Change & { recording: string; toolCallId: string };
@@ -47,11 +48,7 @@ export function compareRecorded(before: Policy, after: Policy): RecordedDiff {
     return { ...describe(old, now), ...changeBetween(old.rank, now.rank) };
   }
 
-  function note(
-    list: keyof RecordedChanges,
-    call: Pick<Replay["unasked"][number], "recording" | "toolCallId" | "category" | "subject">,
-    comparison: Comparison | undefined,
-  ): void {
+  function note(list: keyof RecordedChanges, call: ReplayDecision | Run, comparison: Comparison | undefined): void {
     if (comparison) totals[list]++;
     if (!comparison || comparison === "same") return;
     const { recording, toolCallId, category = "", subject = "" } = call;

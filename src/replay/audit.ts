@@ -174,13 +174,8 @@ export function rowAsLogged(entry: JsonObject): ReplayedCall<Topic[]> | undefine
   if (!record) return undefined;
   const { category, subject } = record;
   const verdict = isOneOf(VERDICTS, entry.combined) ? entry.combined : record.verdict;
-  const digest = [
-    {
-      name: shorten(category === "bash" ? subject : `${category} ${subject}`, 100),
-      category,
-      obstacle: "`acp-fx policy suggest` works it out from the policy",
-    },
-  ];
+  const name = shorten(category === "bash" ? subject : `${category} ${subject}`, 100);
+  const digest = [{ name, category, obstacle: "`acp-fx policy suggest` works it out from the policy" }];
   const row = requestRow("", record, { ...record, verdict, digest }, 0);
   noteRecorded(row, { ...record, verdict });
   noteReplayed(row, record);

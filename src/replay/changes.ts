@@ -1,5 +1,3 @@
-import type { Outcome } from "../model/decision.ts";
-import type { Answerer } from "../model/past-call.ts";
 import type { Rank } from "../model/verdict.ts";
 import { RANK, type Verdict } from "../model/verdict.ts";
 import type { ReplayDecision, ReplayedCall } from "./results.ts";
@@ -19,12 +17,7 @@ export function changeBetween(before: Rank, now: Rank): Change {
 }
 
 /** Against an answer, `ask` is no change: the person would be asked again. */
-export function changeSince(
-  recorded: Outcome,
-  by: Answerer,
-  recordedVerdict: Verdict | undefined,
-  now: Verdict,
-): Change {
+function changeSince({ recorded, by, verdict: now }: ReplayDecision, recordedVerdict?: Verdict): Change {
   if (recordedVerdict) return changeBetween(RANK[recordedVerdict], RANK[now]);
   if (now === "ask" || by === "outage" || (recorded !== "allowed" && recorded !== "rejected")) return {};
   // Left to the agent, the person is asked again if they were then.
@@ -32,18 +25,17 @@ export function changeSince(
 }
 
 /** In shadow, the person allowed what the policy denies, or rejected what it allows. */
-export const isOverruled = ({
-  recorded,
-  verdict,
-  shadow,
-}: Pick<ReplayDecision, "recorded" | "verdict" | "shadow">): boolean =>
-  shadow === true && (recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow");
+function isOverruled({ recorded, verdict, shadow }: ReplayDecision): boolean {
+  return (
+    shadow === true && (recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow")
+  );
+}
 
 /** Notes on a decision how it goes against the record. A verdict of the time can be compared only with a policy's. */
 export function compareWithRecord({ decision, wasLeftToAgent }: ReplayedCall, hasPolicy: boolean): void {
-  const { recorded, by, recordedVerdict, verdict, replayed, dependsOnDisk } = decision;
+  const { recordedVerdict, verdict, replayed, dependsOnDisk } = decision;
   const isSame = (wasLeftToAgent && replayed.leftToAgent) || (dependsOnDisk && verdict === "ask");
-  if (!isSame) Object.assign(decision, changeSince(recorded, by, hasPolicy ? recordedVerdict : undefined, verdict));
+  if (!isSame) Object.assign(decision, changeSince(decision, hasPolicy ? recordedVerdict : undefined));
   if (isOverruled(decision)) decision.differs = true;
 }
 

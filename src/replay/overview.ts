@@ -55,31 +55,34 @@ export interface Overview {
   disagreements: Disagreement[];
 }
 
-export interface Totals {
-  files: number;
-  requests: number;
-  verdicts: Counts;
-  prompts: { recorded: number; replayed: number };
-  loosened: number;
-  tightened: number;
-  undenied: number;
+const noCounts = (): Counts => ({ allow: 0, pass: 0, ask: 0, deny: 0 });
+
+const noTotals = () => ({
+  files: 0,
+  requests: 0,
+  verdicts: noCounts(),
+  prompts: { recorded: 0, replayed: 0 },
+  loosened: 0,
+  tightened: 0,
+  undenied: 0,
   /** In shadow: calls that the person allowed and the policy denies, and the other way round. */
-  wouldStop: number;
-  wouldPass: number;
+  wouldStop: 0,
+  wouldPass: 0,
   /** Calls that are rejected for want of a person, and how many of those were allowed then. */
-  unattended: { rejected: number; ranThen: number };
-  outages: number;
-  unasked: number;
+  unattended: { rejected: 0, ranThen: 0 },
+  outages: 0,
+  unasked: 0,
   /** Those of `unasked` that somebody may have approved. */
-  approvalUnknown: number;
+  approvalUnknown: 0,
   /** Of those of `unasked` that are known. */
-  unaskedVerdicts: Counts;
-  ranDenied: { asked: number; unasked: number };
-  wouldPrompt: { asked: number; unasked: number };
-  dependOnMasked: number;
-  dependOnDisk: number;
-  refusals: number;
-}
+  unaskedVerdicts: noCounts(),
+  ranDenied: { asked: 0, unasked: 0 },
+  wouldPrompt: { asked: 0, unasked: 0 },
+  dependOnMasked: 0,
+  dependOnDisk: 0,
+  refusals: 0,
+});
+export type Totals = ReturnType<typeof noTotals>;
 
 export interface Tally {
   totals: Totals;
@@ -142,27 +145,7 @@ function promptingOf({ topic, calls, open, patterns, obstacle }: TopicGroup): Pr
 }
 
 export function createTally(): Tally {
-  const totals: Totals = {
-    files: 0,
-    requests: 0,
-    verdicts: { allow: 0, pass: 0, ask: 0, deny: 0 },
-    prompts: { recorded: 0, replayed: 0 },
-    loosened: 0,
-    tightened: 0,
-    undenied: 0,
-    wouldStop: 0,
-    wouldPass: 0,
-    unattended: { rejected: 0, ranThen: 0 },
-    outages: 0,
-    unasked: 0,
-    approvalUnknown: 0,
-    unaskedVerdicts: { allow: 0, pass: 0, ask: 0, deny: 0 },
-    ranDenied: { asked: 0, unasked: 0 },
-    wouldPrompt: { asked: 0, unasked: 0 },
-    dependOnMasked: 0,
-    dependOnDisk: 0,
-    refusals: 0,
-  };
+  const totals = noTotals();
   const denials = new Map<string, DenialGroup>();
   const asks = new Map<string, TopicGroup>();
   const disagreements = new Map<string, Disagreement>();

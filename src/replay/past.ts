@@ -20,6 +20,7 @@ const REMEMBERED_CALLS = 5000;
 const LONGEST_REMEMBERED = 2000;
 const CUT_SHORT = "the log holds only part of this call, and the rest could decide it";
 
+type Rejudged = { judgement?: Judgement; settled?: Settled };
 type PastAssessment<Digest> = Assessment<Digest> & { title: string; settled?: Settled };
 
 /** Adds a call to a replay. `at` is the number of its record. */
@@ -28,11 +29,7 @@ export type PastJudge<Digest> = (past: PastCall, replay: Replay<Digest>, at: num
 const wasAsked = ({ ending }: PastCall): PlannedCall["wasAsked"] =>
   ending.type === "answered" || (ending.approval ?? false);
 
-function judgeAgain(
-  plan: Plan,
-  past: PastCall,
-  { policy, unattended }: ReplayOptions,
-): { judgement?: Judgement; settled?: Settled } {
+function judgeAgain(plan: Plan, past: PastCall, { policy, unattended }: ReplayOptions): Rejudged {
   if (policy && (past.cut === "call" || (past.cut && ruleHiddenByMask(policy, plan))))
     return { judgement: doubted(CUT_SHORT, plan) };
   if (past.ending.type === "ran") {
@@ -40,7 +37,10 @@ function judgeAgain(
     return policy && judgement && !isUnnamedBookkeeping(policy, plan, judgement) ? { judgement } : {};
   }
   const conclusion = rehearse({ policy, unattended }, plan, past.arrival ?? "request");
-  return { judgement: conclusion.inquiry.judgement, settled: "record" in conclusion ? conclusion.record : undefined };
+  const { judgement } = conclusion.inquiry;
+  if (!("record" in conclusion)) return { judgement };
+  const { answer, by, leftToAgent, reason } = conclusion.record;
+  return { judgement, settled: { answer, by, leftToAgent, reason } };
 }
 
 function assessPast<Digest>(past: PastCall, options: ReplayOptions<Digest>, masker?: Masker): PastAssessment<Digest> {
@@ -48,18 +48,9 @@ function assessPast<Digest>(past: PastCall, options: ReplayOptions<Digest>, mask
   const hook = findAgent(agent ?? "")?.hook;
   const plan = planCall(asSpeltBy(hook, call), { ...place, flavour: flavourOf(place.workspace) });
   const { judgement, settled } = judgeAgain(plan, past, options);
-  const {
-    plan: kept,
-    judgement: keptJudgement,
-    ...said
-  } = assess({ plan, judgement, wasAsked: wasAsked(past) }, options);
-  const answer = settled && {
-    answer: settled.answer,
-    by: settled.by,
-    leftToAgent: settled.leftToAgent,
-    reason: settled.reason,
-  };
-  const shown = { ...said, title: call.title, settled: answer };
+  const assessment = assess({ plan, judgement, wasAsked: wasAsked(past) }, options);
+  const { plan: kept, judgement: keptJudgement, ...said } = assessment;
+  const shown = { ...said, title: call.title, settled };
   return { ...(masker ? maskData(shown, masker) : shown), plan: kept, judgement: keptJudgement };
 }
 
@@ -93,13 +84,8 @@ export function createPastJudge<Digest>(options: ReplayOptions<Digest>, masker?:
     if (call.operations.length === 0)
       return void replay.unasked.push({ ...run, title: masker?.text(call.title) ?? call.title });
     const assessment = assessOnce(past);
-    if (ending.type === "ran")
-      return void replay.unasked.push({
-        ...run,
-        title: assessment.title,
-        approval: ending.approval,
-        ...runFields(assessment),
-      });
+    const known = { ...run, title: assessment.title, ...runFields(assessment) };
+    if (ending.type === "ran") return void replay.unasked.push({ ...known, approval: ending.approval });
     const row = requestRow(replay.file, past, assessment, at);
     noteRecorded(row, ending);
     if (assessment.settled) noteReplayed(row, assessment.settled);

@@ -14,25 +14,14 @@ import type { Rejudging, ReplayEvent } from "./events.ts";
 import { recordedReviewer } from "./recorded-reviewer.ts";
 
 function translate(event: GovernorEvent): Happening | Rejudging | undefined {
-  switch (event.event) {
-    case "agent":
-      return { type: "agent", dialect: event.dialect };
-    case "request":
-      return { type: "judged", ...event };
-    case "decision":
-      return { type: "replayed", record: event };
-    case "editor-request":
-      return { type: "delegated", ...event };
-    case "refusal":
-      return { type: "refused", ...event };
-    case "unasked":
-      // A call that this policy refuses still runs in the recording, which is no fault of the agent's.
-      return event.refused ? undefined : { type: "ran", ...event };
-    case "unasked-command":
-      return { type: "named", ...event, subject: event.subject ?? "" };
-    default:
-      return undefined;
-  }
+  if (event.event === "agent") return { type: "agent", dialect: event.dialect };
+  if (event.event === "request") return { type: "judged", ...event };
+  if (event.event === "decision") return { type: "replayed", record: event };
+  if (event.event === "editor-request") return { type: "delegated", ...event };
+  if (event.event === "refusal") return { type: "refused", ...event };
+  if (event.event === "unasked-command") return { type: "named", ...event, subject: event.subject ?? "" };
+  // A call that this policy refuses still runs in the recording, which is no fault of the agent's.
+  return event.event === "unasked" && !event.refused ? { type: "ran", ...event } : undefined;
 }
 
 /** Streamed text that the governor passes unparsed gives no event. */
@@ -56,25 +45,12 @@ export async function playRecording(
     if (current) for (const event of decode(current, at, messages)) onEvent(event);
   }
 
-  const { cwd, home, pathFlavour, protectedPaths, workspace } = header;
-  const context = {
-    workspace: workspace ?? cwd,
-    home,
-    flavour: pathFlavour,
-    protectedPaths,
-    resolve: recorded.resolve,
-    disk: recorded.disk,
-  };
+  const { cwd, home, pathFlavour: flavour, protectedPaths, workspace } = header;
+  const { resolve, disk } = recorded;
+  const context = { workspace: workspace ?? cwd, home, flavour, protectedPaths, resolve, disk };
+  const authority = { policy, gateway, unattended, reviewer: reviews?.reviewer };
   const governor = createGovernor(
-    {
-      context,
-      fixedWorkspace: workspace !== undefined,
-      policy,
-      gateway,
-      unattended,
-      plansUnasked,
-      reviewer: reviews?.reviewer,
-    },
+    { ...authority, context, fixedWorkspace: workspace !== undefined, plansUnasked },
     {
       frame(_frame, _held, messages) {
         if (messages) decodeCurrent(messages);
@@ -106,14 +82,10 @@ export async function playRecording(
     } else if (record.type === "oversight") governor.oversee(record);
     else if (record.type === "hook-end" && record.outcome === "gone") governor.dropHook(record.id);
     else if (record.type === "paths") recorded.add(record);
-    else if (record.type === "call")
-      onEvent({
-        type: "past",
-        past: { ...record, call: { ...record.call, input: asObject(input) } },
-        at: at - 1,
-        t: record.t,
-      });
-    else decodeCurrent();
+    else if (record.type === "call") {
+      const past = { ...record, call: { ...record.call, input: asObject(input) } };
+      onEvent({ type: "past", past, at: at - 1, t: record.t });
+    } else decodeCurrent();
     if (record.type === "event" && record.event.type === "proposed") input = record.event.fields.rawInput;
     if ((gateway || reviews) && governor.isBusy()) await governor.settled();
   }

@@ -31,20 +31,11 @@ export function assess<Digest>(
 export function requestRow<Digest>(
   recording: string,
   { sessionId, toolCallId }: CallIdentity,
-  {
-    category,
-    subject,
-    verdict = "ask",
-    rule,
-    reason = "",
-    isPlain,
-    dependsOnMasked,
-    digest,
-    plan,
-    judgement,
-  }: Assessment<Digest>,
+  assessment: Assessment<Digest>,
   at: number,
 ): ReplayedCall<Digest> {
+  const { category, subject, verdict = "ask", rule = null, reason = "", dependsOnMasked } = assessment;
+  const { isPlain, digest, plan, judgement } = assessment;
   const decision: ReplayDecision = {
     recording,
     sessionId,
@@ -54,7 +45,7 @@ export function requestRow<Digest>(
     recorded: "unanswered",
     by: "person",
     verdict,
-    rule: rule ?? null,
+    rule,
     reason,
     replayed: { answer: "unanswered", by: "person" },
     dependsOnMasked,
@@ -77,14 +68,7 @@ export function noteReplayed(call: ReplayedCall, { answer, by, leftToAgent, gate
 }
 
 /** What is known of a call that ran with no request, once it is known what the call was. */
-export function runFields<Digest>({
-  category,
-  subject,
-  verdict,
-  rule,
-  reason,
-  dependsOnMasked,
-  digest,
-}: Assessment<Digest>): Partial<Run<Digest>> {
+export function runFields<Digest>(assessment: Assessment<Digest>): Partial<Run<Digest>> {
+  const { category, subject, verdict, rule, reason, dependsOnMasked, digest } = assessment;
   return { category, subject, verdict, rule, reason, dependsOnMasked, digest };
 }

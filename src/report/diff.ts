@@ -49,6 +49,11 @@ function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [heading, ...lines.slice(0, MOST_LINES), ...rest] : [];
 }
 
+const causesOfWidenings = ({ widenings }: PolicyDiff): string[] => widenings.map(({ because }) => because);
+const indented = (texts: string[]): string[] => texts.map((text) => `  ${printable(text)}`);
+const asRow = (text: string): string[] => [code(text)];
+const column = (heading: string, texts: string[]): string[] => markdownTable([heading], texts.map(asRow));
+
 const UNASKED = "Calls that ran with no recorded request, and";
 
 /** The same change to the same call is listed once. */
@@ -81,14 +86,8 @@ export function diffText(diff: PolicyDiff, totals?: RecordedDiff["totals"]): str
     totals ? changed("Recorded calls", diff.changes, totals.changes) : [],
     totals?.unasked ? [...changed(UNASKED, diff.unasked, totals.unasked), ...nowDenied(diff)] : [],
     section("Loosened, with a call for each cause:", examples(diff.witnesses)),
-    section(
-      DOUBTS_HEADING,
-      diff.doubts.map((doubt) => `  ${printable(doubt)}`),
-    ),
-    section(
-      WIDENINGS_HEADING,
-      diff.widenings.map(({ because }) => `  ${printable(because)}`),
-    ),
+    section(DOUBTS_HEADING, indented(diff.doubts)),
+    section(WIDENINGS_HEADING, indented(causesOfWidenings(diff))),
     section("Tightened, with a call for each cause:", examples(diff.tightenings)),
     [paintVerdict({ yes: "deny", unknown: "ask", no: "allow" }[diff.loosened], conclusion(diff))],
   );
@@ -118,14 +117,8 @@ export function diffMarkdown(diff: PolicyDiff, totals?: RecordedDiff["totals"]):
     [`**${conclusion(diff)}**`],
     examples("loosened call", diff.witnesses),
     diff.doubts.length > 0 ? [DOUBTS_HEADING] : [],
-    markdownTable(
-      ["doubt"],
-      diff.doubts.map((doubt) => [code(doubt)]),
-    ),
-    markdownTable(
-      ["the sandbox gets wider, because"],
-      diff.widenings.map(({ because }) => [code(because)]),
-    ),
+    column("doubt", diff.doubts),
+    column("the sandbox gets wider, because", causesOfWidenings(diff)),
     examples("tightened call", diff.tightenings),
     totals ? [`The verdict changes for ${diff.changes.length} of ${count(totals.changes, "recorded call")}.`] : [],
     changed("recorded call", diff.changes),

@@ -19,45 +19,35 @@ function toCase({ source, call, expected, verdict, reason, passed }: Assertion):
 
 interface Suite {
   name: string;
-  /** Its failures as a whole. */
-  failures: Case[];
-  checks: Assertion[];
-  notes: string[];
+  cases: Case[];
+  notes?: string[];
 }
 
-function counts(suites: readonly Suite[]): string {
-  const sum = (amount: (suite: Suite) => number): number =>
-    suites.reduce((total, suite) => total + suite.failures.length + amount(suite), 0);
-  const failed = sum(({ checks }) => checks.filter(({ passed }) => !passed).length);
-  return `tests="${sum(({ checks }) => checks.length)}" failures="${failed}"`;
-}
+const counts = (cases: Case[]): string =>
+  `tests="${cases.length}" failures="${cases.filter(({ failure }) => failure).length}"`;
 
 function caseLine(suite: string, { name, failure }: Case): string {
   const opening = `    <testcase classname="${escapeXml(suite)}" name="${escapeXml(name)}"`;
   return failure
-    ? `${opening}><failure message="${escapeXml(failure)}">${escapeXml(failure)}</failure></testcase>\n`
-    : `${opening}/>\n`;
+    ? `${opening}><failure message="${escapeXml(failure)}">${escapeXml(failure)}</failure></testcase>`
+    : `${opening}/>`;
 }
 
-export function* testJunit({ scenarios, failures }: TestReport): Generator<string> {
+const suiteLines = ({ name, cases, notes = [] }: Suite): string[] => [
+  `  <testsuite name="${escapeXml(name)}" ${counts(cases)}>`,
+  ...cases.map((one) => caseLine(name, one)),
+  ...(notes.length > 0 ? [`    <system-out>${notes.map(escapeXml).join("\n")}</system-out>`] : []),
+  "  </testsuite>",
+];
+
+export function testJunit({ scenarios, failures }: TestReport): string {
   const asCases = (name: string, messages: string[]): Case[] => messages.map((failure) => ({ name, failure }));
-  const suites: Suite[] = [
-    ...scenarios.map(({ file, checks, failures: own, notes }) => ({
-      name: file,
-      failures: asCases("scenario", own),
-      checks,
-      notes,
-    })),
-    ...(failures.length > 0 ? [{ name: "acp-fx", failures: asCases("run", failures), checks: [], notes: [] }] : []),
-  ];
-  yield `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="acp-fx" ${counts(suites)}>\n`;
-  for (const suite of suites) {
-    const { name, notes } = suite;
-    yield `  <testsuite name="${escapeXml(name)}" ${counts([suite])}>\n`;
-    for (const failure of suite.failures) yield caseLine(name, failure);
-    for (const check of suite.checks) yield caseLine(name, toCase(check));
-    if (notes.length > 0) yield `    <system-out>${notes.map(escapeXml).join("\n")}</system-out>\n`;
-    yield "  </testsuite>\n";
-  }
-  yield "</testsuites>\n";
+  const suites = scenarios.map(({ file, checks, failures: own, notes }): Suite => {
+    return { name: file, cases: [...asCases("scenario", own), ...checks.map(toCase)], notes };
+  });
+  if (failures.length > 0) suites.push({ name: "acp-fx", cases: asCases("run", failures) });
+  const opening = `<testsuites name="acp-fx" ${counts(suites.flatMap(({ cases }) => cases))}>`;
+  return ['<?xml version="1.0" encoding="UTF-8"?>', opening, ...suites.flatMap(suiteLines), "</testsuites>\n"].join(
+    "\n",
+  );
 }

@@ -37,9 +37,7 @@ function remarksOn({ decision, isPlain }: ReplayedCall): string[] {
   return [
     ...(change || !isPlain || (rule?.reason && verdict !== "allow") ? [prefix + reason] : []),
     ...(decision.differs ? [`in shadow, ${differenceText(decision)}`] : []),
-    ...(dependsOnDisk
-      ? [`this depends on the disk, through ${ruleText(dependsOnDisk)}, which is still in the policy`]
-      : []),
+    ...(dependsOnDisk ? [`this depends on the disk, through ${ruleText(dependsOnDisk)}, which still holds`] : []),
     ...(gateway && rule ? [`the gateway: ${gateway}`] : []),
     ...(dependsOnMasked
       ? [`this could depend on a masked value, through ${ruleText(dependsOnMasked)} on line ${dependsOnMasked.line}`]

@@ -4,7 +4,6 @@ import { type Coverage, isCovered, type RuleCoverage } from "../scenario/coverag
 import type { Drafts } from "../scenario/draft.ts";
 import type { Assertion, ScenarioResult } from "../scenario/result.ts";
 import { verdictLine } from "../scenario/verdict-file.ts";
-import { jsonPieces } from "./json.ts";
 import { code, markdownTable } from "./markdown.ts";
 import { dimCell, paragraphs, rulePlace, ruleText, style, table, verdictCell } from "./terminal.ts";
 
@@ -101,8 +100,6 @@ function draftLines({ coverage, drafts }: TestReport, show: (text: string) => st
 }
 
 /** The same text as `jsonReport` gives, one assertion at a time. */
-export const testJson = (report: TestReport): Iterable<string> => jsonPieces(report, 4);
-
 export function testText(report: TestReport): string {
   const { scenarios, failures, summary, coverage } = report;
   return paragraphs(

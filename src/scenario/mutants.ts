@@ -27,31 +27,22 @@ export function mutate(policy: Policy, rule: Rule, mutation: Mutation): Policy {
 export function createMutator(policy: Policy): (plan: Plan, verdict: Verdict) => Trial {
   const bearingOn = createBearingFinder(policy);
   const numbers = new Map(rulesOf(policy).map((rule, index) => [rule, index]));
-  // Only a mutant that goes unnoticed is tried again.
-  const survivors = new Map<string, Policy>();
+  const mutants = new Map<string, Policy>();
 
   return (plan, verdict) => {
     const rules = bearingOn(plan);
-    const differs = (other: Policy): boolean => judge(other, plan).verdict !== verdict;
     const cutDown = (): Policy => ({
       layers: policy.layers.map((layer) => ({ ...layer, rules: layer.rules.filter((rule) => rules.has(rule)) })),
     });
 
-    function isNoticed(name: string, make: () => Policy): boolean {
-      const mutant = survivors.get(name) ?? make();
-      survivors.delete(name);
-      if (differs(mutant)) return true;
-      setBounded(survivors, name, mutant, KEPT_MUTANTS);
-      return false;
-    }
-
     function notices(rule: Rule, mutation: Mutation): boolean {
       if (!rules.has(rule)) return false;
-      const change = `${mutation} of ${numbers.get(rule)}`;
       // A catch-all bears on most calls, so one whole mutant serves better than a small one for each.
-      if (!isExplicit(rule)) return isNoticed(change, () => mutate(policy, rule, mutation));
-      const among = [...rules].map((one) => numbers.get(one)).join();
-      return isNoticed(`${change} among ${among}`, () => mutate(cutDown(), rule, mutation));
+      const among = isExplicit(rule) ? [...rules].map((one) => numbers.get(one)) : "all";
+      const name = `${mutation} of ${numbers.get(rule)} among ${among}`;
+      const mutant = mutants.get(name) ?? mutate(isExplicit(rule) ? cutDown() : policy, rule, mutation);
+      setBounded(mutants, name, mutant, KEPT_MUTANTS);
+      return judge(mutant, plan).verdict !== verdict;
     }
 
     return { rules, notices };

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../../base/errors.ts";
 import { expandFolders } from "../../base/folders.ts";
+import { jsonReport } from "../../report/json.ts";
 import { testJunit } from "../../report/junit.ts";
-import { type TestReport, testJson, testMarkdown, testText } from "../../report/test.ts";
+import { type TestReport, testMarkdown, testText } from "../../report/test.ts";
 import { createCoverageMeter } from "../../scenario/coverage.ts";
 import { writeDrafts } from "../../scenario/draft.ts";
 import { SCENARIO_ENDING } from "../../scenario/parse.ts";
 import { runScenario, type ScenarioRun } from "../../scenario/run.ts";
 import { finish } from "../inputs.ts";
-import { EXIT, printEach, say } from "../io.ts";
+import { EXIT, print, say } from "../io.ts";
 import { collectSooner, keepHeapSmall } from "../memory.ts";
 
 interface Flags {
@@ -21,12 +22,7 @@ interface Flags {
 }
 
 const DEFAULT_FOLDER = "scenarios";
-const FORMATS = {
-  text: (report: TestReport) => [testText(report)],
-  json: testJson,
-  markdown: (report: TestReport) => [testMarkdown(report)],
-  junit: testJunit,
-};
+const FORMATS = { text: testText, json: jsonReport, markdown: testMarkdown, junit: testJunit };
 
 function takeShard(files: string[], { shard, minCoverage, draft }: Flags): string[] {
   if (shard === undefined) return files;
@@ -73,7 +69,7 @@ export async function test(paths: string[], flags: Flags): Promise<number> {
     coverage,
     drafts,
   };
-  await printEach(FORMATS[flags.format](report), (text) => text);
+  await print(FORMATS[flags.format](report));
   return finish(
     scenarios.flatMap(({ problems }) => problems),
     report.passed ? EXIT.ok : EXIT.failed,
