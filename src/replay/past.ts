@@ -51,7 +51,9 @@ function assessPast<Digest>(past: PastCall, options: ReplayOptions<Digest>, mask
   const { judgement, settled } = judgeAgain(plan, past, options);
   const assessment = assess({ plan, judgement, wasAsked: wasAsked(past) }, options);
   const { plan: kept, judgement: keptJudgement, ...said } = assessment;
-  const cannotAsk = past.arrival ? past.arrival === "hook that cannot ask" : past.ending.type === "ran" && hook?.canAsk({}, {}) === false;
+  const cannotAsk = past.arrival
+    ? past.arrival === "hook that cannot ask"
+    : past.ending.type === "ran" && hook?.canAsk({}, {}) === false;
   const isBlocked = cannotAsk && judgement?.verdict === "ask" && judgement.rank > RANK.ask && !call.asksPerson;
   const shown = { ...said, isBlocked, title: call.title, settled };
   return { ...(masker ? maskData(shown, masker) : shown), plan: kept, judgement: keptJudgement };
