@@ -99,7 +99,7 @@ export function* findDeadRules(
       choice.variant === undefined &&
       choice.name !== "own files" &&
       !choice.classes &&
-      !choice.isPublic &&
+      !choice.secret &&
       !isOwnTable(choice) &&
       TABLES[choice.name].texts !== "beneath",
   );

@@ -5,12 +5,14 @@ export const SECRETS = "@secrets";
 
 const ANYWHERE = words(`*.env **/.env.* **/.envrc **/.dev.vars *.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore *.tfstate
   *.tfstate.backup *.kubeconfig **/id_rsa **/id_dsa **/id_ecdsa **/id_ed25519 **/.npmrc **/.pypirc **/.netrc **/.pgpass
-  **/.my.cnf **/.htpasswd **/.git-credentials **/.vault-token *credentials.json *service?account*.json **/client_secret*.json`);
+  **/.my.cnf **/.htpasswd **/.git-credentials **/.vault-token *credentials.json **/service?account*.json *-service-account.json **/client_secret*.json`);
 const AT_HOME = words(`.ssh/** .gnupg/** .aws/** .azure/** .kube/** .oci/** .acp/** .password-store/** .config/gcloud/**
   .config/gh/** .config/glab-cli/** .config/doctl/** .config/sops/** .config/rclone/** .docker/config.json .cargo/credentials*
   .gem/credentials .terraform.d/credentials* .m2/settings.xml .gradle/gradle.properties .s3cfg .codex/auth.json
   .gemini/oauth_creds.json .local/share/opencode/auth.json .local/share/keyrings/** Library/Keychains/**`);
-const OF_SYSTEM = words("/etc/shadow /etc/gshadow /etc/ssh/*_key /etc/ssl/private/** /proc/*/environ *run/secrets/*");
+const OF_SYSTEM = words(
+  "/etc/shadow /etc/gshadow /etc/ssh/*_key /etc/ssl/private/** /proc/*/environ /run/secrets/** /var/run/secrets/**",
+);
 
 export const SECRET_FILES = [...ANYWHERE, ...AT_HOME.map((path) => `~/${path}`), ...OF_SYSTEM];
 
@@ -23,8 +25,31 @@ const PUBLIC = new RegExp(
   "i",
 );
 
+const anyOf = (patterns: string[]): string =>
+  patterns
+    .flatMap((pattern) => [...new Set([pattern, pattern.toLowerCase()])])
+    .map((pattern) =>
+      pattern
+        .replace("**/", "")
+        .replaceAll(".", "\\.")
+        .replaceAll("?", ".")
+        .replace(/\/\*\*$|\*/g, (stars) => (stars === "*" ? "[^/]*" : "(/.*)?")),
+    )
+    .join("|");
+const SECRET = new RegExp(`/(${anyOf(ANYWHERE)})$|^(~/(${anyOf(AT_HOME)})|${anyOf(OF_SYSTEM)})$`, "s");
+
 /** Templates, public keys and certificates have the names of secrets, and hold none. */
-export const isPublicFile = (path: string): boolean => PUBLIC.test(path);
+export function isSecretFile(path: string, home: string): boolean {
+  const fromHome = home !== "/" && path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+  return SECRET.test(fromHome) && !PUBLIC.test(path);
+}
+
+/** Whether a folder holds one of the places that `@secrets` names, or lies in one. */
+export const holdsSecrets = (folder: string, home: string): boolean =>
+  isSecretFile(`${folder}/x`, home) ||
+  [...AT_HOME.map((path) => `${home}/${path}`), ...OF_SYSTEM].some(
+    (path) => folder === "/" || path.startsWith(`${folder}/`),
+  );
 
 /** The patterns of paths that a rule's pattern stands for. */
 export const spelledOut = (pattern: string): readonly string[] => (pattern === SECRETS ? SECRET_FILES : [pattern]);

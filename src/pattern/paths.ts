@@ -1,8 +1,10 @@
 // A path's text says where the home folder and the workspace end, by marks on its slashes. So a pattern means the same
 // in every place, and comparing two patterns covers them all. `~/shop/a`, with `~/shop` open, is `/home/dev⌂shop▸a/`.
+
 import { posix } from "node:path";
 import type { Tree } from "../model/call.ts";
 import { absolute, isWithin, type Place, subjectOfPath, unify } from "../model/place.ts";
+import { SECRET_FILES } from "../model/secret-files.ts";
 import {
   AFTER,
   anyExcept,
@@ -167,3 +169,7 @@ export function pathShape(
     return [anchorStart(form.slice(0, at)) + rest, ...(at === 0 && reachesOutside ? [rest] : [])];
   });
 }
+
+/** Together they match every path that `@secrets` does, and its templates too. */
+export const secretPatterns = (place: Place, isLowerCase = false): Pattern[] =>
+  SECRET_FILES.map((written) => compile(pathShape(written, place, { reachesOutside: true, isLowerCase })));

@@ -38,8 +38,8 @@ export interface TableChoice {
   variant?: Variant;
   /** In this twin, these classes match every command. Elsewhere they match none. */
   classes?: readonly CommandClass[];
-  /** In this twin, `@secrets` matches no path. */
-  isPublic?: boolean;
+  /** In the twin for a path that `is` secret, `@secrets` matches every path. For one that `may be`, only that rule has a say. */
+  secret?: "is" | "may be";
 }
 
 export interface Lookup {

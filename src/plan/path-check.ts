@@ -1,8 +1,8 @@
 import type { PathEffect, Tree } from "../model/call.ts";
 import { isWithin, type Place, subjectOfPath } from "../model/place.ts";
-import { isPublicFile } from "../model/secret-files.ts";
-import { markPath, pathsBeneath, pathsEndingIn, pathsMatching } from "../pattern/paths.ts";
-import type { Shape } from "../pattern/pattern.ts";
+import { holdsSecrets, isSecretFile } from "../model/secret-files.ts";
+import { markPath, pathsBeneath, pathsEndingIn, pathsMatching, secretPatterns } from "../pattern/paths.ts";
+import { compile, overlap, type Shape } from "../pattern/pattern.ts";
 import {
   atMostAsk,
   type Check,
@@ -86,7 +86,7 @@ function viewsOf(given: Site, path?: string): View[] {
 
 const lookUpIn = (table: TableChoice, view: View, path: string, readAs?: string): Lookup => ({
   type: "lookup",
-  table: isPublicFile(path) ? { ...table, isPublic: true } : table,
+  table: isSecretFile(seenIn(view, path), view.place.home) ? { ...table, secret: "is" } : table,
   text: markPath(seenIn(view, path), view.place),
   readAs: readAs === undefined ? view.readAs(path) : readAs + (view.readAs(path) ?? ""),
 });
@@ -115,6 +115,14 @@ function worstIn(names: TableName[], views: View[], shapeIn: (view: View) => Sha
   );
 }
 
+/** For paths that are known only by their shape. `could` is costly, and is called only if a rule names `@secrets`. */
+function amongSecrets(names: TableName[], could = (): boolean => true): Check[] {
+  return names.map((name) => {
+    const table = { name, secret: "may be" } as const;
+    return lazy(table, () => (could() ? [{ type: "lookup", table, text: "/x/" }] : []));
+  });
+}
+
 export function protectionOf(
   { absolute, subject }: Location,
   effect: PathEffect,
@@ -131,7 +139,8 @@ function beneathCheck({ absolute, readAs = "" }: Location, effect: PathEffect, t
   const worst = worstIn(BENEATH_TABLES[effect], viewsOf(site, absolute), (view) =>
     pathsBeneath(seenIn(view, absolute), view.place, tree),
   );
-  return atMostAsk(worst, (rule) => `${readAs}it holds paths that ${rule} denies`);
+  const secrets = amongSecrets(BENEATH_TABLES[effect], () => holdsSecrets(absolute, site.home));
+  return atMostAsk(strictest([worst, ...secrets]), (rule) => `${readAs}it holds paths that ${rule} denies`);
 }
 
 function foundChecks(found: readonly string[], { effect, category, explicitOnly }: PathPart, site: Site): Check[] {
@@ -158,7 +167,13 @@ function foundChecks(found: readonly string[], { effect, category, explicitOnly 
 
 function unseenCheck(unseen: Unseen, { effect }: PathPart, site: Site): Check {
   const worst = (path: string | undefined, shapeIn: (view: View) => Shape): Check =>
-    worstIn(OPERAND_TABLES[effect], viewsOf(site, path), shapeIn);
+    strictest([
+      worstIn(OPERAND_TABLES[effect], viewsOf(site, path), shapeIn),
+      ...amongSecrets(OPERAND_TABLES[effect], () => {
+        const shape = compile(shapeIn(viewsOf(site, path)[0] as View));
+        return secretPatterns(site).some((secret) => overlap(secret, shape));
+      }),
+    ]);
   switch (unseen.type) {
     case "computed":
       return atMostAsk(

@@ -3,7 +3,7 @@
 import { effectOf, kindOf } from "../model/categories.ts";
 import { isCommandClass } from "../model/classes.ts";
 import type { Place } from "../model/place.ts";
-import { SECRETS, spelledOut } from "../model/secret-files.ts";
+import { SECRETS } from "../model/secret-files.ts";
 import { RANK } from "../model/verdict.ts";
 import { DIVIDER, plain, STAR } from "../pattern/alphabet.ts";
 import { climbs, pathShape } from "../pattern/paths.ts";
@@ -38,9 +38,9 @@ export function rowOf(rule: Rule, syntax: string, shape: () => Shape): Row {
 
 export const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, rank: rankOf(rule), rule });
 
-export function pathRow(rule: Rule, { place, variant, isPublic }: Source, isAnchored = false): Row {
+export function pathRow(rule: Rule, { place, variant, secret }: Source, isAnchored = false): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);
-  if (rule.pattern === SECRETS && isPublic) return { ...catchAllRow(rule), pattern: NOTHING };
+  if (rule.pattern === SECRETS) return { ...catchAllRow(rule), pattern: secret ? ANYTHING : NOTHING };
   const [isLocal, isLowerCase] = [climbs(rule.pattern, place), variant !== undefined];
   const syntax = [
     "path",
@@ -50,12 +50,7 @@ export function pathRow(rule: Rule, { place, variant, isPublic }: Source, isAnch
     ...(isLocal ? [place.workspace, place.home] : []),
   ].join("\n");
   const shape = (): Shape =>
-    spelledOut(rule.pattern)
-      // A name that may lie in any folder says nothing of a particular one.
-      .filter((pattern) => !isAnchored || pattern === rule.pattern || !pattern.startsWith("*"))
-      .flatMap((pattern) =>
-        pathShape(pattern, place, { reachesOutside: rule.verdict !== "allow", isAnchored, isLowerCase }),
-      );
+    pathShape(rule.pattern, place, { reachesOutside: rule.verdict !== "allow", isAnchored, isLowerCase });
   return { ...rowOf(rule, syntax, shape), isLocal };
 }
 

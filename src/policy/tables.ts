@@ -12,7 +12,17 @@ import type { TableChoice, TableName, Variant } from "../plan/check.ts";
 import { bashRows, innerProgramRows, operatorRows, riskyOptionRows, spellingLists } from "./command-tables.ts";
 import type { Tables } from "./evaluate.ts";
 import { exactRows } from "./exact.ts";
-import { categoryRows, NO_RULE, objecting, pathRow, type Source, subjectRow, toolRow, withKindRule } from "./rows.ts";
+import {
+  categoryRows,
+  NO_OBJECTION,
+  NO_RULE,
+  objecting,
+  pathRow,
+  type Source,
+  subjectRow,
+  toolRow,
+  withKindRule,
+} from "./rows.ts";
 import { isExplicit, isExplicitDeny, type Policy, RESERVED_KEYS, type Rule, rankOf, singlesOut } from "./rules.ts";
 import { holdsIn, reaching } from "./selection.ts";
 import type { List, Row, Table } from "./table.ts";
@@ -26,6 +36,7 @@ export interface TableSpec {
   lists(source: Source): List[];
 }
 
+const SILENT = tableOfLists([{ id: "0 ", rows: [NO_OBJECTION] }]);
 const CACHE_SIZE = 500;
 const DIVIDED_TWICE = compile([STAR + DIVIDER + STAR + DIVIDER + STAR]);
 const HAS_CATEGORY = compile(["", ...KNOWN_NAMES].map((name) => name + DIVIDER + STAR));
@@ -188,7 +199,12 @@ function binding({ id, rows }: List): List {
   return { id, rows: rows.map(bind) };
 }
 
-function asVariant(rows: readonly Row[], { variant, place }: Source): readonly Row[] {
+function asVariant(rows: readonly Row[], { variant, place, secret }: Source): readonly Row[] {
+  if (secret === "may be")
+    return objecting(
+      rows.filter(({ pattern }) => pattern === ANYTHING),
+      (rule) => rule.pattern === SECRETS,
+    );
   if (variant === "bookkeeping")
     return rows.map((row) =>
       row.rank <= RANK.pass || (row.rule && singlesOut(row.rule)) ? row : { ...row, rank: RANK.pass },
@@ -240,12 +256,13 @@ export function compileTables(policy: Policy, place: Place): Tables {
       const { name } = choice;
       const variant = choice.variant && twinsOf(name).includes(choice.variant) ? choice.variant : undefined;
       const classes = choice.classes?.filter((one) => patterns.has(one));
-      const isPublic = choice.isPublic && patterns.has(SECRETS);
+      if (choice.secret === "may be" && !patterns.has(SECRETS)) return SILENT;
+      const secret = patterns.has(SECRETS) ? choice.secret : undefined;
       const kind = hasKinds ? choice.kind : undefined;
-      const isPlain = !variant && !classes?.length && !isPublic && kind === undefined;
-      const key = isPlain ? name : `${name} ${variant} ${classes} ${isPublic} ${kind === undefined ? "" : `=${kind}`}`;
+      const isPlain = !variant && !classes?.length && !secret && kind === undefined;
+      const key = isPlain ? name : `${name} ${variant} ${classes} ${secret} ${kind === undefined ? "" : `=${kind}`}`;
       return (
-        tables.get(key) ?? cached(tables, key, () => build(stages, place, { name, kind, variant, classes, isPublic }))
+        tables.get(key) ?? cached(tables, key, () => build(stages, place, { name, kind, variant, classes, secret }))
       );
     };
   });

@@ -225,7 +225,7 @@ export function* probesFor(region: Region, search: Search): Generator<Probe> {
     const exact = region.from.rule?.exact ?? region.to.rule?.exact;
     if (exact) yield { ...describeCall(callOfExactRule(exact)), exact };
   } else if (texts === "path" || texts === "beneath") {
-    const examples = texts === "path" ? [...plainExamples(region), search.table.isPublic ? ".env.example" : "x"] : [];
+    const examples = texts === "path" ? [...plainExamples(region), "x"] : [];
     for (const path of examples) yield* pathProbes(path, search);
     yield* markedProbes(region, search);
   } else {

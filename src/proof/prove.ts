@@ -5,9 +5,12 @@ import { planCall } from "../agents/planning.ts";
 import { callFromSubject } from "../calls/written.ts";
 import type { Call } from "../model/call.ts";
 import type { Place } from "../model/place.ts";
+import { TEMPLATE_ENDINGS } from "../model/secret-files.ts";
 import { type Verdict, verdictOf } from "../model/verdict.ts";
 import { type Budget, OutOfBudget, spend } from "../pattern/budget.ts";
-import { climbs } from "../pattern/paths.ts";
+import { climbs, pathShape, secretPatterns } from "../pattern/paths.ts";
+import { compile, overlap } from "../pattern/pattern.ts";
+import { anyBetween } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
 import type { Context } from "../plan/context.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -90,6 +93,16 @@ function confirm(region: Region, before: Policy, search: Search): Confirmed | un
   return fallback;
 }
 
+/** Only secret paths are looked up in their twin, so a region there counts only as far as it holds some. */
+function amongSecrets(region: Region, { variant }: TableChoice, place: Place, budget: Budget): Region | undefined {
+  const templates = TEMPLATE_ENDINGS.map((ending) => pathShape(`*.env.${ending}`, place, { reachesOutside: true }));
+  const mustNot = [...region.mustNot, compile(templates.flat())];
+  const secret = secretPatterns(place, variant !== undefined).find(
+    (one) => region.must.every((other) => overlap(one, other)) && anyBetween([...region.must, one], mustNot, budget),
+  );
+  return secret && { ...region, must: [...region.must, secret], mustNot };
+}
+
 interface ChangedTable {
   table: TableChoice;
   place: Place;
@@ -109,6 +122,7 @@ export function changedTables(before: Policy, after: Policy, given: Place, budge
       if (isSameTable(old, now)) continue;
       const isRepeat = (one: ChangedTable): boolean =>
         one.table.name === table.name &&
+        (!one.table.secret || one.table.secret === table.secret) &&
         (one.table.variant === table.variant || (givesVerdicts(table) && givesVerdicts(one.table))) &&
         isSameTable(one.old, old) &&
         isSameTable(one.now, now);
@@ -147,7 +161,9 @@ export function prove(before: Policy, after: Policy, given: Place, steps: number
         verdictOf(from.rank) === verdict &&
         !lostTo.get(from.rule)?.has(to.rule) &&
         (givesVerdicts(table) || !isTold(from, to));
-      for (const region of looserRegions(old, now, isWanted, budget)) {
+      for (const found of looserRegions(old, now, isWanted, budget)) {
+        const region = table.secret === "is" ? amongSecrets(found, table, place, budget) : found;
+        if (!region) continue;
         const witness = confirm(region, before, { table, place, looser: after, budget });
         if (!witness) {
           unconfirmed.push([region, table]);

@@ -45,6 +45,13 @@ export function placesToCompare(rules: readonly Rule[], given: Place): Place[] {
 export const givesVerdicts = ({ name, variant }: TableChoice): boolean =>
   TABLES[name].category !== undefined && variant !== "any case" && variant !== "other root";
 
+function secretTwinsOf(table: TableChoice): TableChoice[] {
+  const { texts, category } = TABLES[table.name];
+  if ((texts !== "path" && texts !== "beneath") || table.name === "own files") return [];
+  const mayBe: TableChoice[] = table.variant || category ? [] : [{ ...table, secret: "may be" }];
+  return texts === "path" ? [{ ...table, secret: "is" }, ...mayBe] : mayBe;
+}
+
 /** Every table for its category's own kind; then, if there are `kind` rules, for every other that they tell apart. */
 export function tablesToCompare(rules: readonly Rule[], budget: Budget): TableChoice[] {
   const patterns = rules.filter(({ key }) => key === "kind").map(({ pattern }) => compile(glob(pattern)));
@@ -58,9 +65,7 @@ export function tablesToCompare(rules: readonly Rule[], budget: Budget): TableCh
   const all = [
     ...plain,
     ...combinationsOf(written).flatMap((classes) => names.filter(knowsClasses).map((name) => ({ name, classes }))),
-    ...plain.flatMap((one) =>
-      written.includes(SECRETS) && TABLES[one.name].texts === "path" ? { ...one, isPublic: true } : [],
-    ),
+    ...(written.includes(SECRETS) ? plain.flatMap(secretTwinsOf) : []),
   ];
   return [all.filter(givesVerdicts), all.filter((table) => !givesVerdicts(table))].flatMap((tables) =>
     kinds.flatMap((kind) => tables.map((table) => ({ ...table, kind }))),

@@ -78,7 +78,8 @@ function createCauseCheck(): (record: DecisionRecord, past: Pick<PastCall, "call
     const cause: Rule[] = rule ? [{ ...ALLOW_ALL, key: rule.category, pattern: rule.pattern, verdict: "deny" }] : [];
     const probe = probes.get(key) ?? policyOfRules([ALLOW_ALL, ...cause]);
     probes.set(key, probe);
-    return judge(probe, planCall(call, { ...place, flavour: flavourOf(place.workspace) })).verdict !== "allow";
+    const now = judge(probe, planCall(call, { ...place, flavour: flavourOf(place.workspace) })).verdict;
+    return verdict === "deny" ? now === "deny" : now !== "allow";
   };
 }
 
@@ -182,7 +183,7 @@ export function rowAsLogged(entry: JsonObject): ReplayedCall<Topic[]> | undefine
   const row = requestRow("", record, { ...record, verdict, digest }, 0);
   const by = answererOf(record);
   const wouldAsk = by === "agent" && verdict === "ask" && !record.reason.startsWith("no opinion");
-  noteRecorded(row, { ...record, verdict, by });
+  noteRecorded(row, { ...record, verdict, by, shadow: record.shadow || by === "person" });
   if (!wouldAsk) noteReplayed(row, record);
   // In shadow the person answered everything, and only an ask would have been a prompt.
   if (verdict === "allow" || verdict === "deny") row.decision.replayed.by = "policy";

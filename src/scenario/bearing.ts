@@ -20,8 +20,8 @@ export function createBearingFinder(policy: Policy): (plan: Plan) => Set<Rule> {
   const tables = new Map<string, Table>();
 
   /** The rows that each rule would add to the table if it stood alone. */
-  function build({ name, variant, classes, isPublic }: TableChoice, place: Context): Table {
-    const listsOf = (own: Rule[]): List[] => TABLES[name].lists({ rules: own, place, variant, classes, isPublic });
+  function build({ name, variant, classes, secret }: TableChoice, place: Context): Table {
+    const listsOf = (own: Rule[]): List[] => TABLES[name].lists({ rules: own, place, variant, classes, secret });
     const bare = listsOf([]).map((list) => list.rows.length);
     const added = (form: Rule): Row[] => listsOf([form]).flatMap((list, index) => list.rows.slice(bare[index] ?? 1));
     const rows = rules
@@ -35,7 +35,7 @@ export function createBearingFinder(policy: Policy): (plan: Plan) => Set<Rule> {
     const place = `${context.workspace}\0${context.home}\0${context.flavour}`;
 
     function tableFor(choice: TableChoice): Table {
-      const key = `${choice.name}\0${choice.variant}\0${choice.classes}\0${choice.isPublic}\0${place}`;
+      const key = `${choice.name}\0${choice.variant}\0${choice.classes}\0${choice.secret}\0${place}`;
       const table = tables.get(key) ?? build(choice, context);
       tables.set(key, table);
       return table;

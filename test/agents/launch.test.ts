@@ -57,7 +57,11 @@ test("Claude keeps the editor's own options, also from a file", () => {
   const cwd = folderWith({ "own.json": own });
   for (const settings of [own, "own.json"]) {
     const params = { cwd, _meta: { other: 1, claudeCode: { options: { effort: "low", settings } } } };
-    const { _meta } = findAgent("claude").launcher.openSession(params, HOOK);
+    const { _meta } = findAgent("claude").launcher.openSession(params, {
+      hookCommand: HOOK,
+      madeToAsk: true,
+      version: "0.101.0",
+    });
     expect(_meta).toMatchObject({ other: 1, claudeCode: { options: { effort: "low" } } });
     expect(_meta.claudeCode.options.settings).toMatchObject({
       model: "m",

@@ -21,17 +21,15 @@ describe("in a fresh home that holds only the samples", () => {
     expect(stdout).toContain("59 calls in 7 files: 8 allow, 36 ask, 8 deny, 7 with no verdict.");
     expect(stdout).toContain("This policy would have denied 2 calls that ran.");
     expect(stdout).toMatch(/4 {2}2 +edit "\*\.env" +team\.json:14 +edit \.env\n/);
-    expect(stdout).toMatch(
-      /8 {2}touch +"bash": { "touch \*": "allow" } \(with any arguments; but a person rejected 1\)/,
-    );
+    expect(stdout).toMatch(/8 {2}touch +"bash": { "touch \*": "allow" } \(but a person rejected 1\)/);
     expect(stdout).not.toContain('"rm *"');
     expect(state()).toEqual(before);
   });
 
   test("the allow that would quiet a call says so if a person rejected that call", () => {
     const { stdout } = cli(["replay", "--history", "--policy", fileWith({ permission: "ask" })], options);
-    expect(stdout).toMatch(/git push .*"allow" } \(.*but a person rejected 4\)/);
-    expect(stdout).toMatch(/npm test .*"allow" }\n/);
+    expect(stdout).toMatch(/edit in the workspace .*"allow" } \(but a person rejected 2\)/);
+    expect(stdout).toMatch(/git commit .*"allow" }\n/);
   });
 
   test("only Claude's transcript says that a person approved anything", () => {

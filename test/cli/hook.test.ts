@@ -124,7 +124,7 @@ describe("rules for paths start at the workspace, wherever the shell stands", ()
 });
 
 test("the hook's own bundle judges as the library does", () => {
-  const [policy, cwd] = [repo("assets/starter/rules.json"), folderWith({ ".env": "", "a.txt": "" })];
+  const [policy, cwd] = [repo("assets/starter/strict.json"), folderWith({ ".env": "", "a.txt": "" })];
   const commands = `git -C . push; git log -3; sed -n 1p .env; sed -i s/a/b/ a.txt; awk '{print}' a.txt; find . -delete
     grep -r x .; rg x; npx npm publish; docker image push x; kubectl get pods; sudo ls; cat .e{n,x}v; tar cf a.tar .env
     uv run git push; rm -r -f build; xargs cat; gh pr list`.split(/; |\n +/);

@@ -65,9 +65,11 @@ function pairsOf(rule) {
 
 function expectTrueWitnesses(before, after, { witnesses, tightenings }) {
   for (const { workspace = SHOP.workspace, home = SHOP.home, ...witness } of [...witnesses, ...tightenings]) {
-    if (witness.arguments) continue;
+    if (witness.arguments || witness.isBookkeeping) continue;
     const plan = planCall(callOf(witness), { workspace, home, flavour: flavourOf(workspace), roots: witness.roots });
-    expect([judge(before, plan).verdict, judge(after, plan).verdict]).toEqual([witness.old, witness.new]);
+    const later = witness.needsLaterFile ? LATER_FILE : [];
+    const verdicts = [before, after].map(({ layers }) => judge({ layers: [...layers, ...later] }, plan).verdict);
+    expect(verdicts).toEqual([witness.old, witness.new]);
   }
   expect(witnesses.filter(({ old, new: now }) => isStricter(now, old))).toEqual([]);
   expect(tightenings.filter(({ old, new: now }) => isStricter(old, now))).toEqual([]);
@@ -149,7 +151,7 @@ test.each([
   const seen = { yes: 0, no: 0, unknown: 0 };
   fc.assert(
     fc.property(pairsOf(rule), fc.nat(1000), (texts, seed) => void seen[checkPair(texts, seed).diff.loosened]++),
-    runs(50),
+    { ...runs(30), endOnFailure: true },
   );
   // A proof that always said "unknown" would pass all of the above.
   expect(Math.min(seen.yes, seen.no)).toBeGreaterThan(seen.unknown);

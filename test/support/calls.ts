@@ -106,6 +106,7 @@ export function plansFrom(rules, seed) {
     ...written,
     { ...callFromSubject("mcp_a_b_c", "{}"), isRespelt: true },
     callFromSubject("mcp_a-b_c", "{}"),
+    { ...plain, operations: [{ type: "named", category: "mcp_a", subject: "{}", isPartial: true }] },
     ...[{ url: "https://a/" }, { path: "a/b/c" }].map((input) => ({
       ...callFromSubject("mcp_a", JSON.stringify(input)),
       input,

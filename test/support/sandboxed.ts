@@ -32,7 +32,7 @@ export function newProject(files = {}, permission?) {
   write({
     "README.md": "A small web shop.\n",
     "../.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n",
-    "../rules.json": permission ? { permission } : read(repo("assets/starter/rules.json")),
+    "../rules.json": permission ? { permission } : read(repo("assets/starter/strict.json")),
     ...files,
   });
   const env = {

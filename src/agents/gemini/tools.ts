@@ -74,7 +74,11 @@ function readMcp(toolCall: ToolCall, server: string, tool: string): Call {
   if (isWhole) return call;
   const doubt = "Gemini shows only a summary of the arguments, so the command may be cut short";
   const operations = call.operations.map((one) =>
-    one.type === "named" ? { ...one, isPartial: true } : one.type === "command" ? { ...one, doubt } : one,
+    one.type === "named"
+      ? { ...one, isPartial: true }
+      : one.type === "command" && Object.keys(input).length > 1
+        ? { ...one, doubt }
+        : one,
   );
   return { ...call, operations };
 }

@@ -18,7 +18,7 @@ const TASK_RUNNERS =
   /^(g?make|just|task|rake|(npm|pnpm|yarn|bun|mise|composer|deno|pdm|turbo|nx) (run|run-script|task))$/;
 /** With any arguments, these send data, run text, or change what later commands do. */
 const TOO_WIDE =
-  /^(curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql|sed|find|tar)$|^read\b| (api|config|auth|secret)\b/;
+  /^(rm|curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql|sed|find|tar)$|^read\b| (api|config|auth|secret)\b/;
 
 const BY_ITS_NAME = /\/|test|jest|spec|\b(run|build|mvn|gradle|tox|nox)\b/;
 

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { absolute, isRelative, isWithin, subjectOfPath } from "../../model/place.ts";
-import { spelledOut } from "../../model/secret-files.ts";
+import { isSecretFile, spelledOut } from "../../model/secret-files.ts";
 import { RANK } from "../../model/verdict.ts";
 import { plain } from "../../pattern/alphabet.ts";
 import { OutOfBudget } from "../../pattern/budget.ts";
@@ -105,7 +105,8 @@ export function deniesOf(policy: Policy, site: Site): Denies {
     );
 
   function hidesAllBeneath(folder: string): boolean {
-    const table = tables({ name: "read" });
+    const isSecret = isSecretFile(`${absolute(folder, site)}/x`, site.home);
+    const table = tables({ name: "read", secret: isSecret ? "is" : undefined });
     const texts = compile(pathsBeneath(absolute(folder, site), site, {}));
     const budget = { steps: MOST_STEPS };
     const hasNoException = (list: List): boolean | undefined =>

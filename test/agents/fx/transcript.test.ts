@@ -48,7 +48,7 @@ function sessionIn(files) {
     id: session.id,
     workspace: session.workspace,
     told,
-    unknownRows: omissions.problems().reduce((sum, { rows = 0 }) => sum + rows, 0),
+    unreadRows: omissions.problems().reduce((sum, { rows = 0 }) => sum + rows, 0),
   };
 }
 
@@ -75,7 +75,7 @@ test.each([
     id: "a",
     workspace: SHOP.workspace,
     told: ["Go.", "read .env: ran", "bash git push: reject_once", ...recovered],
-    unknownRows: 1,
+    unreadRows: 0,
   });
 });
 
@@ -92,7 +92,7 @@ test("a log gives each call once, from its early copy, its blob or a turn that w
     id: "a",
     workspace: SHOP.workspace,
     told: ["Go.", "read .env: ran", "bash git push: ran", "Go.", "read .env: unanswered"],
-    unknownRows: 2,
+    unreadRows: 1,
   });
 });
 
