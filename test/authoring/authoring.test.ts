@@ -95,7 +95,7 @@ describe("explain", () => {
 
   test("shows each part with its verdict, and its rule's file and line", () => {
     expect(explain("dev", "pwd; git push > .env").stdout).toMatch(
-      /^deny: .*\n\n {2}allow {2}pwd\n +free.*\n +read-only\n {2}deny {3}git push\n.*dev.json:\d+\)\n +not read-only: it uses the network\n.*\n {2}deny {3}edit .env\n/,
+      /^deny: .*\n\n {2}allow {2}pwd\n +free.*\n +read-only\n {2}deny {3}git push\n.*dev.json:\d+\)\n +not read-only: it uses the network\n +in @publishes.*\n.*\n {2}deny {3}edit .env\n/,
     );
   });
 

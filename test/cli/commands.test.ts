@@ -98,7 +98,7 @@ describe("show", () => {
       `git init -q && git add . && cp "${repo("recordings/silenced.msgpack")}" s.msgpack && git -c ${textconv} diff`,
       { cwd },
     );
-    expect(stdout).toMatch(/^ agent: fx\n[\s\S]*^-.*The cart total[\s\S]*^\+.*Add a note/m);
+    expect(stdout).toMatch(/^ workspace: .*\n[\s\S]*^-.*The cart total[\s\S]*^\+.*Add a note/m);
   });
 });
 

@@ -34,10 +34,13 @@ test("an ask about a host is removed, so that a reviewer may answer", () => {
   ]);
 });
 
-test.each([[{ bash: { "git push *": "ask" } }], [{ "*": "ask" }]])("a lock is removed from %j", (rules) => {
-  const { loosened, witnesses } = diff(fileOf(rules, { locked: true }), fileOf(rules));
-  expect([loosened, witnesses[0].because]).toEqual(["yes", expect.stringContaining("no longer locked")]);
-});
+test.each([[{ bash: { "git push *": "ask" } }], [{ "*": "ask", edit: { "infra/**": "ask" } }]])(
+  "a lock is removed from %j",
+  (rules) => {
+    const { loosened, witnesses } = diff(fileOf(rules, { locked: true }), fileOf(rules));
+    expect([loosened, witnesses[0].because]).toEqual(["yes", expect.stringContaining("no longer locked")]);
+  },
+);
 
 test("unrelated denies do not move the verdict of a long line", () => {
   const rules = { "*": "allow", bash: { "git push * --force *": "deny" } };
@@ -55,5 +58,7 @@ test.each([
 ])("from %s to %s is looser", (old, now, step) => {
   const files = [fileOf({ "*": old }), fileOf({ "*": now })];
   expect(diff(...files).witnesses[0]).toMatchObject({ old, new: now, step });
-  expect(diff(...files.toReversed()).loosened).toBe("no");
+  // No catch-all allows a widening of the agent's sandbox, but one can leave it to the agent.
+  const back = diff(...files.toReversed()).witnesses.map(({ category }) => category);
+  expect(back).toEqual(now === "allow" ? ["sandbox"] : []);
 });

@@ -232,8 +232,11 @@ test("no secret of the secrets capture is in any file that we write, and the wir
     ...framesFrom("agent", asking(9, "make demo-only-41c8e07b93aa demo-only-7f3a9c1e5b2d")),
   ]) {
     (from === "client" ? proxy.editor : proxy.agent).send(line);
-    await until(() => (from === "client" ? proxy.agent : proxy.editor).lines().includes(line));
+    // A prompt is reworded on its way to the person.
+    if (line.includes("session/request_permission")) await proxy.editor.request(JSON.parse(line).id);
+    else await until(() => (from === "client" ? proxy.agent : proxy.editor).lines().includes(line));
   }
+  expect((await proxy.editor.request(9)).params.toolCall.title).toContain("demo-only-41c8e07b93aa");
   await proxy.end();
 
   const scenario = fileWith({ policy: TEAM, recordings: [plain] }, "s.scenario.json");

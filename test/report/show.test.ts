@@ -367,7 +367,7 @@ describe("a governed recording", () => {
       "1 call was denied (by policy).",
       expect.stringContaining('git push  ← denied by bash "git push *" (file.json:'),
       "acp-fx blocked 1 action at the time.",
-      expect.stringContaining("fs/write_text_file"),
+      expect.stringContaining("writing .env was refused"),
     ]);
     expect(text).toMatch(/npm test\n +allowed by policy.*\n +allow: allowed by bash "npm test" \(.*file.json:\d+\)/);
     expect(text).toMatch(/make\n +always allowed by person[\s\S]*make\n +allowed by an earlier "always"/);

@@ -11,10 +11,10 @@ const MODES = "https://agentclientprotocol.com/protocol/session-modes";
 /** What it adds to a command's output for its model. */
 const EXIT_NOTE = /\n?<shellId: \S+ completed with exit code (-?\d+)>$/;
 
-function readResult({ rawOutput }: JsonObject, shown: string): CallResult | undefined {
+function readResult({ rawOutput, toolCallId }: JsonObject, shown: string): CallResult | undefined {
   const { content, detailedContent, message, code } = asObject(rawOutput);
   if (typeof message === "string" && ["denied", "rejected", "failure"].includes(code as string))
-    return { output: message };
+    return { output: message, deniedCall: code === "denied" ? asString(toolCallId) : undefined };
   const text = (detailedContent === undefined ? undefined : asString(content)) ?? shown;
   const [note, exitCode] = EXIT_NOTE.exec(text) ?? [];
   if (note) return { output: text.slice(0, -note.length), exitCode: Number(exitCode) };

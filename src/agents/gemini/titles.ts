@@ -64,7 +64,7 @@ export function mcpArguments(
   { title = "", content }: ToolCall,
   server: string,
   tool: string,
-): { input: JsonObject; isWhole?: boolean } {
+): { input: JsonObject; isWhole?: boolean; isTitleCommand?: boolean } {
   const notes = textsIn(content);
   const beside = listedArguments(/^\[(.*)\]/s.exec(notes[0] ?? "")?.[1] ?? "");
   if (title === tool || title === `${tool} (${server} MCP Server)`) {
@@ -74,5 +74,6 @@ export function mcpArguments(
   const listed = title.startsWith(`${tool}(`) && title.endsWith(")") ? title.slice(tool.length + 1, -1) : undefined;
   // A command can be made to look like such a list, but would then have to hold shell syntax to run anything.
   const isCommand = listed === undefined || (/[;&|`\n]|\$\(/.test(listed) && /\)./s.test(listed));
-  return { input: isCommand ? { ...beside, command: title } : { ...beside, ...listedArguments(listed) } };
+  if (isCommand) return { input: { ...beside, command: title }, isTitleCommand: true };
+  return { input: { ...beside, ...listedArguments(listed) } };
 }

@@ -69,14 +69,14 @@ const TOOLS: Record<string, Reader> = {
 
 function readMcp(toolCall: ToolCall, server: string, tool: string): Call {
   if (toolCall.rawInput !== undefined) return readMcpCall(toolCall, server, tool);
-  const { input, isWhole } = mcpArguments(toolCall, server, tool);
+  const { input, isWhole, isTitleCommand } = mcpArguments(toolCall, server, tool);
   const call = readMcpCall({ ...toolCall, rawInput: input }, server, tool);
   if (isWhole) return call;
   const doubt = "Gemini shows only a summary of the arguments, so the command may be cut short";
   const operations = call.operations.map((one) =>
     one.type === "named"
       ? { ...one, isPartial: true }
-      : one.type === "command" && Object.keys(input).length > 1
+      : one.type === "command" && !isTitleCommand
         ? { ...one, doubt }
         : one,
   );

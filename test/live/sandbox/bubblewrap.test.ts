@@ -196,7 +196,7 @@ test("the editor does nothing for the agent that the agent cannot do, and a repl
   ])
     refusals.push((await agent.ask(method, params)).refusal);
   await agent.end();
-  const wanted = [/terminal is outside/, /"\*\.env"/, /not let it be written/, /not let it be written/];
+  const wanted = [/terminal is outside/, /"@secrets"/, /not let it be written/, /not let it be written/];
   expect(refusals).toEqual([...wanted.map((text) => expect.stringMatching(text)), undefined, undefined]);
   expect(agent.seen.requests).toEqual(["fs/read_text_file", "fs/write_text_file"]);
   expect(jsonLines(shop.read(AUDIT_LOG)).filter(({ event }) => event === "refusal")).toHaveLength(4);
@@ -339,7 +339,9 @@ test("doctor shows what would be hidden, warns of what git tracks, and makes not
   const { stdout } = doctor(shop);
   expect(stdout).toContain("With --sandbox os: it passed a trial here");
   expect(stdout).toMatch(/git tracks these denied files.*\n {4}live\.pem\n {4}To mend/);
-  expect(doctor(shop, "--format", "json").json().sandbox).toMatchObject({
+  const { sandbox } = doctor(shop, "--format", "json").json();
+  // Which of the system's own secrets there are depends on the machine.
+  expect({ ...sandbox, hidden: sandbox.hidden.filter((path) => !path.startsWith("/etc/")) }).toMatchObject({
     hidden: [join(shop.home, ".aws/"), ".env", "live.pem"],
     readOnly: [".git/config", ".git/hooks/"],
     tracked: ["live.pem"],

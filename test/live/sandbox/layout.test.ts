@@ -9,7 +9,7 @@ import { accessAt, layOut } from "../../../src/live/sandbox/layout.ts";
 import { makeEmptySettings } from "../../../src/live/sandbox/prepare.ts";
 import { seatbelt } from "../../../src/live/sandbox/seatbelt.ts";
 import { foldersUp } from "../../../src/plan/disk.ts";
-import { folderWith, policyOf, read, runs, SHOP, STARTER, verdictOf } from "../../support/index.ts";
+import { folderWith, policyOf, read, runs, SHOP, STARTER, STRICT, verdictOf } from "../../support/index.ts";
 
 const at = (name) => posix.resolve(SHOP.workspace, name);
 
@@ -63,13 +63,13 @@ test("each file in the workspace fares as a call on it would", () => {
 
 test("a name that no rule comes near is not looked up, which is what keeps the survey quick", () => {
   const { read, edit } = deniesOf(STARTER, siteOf(SHOP));
-  const names = ["index.js", "light.ts", "hooks.md", "tsconfig.json", "keys.ts", "見本.md", "a.env", "A.PEM", "gh"];
+  const names = ["index.js", "light.ts", "hooks.md", "package.json", "keys.ts", "見本.md", "a.env", "A.PEM", "gh"];
   const suspects = names.filter((name) => read.mayDiffer(name, false) || edit.mayDiffer(name, false));
   expect(suspects).toEqual(["a.env", "A.PEM", "gh"]);
 });
 
-test("the starter policy hides secrets near the workspace, and leaves the system's certificates", () => {
-  expectAccess(STARTER, {
+test("the strict starter hides secrets near the workspace, and leaves the system's certificates", () => {
+  expectAccess(STRICT, {
     "node_modules/a/b/c/.env": "hidden",
     ".env.example": "writable",
     ".git/hooks/pre-commit": "read-only",

@@ -46,7 +46,7 @@ describe.runIf(process.platform === "linux").each([
     const { policy, workspace, env } = newProject({ ".env": "" });
     const { stdout } = cli(["doctor", "--policy", policy], { cwd: workspace, env: { ...env, PATH: pathWith(script) } });
     expect(stdout).toMatch(mend);
-    expect(stdout).toMatch(/it would not start.*\n {2}Hidden:\n {4}\.env\n/);
+    expect(stdout).toMatch(/it would not start.*\n {2}Hidden:\n( {4}\/etc\/.*\n)* {4}\.env\n/);
   });
 });
 
@@ -65,6 +65,7 @@ test("on a Mac, Codex is not put in a sandbox in which its own would fail", asyn
   expect(start("codex")).toMatchObject({ status: 2, stderr: expect.stringMatching(mend) });
   expect(start("claude")).toMatchObject({ status: 0, stderr: expect.stringContaining("in a Seatbelt sandbox") });
   const agent = await startSandboxed(project, { flags: ["--sandbox", "auto", "--agent", "codex"], env }).open();
+  await agent.run("true");
   await agent.end();
   expect(agent.seen.notices).toContainEqual(expect.stringMatching(mend));
 });
