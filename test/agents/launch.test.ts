@@ -66,7 +66,7 @@ test("Claude keeps the editor's own options, also from a file", () => {
     expect(_meta.claudeCode.options.settings).toMatchObject({
       model: "m",
       permissions: { deny: ["Read(x)"], ask: ["*"] },
-      hooks: { PreToolUse: [{ hooks: [] }, { hooks: [{ command: expect.stringContaining(shellTextOf(HOOK)) }] }] },
+      hooks: { PreToolUse: [{ hooks: [] }, { hooks: [{ command: shellTextOf([...HOOK, "--exit-code"]) }] }] },
     });
   }
 });

@@ -61,5 +61,5 @@ test("a shadow session's audit log says all that its recording does, and both ma
   );
   const drafted = (file) => cli(["policy", "suggest", file, "--policy", TEAM, "--format", "json"]).json().permission;
   expect(drafted(join(logs, "one"))).toEqual(drafted(recording));
-  expect(drafted(recording).bash).toMatchObject({ "make lint": "allow" });
+  expect(drafted(recording).bash).toMatchObject({ "make lint *": "allow" });
 });

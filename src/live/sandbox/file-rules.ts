@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { absolute, isRelative, isWithin, subjectOfPath } from "../../model/place.ts";
-import { isSecretFile, spelledOut } from "../../model/secret-files.ts";
+import { isSecretFile, SECRET_FILES, SECRETS, spelledOut } from "../../model/secret-files.ts";
 import { RANK } from "../../model/verdict.ts";
 import { plain } from "../../pattern/alphabet.ts";
 import { OutOfBudget } from "../../pattern/budget.ts";
@@ -57,10 +57,13 @@ function lastLiteralOf(form: string): string[] {
   return [(wildcard ? "" : "^") + escaped + (/^[*?]/.test(after) ? "" : "$")];
 }
 
+/** In `@secrets` no star crosses a slash, so a name's start can stand in for an ending that half of all files have. */
+const TELLING_SECRETS = SECRET_FILES.map((pattern) => pattern.replace(/\*\.json$/, "*"));
+
 /** A pattern can tell a name from its neighbours only if the name holds the pattern's last literal text. */
 function namesMeeting(rows: readonly Row[]): (name: string) => boolean {
   const written = rows
-    .flatMap(({ rule }) => (rule ? spelledOut(rule.pattern) : []))
+    .flatMap(({ rule }) => (rule?.pattern === SECRETS ? TELLING_SECRETS : (rule?.pattern ?? [])))
     .map((pattern) => posix.normalize(pattern.normalize()));
   const literals = written.flatMap((text) => [text, text.toLowerCase()].flatMap(spellOut)).flatMap(lastLiteralOf);
   if (literals.length === 0) return () => false;

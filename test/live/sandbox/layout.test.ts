@@ -63,7 +63,7 @@ test("each file in the workspace fares as a call on it would", () => {
 
 test("a name that no rule comes near is not looked up, which is what keeps the survey quick", () => {
   const { read, edit } = deniesOf(STARTER, siteOf(SHOP));
-  const names = ["index.js", "light.ts", "hooks.md", "package.json", "keys.ts", "見本.md", "a.env", "A.PEM", "gh"];
+  const names = ["index.js", "light.ts", "hooks.md", "tsconfig.json", "keys.ts", "見本.md", "a.env", "A.PEM", "gh"];
   const suspects = names.filter((name) => read.mayDiffer(name, false) || edit.mayDiffer(name, false));
   expect(suspects).toEqual(["a.env", "A.PEM", "gh"]);
 });
