@@ -1,4 +1,5 @@
 // The agents' own transcripts on this machine, and those that the user named.
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { TRANSCRIPT_READERS } from "../agents/readers.ts";
 import { requireAgent } from "../agents/registry.ts";
@@ -44,7 +45,10 @@ function repositoryOf(folder: string): string | undefined {
 /** Where a session worked. One that does not say is taken to have worked here. */
 function placeOfSession(workspace = process.cwd(), home?: string): PastPlace {
   const root = repositoryOf(workspace);
-  return { workspace, home: home ?? homeAbove(workspace) ?? homedir(), roots: root === undefined ? [] : [root] };
+  const above = homeAbove(workspace);
+  // A history that was copied from another machine still means that machine's home by `~`.
+  const ownHome = above !== undefined && !existsSync(above) ? above : home;
+  return { workspace, home: ownHome ?? above ?? homedir(), roots: root === undefined ? [] : [root] };
 }
 
 /** The time from which calls count. */

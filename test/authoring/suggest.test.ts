@@ -155,3 +155,8 @@ test.each(["python3", "bash", "node -"])("lint warns that an allow of `%s` runs 
     "[runs-anything]",
   );
 });
+
+test("env is drafted only with settings that change nothing about what runs", () => {
+  const calls = ["env GOCACHE=/tmp/go go test ./...", "env GOCACHE=/home/dev/c go vet", "env LD_PRELOAD=a.so go build"];
+  expect(allowsFrom(calls).filter((rule) => rule.includes("env"))).toEqual(["bash env GOCACHE=/tmp/go go *"]);
+});

@@ -251,3 +251,11 @@ test("list gives a recording's latest cost, and has no such column where no agen
   });
   expect(cli(["list", FIX_CART]).stdout).not.toContain("cost");
 });
+
+test("in a history from another machine, ~ is that machine's home", () => {
+  const transcript = claudeTranscript(["cat ~/notes.txt"], { cwd: "/Users/nobody-here/shop" });
+  const policy = fileWith({ permission: { "*": "allow", read: { "/Users/nobody-here/notes.txt": "deny" } } });
+  const options = homeWith({ ".claude/projects/-Users-nobody-here-shop/s.jsonl": transcript });
+  const { decisions, unasked } = asJson(["replay", "--history", "--all", "--policy", policy], options);
+  expect([...decisions, ...unasked].map(({ verdict }) => verdict)).toEqual(["deny"]);
+});

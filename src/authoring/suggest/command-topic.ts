@@ -2,10 +2,12 @@
 
 import { namesOf } from "../../model/classes.ts";
 import type { CommandPart } from "../../plan/parts.ts";
+import { HARMLESS_SETTING } from "../../plan/shell/names.ts";
 import { PROJECT_CODE } from "../../programs/_helpers.ts";
 import { currentRecord, readInvocation } from "../../programs/_invocation.ts";
 import type { Word } from "../../programs/_words.ts";
 import { joinWords } from "../../programs/_words.ts";
+import { homeNamedIn } from "../../recording/import/home.ts";
 import type { Topic } from "../../replay/overview.ts";
 import { runsAnything } from "../warnings.ts";
 
@@ -59,12 +61,21 @@ function namingWords(all: Word[]): Word[] | undefined {
   return undefined;
 }
 
+/** `env`, its harmless settings and the program that they are for, which needs an allow of its own all the same. */
+function harmlessEnv([first, ...rest]: Word[]): Word[] | undefined {
+  const at = rest.findIndex(({ text, computed }) => computed || !HARMLESS_SETTING.test(text) || homeNamedIn(text));
+  const program = rest[at];
+  if (first?.text !== "env" || at < 1 || !program || program.computed || !SUBCOMMAND.test(program.text))
+    return undefined;
+  return [first, ...rest.slice(0, at + 1)];
+}
+
 export function commandTopic({ main, equivalent, classes, does = "" }: CommandPart): Topic {
   const category = "bash";
   const [className] = namesOf(classes);
   if (className === "@readonly" || className === "@queries") return { name: className, category, pattern: className };
   const { prefix, words: all } = equivalent?.at(-1) ?? main;
-  const named = namingWords(all);
+  const named = harmlessEnv(all) ?? namingWords(all);
   const name = named ? joinWords(named) : readInvocation(all).names.join(" ") || main.text;
   if (className) return { name, category, obstacle: `it ${classes[className]}` };
   if (!named) return { name, category, obstacle: "an allow would run any text, or name one machine's files" };

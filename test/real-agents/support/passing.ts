@@ -10,10 +10,11 @@ export function testAcceptEdits() {
   async function start() {
     const { world, model, scripts } = await setUp(agent, false);
     world.write({ [world.policy]: { permission: { "*": "pass", edit: { "*.env": "deny" } } } });
-    scripts.edits = ["notes.md", "prod.env"].flatMap((name) => agent.tools.write(`${world.workspace}/${name}`, "a"));
+    scripts.edits = ["notes.md", "prod.env"].flatMap((name) => agent.tools.write(`${world.workspace}/${name}`));
     const expectOnlyTheDeny = () => {
-      expect.soft([world.read("notes.md"), world.read("prod.env")]).toEqual(["a", undefined]);
-      expect.soft(model.toldOf("edits")).toContain("Denied by policy");
+      expect.soft([world.read("notes.md"), world.read("prod.env")]).toEqual(["written\n", undefined]);
+      // Where a deny is also in its own settings, Claude applies that before any hook.
+      expect.soft(model.toldOf("edits")).toMatch(/Denied by policy|denied by your permission settings/);
     };
     return { world, expectOnlyTheDeny };
   }
