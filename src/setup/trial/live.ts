@@ -145,7 +145,9 @@ export async function tryAgent(agent: Agent, trying: Trying): Promise<TrialResul
   const start = starts.find(([name = ""]) => findOnPath(name, trying.machine.environment));
   if (!start) return { outcome: "not tried", why: `${starts[0]?.[0]} is not on the PATH`, isAbsent: true };
   try {
-    return await runTrial(agent, trial, start, trying);
+    const run = (): Promise<TrialResult> => runTrial(agent, trial, start, trying);
+    // Another program's socket can vanish between being listed and being covered.
+    return await run().catch((error) => (/Can't create file/.test(error.message) ? run() : Promise.reject(error)));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { outcome: "not tried", why: error.message.replace(/\.$/, "") };
