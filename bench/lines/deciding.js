@@ -23,7 +23,7 @@ export async function hook() {
   };
   const [ours, peer, bare] = await inTurns(
     61,
-    time([cli, "hook", "claude", "--policy", here("../assets/starter/rules.json")], expectDeny),
+    time([cli, "hook", "claude", "--policy", here("../assets/starter/strict.json")], expectDeny),
     time([here("../node_modules/cc-safety-net/dist/bin/cc-safety-net.js"), "hook", "--claude-code"], expectDeny),
     time(["-e", "0"]),
   );

@@ -29,7 +29,7 @@ export interface Site extends Context {
   roots: readonly string[];
   known: KnownFiles;
   /** With the agents' own settings, and in lower case. Most calls change no file, so it is worked out on demand. */
-  allProtected(): readonly string[];
+  allProtected(): ReadonlySet<string>;
   /** The checkout that holds the workspace, and its repository's others. */
   repository: string;
   worktrees: readonly string[];
@@ -46,7 +46,7 @@ export interface Location {
 }
 
 /** Call after call is made in the same place, so the last one is kept. */
-let latest: { key: string; protectedPaths: string[] } | undefined;
+let latest: { key: string; protectedPaths: Set<string> } | undefined;
 
 export function siteWith(given: Context, known: KnownFiles): Site {
   const place = normalisePlace(given);
@@ -56,7 +56,8 @@ export function siteWith(given: Context, known: KnownFiles): Site {
   const roots = [...new Set(others)].filter((root) => root !== place.workspace);
   const worktrees = ((repository && disk?.worktreesOf?.(repository)) || []).map((root) => absolute(root, place));
   const { workspace, home, flavour } = place;
-  function allProtected(): string[] {
+  let own: Set<string> | undefined;
+  function findProtected(): Set<string> {
     const key = [workspace, home, flavour, ...roots, ...worktrees, "", ...(given.protectedPaths ?? [])].join("\0");
     if (latest?.key !== key)
       latest = {
@@ -71,7 +72,7 @@ export function siteWith(given: Context, known: KnownFiles): Site {
     flavour,
     roots,
     known,
-    allProtected,
+    allProtected: () => (own ??= findProtected()),
     repository: repository ?? roots.find((root) => isWithin(workspace, root)) ?? workspace,
     worktrees,
     resolve,

@@ -46,14 +46,14 @@ export function protectedPathsIn(
   site: Place & Pick<Site, "known">,
   roots: readonly string[],
   given: readonly string[],
-): string[] {
+): Set<string> {
   const paths = [
     // Agents look for a project's settings in the folders above it too.
     ...settingsIn(site, [...roots, ...foldersUp(site.workspace)]),
     ...[site.home, site.workspace].flatMap((root) => site.known.generated.map((path) => absolute(path, site, root))),
     ...given.map((path) => absolute(path, site)),
   ];
-  return [...new Set(paths.map((path) => path.toLowerCase()))];
+  return new Set(paths.map((path) => path.toLowerCase()));
 }
 
 /** `isSure` that the path is written, as opposed to only named. */
@@ -61,16 +61,18 @@ export function changesProtected(written: string, effect: PathEffect, isSure: bo
   if (effect === "look" || effect === "read") return false;
   const path = written.toLowerCase();
   const reachesBeneath = effect !== "write" || (isSure && site.known.holders.has(posix.basename(path)));
+  const [all, asFolder] = [site.allProtected(), `${path}/`];
+  for (let end = 0; end !== -1; end = asFolder.indexOf("/", end + 1)) if (all.has(path.slice(0, end || 1))) return true;
   return (
-    site.known.anywhere.some((folder) => `${path}/`.includes(folder)) ||
-    site.allProtected().some((one) => isWithin(path, one) || (reachesBeneath && isWithin(one, path)))
+    site.known.anywhere.some((folder) => asFolder.includes(folder)) ||
+    (reachesBeneath && [...all].some((one) => isWithin(one, path)))
   );
 }
 
 /** Whether one of these globs for a file's name matches a protected path's. */
 export function namesProtected(globs: readonly string[], site: Site): boolean {
   const pattern = compile(globs.map((glob) => withWildcards(plain(glob.toLowerCase()))));
-  return site.allProtected().some((path) => matches(pattern, plain(posix.basename(path))));
+  return [...site.allProtected()].some((path) => matches(pattern, plain(posix.basename(path))));
 }
 
 /** Whether it is an agent's plan, memory or saved output. */

@@ -39,8 +39,8 @@ function isQuery(invocation: Invocation, { files }: Effects): boolean {
 export function classesOf(invocation: Invocation, effects: Effects, situation: Situation): Classes {
   if (effects.does === undefined || invocation.records.length === 0) return {};
   const program = programOf(invocation);
-  const reason = (reasons: Reasons = {}): string | undefined =>
-    Object.keys(reasons).find((why) => mayMatch(reasons[why], invocation));
+  const reason = (reasons?: Reasons): string | undefined =>
+    reasons && Object.keys(reasons).find((why) => mayMatch(reasons[why], invocation));
   const own = (currentRecord(invocation).classify ?? program.classify)?.(invocation, situation) ?? {};
   const found = Object.entries({
     "@destructive": own["@destructive"] ?? reason(program.destroys) ?? lossOf(effects.files, situation),

@@ -10,15 +10,39 @@ const GAP = "...";
 const NAMES_COMMIT =
   /^\$\(git (branch --show-current|(merge-base|rev-parse|symbolic-ref)( --short| --abbrev-ref)?( \w[\w/~^.-]*)+)\)$/;
 
-const patterns = new Map<string, RegExp>();
-
-function fits(term: string, text: string): boolean {
-  // Most terms are plain words, and compiling them would cost a hook more than the rest of this.
-  if (/^[\w:|-]+$/.test(term)) return term.split("|").includes(text);
-  const pattern = patterns.get(term) ?? new RegExp(`^(?:${term})$`, "s");
-  patterns.set(term, pattern);
-  return pattern.test(text);
+interface Phrase {
+  /** The subcommands and operands that it starts with. */
+  leading: string[];
+  options: string[];
+  excluded: string[];
 }
+
+/** Terms and phrases come from the records alone, so what is kept of them is bounded. */
+function remembering<T>(make: (text: string) => T): (text: string) => T {
+  const made = new Map<string, T>();
+  return (text) => {
+    if (!made.has(text)) made.set(text, make(text));
+    return made.get(text) as T;
+  };
+}
+
+const testOf = remembering((term): ((text: string) => boolean) => {
+  // Most terms are plain words, and compiling them would cost a hook more than the rest of this.
+  const choices = /^[\w:|-]+$/.test(term) ? term.split("|") : undefined;
+  if (choices) return (text) => choices.includes(text);
+  const pattern = new RegExp(`^(?:${term})$`, "s");
+  return (text) => pattern.test(text);
+});
+
+const fits = (term: string, text: string): boolean => testOf(term)(text);
+
+const parse = remembering((phrases): Phrase[] =>
+  phrases.split(/,\s/).map((phrase) => ({
+    leading: words(phrase).filter((term) => !/^[-!]/.test(term)),
+    options: words(phrase).filter((term) => term.startsWith("-")),
+    excluded: words(phrase).flatMap((term) => (term.startsWith("!") ? term.slice(1) : [])),
+  })),
+);
 
 interface Reading {
   invocation: Invocation;
@@ -58,32 +82,28 @@ function startsWith(terms: string[], reading: Reading, at = 0): boolean {
   return isOpen && mayBeValue && startsWith(terms, reading, at + 1);
 }
 
-function holds(phrase: string, reading: Reading): boolean {
+function holds({ leading, options, excluded }: Phrase, reading: Reading): boolean {
+  if (!startsWith(leading, reading)) return false;
   const { said, isOpen } = reading;
-  const terms = words(phrase);
   const excludes = (term: string): boolean =>
     term.startsWith("-")
       ? hasOption(term, reading, !isOpen)
       : said.some(({ text, computed }) => fits(term, text) || (computed && !isOpen));
-  const options = terms.filter((term) => term.startsWith("-"));
   // In quotes and beside other words, as in `git push origin "$branch"`, a computed word is there to be an operand.
   const { operands, options: given } = reading.invocation;
   const mayHideOption =
     options.length === 1 && (operands.length + given.length === 1 || operands.some(({ splits }) => splits));
   return (
-    startsWith(
-      terms.filter((term) => !/^[-!]/.test(term)),
-      reading,
-    ) &&
     options.every((term) => hasOption(term, reading, isOpen && (mayHideOption || term.includes("=")))) &&
-    !terms.some((term) => term.startsWith("!") && excludes(term.slice(1)))
+    !excluded.some(excludes)
   );
 }
 
 function matches(phrases: Phrases | undefined, invocation: Invocation, isOpen: boolean): boolean {
   if (phrases === undefined) return false;
   const said = [...invocation.names.slice(1).map(literalWord), ...invocation.operands];
-  return phrases.split(/,\s/).some((phrase) => holds(phrase, { invocation, said, isOpen }));
+  const reading = { invocation, said, isOpen };
+  return parse(phrases).some((phrase) => holds(phrase, reading));
 }
 
 /** Whether one of the phrases holds for some value of the computed words. */

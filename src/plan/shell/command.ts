@@ -212,11 +212,14 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   part.does = walk.unusual ?? whatElseItDoes(part.main, effects, stdin, walk.secret);
   part.equivalent = equivalentOf(part.main, invocation, staysHere);
   part.riskyOptions = [...new Set(risks.flatMap(({ options }) => options))];
+  const places = expansions.map((one) => workingDirectory(one, scope.directory, walk));
+  const workingIn = (directory = scope.directory): Scope =>
+    directory === scope.directory ? scope : { ...scope, directory };
   const filled = expansions.map((one, index) => ({
     words: filledWords[index] as Word[],
     invocation: one,
     effects: effects[index] as Effects,
-    scope: { ...scope, directory: workingDirectory(one, scope.directory, walk).directory },
+    scope: workingIn(places[index]?.directory),
   }));
   addClasses(walk, part, filled, inners);
   if (inners.length === 0 && !part.explicitOnly) mentionTails(walk, part, invocation, scope);
@@ -230,7 +233,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   for (const hazard of hazards) heed(walk, part, hazard, scope);
   for (const [index, { files, unknown }] of part.explicitOnly ? [] : effects.entries()) {
     const expanded = expansions[index] as Invocation;
-    const { directory, folders } = workingDirectory(expanded, scope.directory, walk);
+    const { directory, folders = [] } = places[index] ?? {};
     // To run a skill's script is to read it, and not to change it.
     const file = scriptFileOf(expanded, inners);
     const script = file && !file.computed && unknown.includes(file) ? file : undefined;
@@ -243,7 +246,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
       unknown: unknown.filter((word) => !handedOn.has(word) && word !== script),
       writesAsRedirect: currentRecord(expanded).writesAsRedirect,
     };
-    addFiles(walk, part, uses, directory === scope.directory ? scope : { ...scope, directory });
+    addFiles(walk, part, uses, workingIn(directory));
   }
 
   const inThisShell = forms.slice(0, -1).every((one) => runnerOf(one.words)?.sameShell);

@@ -58,6 +58,7 @@ export function respell(prefix: Word[], words: Word[], readings: readonly Invoca
   const names = new Set([baseName(program.text), program.computed ? program.text : programName(program.text)]);
   const programs = [program, ...[...names].filter((name) => name !== program.text).map(literalWord)];
   const leading = readings.map((reading) => leadingOptions(words, reading)).filter(({ length }) => length > 0);
+  if (prefix.length + leading.length === 0 && programs.length === 1) return [spell(prefix, words)];
   const rests = [words, ...leading.map((options) => without(words, options))].map((kept) => kept.slice(1));
   const apart = prefix.length > 1 && prefix.length <= MAX_PREFIXES_APART ? prefix.map((word) => [word]) : [];
   const prefixes = prefix.length > 0 ? [prefix, ...apart, []] : [prefix];
