@@ -1,6 +1,7 @@
 // A program takes its options in any order and by several names, so `git push -uf origin` must meet `git push --force *`.
 // Commands and patterns are both brought to one form: the command's names and operands, then each name of each option,
 // sorted, and last the text as it was written.
+import { flatMap } from "../base/flat-map.ts";
 import { DIVIDER, EDGE, PLAIN_STAR, plain, STAR, VALUE, WRITTEN } from "../pattern/alphabet.ts";
 import { hasWildcard, type Shape, sequence, withWildcards } from "../pattern/pattern.ts";
 import {
@@ -34,7 +35,7 @@ const allNames = ({ names, values: [value] }: GivenOption): Option[] => names.ma
 function impliedBy(invocation: Invocation): Option[] {
   const record = currentRecord(invocation);
   const implied = record.inspect?.(invocation).implies ?? [];
-  return implied.flatMap((name) => optionsOf(record).get(name)?.names ?? [name]).map((name) => ({ name }));
+  return flatMap(implied, (name) => optionsOf(record).get(name)?.names ?? [name]).map((name) => ({ name }));
 }
 
 /** Words that are not the program's own options, such as a script's, may be someone's, and so are sorted out too. */
@@ -43,13 +44,13 @@ function restOf(invocation: Invocation): Arranged[] {
   if (!handsOnOptions(invocation)) return [{ operands, options: beforeDashes === undefined ? [] : [{ name: "--" }] }];
   return everyReading((guess) => readWith(UNKNOWN_PROGRAM, operands, guess)).map((rest) => ({
     operands: rest.operands,
-    options: rest.options.flatMap(allNames),
+    options: flatMap(rest.options, allNames),
   }));
 }
 
 /** `program` is what to call it, if not by its record's name. */
 function arrange(prefix: Word[], readings: Invocation[], program?: Word, more: Option[] = []): Arranged[] {
-  return readings.flatMap((invocation) => {
+  return flatMap(readings, (invocation) => {
     const names = invocation.names.map(literalWord);
     const own = [...invocation.options.flatMap(allNames), ...impliedBy(invocation), ...more];
     return restOf(invocation).map(({ operands, options }) => {
@@ -133,7 +134,7 @@ export function canonicalPattern(words: string[], operandShape: (written: string
     options: arranged[0]?.options.map(({ name }) => name) ?? [],
     shape: (isLenient) => [
       ...new Set(
-        arranged.flatMap(({ operands, options }) => {
+        flatMap(arranged, ({ operands, options }) => {
           // A last star that an option took for its value still stands for any further arguments.
           const rest = words.at(-1) === "*" && operands.at(-1)?.text !== "*" ? " *" : "";
           const isFree = (value: Word | undefined): boolean => gap !== "" && (value ? value.text === "*" : isLenient);

@@ -1,3 +1,4 @@
+import { flatMap } from "../base/flat-map.ts";
 import { shorten } from "../base/text.ts";
 import { namesOf } from "../model/classes.ts";
 import { DIVIDER, plain } from "../pattern/alphabet.ts";
@@ -88,9 +89,9 @@ function spellingChecks(part: CommandPart): Check[] {
   const checks = [
     ...spellings.slice(1).map(({ text }) => ask(explicit, plain(text), `read as \`${text}\`, `)),
     lazy(canonical, () =>
-      spellings
-        .flatMap((spelling) => canonicalTexts(spelling, readingsOf(spelling)))
-        .map((text) => ask(canonical, text, "spelled another way, ")),
+      flatMap(spellings, (spelling) => canonicalTexts(spelling, readingsOf(spelling))).map((text) =>
+        ask(canonical, text, "spelled another way, "),
+      ),
     ),
   ];
   const computed = spellings.filter(isComputed);

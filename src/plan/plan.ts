@@ -1,3 +1,4 @@
+import { flatMap } from "../base/flat-map.ts";
 import { type Call, describeCall, type Operation } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { absolute, subjectOfPath } from "../model/place.ts";
@@ -71,7 +72,7 @@ function partsOfOperation(operation: Operation, site: Site, start: Directory, ca
 export function planAt(call: Call, context: Site): Plan {
   const cwd = call.cwd?.trim() ? absolute(call.cwd.trim(), context) : context.workspace;
   const start = { path: cwd, sure: !call.isCwdUnsure };
-  const parts = call.operations.flatMap((operation) => partsOfOperation(operation, context, start, call));
+  const parts = flatMap(call.operations, (operation) => partsOfOperation(operation, context, start, call));
   const { success, any } = parts.findLast((part) => part.type === "line")?.end ?? stay(start);
   const end = { success: settled(success), any: settled(any) };
   return { call, context, cwd, end, parts: planParts(dropRepeats(parts), call, context, cwd) };

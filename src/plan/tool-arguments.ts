@@ -1,5 +1,6 @@
 // Nobody knows what an unknown program or tool does with its arguments. If one is a denied path or host, it is asked about.
 
+import { flatMap } from "../base/flat-map.ts";
 import { asObject, cutToDepth, tryParseJson } from "../base/json.ts";
 import { plain, STAR } from "../pattern/alphabet.ts";
 import type { Check, TableName } from "./check.ts";
@@ -40,8 +41,8 @@ export function namedByTool(subject: string, site: Site, cwd: string): NamedArgu
   const looked = words.slice(0, MOST_ARGUMENTS);
   const asPath = (word: string): string => word.replace(/^file:\/\/[^/]*(.*)/is, (_, path: string) => unescape(path));
   return {
-    paths: looked.flatMap((word) => (hostOf(word) ? [] : locate(asPath(word), site, cwd))),
-    hosts: looked.flatMap((word) => hostOf(word) || []),
+    paths: flatMap(looked, (word) => (hostOf(word) ? [] : locate(asPath(word), site, cwd))),
+    hosts: flatMap(looked, (word) => hostOf(word) || []),
     isCut: words.length > looked.length,
   };
 }

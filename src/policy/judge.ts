@@ -1,6 +1,7 @@
 // A plan's verdict under a policy, with its reasons.
 
 import { describeError } from "../base/errors.ts";
+import { flatMap } from "../base/flat-map.ts";
 import { lookUp } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
 import { describeCall } from "../model/call.ts";
@@ -82,7 +83,7 @@ function summarise(decisive: JudgedPart, parts: JudgedPart[]): string {
 
 function judgeParts(policy: Policy, plan: Plan): Judgement {
   const tables = compileTables(policy, plan.context);
-  const judged = plan.parts.flatMap((part) => judgePart(part, tables));
+  const judged = flatMap(plan.parts, (part) => judgePart(part, tables));
   const decisive = judged.reduce((best, part) => (part.rank > best.rank ? part : best));
   // A line of free commands repeats the rule that names one of them, and an operand's allow allows nothing.
   const isNoise = ({ part, rule, verdict }: JudgedPart): boolean =>

@@ -42,12 +42,12 @@ export function classesOf(invocation: Invocation, effects: Effects, situation: S
   const reason = (reasons?: Reasons): string | undefined =>
     reasons && Object.keys(reasons).find((why) => mayMatch(reasons[why], invocation));
   const own = (currentRecord(invocation).classify ?? program.classify)?.(invocation, situation) ?? {};
-  const found = Object.entries({
-    "@destructive": own["@destructive"] ?? reason(program.destroys) ?? lossOf(effects.files, situation),
-    "@publishes": own["@publishes"] ?? reason(program.publishes),
-    "@uploads": own["@uploads"] ?? reason(program.uploads),
-    "@remote-code": own["@remote-code"] ?? reason(program.runsRemoteCode),
-  }).filter(([, why]) => why);
+  const found = [
+    ["@destructive", own["@destructive"] ?? reason(program.destroys) ?? lossOf(effects.files, situation)],
+    ["@publishes", own["@publishes"] ?? reason(program.publishes)],
+    ["@uploads", own["@uploads"] ?? reason(program.uploads)],
+    ["@remote-code", own["@remote-code"] ?? reason(program.runsRemoteCode)],
+  ].filter(([, why]) => why);
   if (found.length > 0) return isDryRun(invocation) ? {} : Object.fromEntries(found);
   return isQuery(invocation, effects) ? { "@queries": "only asks a server" } : {};
 }

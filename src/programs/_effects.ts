@@ -1,5 +1,6 @@
 // What an invocation would do, going by its record.
 
+import { flatMap } from "../base/flat-map.ts";
 import { words } from "../base/text.ts";
 import { givenUnclear } from "./_helpers.ts";
 import { currentRecord } from "./_invocation.ts";
@@ -57,7 +58,7 @@ function whatItDoes(invocation: Invocation, inspected: Inspection, files: FileUs
     if (does) return `${does}, with ${option.names.at(-1)}`;
   }
   if (invocation.unsure.length > 0) return givenUnclear(invocation.unsure[0]);
-  const spread = invocation.options.flatMap(spreadValues)[0];
+  const spread = flatMap(invocation.options, spreadValues)[0];
   if (spread) return `is given ${spread.text}, which is computed and could be several words`;
   const loose = whereOptionsCouldBe(invocation).find(couldBeOption);
   return loose && invocation.records.some(hasActiveOptions)
@@ -69,17 +70,17 @@ export function effectsOf(invocation: Invocation): Effects {
   const record = currentRecord(invocation);
   const inspected = record.inspect?.(invocation) ?? {};
   const roles = inspected.files ? [] : rolesOf(record, invocation.operands);
-  const inOperands = roles.flatMap(([word, role]): FileUse[] =>
+  const inOperands = flatMap(roles, ([word, role]): FileUse[] =>
     role === "text" || role === "unknown" ? [] : [{ word, access: role }],
   );
-  const inOptions = invocation.options.flatMap((option): FileUse[] => {
+  const inOptions = flatMap(invocation.options, (option): FileUse[] => {
     const [access, word] = [specOf(option)?.access, option.values.at(-1)];
     return access && word ? [{ word, access }] : [];
   });
   // A lone dash is standard input or output.
   const files = [...(inspected.files ?? inOperands), ...inOptions].filter(({ word }) => word.text !== "-");
   const unknown = [
-    ...(inspected.unknown ?? roles.flatMap(([word, role]) => (role === "unknown" ? [word] : []))),
+    ...(inspected.unknown ?? flatMap(roles, ([word, role]) => (role === "unknown" ? [word] : []))),
     ...invocation.options.flatMap(({ owner, values }) => (owner && record.operands !== undefined ? [] : values)),
   ];
   return { files, unknown, prints: inspected.prints, does: whatItDoes(invocation, inspected, files) };

@@ -196,7 +196,8 @@ export function everyReading(readBy: (guess: Guess) => Invocation): [Invocation,
     return false;
   });
   if (unsure === 0) return [first];
-  const each = Array.from({ length: Math.min(unsure, MAX_GUESSES) }, (_, index) => readBy((count) => count === index));
+  const each: Invocation[] = [];
+  for (let index = 0; index < Math.min(unsure, MAX_GUESSES); index++) each.push(readBy((count) => count === index));
   // Taking a value can bring more unknown options into view.
   const hasSeveral = unsure > 1 || (each[0]?.unsure.length ?? 0) > first.unsure.length;
   return [first, ...each, ...(hasSeveral ? [readBy(() => true)] : [])];

@@ -1,5 +1,6 @@
 // Puts a command in its classes: by its record, by its redirects, and by what the line feeds it.
 
+import { flatMap } from "../../base/flat-map.ts";
 import type { Classes } from "../../model/classes.ts";
 import { classesOf, programOf } from "../../programs/_classes.ts";
 import type { Effects } from "../../programs/_effects.ts";
@@ -50,7 +51,7 @@ function interpreted(invocation: Invocation): Code | undefined {
 }
 
 function shellCode({ names: [name = ""], operands }: Invocation, inners: readonly Inner[]): Code {
-  const texts = inners.flatMap((inner) => (inner.type === "script" && !inner.deferred ? inner.words : []));
+  const texts = flatMap(inners, (inner) => (inner.type === "script" && !inner.deferred ? inner.words : []));
   const file = texts.length === 0 && (SHELLS.has(name) || SOURCING.has(name)) ? operands[0] : undefined;
   return { texts, file, isInput: inners.some(({ type }) => type === "stdin") };
 }

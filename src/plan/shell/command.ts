@@ -1,5 +1,6 @@
 // Turns one simple command into its parts: itself, its files, and whatever it runs.
 
+import { flatMap } from "../../base/flat-map.ts";
 import { spend } from "../../pattern/budget.ts";
 import { recordOf } from "../../programs/_catalogue.ts";
 import { type Effects, effectsOf } from "../../programs/_effects.ts";
@@ -114,7 +115,7 @@ function unwrap(written: Word[], { budget }: Walk): Form[] {
 
 /** Where an option that no record lists stands before a runner's command, that may start at either of two words. */
 function innersOf({ words, readings }: Form, input: FileUse[] | undefined): Inner[] {
-  const found = readings.flatMap((reading, index) => {
+  const found = flatMap(readings, (reading, index) => {
     const inners = innerOf(words, reading, currentRecord(reading).inspect?.(reading) ?? {}, input);
     return index === 0 ? inners : inners.filter(({ runs }) => runs);
   });
@@ -129,7 +130,7 @@ function workingDirectory(
   from: Directory,
   { site }: Walk,
 ): { directory: Directory; folders: FileUse[] } {
-  const folders = invocation.options.flatMap((option) => (specOf(option)?.changesDirectory ? option.values : []));
+  const folders = flatMap(invocation.options, (option) => (specOf(option)?.changesDirectory ? option.values : []));
   const directory = folders.reduce((at, folder) => directoryAt([folder], at, site), from);
   return { directory, folders: folders.length > 0 ? [{ word: literalWord("."), access: "list" }] : [] };
 }
@@ -171,7 +172,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   } = form;
   const namedPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
   const keptPrefix = namedPrefix.filter(({ template }) => !HARMLESS_SETTING.test(template));
-  const others = forms.flatMap((one) => {
+  const others = flatMap(forms, (one) => {
     const spellings = respell(prefix, one.words, one.readings);
     for (const { text } of spellings) spend(walk.budget, text.length + costOfReading(one));
     return spellings;
@@ -191,7 +192,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
 
   const inners = innersOf(form, input?.paths);
   const handedOn = new Set(
-    inners.flatMap((inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
+    flatMap(inners, (inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
   );
   const filledWords = expandWords(words, surroundingsOf(walk, scope), handedOn);
   const expansions = filledWords.map((expanded, index) => {
@@ -211,7 +212,7 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
   part.explicitOnly = keptPrefix.length === 0 && (goesNowhere || isFree(words));
   part.does = walk.unusual ?? whatElseItDoes(part.main, effects, stdin, walk.secret);
   part.equivalent = equivalentOf(part.main, invocation, staysHere);
-  part.riskyOptions = [...new Set(risks.flatMap(({ options }) => options))];
+  part.riskyOptions = [...new Set(flatMap(risks, ({ options }) => options))];
   const places = expansions.map((one) => workingDirectory(one, scope.directory, walk));
   const workingIn = (directory = scope.directory): Scope =>
     directory === scope.directory ? scope : { ...scope, directory };

@@ -1,4 +1,5 @@
 // The files that a command reads and writes: its redirects, its operands, and the arguments that might be paths.
+import { flatMap } from "../../base/flat-map.ts";
 import { absolute, isRelative } from "../../model/place.ts";
 import { spend } from "../../pattern/budget.ts";
 import type { Effects } from "../../programs/_effects.ts";
@@ -69,10 +70,11 @@ function pathsIn({ path, isGlob, matchesNothing }: Word): string[] {
 }
 
 function locateUnknown(walk: Walk, words: readonly Word[], scope: Scope): Location[] {
-  const paths = [...new Set(words.flatMap(pathsIn))];
+  if (words.length === 0) return [];
+  const paths = [...new Set(flatMap(words, pathsIn))];
   for (const path of paths) spendOnPath(walk, path, scope);
   const bases = candidatesOf(scope.directory) ?? [scope.directory.path];
-  return paths.flatMap((path) => bases.flatMap((base) => locate(path, walk.site, base)));
+  return flatMap(paths, (path) => flatMap(bases, (base) => locate(path, walk.site, base)));
 }
 
 export interface FileUses extends Pick<Effects, "files" | "unknown"> {

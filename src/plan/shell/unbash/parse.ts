@@ -3,6 +3,7 @@
 
 import type * as Unbash from "unbash";
 import { describeError } from "../../../base/errors.ts";
+import { flatMap } from "../../../base/flat-map.ts";
 import { lazyPackage } from "../../../base/lazy.ts";
 import { HOLE, literalWord, OPAQUE, type Word } from "../../../programs/_words.ts";
 import { ARITHMETIC_TEST, evaluationOf, readArithmetic } from "../arithmetic.ts";
@@ -35,7 +36,7 @@ function children(node: Unbash.SyntaxNode): Unbash.SyntaxNode[] {
 }
 
 const within = (node: Unbash.SyntaxNode, conversion: Conversion): ShellNode[] =>
-  children(node).flatMap((child) => convert(child, conversion));
+  flatMap(children(node), (child) => convert(child, conversion));
 const sourceOf = (node: { pos: number; end: number }, conversion: Conversion): string =>
   conversion.source.slice(node.pos, node.end);
 const block = (kind: Block["kind"], items: ShellNode[]): Block => ({ type: "block", kind, items });
@@ -89,7 +90,7 @@ function convertCommand(node: Unbash.Command, conversion: Conversion): ShellNode
     source: sourceOf(node, conversion),
     prefix: node.prefix.filter((item) => item.type === "Assignment").map(toAssignment),
     words: node.name ? [toWord(node.name), ...operands] : operands,
-    redirects: node.redirects.flatMap(toRedirects),
+    redirects: flatMap(node.redirects, toRedirects),
     expansions: within(node, conversion),
   };
 }
@@ -102,7 +103,7 @@ function convertTest(node: Unbash.TestCommand, conversion: Conversion): ShellNod
     const operands = children(child).map(wordsOf);
     return child.type === "TestUnary"
       ? [...operator, ...operands.flat()]
-      : operands.flatMap((side, index) => (index ? [...operator, ...side] : side));
+      : flatMap(operands, (side, index) => (index ? [...operator, ...side] : side));
   };
   const words = [literalWord("[["), ...wordsOf(node.expression), literalWord("]]")];
   return {
@@ -182,7 +183,7 @@ function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode
       return [{ type: "chain", source: sourceOf(node, conversion), steps, operators: node.operators }];
     }
     case "Redirected":
-      return [{ ...block("list", within(node, conversion)), redirects: node.redirects.flatMap(toRedirects) }];
+      return [{ ...block("list", within(node, conversion)), redirects: flatMap(node.redirects, toRedirects) }];
     case "Subshell":
       return [block("subshell", within(node, conversion))];
     case "Coproc":
@@ -219,7 +220,7 @@ function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode
     case "Assignment":
       return [...(node.index ? readArithmetic(node.index.text) : []), ...within(node, conversion)];
     case "ArrayValue": {
-      const subscripts = node.elements.flatMap(({ text }) => /^\[(.*)\]\+?=/s.exec(text)?.[1] ?? []);
+      const subscripts = flatMap(node.elements, ({ text }) => /^\[(.*)\]\+?=/s.exec(text)?.[1] ?? []);
       return [...subscripts.map(evaluationOf), ...within(node, conversion)];
     }
     case "ParameterExpansion":
@@ -275,6 +276,6 @@ export function parseScript(text: string, depth: number): ParsedScript {
     checkScript(script, conversion);
     return [...script.commands];
   });
-  const nodes = statements.flatMap((statement) => guarded(() => convert(statement, conversion)));
+  const nodes = flatMap(statements, (statement) => guarded(() => convert(statement, conversion)));
   return { nodes, problem: problems[0], reread: mostRereadOf(source) - Math.max(0, conversion.reread.left) };
 }

@@ -1,0 +1,10 @@
+/** Node 20's own takes several times as long, and one decision makes some thirty such lists. */
+export function flatMap<T, U>(items: readonly T[], map: (item: T, index: number) => U | readonly U[]): U[] {
+  const all: U[] = [];
+  for (let index = 0; index < items.length; index++) {
+    const mapped = map(items[index] as T, index);
+    if (Array.isArray(mapped)) for (const one of mapped) all.push(one);
+    else all.push(mapped as U);
+  }
+  return all;
+}
