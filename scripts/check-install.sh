@@ -15,7 +15,7 @@ for source in "$tarball" "$url"; do
   (
     export PATH="$work/prefix/bin:$PATH" HOME="$work" XDG_STATE_HOME="$work/state" ACP_GOVERN_BASE=http://127.0.0.1:9
     unset CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_CONFIG_HOME
-    acp-fx policy init >/dev/null
+    acp-fx policy init --strict >/dev/null
     acp-fx test >/dev/null
     request='{"jsonrpc":"2.0","id":1,"method":"session/request_permission","params":{"sessionId":"s","toolCall":{"toolCallId":"c","kind":"execute","rawInput":{"command":"git push"}},"options":[]}}'
     acp-fx record -o session.msgpack -- echo "$request" </dev/null >/dev/null 2>&1
@@ -24,7 +24,10 @@ for source in "$tarball" "$url"; do
     acp-fx install codex --policy rules.json >/dev/null
     acp-fx doctor --policy rules.json >/dev/null
     payload='{"hook_event_name":"PreToolUse","cwd":"/","tool_name":"Bash","tool_input":{"command":"git push"}}'
-    acp-fx hook codex --policy rules.json <<<"$payload" | grep -q '"deny"'
+    status=0
+    acp-fx hook codex --policy rules.json <<<"$payload" >/dev/null 2>blocked.txt || status=$?
+    test $status = 2
+    grep -q 'Denied by policy' blocked.txt
     acp-fx show session.msgpack --html page.html 2>/dev/null
     grep -q 'git push' page.html
   )
