@@ -160,3 +160,8 @@ test("env is drafted only with settings that change nothing about what runs", ()
   const calls = ["env GOCACHE=/tmp/go go test ./...", "env GOCACHE=/home/dev/c go vet", "env LD_PRELOAD=a.so go build"];
   expect(allowsFrom(calls).filter((rule) => rule.includes("env"))).toEqual(["bash env GOCACHE=/tmp/go go *"]);
 });
+
+test("scripts that only check are drafted by family, and another agent never", () => {
+  const calls = ["npm run lint:js", "npm run lint:css", "npm run db:seed", "codex exec 'Review it'", "claude -p hi"];
+  expect(allowsFrom(calls).sort()).toEqual(["bash npm run db:seed *", "bash npm run lint:*"]);
+});

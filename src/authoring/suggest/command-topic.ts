@@ -22,6 +22,10 @@ const TASK_RUNNERS =
 const TOO_WIDE =
   /^(rm|curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql|sed|find|tar)$|^read\b| (api|config|auth|secret)\b/;
 
+const STARTS_AGENT = /^(aider|amp|claude|codex|copilot|cursor-agent|fx|gemini|goose|opencode|qwen)( |$)/;
+/** `lint:go` and `lint:css` are one family. `db:seed` and `db:drop` are not. */
+const SCRIPT_FAMILY = / (lint|test|check|fmt|format|typecheck):[\w:.-]+$/;
+
 const BY_ITS_NAME = /\/|test|jest|spec|\b(run|build|mvn|gradle|tox|nox)\b/;
 
 let runners: Set<string> | undefined;
@@ -80,6 +84,7 @@ export function commandTopic({ main, equivalent, classes, does = "" }: CommandPa
   if (className) return { name, category, obstacle: `it ${classes[className]}` };
   if (!named) return { name, category, obstacle: "an allow would run any text, or name one machine's files" };
   if (prefix.length > 0) return { name, category, obstacle: "the variables before it could change what it runs" };
+  if (STARTS_AGENT.test(name)) return { name, category, obstacle: "another agent would do whatever it is told" };
   if (TOO_WIDE.test(name)) return { name, category, obstacle: "what matters is in its arguments" };
   const { names, records, operands } = readInvocation(named);
   const runsProjectCode =
@@ -87,5 +92,7 @@ export function commandTopic({ main, equivalent, classes, does = "" }: CommandPa
     BY_ITS_NAME.test(name) ||
     TASK_RUNNERS.test(names.join(" ")) ||
     (operands.length > 0 && records.some(({ runs, interprets }) => runs ?? interprets));
-  return { name, category, pattern: `${name} *`, runsProjectCode: runsProjectCode || undefined };
+  const family = runsProjectCode ? name.replace(SCRIPT_FAMILY, " $1:*") : name;
+  const pattern = family === name ? `${name} *` : family;
+  return { name: family, category, pattern, runsProjectCode: runsProjectCode || undefined };
 }

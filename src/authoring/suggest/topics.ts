@@ -63,7 +63,7 @@ const masker = createMasker();
 
 /** Why this rule would not do, although it is of the right size. */
 function flawIn({ category, pattern = "" }: Topic, policy: Policy, place: Place): string | undefined {
-  const literal = pattern.replace(/(^|[ /])\*+$/, "");
+  const literal = pattern.replace(/(^|[ /:])\*+$/, "");
   if (holdsPlaceholder(pattern) || pattern.includes(DROPPED) || masker.text(pattern) !== pattern)
     return "the rule would hold a secret";
   if (hasWildcard(literal + category) || keyProblem(category) || patternProblem(category, pattern))
