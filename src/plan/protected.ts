@@ -62,8 +62,8 @@ export function changesProtected(written: string, effect: PathEffect, isSure: bo
   const path = written.toLowerCase();
   const reachesBeneath = effect !== "write" || (isSure && site.known.holders.has(posix.basename(path)));
   const [all, asFolder] = [site.allProtected(), `${path}/`];
-  for (let end = 0; end !== -1; end = asFolder.indexOf("/", end + 1)) if (all.has(path.slice(0, end || 1))) return true;
   return (
+    foldersUp(path).some((folder) => all.has(folder)) ||
     site.known.anywhere.some((folder) => asFolder.includes(folder)) ||
     (reachesBeneath && [...all].some((one) => isWithin(one, path)))
   );

@@ -35,7 +35,7 @@ function runsAnyText(named: Word[]): boolean {
   runners ??= new Set(runsAnything());
   const invocation = readInvocation(named);
   const { runs, interprets, subcommands, inspect } = currentRecord(invocation);
-  if (runners.has(named.map(({ text }) => text).join(" "))) return true;
+  if (runners.has(joinWords(named))) return true;
   if (invocation.operands.length === 0 && invocation.options.length === 0)
     return (
       Boolean(subcommands ?? interprets ?? (runs && (!inspect || runs.takesPackage))) ||
@@ -67,10 +67,10 @@ function namingWords(all: Word[]): Word[] | undefined {
 
 /** `env`, its harmless settings and the program that they are for, which needs an allow of its own all the same. */
 function harmlessEnv([first, ...rest]: Word[]): Word[] | undefined {
+  if (first?.text !== "env") return undefined;
   const at = rest.findIndex(({ text, computed }) => computed || !HARMLESS_SETTING.test(text) || homeNamedIn(text));
   const program = rest[at];
-  if (first?.text !== "env" || at < 1 || !program || program.computed || !SUBCOMMAND.test(program.text))
-    return undefined;
+  if (at < 1 || !program || program.computed || !SUBCOMMAND.test(program.text)) return undefined;
   return [first, ...rest.slice(0, at + 1)];
 }
 

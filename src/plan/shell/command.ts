@@ -227,9 +227,9 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
 
   for (const word of prefix) setVariable(walk.variables, variableOf(word), false);
   const hazards = [
-    ...prefix.flatMap(({ template }) => subscriptHazards(template)),
+    ...flatMap(prefix, ({ template }) => subscriptHazards(template)),
     ...builtinHazards(words),
-    ...risks.flatMap((risk) => risk.hazards),
+    ...flatMap(risks, (risk) => risk.hazards),
   ];
   for (const hazard of hazards) heed(walk, part, hazard, scope);
   for (const [index, { files, unknown }] of part.explicitOnly ? [] : effects.entries()) {
