@@ -13,6 +13,9 @@ import { reaching } from "../policy/selection.ts";
 import { lookUpRow } from "../policy/table.ts";
 import { compileTables } from "../policy/tables.ts";
 import { everyRecord, recordOf } from "../programs/_catalogue.ts";
+import { readInvocation } from "../programs/_invocation.ts";
+import type { ProgramRecord } from "../programs/_record.ts";
+import { literalWord } from "../programs/_words.ts";
 
 export interface RuleWarning {
   code: "runs-anything" | "never-matches" | "middle-star" | "unguarded-reads" | "cancels-allows";
@@ -29,16 +32,23 @@ const SECRETS_OUTSIDE = ["~/.kube/config", "~/.ssh/id_ed25519", "~/.aws/credenti
 const readsCode = (command: string): boolean =>
   SHELLS.has(command) || recordOf(command)?.record.interprets !== undefined;
 
-/** A runner whose operands are its command, or that takes it to another machine. */
+/** Whether it is a runner whose operands are its command, or that takes that to another machine. */
+function takesAnyCommand(names: string[], { runs, subcommands, inspect }: ProgramRecord): boolean {
+  if (runs?.as !== "runner" || subcommands) return false;
+  if (!inspect || runs.elsewhere || runs.joins || runs.takesPackage) return true;
+  return ["x x", "-- x", "--command x"].some((tail) => {
+    const { commands = [], scripts = [] } = inspect(readInvocation([...names, ...words(tail)].map(literalWord)));
+    return commands.length + scripts.length > 0;
+  });
+}
+
+/** The commands after which any code can follow. */
 export const runsAnything = (): string[] => [
   ...SHELLS,
   ...SOURCING,
   ...INTERPRETERS,
-  ...everyRecord().flatMap(({ names, record }) => (record.interprets ? names.join(" ") : [])),
-  ...everyRecord().flatMap(({ names, record: { runs, subcommands, inspect } }) =>
-    runs?.as === "runner" && !subcommands && (!inspect || runs.elsewhere || runs.joins || runs.takesPackage)
-      ? names.join(" ")
-      : [],
+  ...everyRecord().flatMap(({ names, record }) =>
+    record.interprets || takesAnyCommand(names, record) ? names.join(" ") : [],
   ),
 ];
 

@@ -48,7 +48,8 @@ function placeOfSession(workspace = process.cwd(), home?: string): PastPlace {
   const above = homeAbove(workspace);
   // A history that was copied from another machine still means that machine's home by `~`.
   const ownHome = above !== undefined && !existsSync(above) ? above : home;
-  return { workspace, home: ownHome ?? above ?? homedir(), roots: root === undefined ? [] : [root] };
+  const checkouts = root === undefined ? {} : { roots: [root], worktrees: LIVE_DISK.worktreesOf?.(root) };
+  return { workspace, home: ownHome ?? above ?? homedir(), ...checkouts };
 }
 
 /** The time from which calls count. */

@@ -1,4 +1,5 @@
 // All that can be replayed: recordings, audit logs, and agents' transcripts.
+
 import { statSync } from "node:fs";
 import { dialectOf } from "../agents/registry.ts";
 import { InputError, skipping, withFile } from "../base/errors.ts";
@@ -13,6 +14,7 @@ import {
   transcriptsAt,
   withSubagents,
 } from "../recording/import/transcript.ts";
+import { createPlaceFinder } from "../recording/import/worktrees.ts";
 import { isMeantAsRecording, type Problem, startsAsRecording } from "../recording/reader.ts";
 import { auditedCalls, isAuditLog, type Skipped } from "../replay/audit.ts";
 import { createPastJudge } from "../replay/past.ts";
@@ -94,11 +96,14 @@ export function openSources<Digest>(
   const judgePast = createPastJudge(options, masker);
   const watchForSecrets = masker && createSecretWatch(masker);
   const isNew = createRepeatFilter(omissions);
+  const findPlace = createPlaceFinder();
 
-  function* callsOf({ session, place }: FoundSession): Generator<PastCall> {
-    masker?.spare(place.workspace);
+  function* callsOf({ session, place: start }: FoundSession): Generator<PastCall> {
+    masker?.spare(start.workspace);
     for (const entry of session.entries) {
-      if (entry.type !== "call" || (entry.started.time ?? since) < since || !isNew(entry, session.file)) continue;
+      if (entry.type !== "call") continue;
+      const place = findPlace(entry, start);
+      if ((entry.started.time ?? since) < since || !isNew(entry, session.file)) continue;
       watchForSecrets?.(entry);
       yield pastCallOf(entry, session, place);
     }

@@ -167,8 +167,8 @@ export const TRANSCRIBED_CALL = v.object({
   sessionId: LABEL,
   toolCallId: LABEL,
   call: CALL,
-  /** `roots` is the repository that the workspace is in, if that is known. */
-  place: v.object({ workspace: v.string(), home: v.string(), roots: v.optional(TEXTS) }),
+  /** `roots` is the checkout that the workspace is in, and `worktrees` are the others, as far as those are known. */
+  place: v.object({ workspace: v.string(), home: v.string(), roots: v.optional(TEXTS), worktrees: v.optional(TEXTS) }),
   ending: v.variant("type", [
     /** With `unknown`, the source does not say whether anyone was asked. */
     v.object({ type: v.literal("ran"), approval: maybe(v.literal("unknown")) }),

@@ -17,6 +17,8 @@ import type { DiskAccess } from "./tree-walk.ts";
 export interface Context extends Place {
   /** Folders besides the workspace from which relative asks and denies apply. The repository's root is added. */
   roots?: readonly string[];
+  /** The repository's other checkouts, where there is no disk to say. */
+  worktrees?: readonly string[];
   /** Files that govern or witness the session. The agents' own settings are added. */
   protectedPaths?: readonly string[];
   /** How the disk resolves an absolute path, where that differs from how it reads. */
@@ -54,7 +56,8 @@ export function siteWith(given: Context, known: KnownFiles): Site {
   const repository = disk?.repositoryOf(place.workspace);
   const others = [...(repository ? [repository] : []), ...(given.roots ?? [])].map((root) => absolute(root, place));
   const roots = [...new Set(others)].filter((root) => root !== place.workspace);
-  const worktrees = ((repository && disk?.worktreesOf?.(repository)) || []).map((root) => absolute(root, place));
+  const checkouts = (repository && disk?.worktreesOf?.(repository)) || given.worktrees || [];
+  const worktrees = checkouts.map((root) => absolute(root, place));
   const { workspace, home, flavour } = place;
   let own: Set<string> | undefined;
   function findProtected(): Set<string> {

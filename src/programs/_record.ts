@@ -151,6 +151,8 @@ export interface Runner {
   sameShell?: true;
   /** `NAME=value` words may come before the command. */
   assignments?: true;
+  /** With no option, it does no more than those words would do before the command. */
+  onlyAssigns?: true;
   /** The remaining words are joined and run as shell text: always, or with one of these options. */
   joins?: string | true;
   /** The first word may be a package with a version, as in `npm@10`. */

@@ -38,7 +38,7 @@ export const WRAPPERS: Records = {
     options:
       "-i|-|--ignore-environment -0|--null -v|--debug -u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0=",
     does: "prints the environment, or changes it for another command",
-    runs: { as: "wrapper", assignments: true, moves: "-C", scripts: "-S", splitsScripts: true },
+    runs: { as: "wrapper", assignments: true, onlyAssigns: true, moves: "-C", scripts: "-S", splitsScripts: true },
   },
   xargs: {
     options: `-0|--null -o|--open-tty -p|--interactive -r|--no-run-if-empty -t|--verbose -x|--exit -d|--delimiter= -E= -I= -J=

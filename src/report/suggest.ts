@@ -3,18 +3,16 @@
 import { basename } from "node:path";
 import type { Sighting } from "../authoring/suggest/evidence.ts";
 import type { Suggestion, Suggestions } from "../authoring/suggest/suggest.ts";
+import { groupBy } from "../base/group.ts";
 import { count, printable, shorten } from "../base/text.ts";
 
 const SHOWN_EVIDENCE = 3;
 
 const quote = (text: string): string => printable(JSON.stringify(text));
 
-function byCategory(suggestions: readonly Suggestion[]): [string, Suggestion[]][] {
-  return [...new Set(suggestions.map(({ category }) => category))].map((category) => [
-    category,
-    suggestions.filter((suggestion) => suggestion.category === category),
-  ]);
-}
+const byCategory = (suggestions: readonly Suggestion[]): [string, Suggestion[]][] => [
+  ...groupBy(suggestions, ({ category }) => category),
+];
 
 const actionOf = ({ action, reason }: Suggestion): unknown =>
   reason === undefined ? action : { verdict: action, reason };
@@ -28,6 +26,7 @@ function exampleLines(sightings: readonly Sighting[]): string[] {
 
 function commentOn({ action, saves, evidence, rejected, runsProjectCode }: Suggestion): string[] {
   if (action === "ask" || action === "pass") return ["// Keeps the allows from reaching this."];
+  if (saves + rejected.length === 0) return ["// Goes with another rule for this folder."];
   const unmarked = evidence.filter(({ approval }) => approval).length;
   const answered = `A person ${action === "allow" ? "allowed" : "rejected"}`;
   const ran = unmarked < saves ? `${answered} ${saves - unmarked}, and the rest ran` : "These ran";

@@ -50,6 +50,7 @@ test("rules are of the size that a person would write", () => {
       "edit **",
       "mcp_tickets_get *",
       "read ~/go/pkg/mod/**",
+      "list ~/go/pkg/mod/**",
     ].sort(),
   );
 });
@@ -156,9 +157,52 @@ test.each(["python3", "bash", "node -"])("lint warns that an allow of `%s` runs 
   );
 });
 
-test("env is drafted only with settings that change nothing about what runs", () => {
-  const calls = ["env GOCACHE=/tmp/go go test ./...", "env GOCACHE=/home/dev/c go vet", "env LD_PRELOAD=a.so go build"];
-  expect(allowsFrom(calls).filter((rule) => rule.includes("env"))).toEqual(["bash env GOCACHE=/tmp/go go *"]);
+test("env with harmless settings costs no rule, and with any other is never drafted", () => {
+  const calls = ["env GOCACHE=/tmp/go go test ./...", "env LD_PRELOAD=a.so go build"];
+  expect(allowsFrom(calls)).toEqual(["bash go test *"]);
+});
+
+test("a runner is drafted only with the command that it runs", () => {
+  const calls = [
+    "mise exec -- go test ./...",
+    "doppler run -- sh",
+    "nix develop",
+    "mux run job -- make",
+    "mux exec ls",
+  ];
+  expect(allowsFrom(calls)).toEqual(["bash mise exec -- go test *"]);
+});
+
+test.each(["mise exec *", "op run *", "nix develop *", "hatch run *"])(
+  "lint warns that `%s` runs anything",
+  (pattern) => {
+    const policy = fileWith({ permission: { bash: { [pattern]: "allow" } } });
+    expect(cli(["policy", "lint", policy]).stdout).toContain("[runs-anything]");
+  },
+);
+
+test("a wider rule takes the place of those that it covers", () => {
+  const calls = [
+    "bd show 1",
+    "bd show 2",
+    "bd show 3",
+    "bd --json",
+    "git stash push",
+    "git stash pop",
+    "mux --version",
+  ];
+  expect(allowsFrom(calls)).toEqual(["bash bd *", "bash git stash *", "bash mux --version *"]);
+});
+
+test("a folder that may be changed may be read and listed too", () => {
+  const calls = [{ name: "Write", input: { file_path: "/tmp/a.txt" } }, "cat ~/.codex/skills/a/SKILL.md"];
+  expect(allowsFrom(calls, "--policy", STRICT)).toEqual([
+    "edit /tmp/**",
+    "list /tmp/**",
+    "list ~/.codex/skills/**",
+    "read /tmp/**",
+    "read ~/.codex/skills/**",
+  ]);
 });
 
 test("scripts that only check are drafted by family, and another agent never", () => {

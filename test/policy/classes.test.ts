@@ -81,3 +81,14 @@ test.each([[[]], [["--strict"]]])(
     expect(cli(["policy", "lint", join(cwd, "rules.json")]).stdout).toContain("0 dead rules");
   },
 );
+
+test.each([
+  ["env CI=1 GOCACHE=/tmp/go npm test", "allow"],
+  ["env CI=1 npm publish", "ask"],
+  ["env npm test", "ask"],
+  ["env -i CI=1 npm test", "ask"],
+  ["env CI=1 NODE_OPTIONS=--require=a.js npm test", "ask"],
+  ["env CI=1", "ask"],
+])("with only `npm test` allowed, `%s` gets %s", (line, verdict) => {
+  expect(verdictOf(policyOf({ bash: { "npm test": "allow" } }), line)).toBe(verdict);
+});

@@ -2,12 +2,11 @@
 
 import { namesOf } from "../../model/classes.ts";
 import type { CommandPart } from "../../plan/parts.ts";
-import { HARMLESS_SETTING } from "../../plan/shell/names.ts";
+import { programName, recordOf } from "../../programs/_catalogue.ts";
 import { PROJECT_CODE } from "../../programs/_helpers.ts";
 import { currentRecord, readInvocation } from "../../programs/_invocation.ts";
 import type { Word } from "../../programs/_words.ts";
 import { joinWords } from "../../programs/_words.ts";
-import { homeNamedIn } from "../../recording/import/home.ts";
 import type { Topic } from "../../replay/overview.ts";
 import { runsAnything } from "../warnings.ts";
 
@@ -20,7 +19,12 @@ const TASK_RUNNERS =
   /^(g?make|just|task|rake|(npm|pnpm|yarn|bun|mise|composer|deno|pdm|turbo|nx) (run|run-script|task))$/;
 /** With any arguments, these send data, run text, or change what later commands do. */
 const TOO_WIDE =
-  /^(rm|curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql|sed|find|tar)$|^read\b| (api|config|auth|secret)\b/;
+  /^(rm|curl|wget|ssh|scp|rsync|nc|kill|pkill|killall|export|chown|sqlite3|psql|mysql|sed|find|tar)$|^read\b|^tmux (new|send|split|run|respawn)| (api|config|auth|secret)( |$)/;
+const RUNS_BY_ITS_NAME = /^(exec|eval|send|shell|ssh)$/;
+/** One rule does for all their subcommands, since those that lose work are in `@destructive`. */
+const KEPT_WHOLE = /^(git (stash|worktree)|go mod)$/;
+/** These lead up to what will run. */
+const LEADS_ON = /^(-m|--)$/;
 
 const STARTS_AGENT = /^(aider|amp|claude|codex|copilot|cursor-agent|fx|gemini|goose|opencode|qwen)( |$)/;
 /** `lint:go` and `lint:css` are one family. `db:seed` and `db:drop` are not. */
@@ -36,6 +40,7 @@ function runsAnyText(named: Word[]): boolean {
   const invocation = readInvocation(named);
   const { runs, interprets, subcommands, inspect } = currentRecord(invocation);
   if (runners.has(joinWords(named))) return true;
+  if (KEPT_WHOLE.test(joinWords(named))) return false;
   if (invocation.operands.length === 0 && invocation.options.length === 0)
     return (
       Boolean(subcommands ?? interprets ?? (runs && (!inspect || runs.takesPackage))) ||
@@ -56,22 +61,23 @@ function fewestWords(all: Word[]): number {
   return isNear && SUBCOMMAND.test(all[at]?.text ?? "") ? at + 1 : 1;
 }
 
-function namingWords(all: Word[]): Word[] | undefined {
-  for (let length = fewestWords(all); length <= Math.min(all.length, MOST_WORDS); length++) {
-    const last = all[length - 1] as Word;
-    if (last.computed || !(SCRIPT.test(last.text) || last.text === "-m") || last.text.includes("../")) return undefined;
-    if (last.text !== "-m" && !runsAnyText(all.slice(0, length))) return all.slice(0, length);
-  }
-  return undefined;
+/** An unknown program is taken for a runner by its subcommand's name, or by a known program after `--`. */
+function seemsToRunOthers([program, ...rest]: Word[]): boolean {
+  if (recordOf(programName(program?.text ?? ""))) return false;
+  const handsOn = rest.some(({ text }, index) => rest[index - 1]?.text === "--" && recordOf(text));
+  return handsOn || RUNS_BY_ITS_NAME.test(rest[0]?.text ?? "");
 }
 
-/** `env`, its harmless settings and the program that they are for, which needs an allow of its own all the same. */
-function harmlessEnv([first, ...rest]: Word[]): Word[] | undefined {
-  if (first?.text !== "env") return undefined;
-  const at = rest.findIndex(({ text, computed }) => computed || !HARMLESS_SETTING.test(text) || homeNamedIn(text));
-  const program = rest[at];
-  if (at < 1 || !program || program.computed || !SUBCOMMAND.test(program.text)) return undefined;
-  return [first, ...rest.slice(0, at + 1)];
+function namingWords(all: Word[]): Word[] | undefined {
+  if (seemsToRunOthers(all)) return undefined;
+  if (all.length === 2 && /^--(help|version)$/.test(all[1]?.text ?? "")) return all;
+  for (let length = fewestWords(all); length <= Math.min(all.length, MOST_WORDS); length++) {
+    const last = all[length - 1] as Word;
+    if (LEADS_ON.test(last.text)) continue;
+    if (last.computed || !SCRIPT.test(last.text) || last.text.includes("../")) return undefined;
+    if (!runsAnyText(all.slice(0, length))) return all.slice(0, length);
+  }
+  return undefined;
 }
 
 export function commandTopic({ main, equivalent, classes, does = "" }: CommandPart): Topic {
@@ -79,7 +85,7 @@ export function commandTopic({ main, equivalent, classes, does = "" }: CommandPa
   const [className] = namesOf(classes);
   if (className === "@readonly" || className === "@queries") return { name: className, category, pattern: className };
   const { prefix, words: all } = equivalent?.at(-1) ?? main;
-  const named = harmlessEnv(all) ?? namingWords(all);
+  const named = className ? undefined : namingWords(all);
   const name = named ? joinWords(named) : readInvocation(all).names.join(" ") || main.text;
   if (className) return { name, category, obstacle: `it ${classes[className]}` };
   if (!named) return { name, category, obstacle: "an allow would run any text, or name one machine's files" };

@@ -1,6 +1,7 @@
 // A later file's allow lifts an earlier file's ask. So a draft repeats the asks that its allows could lift.
 
 import { planCall } from "../../agents/planning.ts";
+import { lookUp } from "../../base/json.ts";
 import { callFromSubject } from "../../calls/written.ts";
 import { HARMFUL_CLASSES, isCommandClass } from "../../model/classes.ts";
 import type { Place } from "../../model/place.ts";
@@ -10,7 +11,7 @@ import { compile, glob, overlap } from "../../pattern/pattern.ts";
 import type { Judgement } from "../../policy/judge.ts";
 import { judge } from "../../policy/judge.ts";
 import type { Policy, Rule } from "../../policy/rules.ts";
-import { isExplicit, policyOfRules } from "../../policy/rules.ts";
+import { isExplicit, nameRule, policyOfRules } from "../../policy/rules.ts";
 import { reaching, rulesInForce } from "../../policy/selection.ts";
 import { examplesIn } from "../../programs/_catalogue.ts";
 import { isBlanket } from "./topics.ts";
@@ -24,19 +25,20 @@ export const drafted = (key: string, pattern: string, verdict: Verdict, reason?:
   line: 0,
 });
 
+const judged = (policy: Policy, category: string, subject: string, place: Place): Judgement =>
+  judge(policy, planCall(callFromSubject(category, subject), place));
+
 /** `before` go above the allows, which are exceptions to them. */
 export function guardsFor(allows: readonly Rule[], base: Policy, place: Place): { before: Rule[]; after: Rule[] } {
   const namesCommands = allows.some(({ key, pattern }) => key === "bash" && !isCommandClass(pattern));
   // These two stand for any allowed command that opens files.
   const openers = namesCommands ? ["cat *", "touch *"].map((pattern) => drafted("bash", pattern, "allow")) : [];
   const policy = { layers: [...base.layers, ...policyOfRules([...allows, ...openers]).layers] };
-  const judged = (rules: Policy, category: string, subject: string): Judgement =>
-    judge(rules, planCall(callFromSubject(category, subject), place));
 
   /** What the base says of the first example that it leaves open, as a rule for all of that kind. */
   function asBefore(key: string, pattern: string, examples: string[]): Rule[] {
     for (const example of examples) {
-      const { verdict, rule } = judged(base, key, example);
+      const { verdict, rule } = judged(base, key, example, place);
       const own = rule?.pattern === pattern ? rule : undefined;
       if (verdict === "ask" || verdict === "pass") return [drafted(key, pattern, verdict, own?.reason)];
       if (own) break;
@@ -44,7 +46,8 @@ export function guardsFor(allows: readonly Rule[], base: Policy, place: Place): 
     return [];
   }
   function ifLifted(key: string, pattern: string, path: string): Rule[] {
-    const isLifted = [judged(policy, key, path), judged(policy, "bash", `${key === "read" ? "cat" : "touch"} ${path}`)];
+    const command = `${key === "read" ? "cat" : "touch"} ${path}`;
+    const isLifted = [judged(policy, key, path, place), judged(policy, "bash", command, place)];
     return isLifted.some(({ verdict }) => verdict === "allow") ? asBefore(key, pattern, [path]) : [];
   }
 
@@ -71,4 +74,17 @@ export function guardsFor(allows: readonly Rule[], base: Policy, place: Place): 
       ...named.map(({ key, pattern, reason }) => drafted(key, pattern, "ask", reason)),
     ],
   };
+}
+
+const GOES_WITH: Record<string, string[]> = { edit: ["read", "list"], read: ["list"] };
+
+/** Whoever may change a folder outside the workspace will read it too, and whoever may read it will list it. */
+export function looksFor(allows: readonly Rule[], base: Policy, place: Place): Rule[] {
+  const wanted = allows.flatMap(({ key, pattern }) =>
+    pattern.endsWith("/**") ? (lookUp(GOES_WITH, key) ?? []).map((look) => drafted(look, pattern, "allow")) : [],
+  );
+  const isNew = (rule: Rule): boolean =>
+    !allows.some((allow) => nameRule(allow) === nameRule(rule)) &&
+    judged(base, rule.key, rule.pattern.replace("**", "notes.txt"), place).verdict === "ask";
+  return [...new Map(wanted.filter(isNew).map((rule) => [nameRule(rule), rule])).values()];
 }

@@ -14,7 +14,7 @@ import { holdsPlaceholder } from "../../secrets/names.ts";
 import { lintPolicy } from "../lint.ts";
 import { chooseAllows } from "./choose.ts";
 import type { Case, Evidence, Seen, Sighting } from "./evidence.ts";
-import { drafted, guardsFor } from "./guards.ts";
+import { drafted, guardsFor, looksFor } from "./guards.ts";
 
 export interface Suggestion {
   category: string;
@@ -46,6 +46,7 @@ const REJECTIONS_FOR_DENY = 2;
 const HELD_OUT = 5;
 const LONGEST_DENY = 100;
 
+const isFor = ({ key, pattern }: Rule, topic: Topic): boolean => topic.category === key && topic.pattern === pattern;
 const sightingsOf = (seen: Seen[]): Sighting[] => seen.map(({ sighting }) => sighting);
 const within = (cases: readonly Case[], holds: (seen: Seen) => boolean): Case[] =>
   cases
@@ -75,10 +76,17 @@ function draftDenies(cases: readonly Case[], ran: ReadonlySet<string>, minimum: 
 
 function arrange(topics: readonly Topic[], denies: Rule[], base: Policy, place: Place): Rule[] {
   const allows = topics.map(({ category, pattern = "" }) => drafted(category, pattern, "allow"));
+  allows.push(...looksFor(allows, base, place));
   const { before, after } = guardsFor(allows, base, place);
   const rules = [...before, ...allows.sort((a, b) => (nameRule(a) < nameRule(b) ? -1 : 1)), ...after, ...denies];
-  if (rules.length > MOST_RULES && topics.length > 0) return arrange(topics.slice(0, -1), denies, base, place);
   return rules.map((rule, index) => ({ ...rule, line: index + 1 }));
+}
+
+/** With as many of the first topics as there is room for, beside the rules that go with them. */
+function arrangeFew(topics: readonly Topic[], denies: Rule[], base: Policy, place: Place): Rule[] {
+  const rules = arrange(topics, denies, base, place);
+  const excess = rules.length - MOST_RULES;
+  return excess > 0 ? arrangeFew(topics.slice(0, -Math.ceil(excess / 3)), denies, base, place) : rules;
 }
 
 /** What the engine makes of the cases under a draft: for each rule, the cases that it settles. */
@@ -89,58 +97,59 @@ function tryDraft(rules: Rule[], base: Policy, cases: readonly Case[]): { settle
     const plan = planAt(one.call, one.context);
     const { verdict, parts } = judge(policy, plan);
     if (verdict === "ask" || verdict === "pass") return true;
-    for (const rule of new Set(parts.map((part) => part.rule)))
-      if (rule?.verdict === verdict) settles.get(rule)?.push(one);
+    // A judgement does not name the allow for a file that a command opens, but the case's topics do.
+    const isCause = (rule: Rule): boolean =>
+      parts.some((part) => part.rule === rule) || one.topics.some((topic) => isFor(rule, topic));
+    for (const rule of rules) if (rule.verdict === verdict && isCause(rule)) settles.get(rule)?.push(one);
     return false;
   });
   return { settles, open };
+}
+
+function suggestionOf(rule: Rule, settled: readonly Case[], topic?: Topic): Suggestion {
+  const { key: category, pattern, verdict: action, reason } = rule;
+  const allowed = sightingsOf(settled.flatMap((one) => one.allowed));
+  const rejected = sightingsOf(settled.flatMap((one) => one.rejected));
+  if (action !== "allow")
+    return { category, pattern, action, reason, saves: rejected.length, evidence: rejected, rejected: [] };
+  const { runsProjectCode } = topic ?? {};
+  return { category, pattern, action, saves: allowed.length, evidence: allowed, rejected, runsProjectCode };
 }
 
 function draft(cases: Case[], evidence: Evidence, base: Policy, minimum: number): Suggestions & { rules: Rule[] } {
   const place = cases[0]?.context ?? NEUTRAL_PLACE;
   const { chosen, contested } = chooseAllows(cases, MOST_RULES, minimum);
   const denies = draftDenies(cases, evidence.ran, minimum).slice(0, MOST_RULES / 4);
-  const topicOf = ({ key, pattern }: Rule): Topic | undefined =>
-    chosen.find((one) => one.category === key && one.pattern === pattern);
 
   const first = arrange(chosen, denies, base, place);
-  const flagged = new Set(
-    lintPolicy({ file: "suggested", rules: first, warnings: [] }, [], base.layers).map(({ line }) => line),
+  const flagged = lintPolicy({ file: "suggested", rules: first, warnings: [] }, [], base.layers);
+  const sound = first.filter(({ line }) => !flagged.some((message) => message.line === line));
+  const rules = arrangeFew(
+    chosen.filter((topic) => sound.some((rule) => isFor(rule, topic))),
+    sound.filter(({ verdict }) => verdict === "deny"),
+    base,
+    place,
   );
-  const sound = first.filter(({ line }) => !flagged.has(line));
-  const { settles, open } = tryDraft(sound, base, cases);
-  const useful = sound.filter((rule) => settles.get(rule)?.length);
-  // Without the allows that save nothing, some guards are not needed either.
-  const rules = arrange(
-    useful.flatMap((rule) => (rule.verdict === "allow" && topicOf(rule)) || []),
+  const { settles, open } = tryDraft(rules, base, cases);
+  // Without the rules that save nothing, some guards are not needed either.
+  const useful = rules.filter((rule) => settles.get(rule)?.length);
+  const kept = arrange(
+    chosen.filter((topic) => useful.some((rule) => isFor(rule, topic))),
     useful.filter(({ verdict }) => verdict === "deny"),
     base,
     place,
   );
-
-  const suggestions = rules.map((rule): Suggestion => {
-    const { key: category, pattern, verdict: action, reason } = rule;
-    const tried = useful.find((one) => one.verdict === action && nameRule(one) === nameRule(rule));
-    const settled = (tried && settles.get(tried)) ?? [];
-    const [allowed, rejected] = [
-      sightingsOf(settled.flatMap((one) => one.allowed)),
-      sightingsOf(settled.flatMap((one) => one.rejected)),
-    ];
-    if (action !== "allow")
-      return { category, pattern, action, reason, saves: rejected.length, evidence: rejected, rejected: [] };
-    return {
-      category,
-      pattern,
-      action,
-      saves: allowed.length,
-      evidence: allowed,
-      rejected,
-      runsProjectCode: topicOf(rule)?.runsProjectCode,
-    };
+  const suggestions = kept.map((rule) => {
+    const tried = useful.find((one) => one.verdict === rule.verdict && nameRule(one) === nameRule(rule));
+    return suggestionOf(
+      rule,
+      (tried && settles.get(tried)) ?? [],
+      chosen.find((topic) => isFor(rule, topic)),
+    );
   });
   const prompts = promptsIn(cases);
   const leftOut = contested.map(({ category, pattern = "" }) => ({ category, pattern }));
-  return { rules, suggestions, prompts, saved: prompts - promptsIn(open), contested: leftOut };
+  return { rules: kept, suggestions, prompts, saved: prompts - promptsIn(open), contested: leftOut };
 }
 
 /** With a base, the suggestions are a file to go after it. */

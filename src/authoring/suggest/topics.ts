@@ -1,15 +1,17 @@
 // What a prompt is about, and the rule that a person would write to quiet it. `suggest` and a replay's summary share it.
 
-import { posix } from "node:path";
 import { setBounded } from "../../base/bounded.ts";
 import { shorten, words } from "../../base/text.ts";
+import type { PathEffect } from "../../model/call.ts";
 import { categoryNamed } from "../../model/categories.ts";
 import { isCommandClass } from "../../model/classes.ts";
 import type { Place } from "../../model/place.ts";
-import { isWithin } from "../../model/place.ts";
+import { absolute, isWithin } from "../../model/place.ts";
 import type { Rank } from "../../model/verdict.ts";
 import { RANK } from "../../model/verdict.ts";
 import { compile, hasWildcard, overlap } from "../../pattern/pattern.ts";
+import type { Site } from "../../plan/context.ts";
+import { siteAround } from "../../plan/context.ts";
 import type { PathPart } from "../../plan/parts.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { commandShape } from "../../policy/command-patterns.ts";
@@ -38,17 +40,23 @@ const TOOL_RUNS_TEXT = /exec|eval|repl\b|shell|bash|terminal|stdin|script|sql|ru
 export const isBlanket = (rule: Rule): boolean =>
   !singlesOut(rule) || (/^~?[*/]+$/.test(rule.pattern) && rule.pattern !== "*");
 
-function pathTopic({ category, subject }: JudgedPart, { effect }: PathPart, { home }: Place): Topic {
-  if (!subject.startsWith("/")) return { name: `${category} in the workspace`, category, pattern: "**" };
-  const path = isWithin(subject, home) ? `~/${posix.relative(home, subject)}` : subject;
-  const folders = effect === "read" || effect === "look" ? [...TEMPORARY, ...LIBRARIES] : TEMPORARY;
-  const folder = folders.find((one) => isWithin(path, one));
+/** The folders outside the workspace that mean the same on anyone's machine, as a rule writes them. */
+function sharedFolders(effect: PathEffect, { known }: Site): string[] {
+  if (effect !== "read" && effect !== "look") return TEMPORARY;
+  const skills = known.settings.flatMap((folder) => (/^\..*\/(skills|plugins)$/.test(folder) ? `~/${folder}` : []));
+  return [...TEMPORARY, ...LIBRARIES, ...skills];
+}
+
+function pathTopic({ category, subject }: JudgedPart, { effect }: PathPart, site: Site): Topic {
+  if (!subject.startsWith("/") || isWithin(subject, siteAround(subject, site).workspace))
+    return { name: `${category} in the workspace`, category, pattern: "**" };
+  const folder = sharedFolders(effect, site).find((one) => isWithin(subject, absolute(one, site)));
   return folder
     ? { name: `${category} ${folder}/`, category, pattern: `${folder}/**` }
     : { name: `${category} outside the workspace`, category, obstacle: "the paths belong to one machine" };
 }
 
-function subjectTopic(judged: JudgedPart, place: Place): Topic {
+function subjectTopic(judged: JudgedPart, place: Site): Topic {
   const { category, subject, part } = judged;
   if (part?.source?.type === "command") return commandTopic(part.source);
   if (part?.source?.type === "path") return pathTopic(judged, part.source, place);
@@ -80,7 +88,7 @@ function flawIn({ category, pattern = "" }: Topic, policy: Policy, place: Place)
 export function topicFinder(policy: Policy): (plan: Plan, judgement: Judgement, least?: Rank) => Topic[] {
   const known = new Map<string, Topic>();
 
-  function topicOf(judged: JudgedPart, place: Place): Topic {
+  function topicOf(judged: JudgedPart, place: Site): Topic {
     const { rule, doubt } = judged;
     const found = subjectTopic(judged, place);
     const isNamed = rule && rule.verdict !== "pass" && !isBlanket(rule);

@@ -17,8 +17,9 @@ import { joinWords, literalWord, type Word } from "../../programs/_words.ts";
 import type { CommandPart, Spelling } from "../parts.ts";
 import { COSTS } from "./budget.ts";
 import { builtinHazards, isFree } from "./builtins.ts";
+import type { Filled } from "./classes.ts";
 import { addClasses, scriptFileOf } from "./classes.ts";
-import { anywhere, type Directories, type Directory, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
+import { anywhere, type Directories, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
 import { expandWords } from "./expansion.ts";
 import { addFiles } from "./files.ts";
 import { programHazards, risksOf, subscriptHazards } from "./hazards.ts";
@@ -119,37 +120,26 @@ function innersOf({ words, readings }: Form, input: FileUse[] | undefined): Inne
     const inners = innerOf(words, reading, currentRecord(reading).inspect?.(reading) ?? {}, input);
     return index === 0 ? inners : inners.filter(({ runs }) => runs);
   });
+  if (found.length < 2) return found;
   const keyOf = (inner: Inner, index: number): string =>
     "words" in inner && inner.runs ? joinWords(inner.words) : `\0${index}`;
   return [...new Map(found.map((inner, index) => [keyOf(inner, index), inner])).values()];
 }
 
-/** The directory that it works in, after options such as git's `-C`. */
-function workingDirectory(
-  invocation: Invocation,
-  from: Directory,
-  { site }: Walk,
-): { directory: Directory; folders: FileUse[] } {
-  const folders = flatMap(invocation.options, (option) => (specOf(option)?.changesDirectory ? option.values : []));
-  const directory = folders.reduce((at, folder) => directoryAt([folder], at, site), from);
-  return { directory, folders: folders.length > 0 ? [{ word: literalWord("."), access: "list" }] : [] };
+const foldersNamed = ({ options }: Invocation): Word[] =>
+  flatMap(options, (option) => (specOf(option)?.changesDirectory ? option.values : []));
+
+/** With the directory that it works in, after options such as git's `-C`. */
+function workingScope(invocation: Invocation, scope: Scope, { site }: Walk): Scope {
+  const directory = foldersNamed(invocation).reduce((at, folder) => directoryAt([folder], at, site), scope.directory);
+  return directory === scope.directory ? scope : { ...scope, directory };
 }
 
-function moveShell(
-  walk: Walk,
-  expansions: Invocation[],
-  inThisShell: boolean,
-  { directory: from }: Scope,
-): Directories {
-  const isPlain = ({ names, options, operands }: Invocation): boolean =>
+function moveShell(walk: Walk, filled: Filled[], inThisShell: boolean, { directory: from }: Scope): Directories {
+  const isPlain = ({ invocation: { names, options, operands } }: Filled): boolean =>
     names[0] === "cd" && operands.length <= 1 && options.every((option) => option.names[0] === "-L");
-  const to = expansions.every(isPlain)
-    ? directoryAt(
-        expansions.map(({ operands }) => operands[0]),
-        from,
-        walk.site,
-      )
-    : anywhere(from);
+  const targets = filled.map(({ invocation }) => invocation.operands[0]);
+  const to = filled.every(isPlain) ? directoryAt(targets, from, walk.site) : anywhere(from);
   if (isSame(to, from)) return stay(from);
   walk.directoryChanges++;
   return inThisShell ? { success: to, any: either(from, to) } : stay(unsure(either(from, to)));
@@ -163,65 +153,99 @@ function printedBy(effects: Effects[], invocation: Invocation, input: Written["i
   return keeps && !only.does && only.files.length === 0 ? input?.paths : only.prints;
 }
 
-export function readCommand(walk: Walk, { prefix, words: written, stdin, input, timed }: Written, scope: Scope): Ran {
-  const forms = unwrap(written, walk);
+/** Adds the command's own part, under every spelling that it has before its words are filled in. */
+function addSpelledPart(walk: Walk, { prefix, words, timed }: Written, forms: Form[], scope: Scope): CommandPart {
   const form = forms.at(-1) as Form;
-  const {
-    words,
-    readings: [invocation],
-  } = form;
   const namedPrefix = prefix.filter((word) => !HARMLESS_VARIABLES.has(variableOf(word)));
-  const keptPrefix = namedPrefix.filter(({ template }) => !HARMLESS_SETTING.test(template));
+  const keptPrefix = prefix.filter((word) => !isHarmlessAssignment(word));
   const others = flatMap(forms, (one) => {
     const spellings = respell(prefix, one.words, one.readings);
     for (const { text } of spellings) spend(walk.budget, text.length + costOfReading(one));
     return spellings;
   });
-  if (keptPrefix.length < prefix.length) others.push(spell(keptPrefix, words));
-  if (timed) others.push(spell([], [literalWord("time"), ...prefix, ...written]));
+  if (keptPrefix.length < prefix.length) others.push(spell(keptPrefix, form.words));
+  if (timed) others.push(spell([], [literalWord("time"), ...prefix, ...words]));
 
-  const part = addCommandPart(walk, keptPrefix, words, others, scope);
+  const part = addCommandPart(walk, keptPrefix, form.words, others, scope);
   const named = forms.find((one) => runnerOf(one.words)?.mayBeNamed) ?? form;
   if (named !== form || keptPrefix.length < namedPrefix.length) part.written = spellMain(namedPrefix, named.words);
-  if (part.main.words === words) part.main.readings = form.readings;
+  if (part.main.words === form.words) part.main.readings = form.readings;
+  return part;
+}
+
+/** Each way in which the command's words can be filled in. Those in `handedOn` are left to the command that it runs. */
+function fillIn(walk: Walk, part: CommandPart, form: Form, handedOn: ReadonlySet<Word>, scope: Scope): Filled[] {
+  return expandWords(form.words, () => surroundingsOf(walk, scope), handedOn).map((words, index) => {
+    const isAsWritten = words === form.words;
+    if (!isAsWritten) {
+      const spelling = spell([], words);
+      spend(walk.budget, spelling.text.length);
+      if (index < MAX_EXPANDED_SPELLINGS && !words.some(({ computed }) => computed)) part.others.push(spelling);
+    }
+    const invocation = isAsWritten ? form.readings[0] : readInvocation(words);
+    return { words, invocation, effects: effectsOf(invocation), scope: workingScope(invocation, scope, walk) };
+  });
+}
+
+function addFilesOf(
+  walk: Walk,
+  part: CommandPart,
+  { invocation, effects: { files, unknown }, scope }: Filled,
+  { inners, handedOn, isFed }: { inners: readonly Inner[]; handedOn: ReadonlySet<Word>; isFed: boolean },
+): void {
+  // To run a skill's script is to read it, and not to change it.
+  const file = unknown.length > 0 ? scriptFileOf(invocation, inners) : undefined;
+  const script = file && !file.computed && unknown.includes(file) ? file : undefined;
+  const uses = {
+    files: [
+      ...(foldersNamed(invocation).length > 0 ? [{ word: literalWord("."), access: "list" as const }] : []),
+      ...(script ? [{ word: script, access: "read" as const }] : []),
+      ...files.filter(({ unlessPiped }) => !(unlessPiped && isFed)),
+    ],
+    unknown: unknown.filter((word) => !handedOn.has(word) && word !== script),
+    writesAsRedirect: currentRecord(invocation).writesAsRedirect,
+  };
+  addFiles(walk, part, uses, scope);
+}
+
+const isHarmlessAssignment = (word: Word): boolean =>
+  HARMLESS_VARIABLES.has(variableOf(word)) || HARMLESS_SETTING.test(word.template);
+
+/** `env CI=1 make` needs no more allows than `CI=1 make`. */
+function onlySetsHarmless({ words, readings: [{ options }] }: Form, [inner, other]: readonly Inner[]): boolean {
+  if (!runnerOf(words)?.onlyAssigns || options.length > 0 || inner?.type !== "command" || other) return false;
+  return inner.prefix.length > 0 && inner.prefix.every(isHarmlessAssignment);
+}
+
+export function readCommand(walk: Walk, written: Written, scope: Scope): Ran {
+  const { prefix, stdin, input } = written;
+  const { directory } = scope;
+  const forms = unwrap(written.words, walk);
+  const form = forms.at(-1) as Form;
+  const { words } = form;
+  const [invocation] = form.readings;
+  const part = addSpelledPart(walk, written, forms, scope);
   for (const hazard of programHazards(words)) heed(walk, part, hazard, scope);
   if (scope.depth + forms.length - 1 > SHELL_LIMITS.depth || forms.length > SHELL_LIMITS.depth) {
     walk.line.doubts.push(TOO_DEEP);
-    return stay(scope.directory);
+    return stay(directory);
   }
 
   const inners = innersOf(form, input?.paths);
   const handedOn = new Set(
     flatMap(inners, (inner) => ("words" in inner ? [...inner.words, ...("prefix" in inner ? inner.prefix : [])] : [])),
   );
-  const filledWords = expandWords(words, surroundingsOf(walk, scope), handedOn);
-  const expansions = filledWords.map((expanded, index) => {
-    if (expanded === words) return invocation;
-    const spelling = spell([], expanded);
-    spend(walk.budget, spelling.text.length);
-    const isPlain = !expanded.some(({ computed }) => computed);
-    if (isPlain && index < MAX_EXPANDED_SPELLINGS) others.push(spelling);
-    return readInvocation(expanded);
-  });
-  const effects = expansions.map(effectsOf);
+  const filled = fillIn(walk, part, form, handedOn, scope);
+  const effects = filled.map((one) => one.effects);
+  const risks = filled.map((one) => risksOf(one.words, one.invocation));
   const program = words[0]?.text ?? "";
   const staysHere = (folder: Word | undefined): boolean =>
-    isSame(directoryAt([folder], scope.directory, walk.site), scope.directory);
+    isSame(directoryAt([folder], directory, walk.site), directory);
   const goesNowhere = program === "cd" && words.length <= 2 && staysHere(words[1]);
-  const risks = expansions.map((one, index) => risksOf(filledWords[index] as Word[], one));
-  part.explicitOnly = keptPrefix.length === 0 && (goesNowhere || isFree(words));
+  part.explicitOnly = part.main.prefix.length === 0 && (goesNowhere || isFree(words) || onlySetsHarmless(form, inners));
   part.does = walk.unusual ?? whatElseItDoes(part.main, effects, stdin, walk.secret);
   part.equivalent = equivalentOf(part.main, invocation, staysHere);
   part.riskyOptions = [...new Set(flatMap(risks, ({ options }) => options))];
-  const places = expansions.map((one) => workingDirectory(one, scope.directory, walk));
-  const workingIn = (directory = scope.directory): Scope =>
-    directory === scope.directory ? scope : { ...scope, directory };
-  const filled = expansions.map((one, index) => ({
-    words: filledWords[index] as Word[],
-    invocation: one,
-    effects: effects[index] as Effects,
-    scope: workingIn(places[index]?.directory),
-  }));
   addClasses(walk, part, filled, inners);
   if (inners.length === 0 && !part.explicitOnly) mentionTails(walk, part, invocation, scope);
 
@@ -232,34 +256,18 @@ export function readCommand(walk: Walk, { prefix, words: written, stdin, input, 
     ...flatMap(risks, (risk) => risk.hazards),
   ];
   for (const hazard of hazards) heed(walk, part, hazard, scope);
-  for (const [index, { files, unknown }] of part.explicitOnly ? [] : effects.entries()) {
-    const expanded = expansions[index] as Invocation;
-    const { directory, folders = [] } = places[index] ?? {};
-    // To run a skill's script is to read it, and not to change it.
-    const file = scriptFileOf(expanded, inners);
-    const script = file && !file.computed && unknown.includes(file) ? file : undefined;
-    const uses = {
-      files: [
-        ...folders,
-        ...(script ? [{ word: script, access: "read" as const }] : []),
-        ...files.filter(({ unlessPiped }) => !(unlessPiped && input)),
-      ],
-      unknown: unknown.filter((word) => !handedOn.has(word) && word !== script),
-      writesAsRedirect: currentRecord(expanded).writesAsRedirect,
-    };
-    addFiles(walk, part, uses, workingIn(directory));
-  }
+  if (!part.explicitOnly)
+    for (const one of filled) addFilesOf(walk, part, one, { inners, handedOn, isFed: Boolean(input) });
 
-  const inThisShell = forms.slice(0, -1).every((one) => runnerOf(one.words)?.sameShell);
+  const inThisShell = forms.every((one) => one === form || runnerOf(one.words)?.sameShell);
   if (SOURCING.has(program)) walk.variables.known.clear();
   if (DIRECTORY_CHANGERS.has(program) || (SOURCING.has(program) && inners.length === 0))
-    return moveShell(walk, expansions, inThisShell, scope);
-  const { directory } = scope;
+    return moveShell(walk, filled, inThisShell, scope);
   if (inners.length === 0) return { success: directory, any: directory, prints: printedBy(effects, invocation, input) };
 
   const changes = walk.directoryChanges;
   const sharesShell = inThisShell && (runnerOf(words)?.sameShell === true || SOURCING.has(program));
-  const innerScope = { ...scope, outer: part, directory: workingDirectory(invocation, directory, walk).directory };
+  const innerScope = { ...workingScope(invocation, scope, walk), outer: part };
   const ends = inners.map((inner) => readInner(walk, inner, { stdin, input, sharesShell }, innerScope));
   if (walk.directoryChanges === changes) return stay(directory);
   return (sharesShell && ends.at(-1)) || stay(unsure(directory));

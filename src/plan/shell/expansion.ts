@@ -119,8 +119,9 @@ export function combinationsFor(words: readonly Word[], { valuesOf }: Surroundin
 }
 
 /** Each list of words that the command could be given. Those in `kept`, and those that stay unknown, are as they were. */
-export function expandWords(words: Word[], surroundings: Surroundings, kept?: ReadonlySet<Word>): Word[][] {
+export function expandWords(words: Word[], around: () => Surroundings, kept?: ReadonlySet<Word>): Word[][] {
   if (!words.some(({ computed }) => computed)) return [words];
+  const surroundings = around();
   const combinations = combinationsFor(words, surroundings);
   spend(surroundings.budget, combinations.length * words.length * COSTS.word);
   return combinations.map((values) =>

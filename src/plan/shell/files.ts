@@ -57,7 +57,7 @@ function addKnownTarget(walk: Walk, effect: "read" | "write", target: Word, scop
 
 export function addTarget(walk: Walk, effect: "read" | "write", written: Word, scope: Scope): PathPart[] {
   if (scope.runs === "elsewhere") return [];
-  return expandWords([written], surroundingsOf(walk, scope))
+  return expandWords([written], () => surroundingsOf(walk, scope))
     .flat()
     .flatMap((target) => addKnownTarget(walk, effect, target, scope));
 }

@@ -1,4 +1,5 @@
 // A transcript as a recording. It had no frames, and none are made up: its records are events, and calls.
+
 import { homedir } from "node:os";
 import type { CallEntry } from "../../agents/transcript.ts";
 import { skipping } from "../../base/errors.ts";
@@ -21,6 +22,7 @@ import {
   type Transcript,
   withSubagents,
 } from "./transcript.ts";
+import { createPlaceFinder } from "./worktrees.ts";
 
 type Clock = (time?: number) => number;
 
@@ -47,7 +49,7 @@ function callRecords(entry: CallEntry, past: PastCall, clock: Clock): SessionRec
 
 function* sessionRecords(
   session: PastSession,
-  place: PastPlace,
+  placeOf: (entry: CallEntry) => PastPlace,
   clock: Clock,
   isNew: (entry: CallEntry, file: string) => boolean,
 ): Generator<SessionRecord> {
@@ -61,7 +63,7 @@ function* sessionRecords(
       continue;
     }
     if (entry.type === "call") {
-      if (isNew(entry, session.file)) yield* callRecords(entry, pastCallOf(entry, session, place), clock);
+      if (isNew(entry, session.file)) yield* callRecords(entry, pastCallOf(entry, session, placeOf(entry)), clock);
     } else if (entry.speaker === "user")
       yield record({ type: "prompt", sessionId, content: [{ text: entry.text }] }, entry.time);
     else {
@@ -88,6 +90,7 @@ export function importTranscripts(main: Transcript, others: readonly Transcript[
   function* records(): Generator<SessionRecord> {
     const omissions = createOmissions();
     const isNew = createRepeatFilter(omissions);
+    const findPlace = createPlaceFinder();
     let t = 0;
     // What has no time of its own keeps that of the event before.
     function clock(time?: number): number {
@@ -98,7 +101,7 @@ export function importTranscripts(main: Transcript, others: readonly Transcript[
       const session = skipping(() => openSession(transcript, omissions), omissions.unread);
       if (!session) continue;
       const place = { workspace: given.workspace ?? session.workspace ?? cwd, home };
-      for (const record of sessionRecords(session, place, clock, isNew)) {
+      for (const record of sessionRecords(session, (entry) => findPlace(entry, place), clock, isNew)) {
         if (index > others.length && record.type === "event") Object.assign(record.event, { subagent: "" });
         yield record;
       }
