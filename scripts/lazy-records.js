@@ -10,7 +10,9 @@ const IMPORT = /^import \{ (\w+) \} from "\.\/([^_].*)\.ts";/gm;
 const EAGER = /^export const PROGRAMS\b[^;]*;\s*const fileOf\b.*;/m;
 
 const LAZY = `
-const fileOf = (name) => (name.includes("|") ? undefined : FILES.find(([names]) => names.includes("|" + name + "|"))?.[1]()) ?? NONE;
+const found = new Map();
+const find = (name) => (name.includes("|") ? undefined : FILES.find(([names]) => names.includes("|" + name + "|"))?.[1]()) ?? NONE;
+const fileOf = (name) => remembered(found, name, find);
 const NONE = {};
 let all;
 const loaded = () => (all ??= Object.assign({}, ...FILES.map(([, load]) => load())));

@@ -1,7 +1,10 @@
 // The payload that Claude, Codex and Gemini give a hook has one outline.
+
 import { InputError } from "../base/errors.ts";
 import { asString, isObject, type JsonObject } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
+import type { Call, ToolCall } from "../model/call.ts";
+import type { HookCall } from "./agent.ts";
 
 export interface ToolEvent {
   sessionId: string;
@@ -40,6 +43,14 @@ export function readToolEvent(payload: JsonObject, events: readonly string[]): T
     input: objectAt(payload, "tool_input"),
   };
 }
+
+export const waitingAt = ({ sessionId, toolCallId, cwd }: ToolEvent, toolCall: ToolCall, call: Call): HookCall => ({
+  sessionId,
+  toolCallId,
+  cwd,
+  toolCall,
+  call,
+});
 
 /** Others copy Claude's format, but add the time and leave out the mode. */
 export const isFromAnotherHost = (payload: JsonObject): boolean =>

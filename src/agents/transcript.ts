@@ -1,6 +1,6 @@
 // What an agent's own transcript says, in terms that belong to no agent, and what the readers of them share.
 import { setBounded } from "../base/bounded.ts";
-import { InputError, skipping } from "../base/errors.ts";
+import { skipping } from "../base/errors.ts";
 import { expandFolders, isMissing } from "../base/folders.ts";
 import { asArray, asObject, asString, isTooDeep, type JsonObject } from "../base/json.ts";
 import { buildCall } from "../calls/generic.ts";
@@ -57,7 +57,7 @@ export interface TranscriptReader {
   recognises: RegExp;
   /** Other agents' files may pass for its own, so it is tried last. */
   isFallback?: true;
-  /** Leaves out of a line what is known to say nothing of use, which then needs no parsing. */
+  /** Leaves out of a line what is known to say nothing of use, which then needs no decoding and no parsing. */
   abridge?(line: string): string;
   /** Every transcript on this machine, subagents' included. */
   find(machine: Machine): (string | StoredTranscript)[];
@@ -94,8 +94,6 @@ export const ENDINGS = {
 
 const MOST_WAITING = 1000;
 const REMEMBERED_CALLS = 10_000;
-const REMEMBERED_READINGS = 2000;
-const LONGEST_REMEMBERED = 600;
 
 export function timeOf(value: unknown): number | undefined {
   const time = typeof value === "string" ? Date.parse(value) : value;
@@ -136,29 +134,15 @@ export function unreadableCall(name: string): ReadCall {
   return { toolCall, call: buildCall(toolCall, [{ type: "unknown", category: "other", why }]) };
 }
 
-/** Reads a call as the agent's hook would have been told of it. A history repeats itself, so readings are kept. */
-export function readingBy(hook: Hook): (name: string, payload: JsonObject) => ReadCall {
-  const readings = new Map<string, ReadCall>();
-
-  function read(name: string, payload: JsonObject): ReadCall {
-    try {
-      const { toolCall, call } = readPayload(hook, payload) ?? unreadableCall(name);
-      return { toolCall, call };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      return unreadableCall(name);
-    }
-  }
-
-  return (name, payload) => {
-    if (isTooDeep(payload)) return unreadableCall(name);
-    const key = JSON.stringify(payload);
-    if (key.length > LONGEST_REMEMBERED) return read(name, payload);
-    const known = readings.get(key);
-    const reading = known ?? read(name, payload);
-    if (!known) setBounded(readings, key, reading, REMEMBERED_READINGS);
-    return reading;
-  };
+/** Reads a call as the agent's hook would have been told of it. */
+export function readAsHooked(hook: Hook, name: string, payload: JsonObject): ReadCall {
+  const read = isTooDeep(payload)
+    ? undefined
+    : skipping(
+        () => readPayload(hook, payload),
+        () => {},
+      );
+  return read ? { toolCall: read.toolCall, call: read.call } : unreadableCall(name);
 }
 
 export const unfinished = (started: StartedCall): CallEntry => ({

@@ -1,4 +1,5 @@
 // VS Code's agent runs Claude's and Copilot's hooks, in Claude's format and with tools of its own. This follows its source.
+
 import { asArray, asObject, asString, lookUp } from "../base/json.ts";
 import { changeOperations } from "../calls/files.ts";
 import { buildCall } from "../calls/generic.ts";
@@ -13,7 +14,7 @@ import {
   readQuestion,
 } from "../calls/tools.ts";
 import type { Hook } from "./agent.ts";
-import { decisionText, isFromAnotherHost, readToolEvent } from "./hook-payload.ts";
+import { decisionText, isFromAnotherHost, readToolEvent, waitingAt } from "./hook-payload.ts";
 
 /** Gives `read` the arguments under their usual names. */
 const renaming =
@@ -63,7 +64,7 @@ export const vscodeHook: Hook = {
     const event = readToolEvent({ cwd: process.cwd(), ...payload }, ["PreToolUse"]);
     if (!event) return undefined;
     const toolCall = { name: event.tool, title: event.tool, rawInput: event.input };
-    return { ...event, toolCall, call: (lookUp(TOOLS, event.tool) ?? readOtherTool)(toolCall) };
+    return waitingAt(event, toolCall, (lookUp(TOOLS, event.tool) ?? readOtherTool)(toolCall));
   },
   // An allow could skip a prompt that the user's own settings ask for.
   write: (reply, payload) =>

@@ -10,7 +10,7 @@ import { anyBetween } from "../pattern/search.ts";
 import type { TableChoice } from "../plan/check.ts";
 import { NO_OBJECTION } from "../policy/rows.ts";
 import { type Policy, type Rule, replaceRule, rulesOf } from "../policy/rules.ts";
-import { type Row, rowsDeciding, type Table } from "../policy/table.ts";
+import { type Row, rowsDeciding, type Table, tableOfLists } from "../policy/table.ts";
 import { compileTables, TABLES } from "../policy/tables.ts";
 import { looserRegions } from "../proof/compare.ts";
 import { givesVerdicts, tablesToCompare } from "../proof/versions.ts";
@@ -33,7 +33,7 @@ function heldBy(base: Table, row: Row, within: Pattern[], budget: Budget): Rule[
   const holding = [...rowsDeciding(base, row.pattern, isHeld, budget)];
   const [first] = holding;
   if (!first) return undefined;
-  const strict: Table = { ...base, lists: [{ id: "alone", rows: [NO_OBJECTION, { ...row, rank: first.rank }] }] };
+  const strict: Table = tableOfLists([{ id: "alone", rows: [NO_OBJECTION, { ...row, rank: first.rank }] }], base.never);
   const escaping = [...looserRegions(strict, base, () => true, budget)];
   const isFree = escaping.some(({ must, mustNot }) => anyBetween([...must, ...within], mustNot, budget));
   return isFree ? undefined : holding.flatMap(({ rule }) => rule ?? []);
@@ -47,7 +47,7 @@ function* shadowsIn(
   budget: Budget,
 ): Generator<[Rule, Rule[] | undefined]> {
   const rows = table.lists.at(-1)?.rows ?? [];
-  const base = { ...table, lists: table.lists.slice(0, -1) };
+  const base = tableOfLists(table.lists.slice(0, -1), table.never);
   const near = indexByStart(rows.map(({ pattern }) => pattern));
   const leaves = (row: Row, others: Row[]): boolean =>
     anyBetween([row.pattern, ...within], [...others.map(({ pattern }) => pattern), ...table.never], budget);

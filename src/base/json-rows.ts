@@ -1,7 +1,9 @@
 // Text that holds JSON objects, one a line or one in all, read as a stream.
+
 import { existsSync, statSync } from "node:fs";
-import { StringDecoder } from "node:string_decoder";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import type { ByteString } from "./bytes.ts";
+import { decodeText, encodeText, fromBuffer } from "./bytes.ts";
 import { unpackedBlocks } from "./compressed.ts";
 import { statOfFile } from "./folders.ts";
 import { asObject, isObject, type JsonObject, tryParseJson } from "./json.ts";
@@ -12,19 +14,16 @@ export const LONGEST_HEAD = 2 ** 20;
 const HEAD_ROWS = 4;
 const INDENTED = /^\s*\{\r?\n\s+"/;
 
-/** As a stream, `TextDecoder` is several times slower, so it is kept for files with a byte order mark. */
-function decoderFor(encoding: string | null): (block: Buffer) => string {
-  const [plain, marked] = [new StringDecoder(), encoding && new TextDecoder(encoding)];
-  return (block) => (marked ? marked.decode(block, { stream: true }) : plain.write(block));
-}
-
-/** The text of a regular file, block by block, without its byte order mark. */
-export function* textBlocks(file: string, onRead?: (bytes: number) => void): Generator<string> {
+/** A regular file as UTF-8 without a byte order mark, block by block. Most of it need never be decoded. */
+export function* byteBlocks(file: string, onRead?: (bytes: number) => void): Generator<ByteString> {
   statOfFile(file);
-  let decode: ((block: Buffer) => string) | undefined;
+  let decoder: InstanceType<typeof TextDecoder> | null | undefined;
   for (const block of unpackedBlocks(file, onRead)) {
-    decode ??= decoderFor(getBOMEncoding(block));
-    yield decode(block);
+    if (decoder === undefined) {
+      const encoding = getBOMEncoding(block);
+      decoder = encoding && new TextDecoder(encoding);
+    }
+    yield decoder ? encodeText(decoder.decode(block, { stream: true })) : fromBuffer(block);
   }
 }
 
@@ -35,7 +34,7 @@ export function* textBlocks(file: string, onRead?: (bytes: number) => void): Gen
 export function headOf(file: string): string {
   let head = "";
   try {
-    for (const text of existsSync(file) && statSync(file).isFile() ? textBlocks(file) : []) {
+    for (const text of existsSync(file) && statSync(file).isFile() ? byteBlocks(file) : []) {
       head += text;
       if (head.length >= LONGEST_HEAD || head.split("\n", HEAD_ROWS + 1).length > HEAD_ROWS) break;
     }
@@ -43,8 +42,10 @@ export function headOf(file: string): string {
     // Damage further on is found again when the file is read.
     if (head === "") throw error;
   }
-  return head;
+  return decodeText(head as ByteString);
 }
+
+const parseBytes = (bytes: string): unknown => tryParseJson(decodeText(bytes as ByteString));
 
 /** A writer that was killed leaves half a row, and the next row follows it on the same line. This gives that row. */
 function rowAtEnd(line: string): unknown {
@@ -57,7 +58,7 @@ function rowAtEnd(line: string): unknown {
       if ((at - before) % 2 === 1) isInString = !isInString;
     } else if (isInString) continue;
     else if (line[at] === "}") depth++;
-    else if (line[at] === "{" && --depth === 0) return tryParseJson(line.slice(at));
+    else if (line[at] === "{" && --depth === 0) return parseBytes(line.slice(at));
   }
   return undefined;
 }
@@ -66,7 +67,10 @@ function rowAtEnd(line: string): unknown {
  * A line that is no JSON object, or is over the limit, gives an empty one. One that `abridge` leaves nothing of gives
  * nothing. Nor does a last line that is cut short before any word of a call, since the file may still be growing.
  */
-export function* jsonRows(blocks: Iterable<string>, abridge = (line: string): string => line): Generator<JsonObject> {
+export function* jsonRows(
+  blocks: Iterable<ByteString>,
+  abridge = (line: string): string => line,
+): Generator<JsonObject> {
   let unfinished = "";
   let isDocument: boolean | undefined;
   for (const text of blocks) {
@@ -78,13 +82,13 @@ export function* jsonRows(blocks: Iterable<string>, abridge = (line: string): st
       start = end + 1;
       const wanted = line.length > LONGEST_ROW ? "{}" : abridge(line);
       if (wanted.trim() === "") continue;
-      const row = tryParseJson(wanted);
+      const row = parseBytes(wanted);
       yield asObject(row);
       const next = row === undefined && rowAtEnd(line);
       if (isObject(next)) yield next;
     }
     if (unfinished.length <= (isDocument ? LONGEST_DOCUMENT : LONGEST_ROW)) unfinished += text.slice(start);
   }
-  const last = tryParseJson(unfinished);
+  const last = parseBytes(unfinished);
   if (last !== undefined || unfinished.length > LONGEST_ROW || /tool|call/i.test(unfinished)) yield asObject(last);
 }

@@ -2,6 +2,7 @@ import type * as Jsonc from "jsonc-parser";
 import { InputError } from "./errors.ts";
 import { MAX_JSON_DEPTH } from "./json.ts";
 import { lazyPackage } from "./lazy.ts";
+import { firstIndexWhere } from "./sorted.ts";
 import { shorten } from "./text.ts";
 
 export const jsonc = lazyPackage<typeof Jsonc>("jsonc-parser");
@@ -69,11 +70,8 @@ function checkDepth(text: string, refuse: () => never): void {
 export function parseDocument(text: string, file: string): JsonDocument {
   const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
   const position = ({ offset }: { offset: number }): { line: number; column: number } => {
-    let line = 0;
-    for (let step = 2 ** 24; step >= 1; step /= 2) {
-      if ((lineStarts[line + step] ?? Number.POSITIVE_INFINITY) <= offset) line += step;
-    }
-    return { line: line + 1, column: offset - (lineStarts[line] ?? 0) + 1 };
+    const line = firstIndexWhere(lineStarts, (start) => start > offset);
+    return { line, column: offset - (lineStarts[line - 1] ?? 0) + 1 };
   };
   const place = (node: { offset: number }): string => {
     const { line, column } = position(node);

@@ -1,3 +1,4 @@
+import { flatMap } from "../base/flat-map.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import type { Operation, PathEffect, ToolCall } from "../model/call.ts";
 import { effectOf } from "../model/categories.ts";
@@ -10,7 +11,7 @@ export const ALL_PATH_KEYS = [...PATH_KEYS, ...SOURCE_KEYS, ...DESTINATION_KEYS]
 const SEARCHES = new Set(["glob", "grep", "list"]);
 
 function valuesAt(input: JsonObject, keys: readonly string[]): unknown[] {
-  return keys.flatMap((key) => input[key] ?? []);
+  return flatMap(keys, (key) => input[key] ?? []);
 }
 
 export function pathOperation(
@@ -21,7 +22,8 @@ export function pathOperation(
   if (typeof path !== "string" || path.trim() === "" || path.includes("\0")) {
     return { type: "unknown", category, why: "the request names no usable path" };
   }
-  return { type: "path", category, path, effect: effectOf(category) ?? "write", ...extra };
+  const { effect = effectOf(category) ?? "write", tool, kind } = extra;
+  return { type: "path", category, path, effect, tool, kind };
 }
 
 /** One entry of a patch, in the words of protocol version 2. */

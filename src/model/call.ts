@@ -31,7 +31,7 @@ export function categoryOf(operation: Operation): string {
   return operation.type === "url" ? "web_fetch" : operation.category;
 }
 
-function subjectOf(operation: Operation): string {
+export function subjectOfOperation(operation: Operation): string {
   switch (operation.type) {
     case "command":
       return operation.script;
@@ -50,7 +50,7 @@ function subjectOf(operation: Operation): string {
 /** A call in one line, for reports and logs. */
 export function describeCall({ operations, title }: Call): { category: string; subject: string } {
   const [first] = operations;
-  const subjects = [...new Set(operations.map(subjectOf).filter(Boolean))];
+  const subjects = [...new Set(operations.map(subjectOfOperation).filter(Boolean))];
   const isMove = operations.length === 2 && /^(rename|copy)_file$/.test(first ? categoryOf(first) : "");
   return { category: first ? categoryOf(first) : "other", subject: subjects.join(isMove ? " -> " : ", ") || title };
 }

@@ -1,5 +1,7 @@
 // What `@secrets` stands for.
+
 import { words } from "../base/text.ts";
+import { isWithin } from "./place.ts";
 
 export const SECRETS = "@secrets";
 
@@ -36,12 +38,13 @@ const anyOf = (patterns: string[]): string =>
         .replace(/\/\*\*$|\*/g, (stars) => (stars === "*" ? "[^/]*" : "(/.*)?")),
     )
     .join("|");
-const SECRET = new RegExp(`/(${anyOf(ANYWHERE)})$|^(~/(${anyOf(AT_HOME)})|${anyOf(OF_SYSTEM)})$`, "s");
+const SECRET_NAME = new RegExp(`^(${anyOf(ANYWHERE)})$`, "s");
+const SECRET_PLACE = new RegExp(`^(~/(${anyOf(AT_HOME)})|${anyOf(OF_SYSTEM)})$`, "s");
 
 /** Templates, public keys and certificates have the names of secrets, and hold none. */
 export function isSecretFile(path: string, home: string): boolean {
-  const fromHome = home !== "/" && path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
-  return SECRET.test(fromHome) && !PUBLIC.test(path);
+  const fromHome = home !== "/" && isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+  return (SECRET_NAME.test(path.slice(path.lastIndexOf("/") + 1)) || SECRET_PLACE.test(fromHome)) && !PUBLIC.test(path);
 }
 
 /** Whether a folder holds one of the places that `@secrets` names, or lies in one. */

@@ -1,3 +1,4 @@
+import { firstIndexWhere } from "../base/sorted.ts";
 import type { Pattern } from "./pattern.ts";
 
 /**
@@ -17,9 +18,7 @@ export function indexByStart(patterns: readonly Pattern[]): (other: Pattern) => 
   const lengths = [...new Set(sorted.map((start) => start.length))];
 
   function related(start: string): string[] {
-    let first = 0;
-    for (let stride = 2 ** 20; stride >= 1; stride /= 2)
-      if ((sorted[first + stride - 1] ?? start) < start) first += stride;
+    const first = firstIndexWhere(sorted, (other) => other >= start);
     let end = first;
     while (sorted[end]?.startsWith(start)) end++;
     return [...lengths.map((length) => start.slice(0, length)), ...sorted.slice(first, end)];

@@ -55,19 +55,16 @@ export const HAS_NO_TARGET = compile([anyExcept(slashesAfter(AFTER.target))]);
 /** Possible, but not where anyone would look first: a workspace at the root, or a home folder right beneath it. */
 export const IN_ODD_PLACE = compile([WORKSPACE + STAR, HOME + STAR, SLASH + NAME + HOME + STAR]);
 
+function markEndOf(folder: string | undefined, says: number, path: string, marked: string): string {
+  if (folder === undefined || !isWithin(path, folder)) return marked;
+  const at = folder === "/" ? 0 : folder.length;
+  return marked.slice(0, at) + SLASHES[SLASHES.indexOf(marked.charAt(at)) | says] + marked.slice(at + 1);
+}
+
 /** An absolute, normal path with a slash at its end. */
 export function markFolder(path: string, { home, workspace }: Place, target?: string): string {
-  const characters = plain(path === "/" ? path : `${path}/`).split("");
-  for (const [folder, says] of [
-    [home, AFTER.home],
-    [workspace, AFTER.workspace],
-    [target, AFTER.target],
-  ] as const) {
-    if (folder === undefined || !isWithin(path, folder)) continue;
-    const at = folder === "/" ? 0 : folder.length;
-    characters[at] = SLASHES[SLASHES.indexOf(characters[at] ?? "/") | says] ?? "/";
-  }
-  return characters.join("");
+  const withHome = markEndOf(home, AFTER.home, path, path === "/" ? path : `${plain(path)}/`);
+  return markEndOf(target, AFTER.target, path, markEndOf(workspace, AFTER.workspace, path, withHome));
 }
 
 export function markPath(path: string, place: Place): string {

@@ -1,3 +1,4 @@
+import { remembered } from "../base/bounded.ts";
 import { BETWEEN_FORMS, ONE, plain, STAR, tokensMeet, wildcardOf } from "./alphabet.ts";
 import { type Budget, spend } from "./budget.ts";
 
@@ -13,6 +14,14 @@ export interface Form {
   runs: readonly string[];
   /** Its only wildcard is the plain `STAR`. */
   isSimple: boolean;
+  /** Those that texts have led to so far, by their positions. The first is the start. */
+  states?: Map<string, State>;
+}
+
+/** Where in a form some text has led, and where each character has led from there. */
+interface State {
+  positions: readonly number[];
+  next: Map<number, State>;
 }
 
 export interface Pattern {
@@ -24,6 +33,7 @@ export interface Pattern {
 export const OPTIONAL_FOLDERS = /(?<=^|[/ ])\*\*\//;
 
 const POSITIONS_A_STEP = 4;
+const MOST_STATES = 200;
 const STAR_TOKEN = STAR.charCodeAt(0);
 
 export const hasWildcard = (written: string): boolean => /[*?]/.test(written);
@@ -67,7 +77,7 @@ function compileForm(form: string): Form {
     runStart = offset;
     isSimple &&= token === STAR_TOKEN;
   }
-  return { tokens, runs: [...runs, form.slice(runStart)], isSimple };
+  return { tokens, runs: [...runs, form.slice(runStart)], isSimple, states: undefined };
 }
 
 /** Most patterns of a large policy are only ever compared by their keys, so the forms are made on first use. */
@@ -121,7 +131,8 @@ export const acceptsAnyRest = (tokens: Tokens, positions: readonly number[]): bo
 
 /** Whether the runs stand in the text in order, the first at its start and the last at its end. */
 function holdsRuns(runs: readonly string[], text: string): boolean {
-  const [start = "", end = ""] = [runs[0], runs.at(-1)];
+  const start = runs[0] as string;
+  const end = runs.at(-1) as string;
   if (runs.length === 1 || !text.startsWith(start)) return text === start;
   let from = start.length;
   for (let index = 1; index < runs.length - 1; index++) {
@@ -133,16 +144,30 @@ function holdsRuns(runs: readonly string[], text: string): boolean {
   return text.length - end.length >= from && text.endsWith(end);
 }
 
-function formMatches({ tokens, runs, isSimple }: Form, text: string): boolean {
-  if (!holdsRuns(runs, text)) return false;
-  if (isSimple) return true;
-  let positions = startPositions(tokens);
-  for (const character of text) {
-    if (positions.length === 0 || acceptsAnyRest(tokens, positions)) break;
-    positions = step(tokens, positions, character.codePointAt(0) ?? 0);
+/** Each step is worked out once, so that a later text costs a lookup for each character. */
+function walks(form: Form, text: string): boolean {
+  const { tokens } = form;
+  if (!form.states || form.states.size > MOST_STATES)
+    form.states = new Map([["start", { positions: startPositions(tokens), next: new Map() }]]);
+  const { states } = form;
+  let state = states.get("start") as State;
+  for (let at = 0; at < text.length && state.positions.length > 0; ) {
+    const character = text.codePointAt(at) as number;
+    at += character > 0xffff ? 2 : 1;
+    let next = state.next.get(character);
+    if (!next) {
+      const positions = step(tokens, state.positions, character);
+      if (acceptsAnyRest(tokens, positions)) return true;
+      next = remembered(states, positions.join(), () => ({ positions, next: new Map() }), Number.POSITIVE_INFINITY);
+      state.next.set(character, next);
+    }
+    state = next;
   }
-  return accepts(tokens, positions);
+  return accepts(tokens, state.positions);
 }
+
+const formMatches = (form: Form, text: string): boolean =>
+  holdsRuns(form.runs, text) && (form.isSimple || walks(form, text));
 
 export const couldStart = ({ forms }: Pattern, start: string): boolean =>
   forms.some(({ runs: [own = ""] }) => own.startsWith(start) || start.startsWith(own));

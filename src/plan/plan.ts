@@ -1,3 +1,4 @@
+import { remembered } from "../base/bounded.ts";
 import { flatMap } from "../base/flat-map.ts";
 import { type Call, describeCall, type Operation } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
@@ -91,11 +92,10 @@ export function describePlan({ call, context }: Plan): ReturnType<typeof describ
 
 /** Agents name one path in several fields, often in two spellings. */
 function dropRepeats(parts: Part[]): Part[] {
-  const seen = new Set<string>();
+  const seen = new Map<string, Part[]>();
   return parts.filter((part) => {
-    if (part.type !== "path") return true;
-    if (part.beneath && "found" in part.beneath) return true;
-    const key = JSON.stringify(part);
-    return !seen.has(key) && seen.add(key);
+    if (part.type !== "path" || (part.beneath && "found" in part.beneath)) return true;
+    const alike = remembered(seen, part.subject, (): Part[] => []);
+    return !alike.some((other) => JSON.stringify(other) === JSON.stringify(part)) && alike.push(part);
   });
 }

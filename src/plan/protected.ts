@@ -1,11 +1,13 @@
 // Files that govern or witness a session. An allow in an agent's own settings, or a hook, can end its requests.
 
 import { posix } from "node:path";
+import { remembered } from "../base/bounded.ts";
 import type { PathEffect } from "../model/call.ts";
 import type { AgentFiles } from "../model/place.ts";
 import { absolute, isWithin, type Place } from "../model/place.ts";
 import { plain } from "../pattern/alphabet.ts";
 import { compile, matches, withWildcards } from "../pattern/pattern.ts";
+import { baseName } from "../programs/_words.ts";
 import type { Site } from "./context.ts";
 import { foldersUp } from "./disk.ts";
 
@@ -19,16 +21,18 @@ export interface KnownFiles {
   holders: Set<string>;
   /** The folders that hold worktrees, each with a slash on both sides. */
   worktrees: string[];
-  scratch: string[];
+  /** Matches what is in a folder of plans, memory or saved output. The home folder is written `~`. */
+  scratch: RegExp;
 }
 
 export function joinFiles(all: readonly AgentFiles[]): KnownFiles {
   const written = all.flatMap(({ settings }) => settings);
   const settings = [".acp", ...written.map((path) => path.replace("**/", ""))];
+  const scratch = all.flatMap((files) => files.scratch ?? []);
   return {
     settings,
     generated: all.flatMap(({ generated = [] }) => generated),
-    scratch: all.flatMap(({ scratch = [] }) => scratch),
+    scratch: new RegExp(`^(${scratch.join("|").replaceAll(".", "\\.").replaceAll("*", "[^/]*")})(/|$)`),
     anywhere: written.flatMap((path) => (path.startsWith("**/") ? `${path.slice(2)}/` : [])),
     holders: new Set(settings.flatMap((path) => /^\.(?!config\/)[^/]+(?=\/)/.exec(path) ?? [])),
     worktrees: all.flatMap(({ worktrees }) => (worktrees ? `/${worktrees}/` : [])),
@@ -69,16 +73,17 @@ export function changesProtected(written: string, effect: PathEffect, isSure: bo
   );
 }
 
+const baseNames = new WeakMap<ReadonlySet<string>, string[]>();
+
 /** Whether one of these globs for a file's name matches a protected path's. */
 export function namesProtected(globs: readonly string[], site: Site): boolean {
   const pattern = compile(globs.map((glob) => withWildcards(plain(glob.toLowerCase()))));
-  return [...site.allProtected()].some((path) => matches(pattern, plain(posix.basename(path))));
+  const names = remembered(baseNames, site.allProtected(), (paths) => [...new Set(Array.from(paths, baseName))]);
+  return names.some((name) => matches(pattern, plain(name)));
 }
 
 /** Whether it is an agent's plan, memory or saved output. */
 export function isAgentsOwn(path: string, { home, known }: Site): boolean {
-  const names = (isWithin(path, home) ? `~/${posix.relative(home, path)}` : path.replace(/^\/private/, "")).split("/");
-  const fits = (name: string, at: number): boolean =>
-    name.endsWith("*") ? names[at]?.startsWith(name.slice(0, -1)) === true : name === names[at];
-  return known.scratch.some((folder) => folder.split("/").every(fits));
+  const isAtHome = home !== "/" && isWithin(path, home);
+  return known.scratch.test(isAtHome ? `~${path.slice(home.length)}` : path.replace(/^\/private/, ""));
 }

@@ -1,5 +1,6 @@
 // The ways in which `bash` rules bear on a command besides its own last match.
 
+import { remembered } from "../base/bounded.ts";
 import { words } from "../base/text.ts";
 import { isCommandClass } from "../model/classes.ts";
 import { isStricter, RANK } from "../model/verdict.ts";
@@ -30,11 +31,8 @@ export function operatorRows({ rules }: Source): Row[] {
 
 const canonicalPatterns = new WeakMap<Rule, CanonicalPattern>();
 
-function canonicalOf(rule: Rule): CanonicalPattern {
-  const known = canonicalPatterns.get(rule) ?? canonicalPattern(patternWords(rule.pattern), wordsShape);
-  canonicalPatterns.set(rule, known);
-  return known;
-}
+const canonicalOf = (rule: Rule): CanonicalPattern =>
+  remembered(canonicalPatterns, rule, () => canonicalPattern(patternWords(rule.pattern), wordsShape));
 
 const canonicalRow = (rule: Rule): Row =>
   rowOf(rule, "canonical", () => canonicalOf(rule).shape(rule.verdict !== "allow"));

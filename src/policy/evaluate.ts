@@ -6,7 +6,7 @@ import { OutOfBudget } from "../pattern/budget.ts";
 import { compile } from "../pattern/pattern.ts";
 import type { Check, Lookup, TableChoice, WorstCase } from "../plan/check.ts";
 import { citeRule, type Rule } from "./rules.ts";
-import { lookUpRow, rowsDeciding, type Table } from "./table.ts";
+import { hasRules, lookUpRow, rowsDeciding, type Table } from "./table.ts";
 
 export type Tables = (choice: TableChoice) => Table;
 
@@ -75,9 +75,10 @@ export function evaluate(check: Check, tables: Tables): Evaluation {
     }
     case "liftAsk": {
       const evaluation = evaluate(check.check, tables);
-      const lift =
-        evaluation.rank > RANK.allow && evaluation.rank < RANK.doubt ? evaluate(check.by, tables) : undefined;
-      return lift && lift.rank <= RANK.pass && lift.rank < evaluation.rank ? lift : evaluation;
+      if (evaluation.rank === RANK.allow || evaluation.rank >= RANK.doubt) return evaluation;
+      if (check.by.type === "lazy" && !hasRules(tables(check.by.table))) return evaluation;
+      const lift = evaluate(check.by, tables);
+      return lift.rank <= RANK.pass && lift.rank < evaluation.rank ? lift : evaluation;
     }
   }
 }

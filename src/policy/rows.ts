@@ -1,5 +1,6 @@
 // Rules as rows: what each way of reading a rule's pattern, and its action, comes to.
 
+import { remembered } from "../base/bounded.ts";
 import { effectOf, kindOf } from "../model/categories.ts";
 import { isCommandClass } from "../model/classes.ts";
 import type { Place } from "../model/place.ts";
@@ -30,9 +31,8 @@ const patterns = new WeakMap<Rule, Map<string, Pattern>>();
 
 /** Tables share their rules' patterns, and so do the many near copies of a policy that lint and coverage make. */
 export function rowOf(rule: Rule, syntax: string, shape: () => Shape): Row {
-  const known = patterns.get(rule) ?? new Map<string, Pattern>();
-  const pattern = known.get(syntax) ?? compile(shape());
-  patterns.set(rule, known.set(syntax, pattern));
+  const bySyntax = remembered(patterns, rule, () => new Map<string, Pattern>());
+  const pattern = remembered(bySyntax, syntax, () => compile(shape()));
   return { pattern, rank: rankOf(rule), rule };
 }
 

@@ -47,6 +47,10 @@ export const isExplicitDeny = (rule: Rule): boolean => rule.verdict === "deny" &
 export const policyOfRules = (rules: Rule[]): Policy => ({ layers: [{ file: "", warnings: [], rules }] });
 export const rulesOf = (policy: Policy): Rule[] => policy.layers.flatMap((layer) => layer.rules);
 
+/** Only an exact rule looks at the rest of a call's arguments, such as a file's new content. */
+export const hasExactRules = ({ layers }: Policy): boolean =>
+  layers.some(({ rules }) => rules.some(({ exact }) => exact));
+
 export function referTo({ key, pattern, file, line, reason }: Rule): RuleReference {
   return { category: key, pattern, file, line, ...(reason !== undefined && { reason }) };
 }

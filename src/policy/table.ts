@@ -1,6 +1,6 @@
 // A table is a total function from text to rank. It is all that the engine, and the proof, know of a policy.
 
-import { setBounded } from "../base/bounded.ts";
+import { remembered } from "../base/bounded.ts";
 import type { Rank } from "../model/verdict.ts";
 import { RANK } from "../model/verdict.ts";
 import type { Budget } from "../pattern/budget.ts";
@@ -35,32 +35,32 @@ export interface Table {
 
 export const isDeny = ({ rank }: Row): boolean => rank === RANK.deny;
 
+export const hasRules = ({ lists }: Table): boolean => lists.some(({ rows }) => rows.some(({ rule }) => rule));
+
 export function tableOfLists(lists: readonly List[], never: readonly Pattern[] = []): Table {
   const ranks = new Set(lists.flatMap(({ rows }) => rows.map(({ rank }) => rank)));
-  return { lists, never, objections: [...ranks].filter((rank) => rank > RANK.allow).sort((a, b) => b - a) };
+  const objections = [...ranks].filter((rank) => rank > RANK.allow).sort((a, b) => b - a);
+  return { lists, never, objections };
 }
 
 const START_LENGTH = 6;
 const REMEMBERED_STARTS = 1000;
 const byStart = new WeakMap<Table, Map<string, Row[][]>>();
 
-/** Each list's rows that could match a text with this start. Most rules name another program. */
-function rowsStarting(table: Table, start: string): Row[][] {
-  const known = byStart.get(table) ?? new Map<string, Row[][]>();
-  let lists = known.get(start);
-  if (!lists) {
-    lists = table.lists.map(({ rows }) => rows.filter(({ pattern }) => couldStart(pattern, start)));
-    // A table of spellings has a list for each deny, and few of them have anything to say.
-    lists = lists.filter((rows, index) => index === 0 || rows.some(({ rank, rule }) => rule ?? rank > RANK.allow));
-    setBounded(known, start, lists, REMEMBERED_STARTS);
-    byStart.set(table, known);
-  }
-  return lists;
+/** Each list's rows that could match a text that starts as this one does. Most rules name another program. */
+function rowsNear(table: Table, text: string): Row[][] {
+  const find = (start: string): Row[][] =>
+    table.lists
+      .map(({ rows }) => rows.filter(({ pattern }) => couldStart(pattern, start)))
+      // A table of spellings has a list for each deny, and few of them have anything to say.
+      .filter((rows, index) => index === 0 || rows.some(({ rank, rule }) => rule ?? rank > RANK.allow));
+  const known = remembered(byStart, table, () => new Map<string, Row[][]>());
+  return remembered(known, text.slice(0, START_LENGTH), find, REMEMBERED_STARTS);
 }
 
 export function lookUpRow(table: Table, text: string): Row {
   let best: Row | undefined;
-  for (const rows of rowsStarting(table, text.slice(0, START_LENGTH))) {
+  for (const rows of rowsNear(table, text)) {
     const row = rows.findLast(({ pattern }) => matches(pattern, text)) as Row;
     if (!best || best.rank === RANK.allow || row.rank > best.rank) best = row;
   }
@@ -69,9 +69,7 @@ export function lookUpRow(table: Table, text: string): Row {
 
 /** Every row that matches, whether or not it decides. */
 export const rowsMatching = (table: Table, text: string): Row[] =>
-  rowsStarting(table, text.slice(0, START_LENGTH)).flatMap((rows) =>
-    rows.filter(({ pattern }) => matches(pattern, text)),
-  );
+  rowsNear(table, text).flatMap((rows) => rows.filter(({ pattern }) => matches(pattern, text)));
 
 /** The wanted rows that are their list's last match for at least one of the texts. */
 export function* rowsDeciding(

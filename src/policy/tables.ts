@@ -1,5 +1,6 @@
 // Compiles a policy into its tables. Each is built when it is first asked for.
 
+import { remembered } from "../base/bounded.ts";
 import { categoryNamed, KNOWN_NAMES } from "../model/categories.ts";
 import { isCommandClass } from "../model/classes.ts";
 import { isRelative, type Place } from "../model/place.ts";
@@ -180,11 +181,7 @@ export const TABLES: Record<TableName, TableSpec> = {
 };
 
 export const twinsOf = (name: TableName): Variant[] =>
-  name === "other tools"
-    ? ["respelt", "bookkeeping"]
-    : name === "own files"
-      ? []
-      : (VARIANTS[TABLES[name].texts] ?? []);
+  (name !== "own files" && VARIANTS[TABLES[name].texts]) || (name === "other tools" ? ["respelt", "bookkeeping"] : []);
 
 export const knowsClasses = (name: TableName): boolean => name.startsWith("bash") && TABLES[name].texts !== "naming";
 
@@ -229,41 +226,32 @@ function build(stages: Rule[][], place: Place, { name, ...twin }: TableChoice): 
   return tableOfLists(lists, NEVER[spec.texts]);
 }
 
-function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  const known = cache.get(key);
-  if (known) return known;
-  const value = make();
-  if (cache.size > CACHE_SIZE) cache.clear();
-  cache.set(key, value);
-  return value;
+function tablesOf({ layers }: Policy, place: Place): Tables {
+  const files = layers.map(({ rules }) => rules.filter((rule) => holdsIn(place, rule)));
+  const stages = files.length > 0 ? files.map((_, last) => files.slice(0, last + 1).flat()) : [[]];
+  const rules = stages.at(-1) ?? [];
+  const patterns = new Set(rules.map(({ pattern }) => pattern));
+  const [hasKinds, hasSecrets] = [rules.some(({ key }) => key === "kind"), patterns.has(SECRETS)];
+  const twins = new Map<TableName, Map<string, Table>>();
+  return (choice) => {
+    if (choice.secret === "may be" && !hasSecrets) return SILENT;
+    // Twins that would be alike are one table.
+    const { name } = choice;
+    const variant = choice.variant && twinsOf(name).includes(choice.variant) ? choice.variant : undefined;
+    const classes = choice.classes?.filter((one) => patterns.has(one));
+    const secret = hasSecrets ? choice.secret : undefined;
+    const kind = hasKinds ? choice.kind : undefined;
+    const key = (variant ?? "") + (classes?.join() ?? "") + (secret ?? "") + (kind === undefined ? "" : `=${kind}`);
+    const byKey = remembered(twins, name, () => new Map<string, Table>());
+    return remembered(byKey, key, () => build(stages, place, { name, kind, variant, classes, secret }), CACHE_SIZE);
+  };
 }
 
 const compiled = new WeakMap<Policy, Map<string, Tables>>();
 
 /** `place` must be normalised. It picks the `workspaces` and the path flavour, and resolves patterns that climb. */
 export function compileTables(policy: Policy, place: Place): Tables {
-  const byPlace = compiled.get(policy) ?? new Map<string, Tables>();
-  compiled.set(policy, byPlace);
-  return cached(byPlace, `${place.workspace}\0${place.home}\0${place.flavour}`, () => {
-    const files = policy.layers.map(({ rules }) => rules.filter((rule) => holdsIn(place, rule)));
-    const stages = files.length > 0 ? files.map((_, last) => files.slice(0, last + 1).flat()) : [[]];
-    const rules = stages.at(-1) ?? [];
-    const patterns = new Set(rules.map(({ pattern }) => pattern));
-    const hasKinds = rules.some(({ key }) => key === "kind");
-    const tables = new Map<string, Table>();
-    return (choice) => {
-      // Twins that would be alike are one table.
-      const { name } = choice;
-      const variant = choice.variant && twinsOf(name).includes(choice.variant) ? choice.variant : undefined;
-      const classes = choice.classes?.filter((one) => patterns.has(one));
-      if (choice.secret === "may be" && !patterns.has(SECRETS)) return SILENT;
-      const secret = patterns.has(SECRETS) ? choice.secret : undefined;
-      const kind = hasKinds ? choice.kind : undefined;
-      const isPlain = !variant && !classes?.length && !secret && kind === undefined;
-      const key = isPlain ? name : `${name} ${variant} ${classes} ${secret} ${kind === undefined ? "" : `=${kind}`}`;
-      return (
-        tables.get(key) ?? cached(tables, key, () => build(stages, place, { name, kind, variant, classes, secret }))
-      );
-    };
-  });
+  const byPlace = remembered(compiled, policy, () => new Map<string, Tables>());
+  const key = `${place.workspace}\0${place.home}\0${place.flavour}`;
+  return remembered(byPlace, key, () => tablesOf(policy, place), CACHE_SIZE);
 }

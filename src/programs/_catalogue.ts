@@ -1,5 +1,6 @@
 // Every record, by each of its names. In the bundles, scripts/lazy-records.js replaces `PROGRAMS` and `fileOf`,
 // so that each file of records loads on first use.
+import { remembered } from "../base/bounded.ts";
 import type { CommandClass } from "../model/classes.ts";
 import type { ProgramRecord, Records } from "./_record.ts";
 import { AG } from "./ag.ts";
@@ -114,18 +115,17 @@ const fileOf = (_name: string): Records => PROGRAMS;
 
 const indexes = new WeakMap<Records, Map<string, Named>>();
 
-function byName(records: Records): ReadonlyMap<string, Named> {
-  const known = indexes.get(records);
-  if (known) return known;
+function indexOf(records: Records): Map<string, Named> {
   const index = new Map<string, Named>();
   for (const [key, record] of Object.entries(records)) {
     const names = key.split("|");
     const named = { name: names[0] ?? "", record };
     for (const name of names) index.set(name, named);
   }
-  indexes.set(records, index);
   return index;
 }
+
+const byName = (records: Records): ReadonlyMap<string, Named> => remembered(indexes, records, indexOf);
 
 /** The name that a program goes by on any system: `/usr/bin/Git.exe` is `git`. */
 export function programName(written: string): string {

@@ -1,5 +1,6 @@
 // Looks up a record's options by name, and tells whether a computed word could be an option.
 
+import { remembered } from "../base/bounded.ts";
 import { words } from "../base/text.ts";
 import type { Access, OptionList, ProgramRecord } from "./_record.ts";
 import { HOLE, type Word } from "./_words.ts";
@@ -36,9 +37,7 @@ function listsOf(record: ProgramRecord): [OptionList | undefined, Traits][] {
 }
 
 /** An option that stands in several lists has the traits of each. */
-export function optionsOf(record: ProgramRecord): ReadonlyMap<string, OptionSpec> {
-  const known = indexes.get(record);
-  if (known) return known;
+function indexOptions(record: ProgramRecord): Map<string, OptionSpec> {
   const index = new Map<string, OptionSpec>();
   for (const [list = "", traits] of listsOf(record)) {
     for (const written of words(list)) {
@@ -49,9 +48,11 @@ export function optionsOf(record: ProgramRecord): ReadonlyMap<string, OptionSpec
       for (const name of names) index.set(name, spec);
     }
   }
-  indexes.set(record, index);
   return index;
 }
+
+export const optionsOf = (record: ProgramRecord): ReadonlyMap<string, OptionSpec> =>
+  remembered(indexes, record, indexOptions);
 
 export const specOf = ({ names, owner }: { names: readonly string[]; owner?: ProgramRecord }): OptionSpec | undefined =>
   owner && optionsOf(owner).get(names[0] ?? "");

@@ -1,5 +1,6 @@
 // Matches an invocation against a record's phrases. `Phrases` in _record.ts says how they are written.
 
+import { remembered } from "../base/bounded.ts";
 import { words } from "../base/text.ts";
 import { couldBeOption } from "./_options.ts";
 import type { Invocation, Phrases } from "./_record.ts";
@@ -17,32 +18,25 @@ interface Phrase {
   excluded: string[];
 }
 
-/** Terms and phrases come from the records alone, so what is kept of them is bounded. */
-function remembering<T>(make: (text: string) => T): (text: string) => T {
-  const made = new Map<string, T>();
-  return (text) => {
-    if (!made.has(text)) made.set(text, make(text));
-    return made.get(text) as T;
-  };
-}
+const tests = new Map<string, (text: string) => boolean>();
+const parsed = new Map<Phrases, Phrase[]>();
 
-const testOf = remembering((term): ((text: string) => boolean) => {
+function testOf(term: string): (text: string) => boolean {
   // Most terms are plain words, and compiling them would cost a hook more than the rest of this.
   const choices = /^[\w:|-]+$/.test(term) ? term.split("|") : undefined;
   if (choices) return (text) => choices.includes(text);
   const pattern = new RegExp(`^(?:${term})$`, "s");
   return (text) => pattern.test(text);
-});
+}
 
-const fits = (term: string, text: string): boolean => testOf(term)(text);
+const fits = (term: string, text: string): boolean => remembered(tests, term, testOf)(text);
 
-const parse = remembering((phrases): Phrase[] =>
+const parse = (phrases: Phrases): Phrase[] =>
   phrases.split(/,\s/).map((phrase) => ({
     leading: words(phrase).filter((term) => !/^[-!]/.test(term)),
     options: words(phrase).filter((term) => term.startsWith("-")),
     excluded: words(phrase).flatMap((term) => (term.startsWith("!") ? term.slice(1) : [])),
-  })),
-);
+  }));
 
 interface Reading {
   invocation: Invocation;
@@ -103,7 +97,7 @@ function matches(phrases: Phrases | undefined, invocation: Invocation, isOpen: b
   if (phrases === undefined) return false;
   const said = [...invocation.names.slice(1).map(literalWord), ...invocation.operands];
   const reading = { invocation, said, isOpen };
-  return parse(phrases).some((phrase) => holds(phrase, reading));
+  return remembered(parsed, phrases, parse).some((phrase) => holds(phrase, reading));
 }
 
 /** Whether one of the phrases holds for some value of the computed words. */

@@ -24,7 +24,7 @@ export interface Word {
   /** The variables that its value comes from. */
   sources: readonly string[];
   /** Set where the shell expands it. */
-  pieces?: readonly Piece[];
+  pieces?: Piece[];
   /** A glob that no disk has expanded. Its `path` keeps its wildcards. */
   isGlob?: true;
   /** A glob that matches nothing on the disk, and so stays as it is. */
@@ -34,7 +34,7 @@ export interface Word {
 }
 
 export function literalWord(text: string): Word {
-  return { text, template: text, path: text, computed: false, splits: false, sources: [] };
+  return { text, template: text, path: text, computed: false, splits: false, sources: [], pieces: undefined };
 }
 
 /** A word with the same edit made to each of its texts. */

@@ -11,8 +11,8 @@ import { leavesOf } from "../plan/check.ts";
 import type { Plan } from "../plan/plan.ts";
 import { judge } from "../policy/judge.ts";
 import { NO_OBJECTION } from "../policy/rows.ts";
-import { citeRule, isExplicit, type Policy, type Rule, rulesOf } from "../policy/rules.ts";
-import { lookUpRow, type Row, rowsDeciding, type Table } from "../policy/table.ts";
+import { citeRule, hasExactRules, isExplicit, type Policy, type Rule, rulesOf } from "../policy/rules.ts";
+import { hasRules, lookUpRow, type Row, rowsDeciding, type Table } from "../policy/table.ts";
 import { compileTables } from "../policy/tables.ts";
 import type { Recording } from "../recording/reader.ts";
 
@@ -26,8 +26,6 @@ const HOLE = /masked_secret_\d+|"\(dropped\)"|\+?\(dropped\)/gi;
 const holdsHole = (text: string): boolean => text.search(HOLE) !== -1;
 
 const textsOf = (leaf: Lookup | WorstCase): readonly string[] => (leaf.type === "lookup" ? [leaf.text] : leaf.texts());
-
-const mayMatter = ({ lists }: Table): boolean => lists.some(({ rows }) => rows.some(({ rule }) => rule));
 
 type Differ = (a: Verdict, b: Verdict) => boolean;
 
@@ -54,17 +52,19 @@ const hidesProgram = ({ source }: PlannedPart): boolean =>
   source?.type === "command" && holdsHole(source.main.words[0]?.text ?? "");
 
 /** Besides the call's own words, what the disk said of its paths was masked too. */
-function planHoldsHole({ call, cwd, parts }: Plan): boolean {
-  const paths = parts.flatMap(({ source }) => (source?.type === "path" ? [source.locations, source.beneath] : []));
-  return holdsHole(JSON.stringify([call, cwd, paths]));
+function planHoldsHole({ call, cwd, parts, context }: Plan, policy: Policy): boolean {
+  const { title, tool, operations, input } = call;
+  const resolved =
+    context.resolve && parts.map(({ source }) => source?.type === "path" && [source.locations, source.beneath]);
+  return holdsHole(JSON.stringify([title, tool, operations, cwd, resolved, hasExactRules(policy) && input]));
 }
 
 /** A rule that might have decided otherwise, had it seen what a placeholder stands for. */
 export function ruleHiddenByMask(policy: Policy, plan: Plan, differ: Differ = (a, b) => a !== b): Rule | undefined {
-  if (!planHoldsHole(plan)) return undefined;
+  if (!planHoldsHole(plan, policy)) return undefined;
   const tables = compileTables(policy, plan.context);
   const budget = { steps: STEPS };
-  const leaves = new Set(plan.parts.flatMap(({ check }) => leavesOf(check, (table) => mayMatter(tables(table)))));
+  const leaves = new Set(plan.parts.flatMap(({ check }) => leavesOf(check, (table) => hasRules(tables(table)))));
   for (const leaf of [...leaves].filter((one) => textsOf(one).some(holdsHole))) {
     const rule = ruleBehindHoles(leaf, tables(leaf.table), differ, budget);
     if (rule) return rule;

@@ -1,28 +1,35 @@
 import { asSpeltBy } from "../agents/hook-call.ts";
-import { planCall } from "../agents/planning.ts";
+import { siteOf } from "../agents/planning.ts";
 import { findAgent } from "../agents/registry.ts";
-import { setBounded } from "../base/bounded.ts";
+import { remembered } from "../base/bounded.ts";
 import { rehearse } from "../decision/decide.ts";
-import type { Answered, PastCall } from "../model/past-call.ts";
+import type { Answered, PastCall, PastPlace } from "../model/past-call.ts";
 import { flavourOf } from "../model/place.ts";
 import type { RuleReference, Verdict } from "../model/verdict.ts";
 import { RANK } from "../model/verdict.ts";
+import type { Site } from "../plan/context.ts";
 import type { Plan } from "../plan/plan.ts";
+import { planAt } from "../plan/plan.ts";
 import { doubted, type Judgement, judge } from "../policy/judge.ts";
-import { rulesOf } from "../policy/rules.ts";
+import { hasExactRules, rulesOf } from "../policy/rules.ts";
 import { isUnnamedBookkeeping } from "../policy/unprompted.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
 import { compareWithRecord } from "./changes.ts";
 import { ruleHiddenByMask } from "./masked.ts";
 import type { Assessment, PlannedCall, Replay, ReplayDecision, ReplayOptions, Settled } from "./results.ts";
-import { assess, noteRecorded, noteReplayed, requestRow, runFields } from "./rows.ts";
+import { assess, noteRecorded, noteReplayed, requestRow, runRow } from "./rows.ts";
 
-const REMEMBERED_CALLS = 5000;
+const REMEMBERED_PLACES = 100;
 const LONGEST_REMEMBERED = 2000;
 const CUT_SHORT = "the log holds only part of this call, and the rest could decide it";
 
 type Rejudged = { judgement?: Judgement; settled?: Settled };
-type PastAssessment<Digest> = Assessment<Digest> & { title: string; settled?: Settled };
+
+interface PastAssessment<Digest> {
+  assessment: Assessment<Digest>;
+  title: string;
+  settled?: Settled;
+}
 
 /** Adds a call to a replay. `at` is the number of its record. */
 export type PastJudge<Digest> = (past: PastCall, replay: Replay<Digest>, at: number) => void;
@@ -44,56 +51,87 @@ function judgeAgain(plan: Plan, past: PastCall, { policy, unattended }: ReplayOp
   return { judgement, settled: { answer, by, leftToAgent, reason } };
 }
 
-function assessPast<Digest>(past: PastCall, options: ReplayOptions<Digest>, masker?: Masker): PastAssessment<Digest> {
-  const { call, place, agent } = past;
+/** The reason and the digest quote only the subject and the rules, and the rules are masked as they are printed. */
+function maskAssessment<Digest>(assessment: Assessment<Digest>, masker: Masker): void {
+  const { category, subject, reason, digest } = assessment;
+  assessment.subject = masker.text(subject);
+  if (assessment.subject !== subject) Object.assign(assessment, maskData({ category, reason, digest }, masker));
+}
+
+function assessPast<Digest>(
+  past: PastCall,
+  site: Site,
+  options: ReplayOptions<Digest>,
+  masker?: Masker,
+): PastAssessment<Digest> {
+  const { call, agent } = past;
   const hook = findAgent(agent ?? "")?.hook;
-  const plan = planCall(asSpeltBy(hook, call), { ...place, flavour: flavourOf(place.workspace) });
+  const plan = planAt(asSpeltBy(hook, call), site);
   const { judgement, settled } = judgeAgain(plan, past, options);
   const assessment = assess({ plan, judgement, wasAsked: wasAsked(past) }, options);
-  const { plan: kept, judgement: keptJudgement, ...said } = assessment;
   const cannotAsk = past.arrival
     ? past.arrival === "hook that cannot ask"
     : past.ending.type === "ran" && hook?.canAsk({}, {}) === false;
-  const isBlocked = cannotAsk && judgement?.verdict === "ask" && judgement.rank > RANK.ask && !call.asksPerson;
-  const shown = { ...said, isBlocked, title: call.title, settled };
-  return { ...(masker ? maskData(shown, masker) : shown), plan: kept, judgement: keptJudgement };
+  assessment.isBlocked = cannotAsk && judgement?.verdict === "ask" && judgement.rank > RANK.ask && !call.asksPerson;
+  if (!masker) return { assessment, title: call.title, settled };
+  const isTitledAsSubject = call.title === assessment.subject;
+  maskAssessment(assessment, masker);
+  const title = isTitledAsSubject ? assessment.subject : masker.text(call.title);
+  return { assessment, title, settled: maskData(settled, masker) };
 }
 
 /** Where the answer is up to the person, theirs stands in, if they gave one. */
 const answerInStead = ({ answer, by }: Answered): ReplayDecision["replayed"] =>
   by === "person" || by === "grant" ? { answer, by } : { answer: "unanswered", by: "person" };
 
+/** Places that are alike share one site, and one number. */
+function createSites(): (place: PastPlace) => { site: Site; number: number } {
+  const byObject = new WeakMap<PastPlace, { site: Site; number: number }>();
+  const byText = new Map<string, { site: Site; number: number }>();
+  let count = 0;
+  return (place) => {
+    const open = () => ({ site: siteOf({ ...place, flavour: flavourOf(place.workspace) }), number: count++ });
+    return remembered(byObject, place, () => remembered(byText, JSON.stringify(place), open, REMEMBERED_PLACES));
+  };
+}
+
 /** With a masker, what is added is masked. */
 export function createPastJudge<Digest>(options: ReplayOptions<Digest>, masker?: Masker): PastJudge<Digest> {
   const { policy, keepCalls } = options;
+  const siteAt = createSites();
   const assessments = new Map<string, PastAssessment<Digest>>();
-  // Only an exact rule looks at the rest of the arguments, such as a file's new content. With no policy here, the
-  // digest may have one.
-  const needsInput = keepCalls || !policy || rulesOf(policy).some(({ exact }) => exact);
+  // With no policy here, the digest may have one.
+  const needsInput = keepCalls || !policy || hasExactRules(policy);
   const stillHolds = ({ category, pattern }: RuleReference, verdict?: Verdict): boolean =>
     policy !== undefined &&
     rulesOf(policy).some((rule) => rule.key === category && rule.pattern === pattern && rule.verdict === verdict);
 
+  /** A history repeats itself. */
   function assessOnce(past: PastCall): PastAssessment<Digest> {
     const { agent, call, place, arrival, cut } = past;
-    const key = JSON.stringify([agent, place, wasAsked(past), arrival, cut, needsInput ? call : { ...call, input: 0 }]);
-    const assessment = assessments.get(key) ?? assessPast(past, options, masker);
-    if (key.length <= LONGEST_REMEMBERED) setBounded(assessments, key, assessment, REMEMBERED_CALLS);
-    return assessment;
+    const { site, number } = siteAt(place);
+    const key = JSON.stringify([
+      number,
+      agent,
+      wasAsked(past),
+      arrival,
+      cut,
+      needsInput ? call : { ...call, input: undefined },
+    ]);
+    const make = (): PastAssessment<Digest> => assessPast(past, site, options, masker);
+    return key.length > LONGEST_REMEMBERED ? make() : remembered(assessments, key, make);
   }
 
   return (past, replay, at) => {
     const { toolCallId, call, ending, stoppedOnDisk } = past;
-    const run = { recording: replay.file, toolCallId, kind: call.kind, at };
+    const run = (title: string) => ({ recording: replay.file, toolCallId, kind: call.kind, title, at });
     replay.isPast = true;
-    if (call.operations.length === 0)
-      return void replay.unasked.push({ ...run, title: masker?.text(call.title) ?? call.title });
-    const assessment = assessOnce(past);
-    const known = { ...run, title: assessment.title, ...runFields(assessment) };
-    if (ending.type === "ran") return void replay.unasked.push({ ...known, approval: ending.approval });
+    if (call.operations.length === 0) return void replay.unasked.push(run(masker?.text(call.title) ?? call.title));
+    const { assessment, title, settled } = assessOnce(past);
+    if (ending.type === "ran") return void replay.unasked.push(runRow(run(title), assessment, ending.approval));
     const row = requestRow(replay.file, past, assessment, at);
     noteRecorded(row, ending);
-    if (assessment.settled) noteReplayed(row, assessment.settled);
+    if (settled) noteReplayed(row, settled);
     else row.decision.replayed = answerInStead(ending);
     if (stoppedOnDisk && stillHolds(stoppedOnDisk, ending.verdict)) row.decision.dependsOnDisk = stoppedOnDisk;
     compareWithRecord(row, policy !== undefined);

@@ -3,6 +3,7 @@
 import type { Dialect } from "../agents/dialect.ts";
 import type { CallEntry } from "../agents/transcript.ts";
 import { stringsIn } from "../base/json.ts";
+import { subjectOfOperation } from "../model/call.ts";
 import type { PastCall } from "../model/past-call.ts";
 import type { Masker } from "../secrets/masker.ts";
 import type { PastJudge } from "./past.ts";
@@ -38,7 +39,7 @@ export function* replayInPieces<Digest>(
 export function createSecretWatch(masker: Masker): (entry: CallEntry) => void {
   let latest = "";
   return ({ started: { call }, output }) => {
-    if (output === latest || !stringsIn(call.operations).some((text) => SHOWS_SECRETS.test(text))) return;
+    if (output === latest || !call.operations.some((one) => SHOWS_SECRETS.test(subjectOfOperation(one)))) return;
     latest = output;
     for (const text of [output, ...stringsIn(call.input)]) masker.learnFrom(text.slice(0, LONGEST_LESSON));
   };

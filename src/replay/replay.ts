@@ -15,7 +15,7 @@ import { createPastJudge } from "./past.ts";
 import { playRecording } from "./play.ts";
 import type { Run } from "./results.ts";
 import { emptyReplay, type Replay, type ReplayedCall, type ReplayOptions } from "./results.ts";
-import { assess, noteRecorded, noteReplayed, requestRow, runFields } from "./rows.ts";
+import { assess, noteRecorded, noteReplayed, requestRow, runRow } from "./rows.ts";
 
 export const NO_FRAMES =
   "--gateway needs the requests of a live recording. Replay transcripts and audit logs without it.";
@@ -95,12 +95,9 @@ export function createReplayBuilder<Digest>(
       }
       case "planned":
         if (latestRun) {
-          const known = runFields(assess({ ...event, wasAsked: false }, options));
-          Object.assign(latestRun, known, {
-            subject: latestRun.subject ?? known.subject,
-            verdict: latestRun.verdict,
-            rule: latestRun.rule,
-          });
+          const { subject, verdict, rule } = latestRun;
+          const known = runRow(latestRun, assess({ ...event, wasAsked: false }, options));
+          Object.assign(latestRun, known, { subject: subject ?? known.subject, verdict, rule });
         }
         break;
       case "past":

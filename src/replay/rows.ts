@@ -15,15 +15,18 @@ export function assess<Digest>(
 ): Assessment<Digest> {
   const { plan, judgement } = call;
   const hidden = policy && ruleHiddenByMask(policy, plan);
+  const { category, subject } = describePlan(plan);
   return {
-    ...describePlan(plan),
+    category,
+    subject,
     verdict: judgement?.verdict,
     rule: judgement?.rule && referTo(judgement.rule),
     reason: judgement?.reason,
     isPlain: judgement?.isPlain,
     dependsOnMasked: hidden && referTo(hidden),
     digest: digest?.(call),
-    ...(keepCalls && { plan, judgement }),
+    plan: keepCalls ? plan : undefined,
+    judgement: keepCalls ? judgement : undefined,
   };
 }
 
@@ -67,8 +70,26 @@ export function noteReplayed(call: ReplayedCall, { answer, by, leftToAgent, gate
   call.isPlain = false;
 }
 
-/** What is known of a call that ran with no request, once it is known what the call was. */
-export function runFields<Digest>(assessment: Assessment<Digest>): Partial<Run<Digest>> {
-  const { category, subject, verdict, rule, reason, dependsOnMasked, digest, isBlocked } = assessment;
-  return { category, subject, verdict, rule, reason, dependsOnMasked, digest, isBlocked };
+/** A call that ran with no request. Until it is known what the call was, there is no assessment. */
+export function runRow<Digest>(
+  { recording, toolCallId, kind, title, at }: Pick<Run, "recording" | "toolCallId" | "kind" | "title" | "at">,
+  { category, subject, verdict, rule, reason, dependsOnMasked, digest, isBlocked }: Partial<Assessment<Digest>>,
+  approval?: "unknown",
+): Run<Digest> {
+  return {
+    recording,
+    toolCallId,
+    kind,
+    at,
+    title,
+    category,
+    subject,
+    verdict,
+    rule,
+    reason,
+    dependsOnMasked,
+    digest,
+    isBlocked,
+    approval,
+  };
 }

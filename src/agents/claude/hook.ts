@@ -1,7 +1,7 @@
 import { asString, type JsonObject, lookUp } from "../../base/json.ts";
 import type { ToolCall } from "../../model/call.ts";
 import type { Hook } from "../agent.ts";
-import { decisionText, diffContent, PRE_TOOL_EVENTS, readToolEvent } from "../hook-payload.ts";
+import { decisionText, diffContent, PRE_TOOL_EVENTS, readToolEvent, waitingAt } from "../hook-payload.ts";
 import { readCall } from "./tools.ts";
 
 /** The kinds that its ACP adapter gives. */
@@ -45,7 +45,7 @@ export const hook: Hook = {
     const event = readToolEvent(payload, [...PRE_TOOL_EVENTS, SKILL_EVENT]);
     if (!event) return undefined;
     const toolCall = toolCallOf(event.tool, event.input);
-    return { ...event, toolCall, call: readCall(toolCall) };
+    return waitingAt(event, toolCall, readCall(toolCall));
   },
   write(reply, payload) {
     if (payload.hook_event_name === SKILL_EVENT)

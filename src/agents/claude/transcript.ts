@@ -7,7 +7,7 @@ import {
   createPairing,
   ENDINGS,
   filesBeneath,
-  readingBy,
+  readAsHooked,
   type StartedCall,
   said,
   type TranscriptEntry,
@@ -47,8 +47,9 @@ const BY_SOURCE: Record<string, Ending> = {
   "reject user_abort": ENDINGS.dropped,
 };
 
-const LONG_LINE = 4096;
 const USER_LINE = /^\{[^{]*"type":"user","message":/;
+const THINKING_LINE = /^\{[^{]*"message":\{[^{]*"content":\[\{"type":"thinking"/;
+const PROGRESS_LINE = /^\{[^{]*"type":"progress","data":\{"message":/;
 const IDLE_LINE = new RegExp(
   `^\\{("type":"(${IDLE_TYPES.join("|")})"|[^{]*"type":"progress","data":\\{"type":"(${IDLE_PROGRESS.join("|")})")`,
 );
@@ -56,7 +57,8 @@ const IDLE_LINE = new RegExp(
 /** Another row starts within it. */
 const isTorn = (line: string): boolean => line.includes('{"parentUuid":', 1);
 
-const readByHook = readingBy(hook);
+/** No block follows it in its row. */
+const isOnlyThinking = (line: string): boolean => THINKING_LINE.test(line) && !line.includes('"},{"');
 
 const subagentsOf = (file: string): string[] =>
   filesBeneath(join(file.replace(/\.jsonl(\.\w+)?$/, ""), "subagents"), /\.jsonl$/);
@@ -100,9 +102,9 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEn
 
   const calls = createPairing(({ id, stamp, time, name, input }: ToolUse): StartedCall => {
     const payload = { hook_event_name: "PreToolUse", cwd: cwd ?? ".", tool_name: name, tool_input: input };
-    const started = { id, stamp, time, ...readByHook(name, payload) };
-    for (const operation of started.call.operations) if (operation.type === "command") operation.branch = branch;
-    return started;
+    const { toolCall, call } = readAsHooked(hook, name, payload);
+    for (const operation of call.operations) if (operation.type === "command") operation.branch = branch;
+    return { id, stamp, time, toolCall, call };
   });
 
   function readBlock(block: JsonObject, row: JsonObject, time: number | undefined): TranscriptEntry[] {
@@ -156,17 +158,18 @@ function* read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEn
   yield* calls.rest();
 }
 
-/**
- * A result stands a second time in `toolUseResult`, with the whole file if it was an edit. Quotes within a string are
- * escaped, so what is looked for here are keys.
- */
-function abridge(line: string): string {
-  if (IDLE_LINE.test(line) && !isTorn(line)) return "";
-  if (line.length < LONG_LINE || !USER_LINE.test(line)) return line;
-  const start = line.indexOf(',"toolUseResult":{');
-  const end = line.lastIndexOf(',"sourceToolAssistantUUID":');
+/** The line without the text from one mark up to the other. Quotes within a string are escaped, so marks are keys. */
+function without(line: string, from: string, upTo: string): string {
+  const [start, end] = [line.indexOf(from), line.lastIndexOf(upTo)];
   const isPlain = start !== -1 && start < end && !line.slice(end - 200, end).includes('"toolDenial');
   return isPlain && !isTorn(line) ? line.slice(0, start) + line.slice(end) : line;
+}
+
+/** A result stands a second time in `toolUseResult`, and a subagent's prompt and messages in each row of its progress. */
+function abridge(line: string): string {
+  if (USER_LINE.test(line)) return without(line, ',"toolUseResult":{', ',"sourceToolAssistantUUID":');
+  if ((IDLE_LINE.test(line) || isOnlyThinking(line)) && !isTorn(line)) return "";
+  return PROGRESS_LINE.test(line) ? without(line, ',"normalizedMessages":[', ',"agentId":') : line;
 }
 
 export const transcripts: TranscriptReader = {

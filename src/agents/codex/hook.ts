@@ -7,7 +7,7 @@ import { holdsPatch, patchOperations } from "../../calls/patch-text.ts";
 import { readBookkeeping, readPatch, readQuestion } from "../../calls/tools.ts";
 import type { Call, ToolCall } from "../../model/call.ts";
 import type { Hook } from "../agent.ts";
-import { decisionText, PRE_TOOL_EVENTS, readToolEvent, textAt } from "../hook-payload.ts";
+import { decisionText, PRE_TOOL_EVENTS, readToolEvent, textAt, waitingAt } from "../hook-payload.ts";
 
 /** `request_permissions` does nothing itself: a request follows it. */
 const BOOKKEEPING = words(`spawn_agent wait_agent close_agent resume_agent interrupt_agent list_agents send_input
@@ -52,7 +52,9 @@ export const hook: Hook = {
   neverSees: ({ toolCall }) => toolCall.kind === "fetch" || toolCall.name === "write_stdin",
   read(payload) {
     const event = readToolEvent(payload, PRE_TOOL_EVENTS);
-    return event && { ...event, ...readTool(event.tool, event.input) };
+    if (!event) return undefined;
+    const { toolCall, call } = readTool(event.tool, event.input);
+    return waitingAt(event, toolCall, call);
   },
   // It takes any reply but a deny for a failure, and its own allow would let a command out of the sandbox.
   write: (reply, payload) =>

@@ -20,7 +20,7 @@ import {
   ENDINGS,
   filesBeneath,
   type ReadCall,
-  readingBy,
+  readAsHooked,
   type StartedCall,
   said,
   type TranscriptEntry,
@@ -44,10 +44,8 @@ const REMEMBERED_IDS = 1000;
 const IDLE_LINE =
   /^\{"timestamp":"[^"]*",("ordinal":\d+,)?"type":("event_msg","payload":\{"type":"(?!item_completed)|"response_item","payload":\{"type":"reasoning"|"compacted")/;
 
-const readByHook = readingBy(hook);
-
 const asHooked = (name: string, input: unknown, cwd: string): ReadCall =>
-  readByHook(name, { hook_event_name: "PreToolUse", cwd, tool_name: name, tool_input: input });
+  readAsHooked(hook, name, { hook_event_name: "PreToolUse", cwd, tool_name: name, tool_input: input });
 const asRequested = (toolCall: ToolCall): ReadCall => ({ toolCall, call: readCall(codex, toolCall) });
 
 function asBookkeeping(name: string): ReadCall {

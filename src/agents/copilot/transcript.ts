@@ -7,7 +7,7 @@ import {
   createPairing,
   ENDINGS,
   filesBeneath,
-  readingBy,
+  readAsHooked,
   type StartedCall,
   said,
   type TranscriptEntry,
@@ -39,8 +39,6 @@ const ANSWERS: Record<string, Ending> = {
   cancelled: ENDINGS.dropped,
 };
 
-const readByHook = readingBy(hook);
-
 /** `answer` is the person's last about this call. */
 function endingOf({ code, message }: JsonObject, answer: Ending | undefined): Ending {
   if (code === "rejected") return ENDINGS.rejected;
@@ -51,7 +49,7 @@ function endingOf({ code, message }: JsonObject, answer: Ending | undefined): En
 function* read(rows: Iterable<JsonObject>): Generator<TranscriptEntry> {
   const calls = createPairing(({ data, ...started }: Started): StartedCall => {
     const toolName = asString(data.toolName) ?? "";
-    return { ...started, ...readByHook(toolName, { cwd: ".", toolName, toolArgs: data.arguments ?? {} }) };
+    return { ...started, ...readAsHooked(hook, toolName, { cwd: ".", toolName, toolArgs: data.arguments ?? {} }) };
   });
   const answers = new Map<string, Ending | undefined>();
 

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
-import { jsonRows, textBlocks } from "../../base/json-rows.ts";
+import { byteBlocks, jsonRows } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
 import { createOpenCalls, said, type TranscriptEntry, timeOf, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
 import { callEntry, readTurn, sessionOf } from "./transcript-turns.ts";
@@ -30,7 +30,7 @@ export function createPieceReader(file: string): {
 
   function beside(...name: string[]): JsonObject | undefined {
     const path = join(folder, ...name);
-    return existsSync(path) ? ([...jsonRows(textBlocks(path))][0] ?? {}) : undefined;
+    return existsSync(path) ? ([...jsonRows(byteBlocks(path))][0] ?? {}) : undefined;
   }
 
   /** A piece of over 256 KiB is in a file of its own. */

@@ -2,7 +2,7 @@ import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { ToolCall } from "../../model/call.ts";
 import type { Hook } from "../agent.ts";
 import { isBashQuiet } from "../hook-command.ts";
-import { readToolEvent } from "../hook-payload.ts";
+import { readToolEvent, waitingAt } from "../hook-payload.ts";
 import { urlsInPrompt } from "./titles.ts";
 import { readCall } from "./tools.ts";
 
@@ -30,7 +30,7 @@ export const hook: Hook = {
     const event = readToolEvent(payload, ["BeforeTool"]);
     if (!event) return undefined;
     const toolCall = toolCallOf(event.tool, event.input, asObject(payload.mcp_context));
-    return { ...event, toolCall, call: readCall(toolCall) };
+    return waitingAt(event, toolCall, readCall(toolCall));
   },
   write(reply) {
     // Its own allow skips no prompt.

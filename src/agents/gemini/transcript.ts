@@ -13,7 +13,7 @@ import {
   createPairing,
   ENDINGS,
   filesBeneath,
-  readingBy,
+  readAsHooked,
   type StartedCall,
   said,
   type TranscriptEntry,
@@ -37,8 +37,6 @@ const MESSAGE_TYPES = words("user gemini info warning error");
 const FINAL_STATUSES = words("success error cancelled");
 const REMEMBERED = 10_000;
 const IDLE_LINE = /^\{"\$(patch"|set":\{"lastUpdated":"[^"]*"\}\})/;
-
-const readByHook = readingBy(hook);
 
 const textIn = (file: string): string =>
   existsSync(file) && statSync(file).isFile() ? withFile(file, "read", () => readFileSync(file, "utf8")) : "";
@@ -82,7 +80,7 @@ const finishWith =
 function* read(rows: Iterable<JsonObject>, file: string): Generator<TranscriptEntry> {
   const calls = createPairing(({ id, stamp, time, toolCall: { name, args } }: Scheduled): StartedCall => {
     const payload = { hook_event_name: "BeforeTool", cwd: ".", tool_name: asString(name) ?? "", tool_input: args };
-    return { id, stamp, time, ...readByHook(payload.tool_name, payload) };
+    return { id, stamp, time, ...readAsHooked(hook, payload.tool_name, payload) };
   });
   const spoken = new Map<string, true>();
   let hasStarted = false;

@@ -5,7 +5,7 @@ import type { ToolCall } from "../../model/call.ts";
 import type { Ending } from "../../model/past-call.ts";
 import {
   ENDINGS,
-  readingBy,
+  readAsHooked,
   said,
   type TranscriptEntry,
   type TranscriptReader,
@@ -18,8 +18,6 @@ import { hook } from "./hook.ts";
 import { opencode } from "./index.ts";
 
 const IDLE_PARTS = words("step-start reasoning file patch snapshot agent subtask retry compaction");
-
-const readByHook = readingBy(hook);
 
 /** A plugin's refusal is an error like any other, in words of its own. */
 function endingOf(error: string, toolCall: ToolCall): Ending {
@@ -38,7 +36,7 @@ function readTool({ tool, callID, state }: JsonObject, directory: string | undef
     id: asString(callID) ?? "",
     stamp: String(time),
     time,
-    ...readByHook(asString(tool) ?? "", payload),
+    ...readAsHooked(hook, asString(tool) ?? "", payload),
   };
   if (status !== "completed" && status !== "error") return unfinished(started);
   const text = asString(output ?? error) ?? "";

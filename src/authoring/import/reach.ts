@@ -1,6 +1,6 @@
 // Which calls two rules have in common, going by the patterns that the engine makes of them.
 
-import { setBounded } from "../../base/bounded.ts";
+import { remembered } from "../../base/bounded.ts";
 import { CATEGORIES, categoryNamed, EDIT_TOOLS, effectOf } from "../../model/categories.ts";
 import { isCommandClass } from "../../model/classes.ts";
 import { isRelative, NEUTRAL_PLACE } from "../../model/place.ts";
@@ -11,7 +11,6 @@ import { ANYTHING, compile, matches, overlap, type Pattern } from "../../pattern
 import { anyBetween, textsBetween } from "../../pattern/search.ts";
 import { canonicalPattern } from "../../plan/canonical.ts";
 import { patternWords, wordsShape } from "../../policy/command-patterns.ts";
-import { POLICY_LIMITS } from "../../policy/parse.ts";
 import { NOTHING, subjectRow, toolRow } from "../../policy/rows.ts";
 import { isExplicit, RESERVED_KEYS, type Rule } from "../../policy/rules.ts";
 import { reaching } from "../../policy/selection.ts";
@@ -29,7 +28,7 @@ const USUAL_PATHS = compile(pathsIn(NEUTRAL_PLACE));
 const TOOLS = Object.keys(CATEGORIES).flatMap((category) => (category === "edit" ? EDIT_TOOLS : category));
 
 const reaches = new WeakMap<Rule, Reach>();
-const examples = new Map<string, string | undefined>();
+const examples = new Map<string, [string | undefined]>();
 
 function findReach(rule: Rule): Reach {
   const source = { rules: [rule], place: NEUTRAL_PLACE };
@@ -52,11 +51,7 @@ function findReach(rule: Rule): Reach {
   return { decides, touches };
 }
 
-function reachOf(rule: Rule): Reach {
-  const reach = reaches.get(rule) ?? findReach(rule);
-  reaches.set(rule, reach);
-  return reach;
-}
+const reachOf = (rule: Rule): Reach => remembered(reaches, rule, findReach);
 
 /** Only with the workspace at the root could a path be both, and then nothing is outside. */
 const areOutsideAndInside = (a: Rule, b: Rule): boolean =>
@@ -92,11 +87,11 @@ export function indexRules<T extends Rule>(rules: readonly T[]): (other: Rule) =
 /** One text that all the patterns match. */
 function exampleOf(patterns: Pattern[]): string | undefined {
   const name = JSON.stringify(patterns.map(({ key }) => key));
-  if (!examples.has(name)) {
+  const find = (): [string | undefined] => {
     const [example] = textsBetween(patterns, [], { steps: STEPS_A_PAIR });
-    setBounded(examples, name, example, POLICY_LIMITS.rules);
-  }
-  return examples.get(name);
+    return [example];
+  };
+  return remembered(examples, name, find)[0];
 }
 
 function includes(wide: Pattern | undefined, narrow: Pattern, within: Pattern[]): boolean {

@@ -1,6 +1,6 @@
 // What a prompt is about, and the rule that a person would write to quiet it. `suggest` and a replay's summary share it.
 
-import { setBounded } from "../../base/bounded.ts";
+import { remembered } from "../../base/bounded.ts";
 import { shorten, words } from "../../base/text.ts";
 import type { PathEffect } from "../../model/call.ts";
 import { categoryNamed } from "../../model/categories.ts";
@@ -28,7 +28,6 @@ import { DROPPED, holdsPlaceholder } from "../../secrets/names.ts";
 import { commandTopic } from "./command-topic.ts";
 
 const LONGEST_NAME = 60;
-const REMEMBERED_TOPICS = 2000;
 const TEMPORARY = ["/tmp", "/private/tmp", "/var/tmp", "/var/folders", "/private/var/folders"];
 /** Where other people's code is kept, on anyone's machine. */
 const LIBRARIES =
@@ -94,12 +93,11 @@ export function topicFinder(policy: Policy): (plan: Plan, judgement: Judgement, 
     const isNamed = rule && rule.verdict !== "pass" && !isBlanket(rule);
     const given = doubt ?? (isNamed ? `${nameRule(rule)} asks, on line ${rule.line}` : found.obstacle);
     const key = `${found.name}\n${found.pattern}\n${given}`;
-    if (!known.has(key)) {
+    return remembered(known, key, () => {
       const obstacle = given ?? flawIn(found, policy, place);
       const topic = obstacle === undefined ? found : { category: found.category, obstacle };
-      setBounded(known, key, { ...topic, name: shorten(found.name, LONGEST_NAME) }, REMEMBERED_TOPICS);
-    }
-    return known.get(key) as Topic;
+      return { ...topic, name: shorten(found.name, LONGEST_NAME) };
+    });
   }
 
   return ({ context }, { parts }, least = RANK.ask) => [

@@ -101,12 +101,13 @@ function classify(walk: Walk, part: CommandPart, filled: Filled, inners: readonl
   const code = interpreted(invocation);
   const script = code && (code.isInput ? scope.feed?.text : joinWords(code.texts));
   const inline = script ? readInline(script) : undefined;
-  const classes = {
-    ...(inline && mentionInScript(walk, part, inline, scope)),
-    ...(inline && inlineClasses(inline, situation, scope.feed?.isDownloaded === true)),
-    ...(runsDownload(walk, code ?? shellCode(invocation, inners), words, scope) && { "@remote-code": RUNS_DOWNLOAD }),
-    ...classesOf(invocation, effects, situation),
-  };
+  const classes: Classes = {};
+  if (inline) {
+    const isFedDownload = scope.feed?.isDownloaded === true;
+    Object.assign(classes, mentionInScript(walk, part, inline, scope), inlineClasses(inline, situation, isFedDownload));
+  }
+  if (runsDownload(walk, code ?? shellCode(invocation, inners), words, scope)) classes["@remote-code"] = RUNS_DOWNLOAD;
+  Object.assign(classes, classesOf(invocation, effects, situation));
   followDownloads(walk, filled);
   followBranch(walk, part, filled, situation);
   const printed = printedText(filled);
@@ -123,7 +124,8 @@ export function addClasses(walk: Walk, part: CommandPart, filled: readonly Fille
   for (const classes of found) Object.assign(part.classes, classes);
   if (part.does === undefined) part.classes["@readonly"] = "only looks";
   const isQuery = found.every((classes) => classes["@queries"]) && !walk.unusual;
-  if (!isQuery || whatElseItDoes(part.main, [], undefined, walk.secret)) delete part.classes["@queries"];
+  if ("@queries" in part.classes && (!isQuery || whatElseItDoes(part.main, [], undefined, walk.secret)))
+    delete part.classes["@queries"];
 }
 
 /** What redirects add to the classes of the commands that they stand on. */

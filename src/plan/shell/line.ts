@@ -42,7 +42,7 @@ import {
 } from "./tree.ts";
 import { parseScript } from "./unbash/parse.ts";
 import { holdsNumber, noVariables, perhaps, setVariable } from "./variables.ts";
-import { heed, type Scope, surroundingsOf, type Walk } from "./walk.ts";
+import { heed, type Scope, scopeAt, surroundingsOf, type Walk } from "./walk.ts";
 
 type Pipeline = Extract<ShellNode, { type: "pipeline" }>;
 type Chain = Extract<ShellNode, { type: "chain" }>;
@@ -376,7 +376,7 @@ export function partsOfLine(
     markUnparsed(line, `it is over the limit of ${SHELL_LIMITS.bytes / 1024} KB`);
   if (script.includes("\0")) markUnparsed(line, "it holds a NUL character");
   const isWhole = fitsBudget(() => {
-    const [text, scope] = [script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), { directory: start, depth: 0 }];
+    const [text, scope] = [script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), scopeAt(start)];
     line.end = shell ? readForeign(walk, text, shell, scope) : walk.readScript(text, scope);
     for (const check of walk.lastly) check();
     for (const name of ZSH_PROGRAM_VARIABLES.filter((one) => walk.variables.set.has(one)))

@@ -26,11 +26,11 @@ export function setVariable(variables: Variables, name: string, isNumber: boolea
 
 /** For code that may or may not run: afterwards a variable has a value from before or from within. Gives the names set. */
 export function perhaps(variables: Variables, run: () => void): Set<string> {
-  const [before, start] = [new Map(variables.known), variables.log.length];
+  const [before, start] = [variables.known.size > 0 ? new Map(variables.known) : undefined, variables.log.length];
   run();
   const changed = new Set(variables.log.slice(start));
   for (const name of changed) {
-    const [old, now] = [before.get(name), variables.known.get(name)];
+    const [old, now] = [before?.get(name), variables.known.get(name)];
     if (old && now) variables.known.set(name, [...new Set([...old, ...now])]);
     else variables.known.delete(name);
   }

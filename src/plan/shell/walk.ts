@@ -23,6 +23,16 @@ export interface Scope {
   sureFrom?: number;
 }
 
+/** It has every field from the start, since V8 copies objects of one shape several times as fast. */
+export const scopeAt = (directory: Directory): Scope => ({
+  directory,
+  depth: 0,
+  outer: undefined,
+  runs: undefined,
+  feed: undefined,
+  sureFrom: undefined,
+});
+
 export interface Walk {
   site: Site;
   line: LinePart;

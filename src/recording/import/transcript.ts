@@ -1,4 +1,5 @@
 // Opens an agent's own transcript, whichever agent's it is.
+
 import { hash } from "node:crypto";
 import { basename, resolve } from "node:path";
 import type { Dialect } from "../../agents/dialect.ts";
@@ -10,9 +11,10 @@ import type {
   TranscriptEntry,
   TranscriptReader,
 } from "../../agents/transcript.ts";
+import { encodeText } from "../../base/bytes.ts";
 import { InputError, skipping } from "../../base/errors.ts";
 import { statOfFile } from "../../base/folders.ts";
-import { headOf, jsonRows, LONGEST_HEAD, textBlocks } from "../../base/json-rows.ts";
+import { byteBlocks, headOf, jsonRows, LONGEST_HEAD } from "../../base/json-rows.ts";
 import type { PastCall, PastPlace } from "../../model/past-call.ts";
 import { createOmissions, type Omissions } from "./omissions.ts";
 
@@ -36,7 +38,7 @@ export interface PastSession {
 
 function transcriptIn(file: string, reader: TranscriptReader): Transcript {
   const { size, mtimeMs } = statOfFile(file);
-  const rows: StoredTranscript["rows"] = (onRead) => jsonRows(textBlocks(file, onRead), reader.abridge);
+  const rows: StoredTranscript["rows"] = (onRead) => jsonRows(byteBlocks(file, onRead), reader.abridge);
   return { file, reader, bytes: size, changedAt: mtimeMs, rows };
 }
 
@@ -56,7 +58,7 @@ export const withReader = (stored: string | StoredTranscript, reader: Transcript
 /** For text that came through a pipe. */
 export function transcriptOfText(text: string, file: string): Transcript | undefined {
   const reader = readerFor(text.slice(0, LONGEST_HEAD));
-  return reader && { file, reader, bytes: text.length, changedAt: 0, rows: () => jsonRows([text]) };
+  return reader && { file, reader, bytes: text.length, changedAt: 0, rows: () => jsonRows([encodeText(text)]) };
 }
 
 /** Nothing, if no session has begun in it. What is left out goes to `omissions`, unless the session is closed unread. */

@@ -4,8 +4,8 @@
 import { posix } from "node:path";
 import { planCall } from "../../agents/planning.ts";
 import type { CallEntry } from "../../agents/transcript.ts";
-import { stringsIn } from "../../base/json.ts";
 import type { Call, PathEffect } from "../../model/call.ts";
+import { subjectOfOperation } from "../../model/call.ts";
 import type { PastPlace } from "../../model/past-call.ts";
 import { isWithin } from "../../model/place.ts";
 import { readInvocation } from "../../programs/_invocation.ts";
@@ -18,9 +18,10 @@ const LISTED = /^(\/.*?) +[\da-f]{7,64} (?:\[|\(detached)|^worktree (\/.*)$/gm;
 const isInRepository = (folder: string, { workspace, roots = [], worktrees = [] }: PastPlace): boolean =>
   [workspace, ...roots, ...worktrees].some((checkout) => isWithin(folder, checkout));
 
-/** One list may follow another in the output, so a line with several does not count. */
+/** With two lists in one output, the second may be another repository's. */
 function listedBy(script: string, output: string, place: PastPlace): string[] {
-  if (script.split("worktree list").length !== 2) return [];
+  const at = script.indexOf("worktree list");
+  if (at === -1 || at !== script.lastIndexOf("worktree list")) return [];
   const listed = Array.from(output.matchAll(LISTED), ([, plain, porcelain = ""]) => plain ?? porcelain);
   return listed.some((checkout) => isWithin(place.workspace, checkout)) ? listed : [];
 }
@@ -42,8 +43,8 @@ function addedBy(call: Call, place: PastPlace): string[] {
 }
 
 /** By custom, an editor or a tool keeps the worktrees of `shop` beside it, in `shop.worktrees` or `shop__worktrees`. */
-function namedBy({ operations, cwd }: Call, { workspace, roots: [root = workspace] = [] }: PastPlace): string[] {
-  const texts = stringsIn([operations, cwd]).filter((text) => text.includes("worktrees/"));
+function namedBy({ operations, cwd = "" }: Call, { workspace, roots: [root = workspace] = [] }: PastPlace): string[] {
+  const texts = [cwd, ...operations.map(subjectOfOperation)].filter((text) => text.includes("worktrees/"));
   const found = texts.flatMap((text) => [...text.matchAll(/([\w.-]+?)(?:\.|__|-)worktrees\/[\w.-]+/g)]);
   return found.flatMap(([path, name]) => (name === posix.basename(root) ? posix.resolve(root, "..", path) : []));
 }

@@ -17,6 +17,7 @@ const unbash = lazyPackage<typeof Unbash>("unbash");
 const MAX_OPEN = SHELL_LIMITS.depth + 20;
 /** A long sum is a deep tree too. */
 const MAX_NESTING = 10 * SHELL_LIMITS.depth;
+const NEXT_IS_BRACKET = /(?:[ \t]|\\\n)*\(/y;
 const mostRereadOf = (source: string): number => 40_000 + 4 * source.length;
 
 interface Conversion {
@@ -72,16 +73,21 @@ function toAssignment(node: Unbash.Assignment): Assignment {
 }
 
 /** unbash skips a stray "(" in silence, so the text between a command's words is checked. */
-function hasStrayText(node: Unbash.Command, conversion: Conversion): boolean {
-  const pieces = children(node).sort((a, b) => a.pos - b.pos);
-  const gaps = pieces.slice(1).map((piece, index) => conversion.source.slice(pieces[index]?.end, piece.pos));
-  const next = /(?:[ \t]|\\\n)*\(/y;
-  next.lastIndex = pieces.at(-1)?.end ?? node.end;
-  return gaps.some((gap) => gap !== " " && gap.replaceAll("\\\n", "").trim() !== "") || next.test(conversion.source);
+function hasStrayText(pieces: Unbash.SyntaxNode[], commandEnd: number, { source }: Conversion): boolean {
+  let end: number | undefined;
+  for (const piece of pieces.toSorted((a, b) => a.pos - b.pos)) {
+    const gap = source.slice(end ?? piece.pos, piece.pos);
+    if (gap !== " " && gap.replaceAll("\\\n", "").trim() !== "") return true;
+    end = piece.end;
+  }
+  NEXT_IS_BRACKET.lastIndex = end ?? commandEnd;
+  return NEXT_IS_BRACKET.test(source);
 }
 
 function convertCommand(node: Unbash.Command, conversion: Conversion): ShellNode {
-  if (hasStrayText(node, conversion)) fail(conversion, "it does not parse: stray text between the words of a command");
+  const pieces = children(node);
+  if (hasStrayText(pieces, node.end, conversion))
+    fail(conversion, "it does not parse: stray text between the words of a command");
   const operands = node.args.map((argument) =>
     argument.type === "Word" ? toWord(argument) : assignmentWord(argument),
   );
@@ -91,7 +97,7 @@ function convertCommand(node: Unbash.Command, conversion: Conversion): ShellNode
     prefix: node.prefix.filter((item) => item.type === "Assignment").map(toAssignment),
     words: node.name ? [toWord(node.name), ...operands] : operands,
     redirects: flatMap(node.redirects, toRedirects),
-    expansions: within(node, conversion),
+    expansions: flatMap(pieces, (piece) => convert(piece, conversion)),
   };
 }
 

@@ -39,43 +39,43 @@ function pieceOf({ type, text }: Unbash.WordPart, isQuoted: boolean): Piece {
   return { type: type === "Glob" ? "glob" : type === "BraceExpansion" ? "braces" : "other", text };
 }
 
-/** The list belongs to the one word that is being built. */
-function withPiece(pieces: readonly Piece[], piece: Piece): readonly Piece[] {
-  (pieces as Piece[]).push(piece);
-  return pieces;
-}
-
-function append(word: Word, part: Unbash.WordPart, quoted: boolean): Word {
+/** Adds a part to the word that is being built. */
+function append(word: Word, part: Unbash.WordPart, quoted: boolean): void {
   if (part.type === "DoubleQuoted" || part.type === "LocaleString") {
-    return part.parts.reduce((whole, child) => append(whole, child, true), word);
+    for (const child of part.parts) append(word, child, true);
+    return;
   }
   const isText = part.type === "Literal" || part.type === "SingleQuoted" || part.type === "AnsiCQuoted";
   const text = isText ? part.value : part.type === "CommandExpansion" ? catLiteral(part) : undefined;
   // Unquoted, even a literal substitution is split and globbed.
   if (text !== undefined && (isText || quoted || /^[^\s*?[]+$/.test(text))) {
-    const pieces = word.pieces && withPiece(word.pieces, { type: "text", text });
-    return { ...word, text: word.text + text, template: word.template + text, path: word.path + text, pieces };
+    word.pieces?.push({ type: "text", text });
+    word.text += text;
+    word.template += text;
+    word.path += text;
+    return;
   }
   const isStar = part.type === "Glob" && part.kind === "star";
   const isPattern = part.type === "Glob" || part.type === "ExtendedGlob" || part.type === "ProcessSubstitution";
-  return {
-    text: word.text + part.text,
-    template: word.template + HOLE,
-    path: word.path + (isStar ? "" : (word.text === "" && PATH_PARAMETERS[part.text]) || part.text),
-    computed: true,
-    splits: word.splits || (quoted ? /^\$\{?@|\[@\]/.test(part.text) : !isPattern),
-    pieces: withPiece(
-      word.pieces ?? (word.text === "" ? [] : [{ type: "text", text: word.text }]),
-      pieceOf(part, quoted),
-    ),
-    sources: word.sources.length > 8 ? [OPAQUE] : [...word.sources, ...sourcesOf(part)],
-  };
+  word.pieces ??= word.text === "" ? [] : [{ type: "text", text: word.text }];
+  word.pieces.push(pieceOf(part, quoted));
+  word.path += isStar ? "" : (word.text === "" && PATH_PARAMETERS[part.text]) || part.text;
+  word.text += part.text;
+  word.template += HOLE;
+  word.computed = true;
+  word.splits ||= quoted ? /^\$\{?@|\[@\]/.test(part.text) : !isPattern;
+  word.sources = word.sources.length > 8 ? [OPAQUE] : [...word.sources, ...sourcesOf(part)];
+}
+
+function wordOfParts(parts: readonly Unbash.WordPart[], quoted: boolean): Word {
+  const word = literalWord("");
+  for (const part of parts) append(word, part, quoted);
+  return word;
 }
 
 /** `quoted` is for places where bash neither splits nor globs, such as an assignment's value. */
 export function toWord(node: Unbash.Word, quoted = false): Word {
-  const word =
-    node.parts?.reduce((whole, part) => append(whole, part, quoted), literalWord("")) ?? literalWord(node.value);
+  const word = node.parts ? wordOfParts(node.parts, quoted) : literalWord(node.value);
   if (!word.text.startsWith("~") || /^~(\/|$)/.test(node.text)) return word;
   // Quoted, a tilde is a file's name. Before anything but a slash, it is another user's home or an earlier directory.
   if (!node.text.startsWith("~")) return { ...word, path: `./${word.path}` };
@@ -100,7 +100,7 @@ export function assignmentWord(node: Unbash.Assignment): Word {
 export function hereDocumentWord(document: Unbash.HereDoc): Word {
   const { text, parts } = document.body;
   const unescaped = document.delimiter?.quoted ? text : text.replace(/\\([$`\\])|\\\n/g, "$1");
-  const word = parts?.reduce((whole, part) => append(whole, part, true), literalWord("")) ?? literalWord(unescaped);
+  const word = parts ? wordOfParts(parts, true) : literalWord(unescaped);
   return { ...word, text: withoutTabs(document, word.text), template: withoutTabs(document, word.template) };
 }
 
