@@ -7,11 +7,11 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { lazyRecords, withoutReaders } from "./lazy-records.js";
 
-/** The packages that the source loads on first use, where a bundler does not see them. A hook reads neither TOML nor a database. */
+/** The packages that the source loads on first use, where a bundler does not see them. A hook needs no TOML, database or diff. */
 export const BUNDLED_IN_HOOK = readdirSync("src", { recursive: true })
   .filter((file) => file.endsWith(".ts"))
   .flatMap((file) => [
-    ...readFileSync(join("src", file), "utf8").matchAll(/lazyPackage<.*>\("(?!node:|smol-toml|libsql)(.*)"\)/g),
+    ...readFileSync(join("src", file), "utf8").matchAll(/lazyPackage<.*>\("(?!node:|smol-toml|libsql|diff)(.*)"\)/g),
   ])
   .map(([, name]) => name);
 

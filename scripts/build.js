@@ -12,7 +12,7 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "in
 // stay two folders below the package's root, as `readPackageFile` expects.
 rmSync("dist/cli", { recursive: true });
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const bundled = ["@exodus/bytes", "commander", "msgpackr", "valibot"];
+const bundled = ["@exodus/bytes", "@noble/hashes", "commander", "msgpackr", "valibot"];
 const shared = {
   outdir: "dist/cli",
   bundle: true,

@@ -6,6 +6,7 @@ import { dialectOf, findAgent, readCall } from "./agents/registry.ts";
 import { toBuffer } from "./base/bytes.ts";
 import { InputError } from "./base/errors.ts";
 import type { JsonObject } from "./base/json.ts";
+import { lookUp } from "./base/json.ts";
 import { callFromSubject } from "./calls/written.ts";
 import { flavourOf, NEUTRAL_PLACE } from "./model/place.ts";
 import type { RuleReference, Verdict } from "./model/verdict.ts";
@@ -80,7 +81,8 @@ export function loadPolicy(files: string | readonly string[]): Policy {
 
 /** The policy's verdict on one call. It runs nothing, and does not look at the disk. */
 export function decide(policy: Policy, written: CallToDecide, options: DecideOptions = {}): Decision {
-  const [[key, value] = [], extra] = Object.entries(written);
+  const [key, extra] = Object.keys(written);
+  const value = lookUp<unknown>(written, key);
   const isToolCall = key === "toolCall" && typeof value === "object" && value !== null;
   if (key === undefined || extra || (!isToolCall && typeof value !== "string"))
     throw new InputError('not a call. Pass one category and its subject, such as { bash: "git push" }.');
@@ -94,7 +96,8 @@ export function decide(policy: Policy, written: CallToDecide, options: DecideOpt
     : callFromSubject(key, value as string);
   const plan = planCall(cwd ? { ...call, cwd } : call, { workspace, home, flavour: flavourOf(workspace) });
   const { verdict, rule, reason } = judge(layers(policy), plan);
-  return { verdict, ...describePlan(plan), rule: rule ? referTo(rule) : null, reason };
+  const { category, subject } = describePlan(plan);
+  return { verdict, category, subject, rule: rule ? referTo(rule) : null, reason };
 }
 
 /** Streams a recording's frames. If the file is damaged, all that is intact comes first, and then an `InputError`. */

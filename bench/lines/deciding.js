@@ -1,35 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import { decide as libraryDecide, loadPolicy } from "../../dist/index.js";
-import { allowAtOnce, here, inTurns, report, runNode, time } from "../measure.js";
+import { allowAtOnce, here, inTurns, report, runNode } from "../measure.js";
 import { COMMANDS, RULES } from "../rules.js";
-import { cli, policy, relay, scratch } from "../setting.js";
-
-export async function hook() {
-  const command = "git reset --hard HEAD~1";
-  const payload = {
-    hook_event_name: "PreToolUse",
-    session_id: "s",
-    cwd: scratch,
-    tool_name: "Bash",
-    tool_input: { command },
-  };
-  const expectDeny = (child) => {
-    let reply = "";
-    child.stdout.on("data", (data) => (reply += data));
-    child.stdout.on("end", () => {
-      if (!reply.includes('"deny"')) throw new Error(`the call was not denied: ${reply}`);
-    });
-    child.stdin.end(JSON.stringify(payload));
-  };
-  const [ours, peer, bare] = await inTurns(
-    61,
-    time([cli, "hook", "claude", "--policy", here("../assets/starter/strict.json")], expectDeny),
-    time([here("../node_modules/cc-safety-net/dist/bin/cc-safety-net.js"), "hook", "--claude-code"], expectDeny),
-    time(["-e", "0"]),
-  );
-  report("a hook call, beside `node -e 0`", ours, bare, "ms", { most: 2 });
-  report("a hook call, beside cc-safety-net", ours, peer, "ms", { most: 1 });
-}
+import { cli, policy, relay } from "../setting.js";
 
 export async function latency() {
   const agent = [process.execPath, here("programs/asking-agent.js"), "5000"];

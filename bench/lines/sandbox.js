@@ -1,29 +1,15 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { spawnSync } from "node:child_process";
 import { here, inTurns, promptOnce, time } from "../measure.js";
-import { cli, scratch, streamer } from "../setting.js";
+import { writeRepository } from "../repository.js";
+import { cli, streamer } from "../setting.js";
 
 const MOST_ADDED_MS = 150;
-
-/** 2,000 folders of ten files each, three levels deep. Twenty of the files are denied. */
-function makeWorkspace() {
-  const workspace = join(scratch, "shop");
-  for (let index = 0; index < 2000; index++) {
-    const folder = join(workspace, `package-${index % 20}`, `part-${index % 200}`, `unit-${index}`);
-    mkdirSync(folder, { recursive: true });
-    for (let file = 0; file < 10; file++)
-      writeFileSync(join(folder, index < 20 && file === 0 ? ".env" : `file-${file}.js`), "");
-  }
-  execFileSync("git", ["init", "-q", workspace]);
-  return workspace;
-}
 
 export async function sandbox() {
   const work = "a turn with `--sandbox os` among 20,000 files, beside none";
   if (spawnSync("bwrap", ["--version"]).error) return console.log(`| ${work} | skipped: no bubblewrap | | | |`);
   const startedIn = process.cwd();
-  process.chdir(makeWorkspace());
+  process.chdir(writeRepository("shop", { folders: 2000, secrets: 20 }));
   const turn = (kind) =>
     time(
       [cli, "--policy", here("../assets/starter/rules.json"), "--sandbox", kind, "--", ...streamer(0)],

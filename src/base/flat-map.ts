@@ -1,4 +1,4 @@
-/** Node 20's own takes several times as long, and one decision makes some thirty such lists. */
+/** Node 20's own takes several times as long, and planning one call makes dozens of such lists. */
 export function flatMap<T, U>(items: readonly T[], map: (item: T, index: number) => U | readonly U[]): U[] {
   const all: U[] = [];
   for (let index = 0; index < items.length; index++) {

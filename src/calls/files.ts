@@ -59,7 +59,7 @@ function diffsOf(toolCall: ToolCall): JsonObject[] {
 /** Every path in the protocol's own fields and in the usual argument names. */
 export function namedPaths(toolCall: ToolCall): unknown[] {
   const located = [...asArray(toolCall.locations).map(asObject), ...diffsOf(toolCall)];
-  return [...valuesAt(asObject(toolCall.rawInput), PATH_KEYS), ...located.flatMap((item) => item.path ?? [])];
+  return [...valuesAt(asObject(toolCall.rawInput), PATH_KEYS), ...flatMap(located, (item) => item.path ?? [])];
 }
 
 /** Adds the paths that a call names and `operations` does not yet cover. */

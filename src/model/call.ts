@@ -50,6 +50,8 @@ export function subjectOfOperation(operation: Operation): string {
 /** A call in one line, for reports and logs. */
 export function describeCall({ operations, title }: Call): { category: string; subject: string } {
   const [first] = operations;
+  if (first && operations.length === 1)
+    return { category: categoryOf(first), subject: subjectOfOperation(first) || title };
   const subjects = [...new Set(operations.map(subjectOfOperation).filter(Boolean))];
   const isMove = operations.length === 2 && /^(rename|copy)_file$/.test(first ? categoryOf(first) : "");
   return { category: first ? categoryOf(first) : "other", subject: subjects.join(isMove ? " -> " : ", ") || title };

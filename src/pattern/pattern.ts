@@ -1,4 +1,5 @@
 import { remembered } from "../base/bounded.ts";
+import { flatMap } from "../base/flat-map.ts";
 import { BETWEEN_FORMS, ONE, plain, STAR, tokensMeet, wildcardOf } from "./alphabet.ts";
 import { type Budget, spend } from "./budget.ts";
 
@@ -42,10 +43,10 @@ export const hasWildcard = (written: string): boolean => /[*?]/.test(written);
 export function spellOut(written: string): string[] {
   const [first = "", ...rest] = plain(written).split(OPTIONAL_FOLDERS);
   const forms = rest.reduce(
-    (starts, piece) => starts.flatMap((start) => [`${start}**/${piece}`, start + piece]),
+    (starts, piece) => flatMap(starts, (start) => [`${start}**/${piece}`, start + piece]),
     [first],
   );
-  return [...new Set(forms.flatMap((form) => [form, form.replace(/(?<=.)(?: \*|\/\*\*)$/s, "")]))];
+  return [...new Set(flatMap(forms, (form) => [form, form.replace(/(?<=.)(?: \*|\/\*\*)$/s, "")]))];
 }
 
 export const withWildcards = (form: string, star = STAR, one = ONE): string =>
@@ -60,7 +61,7 @@ export function sequence(...pieces: (Shape | string)[]): Shape {
     forms =
       typeof piece === "string"
         ? forms.map((form) => form + piece)
-        : forms.flatMap((form) => piece.map((end) => form + end));
+        : flatMap(forms, (form) => piece.map((end) => form + end));
   return forms;
 }
 

@@ -1,5 +1,6 @@
 // Gives each part of a call its check, and adds the parts that stand for the call as a whole.
 
+import { flatMap } from "../base/flat-map.ts";
 import { type Call, describeCall } from "../model/call.ts";
 import { categoryNamed } from "../model/categories.ts";
 import { absolute } from "../model/place.ts";
@@ -60,7 +61,7 @@ function checksOf(part: Part, call: Call, site: Site): Check[] {
 /** A line with nothing but free commands gets the catch-all, unless a rule names one of them. */
 function fallbackFor(parts: readonly Part[]): Check[] {
   if (parts.some((part) => !part.explicitOnly && part.type !== "line")) return [];
-  const lookups = parts.flatMap((part) => (part.type === "command" ? ownLookup(part) : []));
+  const lookups = flatMap(parts, (part) => (part.type === "command" ? ownLookup(part) : []));
   return [lookups.length > 0 ? loosest(lookups) : lookup("bash", "")];
 }
 

@@ -32,6 +32,10 @@ const byName = (a: Option, b: Option): number => (a.name < b.name ? -1 : a.name 
 const item = (name: string, value: string): string => EDGE + name + VALUE + value + EDGE;
 const allNames = ({ names, values: [value] }: GivenOption): Option[] => names.map((name) => ({ name, value }));
 
+const keyOf = ({ name, value }: Option): string => name + VALUE + (value?.template ?? "");
+const withoutRepeats = (options: Option[]): Option[] =>
+  options.length < 2 ? options : [...new Map(options.map((option) => [keyOf(option), option])).values()];
+
 function impliedBy(invocation: Invocation): Option[] {
   const record = currentRecord(invocation);
   const implied = record.inspect?.(invocation).implies ?? [];
@@ -52,14 +56,11 @@ function restOf(invocation: Invocation): Arranged[] {
 function arrange(prefix: Word[], readings: Invocation[], program?: Word, more: Option[] = []): Arranged[] {
   return flatMap(readings, (invocation) => {
     const names = invocation.names.map(literalWord);
-    const own = [...invocation.options.flatMap(allNames), ...impliedBy(invocation), ...more];
+    const own = [...flatMap(invocation.options, allNames), ...impliedBy(invocation), ...more];
     return restOf(invocation).map(({ operands, options }) => {
-      const unique = new Map(
-        [...own, ...options].map((option) => [option.name + VALUE + (option.value?.template ?? ""), option]),
-      );
       return {
         operands: [...prefix, ...(program ? names.with(0, program) : names), ...operands],
-        options: [...unique.values()].sort(byName),
+        options: withoutRepeats([...own, ...options]).sort(byName),
       };
     });
   });

@@ -1,5 +1,6 @@
 // What must be looked up to judge a call, and how the answers combine. No policy is needed to write one.
 
+import { flatMap } from "../base/flat-map.ts";
 import type { Category } from "../model/categories.ts";
 import type { CommandClass } from "../model/classes.ts";
 import type { Shape } from "../pattern/pattern.ts";
@@ -92,7 +93,7 @@ export function lazy(table: TableChoice, write: () => Check[]): Check {
 
 /** Everything in a check that reads a table, in order. A lazy check is written only if its table is wanted. */
 export function leavesOf(check: Check, isWanted: (table: TableChoice) => boolean = () => true): (Lookup | WorstCase)[] {
-  const within = (checks: Check[]): (Lookup | WorstCase)[] => checks.flatMap((one) => leavesOf(one, isWanted));
+  const within = (checks: Check[]): (Lookup | WorstCase)[] => flatMap(checks, (one) => leavesOf(one, isWanted));
   if (check.type === "doubt" || ("table" in check && !isWanted(check.table))) return [];
   if (check.type === "lookup" || check.type === "worstCase") return [check];
   if (check.type === "lazy") return within(check.checks());

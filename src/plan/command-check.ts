@@ -97,9 +97,9 @@ function spellingChecks(part: CommandPart): Check[] {
   const computed = spellings.filter(isComputed);
   if (computed.length === 0) return checks;
   const worst = strictest([
-    worstCase(explicit, () => computed.flatMap(({ prefix, words }) => templateShape([...prefix, ...words]))),
+    worstCase(explicit, () => flatMap(computed, ({ prefix, words }) => templateShape([...prefix, ...words]))),
     worstCase(canonical, () => [
-      ...new Set(computed.flatMap((spelling) => canonicalTemplates(spelling, readingsOf(spelling)))),
+      ...new Set(flatMap(computed, (spelling) => canonicalTemplates(spelling, readingsOf(spelling)))),
     ]),
   ]);
   return [
@@ -134,7 +134,7 @@ export function commandChecks(part: CommandPart, site: Site): Check[] {
     ...spellingChecks(part),
     ...(part.isInRunner ? [] : part.riskyOptions).map((option) => riskyOptionCheck(part, option)),
     ...(mentioned ? [lazy({ name: "bash explicit denies" }, () => mentioned().map(mentionCheck))] : []),
-    ...argumentChecks({ paths: part.paths, hosts: [] }, site),
+    ...(part.paths.length > 0 ? argumentChecks({ paths: part.paths, hosts: [] }, site) : []),
   ];
 }
 

@@ -1,5 +1,6 @@
 // Where a call is made, and what is known of the disk there.
 
+import { flatMap } from "../base/flat-map.ts";
 import {
   absolute,
   anchor,
@@ -85,7 +86,7 @@ export function siteWith(given: Context, known: KnownFiles): Site {
 
 /** An agent's own worktrees are known by where they lie, also with no disk. */
 function agentWorktreesAround(path: string, { known, repository }: Site): string[] {
-  return known.worktrees.flatMap((folder) => {
+  return flatMap(known.worktrees, (folder) => {
     const at = isWithin(path, repository) ? path.lastIndexOf(folder) : -1;
     return at === -1 ? [] : path.slice(0, `${path}/`.indexOf("/", at + folder.length));
   });

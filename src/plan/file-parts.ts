@@ -1,5 +1,7 @@
 // The parts for the files that a tool or a command uses.
+
 import { posix } from "node:path";
+import { flatMap } from "../base/flat-map.ts";
 import type { PathEffect, Tree } from "../model/call.ts";
 import { absolute, isRelative } from "../model/place.ts";
 import { isPipe } from "../programs/_options.ts";
@@ -82,7 +84,7 @@ function receivedBy(use: FileUse, part: PathPart, site: Site): PathPart[] {
     if (source.computed && !source.isGlob) return [{ ...part, beneath: { tree: {} } }];
     const locations = /^\.{0,2}$/.test(name)
       ? []
-      : folders.flatMap((folder) => locate(`./${name}`, site, folder.absolute));
+      : flatMap(folders, (folder) => locate(`./${name}`, site, folder.absolute));
     return locations[0]
       ? [{ ...part, subject: locations[0].subject, locations, beneath: { tree: {} }, unseen: [] }]
       : [];
@@ -99,7 +101,7 @@ export function operandParts(
   if (word.standsFor) {
     // A folder can match `-name` too, and then all that is in it is gone through.
     const narrowed = (found: Tree = {}): Tree => (tree ? { ...found, include: undefined } : found);
-    return word.standsFor.flatMap((start) =>
+    return flatMap(word.standsFor, (start) =>
       operandParts({ word: start.word, access, tree: narrowed(start.tree) }, directories, site),
     );
   }
@@ -107,7 +109,7 @@ export function operandParts(
   const bases = isRelative(word.path, site) ? directories.all : ["/"];
   const paths = guessesAt(word).map((path) => path.slice(0, MAX_PATH_LENGTH));
   const locations = (bases ?? [directories.likeliest]).flatMap((base) =>
-    paths.flatMap((path) => locate(path, site, base)),
+    flatMap(paths, (path) => locate(path, site, base)),
   );
   if (!word.computed && locations.every((location) => FREE_TARGETS.has(location.absolute))) return [];
 

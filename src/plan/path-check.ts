@@ -1,3 +1,4 @@
+import { flatMap } from "../base/flat-map.ts";
 import type { PathEffect, Tree } from "../model/call.ts";
 import { isWithin, type Place, subjectOfPath } from "../model/place.ts";
 import { holdsSecrets, isSecretFile } from "../model/secret-files.ts";
@@ -111,7 +112,7 @@ export function lookUpPath(
 
 function worstIn(names: TableName[], views: View[], shapeIn: (view: View) => Shape): Check {
   return strictest(
-    views.flatMap((view) => names.map((name) => worstCase({ name, variant: view.variant }, () => shapeIn(view)))),
+    flatMap(views, (view) => names.map((name) => worstCase({ name, variant: view.variant }, () => shapeIn(view)))),
   );
 }
 
@@ -151,7 +152,7 @@ function foundChecks(found: readonly string[], { effect, category, explicitOnly 
       viewsOf(site, path)
         .filter((view) => view.variant === variant)
         .map((view) => lookUpIn(table, view, path, `it would ${verb} ${subjectOfPath(path, site.workspace)}, `));
-    return lazy(table, () => found.flatMap(lookUpOne));
+    return lazy(table, () => flatMap(found, lookUpOne));
   };
   const twins = ["any case", "other root"] as const;
   const changed = found.filter((path) => changesProtected(path, effect, true, site)).slice(0, 1);
@@ -159,7 +160,7 @@ function foundChecks(found: readonly string[], { effect, category, explicitOnly 
     ...[undefined, ...twins].flatMap((variant) => OPERAND_TABLES[effect].map((name) => lookUpAll(name, variant))),
     // A search tool's own rules reach the files too, but not its catch-all, which the folder has had.
     ...(explicitOnly ? [] : twins.map((variant) => lookUpAll(tableOf(category), variant))),
-    ...changed.flatMap((path) =>
+    ...flatMap(changed, (path) =>
       protectionOf({ absolute: path, subject: subjectOfPath(path, site.workspace) }, effect, true, site),
     ),
   ];
@@ -215,7 +216,7 @@ function locationChecks(location: Location, part: PathPart, kind: string, site: 
 export function pathChecks(part: PathPart, kind: string, site: Site): Check[] {
   const { effect, beneath, unseen = [], locations } = part;
   return [
-    ...locations.flatMap((location) => [
+    ...flatMap(locations, (location) => [
       ...locationChecks(location, part, kind, site),
       ...(beneath && "tree" in beneath ? [beneathCheck(location, effect, beneath.tree, site)] : []),
       ...protectionBeneath(location, part, site),

@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import { remembered } from "../base/bounded.ts";
+import { flatMap } from "../base/flat-map.ts";
 import type { PathEffect } from "../model/call.ts";
 import type { AgentFiles } from "../model/place.ts";
 import { absolute, isWithin, type Place } from "../model/place.ts";
@@ -26,16 +27,16 @@ export interface KnownFiles {
 }
 
 export function joinFiles(all: readonly AgentFiles[]): KnownFiles {
-  const written = all.flatMap(({ settings }) => settings);
+  const written = flatMap(all, ({ settings }) => settings);
   const settings = [".acp", ...written.map((path) => path.replace("**/", ""))];
-  const scratch = all.flatMap((files) => files.scratch ?? []);
+  const scratch = flatMap(all, (files) => files.scratch ?? []);
   return {
     settings,
-    generated: all.flatMap(({ generated = [] }) => generated),
+    generated: flatMap(all, ({ generated = [] }) => generated),
     scratch: new RegExp(`^(${scratch.join("|").replaceAll(".", "\\.").replaceAll("*", "[^/]*")})(/|$)`),
-    anywhere: written.flatMap((path) => (path.startsWith("**/") ? `${path.slice(2)}/` : [])),
-    holders: new Set(settings.flatMap((path) => /^\.(?!config\/)[^/]+(?=\/)/.exec(path) ?? [])),
-    worktrees: all.flatMap(({ worktrees }) => (worktrees ? `/${worktrees}/` : [])),
+    anywhere: flatMap(written, (path) => (path.startsWith("**/") ? `${path.slice(2)}/` : [])),
+    holders: new Set(flatMap(settings, (path) => /^\.(?!config\/)[^/]+(?=\/)/.exec(path) ?? [])),
+    worktrees: flatMap(all, ({ worktrees }) => (worktrees ? `/${worktrees}/` : [])),
   };
 }
 
@@ -65,7 +66,8 @@ export function changesProtected(written: string, effect: PathEffect, isSure: bo
   if (effect === "look" || effect === "read") return false;
   const path = written.toLowerCase();
   const reachesBeneath = effect !== "write" || (isSure && site.known.holders.has(posix.basename(path)));
-  const [all, asFolder] = [site.allProtected(), `${path}/`];
+  const all = site.allProtected();
+  const asFolder = `${path}/`;
   return (
     foldersUp(path).some((folder) => all.has(folder)) ||
     site.known.anywhere.some((folder) => asFolder.includes(folder)) ||

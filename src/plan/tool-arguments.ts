@@ -60,7 +60,7 @@ export function argumentChecks({ paths, hosts, isCut }: NamedArgument, site: Sit
     );
   return [
     ...(paths.length > 0 ? tables.slice(0, 2).map(onPaths) : []),
-    ...paths.flatMap((location) => protectionOf(location, "write", false, site)),
+    ...flatMap(paths, (location) => protectionOf(location, "write", false, site)),
     ...hosts.map((host) => naming(lookup(tables[2], plain(`domain:${host}`)), host)),
     ...(isCut ? tables.map(unseen) : []),
   ];

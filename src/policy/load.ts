@@ -1,10 +1,7 @@
-import type * as Crypto from "node:crypto";
-import { lazyPackage } from "../base/lazy.ts";
+import { sha256 } from "@noble/hashes/sha2.js";
 import { readTextFile } from "../base/text-file.ts";
 import { POLICY_LIMITS, parsePolicyFile } from "./parse.ts";
 import type { Policy } from "./rules.ts";
-
-const crypto = lazyPackage<typeof Crypto>("node:crypto");
 
 export interface LoadedPolicy extends Policy {
   /** The start of the SHA-256 of the files' text, in order. */
@@ -13,11 +10,9 @@ export interface LoadedPolicy extends Policy {
 
 /** Each file is read once, so it may be a pipe, and a later change to it has no effect. */
 export function loadPolicyFiles(files: readonly string[]): LoadedPolicy {
-  const hash = crypto().createHash("sha256");
-  const layers = files.map((file, index) => {
-    const { text } = readTextFile(file, POLICY_LIMITS.fileMiB);
-    hash.update(index === 0 ? text : `\0${text}`);
-    return parsePolicyFile(text, file);
-  });
-  return { layers, hash: hash.digest("hex").slice(0, 12) };
+  const texts = files.map((file) => readTextFile(file, POLICY_LIMITS.fileMiB).text);
+  const layers = files.map((file, index) => parsePolicyFile(texts[index] as string, file));
+  // Loading `node:crypto` would take a tenth of a hook's time.
+  const digest = sha256(Buffer.from(texts.join("\0")));
+  return { layers, hash: Buffer.from(digest).toString("hex", 0, 6) };
 }

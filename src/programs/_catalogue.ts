@@ -129,6 +129,7 @@ const byName = (records: Records): ReadonlyMap<string, Named> => remembered(inde
 
 /** The name that a program goes by on any system: `/usr/bin/Git.exe` is `git`. */
 export function programName(written: string): string {
+  if (/^[a-z\d_-]+$/.test(written)) return written;
   const start = Math.max(written.lastIndexOf("/"), written.lastIndexOf("\\")) + 1;
   return written
     .slice(start)

@@ -1,14 +1,22 @@
 // The classes that an invocation is in, going by its program's record and the files that it uses.
 
 import type { Classes } from "../model/classes.ts";
+import { HARMFUL_CLASSES } from "../model/classes.ts";
 import { recordOf } from "./_catalogue.ts";
 import type { Effects } from "./_effects.ts";
 import { currentRecord } from "./_invocation.ts";
 import { lossOf } from "./_losses.ts";
 import { specOf } from "./_options.ts";
 import { mayMatch, surelyMatches } from "./_phrases.ts";
-import type { Invocation, ProgramRecord, Reasons, Situation } from "./_record.ts";
+import type { Invocation, ProgramRecord, Situation } from "./_record.ts";
 
+/** The field of a record that holds each class's phrases. */
+const FIELDS = {
+  "@destructive": "destroys",
+  "@publishes": "publishes",
+  "@uploads": "uploads",
+  "@remote-code": "runsRemoteCode",
+} as const;
 const DRY_RUN = /^--?(dry-?run|what-?if|help)$/i;
 
 /** The record that holds the phrases, also for `docker-compose`, which is read as `docker compose`. */
@@ -39,15 +47,16 @@ function isQuery(invocation: Invocation, { files }: Effects): boolean {
 export function classesOf(invocation: Invocation, effects: Effects, situation: Situation): Classes {
   if (effects.does === undefined || invocation.records.length === 0) return {};
   const program = programOf(invocation);
-  const reason = (reasons?: Reasons): string | undefined =>
-    reasons && Object.keys(reasons).find((why) => mayMatch(reasons[why], invocation));
   const own = (currentRecord(invocation).classify ?? program.classify)?.(invocation, situation) ?? {};
-  const found = [
-    ["@destructive", own["@destructive"] ?? reason(program.destroys) ?? lossOf(effects.files, situation)],
-    ["@publishes", own["@publishes"] ?? reason(program.publishes)],
-    ["@uploads", own["@uploads"] ?? reason(program.uploads)],
-    ["@remote-code", own["@remote-code"] ?? reason(program.runsRemoteCode)],
-  ].filter(([, why]) => why);
-  if (found.length > 0) return isDryRun(invocation) ? {} : Object.fromEntries(found);
+  const classes: Classes = {};
+  for (const name of HARMFUL_CLASSES) {
+    const reasons = program[FIELDS[name]];
+    const why =
+      own[name] ??
+      (reasons && Object.keys(reasons).find((one) => mayMatch(reasons[one], invocation))) ??
+      (name === "@destructive" ? lossOf(effects.files, situation) : undefined);
+    if (why) classes[name] = why;
+  }
+  if (Object.keys(classes).length > 0) return isDryRun(invocation) ? {} : classes;
   return isQuery(invocation, effects) ? { "@queries": "only asks a server" } : {};
 }

@@ -81,7 +81,7 @@ export function effectsOf(invocation: Invocation): Effects {
   const files = [...(inspected.files ?? inOperands), ...inOptions].filter(({ word }) => word.text !== "-");
   const unknown = [
     ...(inspected.unknown ?? flatMap(roles, ([word, role]) => (role === "unknown" ? [word] : []))),
-    ...invocation.options.flatMap(({ owner, values }) => (owner && record.operands !== undefined ? [] : values)),
+    ...flatMap(invocation.options, ({ owner, values }) => (owner && record.operands !== undefined ? [] : values)),
   ];
   return { files, unknown, prints: inspected.prints, does: whatItDoes(invocation, inspected, files) };
 }

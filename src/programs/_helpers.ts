@@ -1,5 +1,6 @@
 // What records are built from.
 
+import { flatMap } from "../base/flat-map.ts";
 import { words } from "../base/text.ts";
 import type { Tree } from "../model/call.ts";
 import { couldBeOption } from "./_options.ts";
@@ -64,7 +65,7 @@ export const afterDashes = ({ operands, beforeDashes }: Invocation): Word[] =>
 
 /** The values of options that follow an operand. BSD's programs take no option there, so to them each is a file. */
 export const lateValues = ({ options }: Invocation): Word[] =>
-  options.flatMap(({ operandsBefore, written }) => (operandsBefore ? written.slice(1) : []));
+  flatMap(options, ({ operandsBefore, written }) => (operandsBefore ? written.slice(1) : []));
 
 // Words and files.
 
@@ -110,7 +111,7 @@ export function joined(parts: readonly Word[]): Word {
     ...literalWord(joinWords(parts)),
     template: parts.map(({ template }) => template).join(" "),
     computed: parts.some(({ computed }) => computed),
-    sources: parts.flatMap(({ sources }) => sources),
+    sources: flatMap(parts, ({ sources }) => sources),
   };
 }
 

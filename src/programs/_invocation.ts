@@ -123,7 +123,7 @@ function readCluster(parser: Parser, word: Word): void {
 function readOption(parser: Parser, word: Word): void {
   const { invocation } = parser;
   const { text } = word;
-  const [name = ""] = text.split("=", 1);
+  const name = text.includes("=") ? text.slice(0, text.indexOf("=")) : text;
   const { numberOption } = currentRecord(invocation);
   const isWhole =
     text.startsWith("--") || syntaxOf(invocation) === "words" || (name.length !== 2 && findSpec(invocation, name));

@@ -156,8 +156,8 @@ export function createMasker({ environment = {}, patterns = [], memory }: Masker
     known.sightings(raw, { unfinished: true, takesGuess: () => true }).length > 0 || NEEDLESS_ESCAPE.test(raw);
 
   for (const [name, value = ""] of Object.entries(environment)) {
-    const secrecy = holdsHint(name) ? secrecyOf(name) : undefined;
-    const isSecret = secrecy === "possible" ? looksLikeKey(value) : secrecy && !isInert(value);
+    const secrecy = holdsHint(name) && isDistinctive(value) && !isInert(value) ? secrecyOf(name) : undefined;
+    const isSecret = secrecy === "possible" ? looksLikeKey(value) : secrecy;
     // Nobody keeps a folder's name in a variable called `…_TOKEN`, though they may in one called `…_KEY`.
     const isGuess = secrecy !== "sure" && !/token$/i.test(name);
     if (isSecret) learn(value.trim(), isGuess ? secrecy : undefined, true);

@@ -1,4 +1,5 @@
 // Bash's own commands: those that are free, and those that run code out of plain text.
+import { flatMap } from "../../base/flat-map.ts";
 import { lookUp } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { readWith } from "../../programs/_invocation.ts";
@@ -20,7 +21,7 @@ export function isFree([program, ...args]: readonly Word[]): boolean {
 
 function testHazards(name: string, operands: Word[]): Hazard[] {
   const isSimple = name !== "[[";
-  const inOperands = operands.flatMap((word, index): Hazard[] => {
+  const inOperands = flatMap(operands, (word, index): Hazard[] => {
     const isVariable = /^-[vR]$/.test(operands[index - 1]?.text ?? "");
     const isCompared = [index - 1, index + 1].some((at) => ARITHMETIC_TEST.test(operands[at]?.text ?? ""));
     if (!isVariable && !isCompared && !isSimple) return [];
@@ -63,7 +64,7 @@ function setterHazards(program: string, args: Word[]): Hazard[] {
     { syntax: "posix", options: option ? `${option}=` : "-p= -d= -n? -t? -a?" },
     args,
   );
-  const names = option ? options.flatMap(({ values }) => values) : operands;
+  const names = option ? flatMap(options, ({ values }) => values) : operands;
   const has = (letters: RegExp): boolean => args.some(({ text }) => letters.test(text));
   const first = args.slice(0, 1).filter(({ template }) => option && /^-?\0/.test(template));
   return [
@@ -74,7 +75,7 @@ function setterHazards(program: string, args: Word[]): Hazard[] {
     ),
     ...doubtIf(implied === "MAPFILE" && has(/^-\w*C/), "-C runs a command for each line"),
     ...(implied ? [{ type: "sets", name: implied, isNumber: false } as const] : []),
-    ...names.flatMap((word) => nameHazards(program, word, Boolean(option ?? implied))),
+    ...flatMap(names, (word) => nameHazards(program, word, Boolean(option ?? implied))),
   ];
 }
 

@@ -1,5 +1,7 @@
 // What a command's words become, as far as the line and the disk say: braces, known variables and globs.
+
 import { expandBraces } from "../../base/braces.ts";
+import { flatMap } from "../../base/flat-map.ts";
 import { anchor, isRelative } from "../../model/place.ts";
 import { ONE, plain, STAR } from "../../pattern/alphabet.ts";
 import { spend } from "../../pattern/budget.ts";
@@ -68,7 +70,7 @@ function valuesOfWord(
   for (const [index, piece] of pieces.entries()) {
     const ends = choicesFor(piece, pieces[index + 1], values, surroundings);
     if (!ends || starts.length * ends.length > MAX_BRACE_NAMES) return undefined;
-    starts = starts.flatMap((start) => ends.map((end) => start + end));
+    starts = flatMap(starts, (start) => ends.map((end) => start + end));
     spend(budget, starts.length * (COSTS.word + (starts[0]?.length ?? 0)));
   }
   const isQuoted = pieces.some((piece) => piece.type === "text" || (piece.type === "variable" && piece.isQuoted));
@@ -107,13 +109,13 @@ function wordsOfValue(value: Value, written: Word, surroundings: Surroundings): 
 /** Each way to give a value to the known variables that the words use. */
 export function combinationsFor(words: readonly Word[], { valuesOf }: Surroundings): Map<string, Value>[] {
   const names = new Set(
-    words.flatMap(({ pieces = [] }) => pieces.flatMap((piece) => (piece.type === "variable" ? piece.name : []))),
+    flatMap(words, ({ pieces = [] }) => flatMap(pieces, (piece) => (piece.type === "variable" ? piece.name : []))),
   );
   let combinations = [new Map<string, Value>()];
   for (const name of names) {
     const values = valuesOf(name);
     if (!values?.length || combinations.length * values.length > MAX_COMBINATIONS) continue;
-    combinations = combinations.flatMap((known) => values.map((value) => new Map(known).set(name, value)));
+    combinations = flatMap(combinations, (known) => values.map((value) => new Map(known).set(name, value)));
   }
   return combinations;
 }
@@ -125,7 +127,7 @@ export function expandWords(words: Word[], around: () => Surroundings, kept?: Re
   const combinations = combinationsFor(words, surroundings);
   spend(surroundings.budget, combinations.length * words.length * COSTS.word);
   return combinations.map((values) =>
-    words.flatMap((word) => {
+    flatMap(words, (word) => {
       if (word.standsFor) return { ...word, template: `./${HOLE}`, splits: false };
       const filled = word.pieces && !kept?.has(word) ? valuesOfWord(word, values, surroundings) : undefined;
       return filled?.flatMap((value) => wordsOfValue(value, word, surroundings)) ?? word;
@@ -136,9 +138,9 @@ export function expandWords(words: Word[], around: () => Surroundings, kept?: Re
 /** Every value that an assignment or a `for` list can give its variable. */
 export function valuesAssigned(words: readonly Word[], surroundings: Surroundings): Value[] | undefined {
   const filled = combinationsFor(words, surroundings).flatMap((values) =>
-    words.flatMap((word) => valuesOfWord(word, values, surroundings) ?? [undefined]),
+    flatMap(words, (word) => valuesOfWord(word, values, surroundings) ?? [undefined]),
   );
-  const found = filled.flatMap((value) => {
+  const found = flatMap(filled, (value) => {
     const matched = value === undefined ? "too many" : matchesOf(value, surroundings);
     return matched === "too many" ? [undefined] : matched?.length ? matched : [value];
   });

@@ -1,3 +1,4 @@
+import { flatMap } from "../../base/flat-map.ts";
 import { shorten } from "../../base/text.ts";
 import { couldBeOption, optionsOf } from "../../programs/_options.ts";
 import type { Invocation } from "../../programs/_record.ts";
@@ -61,7 +62,7 @@ export function risksOf(
   const names =
     program.syntax === "text"
       ? operands.map(({ text }) => text)
-      : options.flatMap(({ owner, names: all, values: [value] }) =>
+      : flatMap(options, ({ owner, names: all, values: [value] }) =>
           owner === program && !program.plainValues?.test(value?.template ?? "") ? all : [],
         );
   const risky = [...new Set(names)].filter((name) => specs.get(name)?.isRisky);

@@ -1,4 +1,5 @@
 // Finds what a command runs besides itself.
+import { flatMap } from "../../base/flat-map.ts";
 import { recordOf } from "../../programs/_catalogue.ts";
 import { currentRecord, readWith } from "../../programs/_invocation.ts";
 import type { FileUse, Inspection, Invocation, Runner } from "../../programs/_record.ts";
@@ -38,7 +39,7 @@ function withInputArguments(words: Word[], invocation: Invocation, placeholders:
 
 function wrapperDoubts({ names, unsure, options, operands }: Invocation, own: number): Inner[] {
   const [unknown] = unsure;
-  const before = [...options.flatMap(({ written }) => written), ...operands.slice(0, own)];
+  const before = [...flatMap(options, ({ written }) => written), ...operands.slice(0, own)];
   return [
     ...(unknown && !(operands.length <= own && /^--(help|version)$/.test(unknown))
       ? [doubt(`${unknown} is not a known option of ${names[0]}, so where its command starts is unsure`)]

@@ -1,5 +1,6 @@
 // Walks a shell line, following its directory and its variables, and collects every part that it could run.
 
+import { flatMap } from "../../base/flat-map.ts";
 import { shorten } from "../../base/text.ts";
 import type { Operation } from "../../model/call.ts";
 import { OutOfBudget, spend } from "../../pattern/budget.ts";
@@ -187,9 +188,9 @@ function pipelineTexts(stages: Part[][]): string[] {
     own.map((part) => part?.subject ?? ""),
     commands.map((parts) => parts.at(-1)?.others.at(-1)?.text ?? ""),
   ];
-  return renderings.flatMap((texts) => [
+  return flatMap(renderings, (texts) => [
     texts.join(" | "),
-    ...texts.flatMap((_, start) =>
+    ...flatMap(texts, (_, start) =>
       Array.from({ length: MAX_PIPELINE_SPAN - 1 }, (_, extra) => texts.slice(start, start + extra + 2).join(" | ")),
     ),
   ]);
@@ -338,7 +339,7 @@ export function partsOfLine(
   isAside = false,
 ): Part[] {
   const texts: Walk["texts"] = [];
-  const allTexts = (): string[] => [...new Set(texts.flatMap((make) => make()))];
+  const allTexts = (): string[] => [...new Set(flatMap(texts, (make) => make()))];
   const line: LinePart = {
     type: "line",
     subject: script,
@@ -376,7 +377,8 @@ export function partsOfLine(
     markUnparsed(line, `it is over the limit of ${SHELL_LIMITS.bytes / 1024} KB`);
   if (script.includes("\0")) markUnparsed(line, "it holds a NUL character");
   const isWhole = fitsBudget(() => {
-    const [text, scope] = [script.slice(0, SHELL_LIMITS.bytes).replaceAll("\0", ""), scopeAt(start)];
+    const text = script.slice(0, SHELL_LIMITS.bytes).replace(/\0/g, "");
+    const scope = scopeAt(start);
     line.end = shell ? readForeign(walk, text, shell, scope) : walk.readScript(text, scope);
     for (const check of walk.lastly) check();
     for (const name of ZSH_PROGRAM_VARIABLES.filter((one) => walk.variables.set.has(one)))

@@ -1,5 +1,6 @@
 // Commands and paths that a command may only mention: in an unknown program's words, or in an inline script's strings.
 
+import { flatMap } from "../../base/flat-map.ts";
 import { quoteWord } from "../../calls/commands.ts";
 import type { Classes } from "../../model/classes.ts";
 import { recordOf } from "../../programs/_catalogue.ts";
@@ -60,6 +61,6 @@ export function mentionInScript(
     ...run,
     ...[...new Set(others.map(({ text }) => text))].flatMap((text) => readMentioned(walk, text, scope)),
   ];
-  const classes = run.flatMap((one) => Object.entries(one.classes));
+  const classes = flatMap(run, (one) => Object.entries(one.classes));
   return Object.fromEntries(classes.filter(([name]) => name !== "@readonly" && name !== "@queries"));
 }

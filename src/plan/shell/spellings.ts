@@ -1,4 +1,5 @@
 // The ways to write one command that need no more than its words and its record.
+import { flatMap } from "../../base/flat-map.ts";
 import { PLAIN_STAR, plain } from "../../pattern/alphabet.ts";
 import type { Shape } from "../../pattern/pattern.ts";
 import { programName } from "../../programs/_catalogue.ts";
@@ -40,14 +41,14 @@ export function sealedText({ prefix, words, text }: Spelling): string {
 /** The options that come before the first subcommand or operand, for a program that has such a place for them. */
 export function leadingOptions(words: readonly Word[], { options, records: [program] }: Invocation): GivenOption[] {
   if (!words[1]?.text.startsWith("-") || (!program?.subcommands && !program?.neutralOptions)) return [];
-  const written = new Set(options.flatMap((option) => option.written));
+  const written = new Set(flatMap(options, (option) => option.written));
   const end = words.findIndex((word, index) => index > 0 && !written.has(word));
   const leading = new Set(words.slice(1, end === -1 ? 1 : end));
   return options.filter((option) => option.written.every((word) => leading.has(word)));
 }
 
 export function without(words: readonly Word[], options: readonly GivenOption[]): Word[] {
-  const written = new Set(options.flatMap((option) => option.written));
+  const written = new Set(flatMap(options, (option) => option.written));
   return words.filter((word) => !written.has(word));
 }
 
@@ -62,7 +63,7 @@ export function respell(prefix: Word[], words: Word[], readings: readonly Invoca
   const rests = [words, ...leading.map((options) => without(words, options))].map((kept) => kept.slice(1));
   const apart = prefix.length > 1 && prefix.length <= MAX_PREFIXES_APART ? prefix.map((word) => [word]) : [];
   const prefixes = prefix.length > 0 ? [prefix, ...apart, []] : [prefix];
-  return prefixes.flatMap((kept) => programs.flatMap((name) => rests.map((rest) => spell(kept, [name, ...rest]))));
+  return flatMap(prefixes, (kept) => flatMap(programs, (name) => rests.map((rest) => spell(kept, [name, ...rest]))));
 }
 
 /** `kubectl -n web get pods` is `kubectl get pods -n web`, and `git -C api status` is `cd api`, then `git status`. */

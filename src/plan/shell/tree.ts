@@ -1,4 +1,5 @@
 // As much of a script's syntax as judging needs. Only the files in `unbash/` know the parser that builds it.
+import { flatMap } from "../../base/flat-map.ts";
 import type { Word } from "../../programs/_words.ts";
 
 export interface Assignment {
@@ -63,7 +64,7 @@ export const SHELL_LIMITS = { bytes: 256 * 1024, depth: 100 };
 export const TOO_DEEP = `it is nested over the limit of ${SHELL_LIMITS.depth} deep`;
 
 export function commandsIn(nodes: readonly ShellNode[]): Command[] {
-  return nodes.flatMap((node) => {
+  return flatMap(nodes, (node) => {
     if (node.type === "command") return [node, ...commandsIn(node.expansions)];
     if (node.type === "block") return commandsIn(node.items);
     if (node.type === "chain") return commandsIn(node.steps);

@@ -75,7 +75,7 @@ function toAssignment(node: Unbash.Assignment): Assignment {
 /** unbash skips a stray "(" in silence, so the text between a command's words is checked. */
 function hasStrayText(pieces: Unbash.SyntaxNode[], commandEnd: number, { source }: Conversion): boolean {
   let end: number | undefined;
-  for (const piece of pieces.toSorted((a, b) => a.pos - b.pos)) {
+  for (const piece of pieces) {
     const gap = source.slice(end ?? piece.pos, piece.pos);
     if (gap !== " " && gap.replaceAll("\\\n", "").trim() !== "") return true;
     end = piece.end;
@@ -86,6 +86,7 @@ function hasStrayText(pieces: Unbash.SyntaxNode[], commandEnd: number, { source 
 
 function convertCommand(node: Unbash.Command, conversion: Conversion): ShellNode {
   const pieces = children(node);
+  if (node.redirects.length > 0) pieces.sort((a, b) => a.pos - b.pos);
   if (hasStrayText(pieces, node.end, conversion))
     fail(conversion, "it does not parse: stray text between the words of a command");
   const operands = node.args.map((argument) =>
@@ -221,7 +222,7 @@ function convertNode(node: Unbash.SyntaxNode, conversion: Conversion): ShellNode
       return [...readArithmetic(node.text.replace(/^\$\[(.*)\]$/s, "$1")), ...within(node, conversion)];
     case "TestBinary": {
       const operands = ARITHMETIC_TEST.test(node.operator) ? [node.left, node.right] : [];
-      return [...operands.flatMap((word) => readArithmetic(word.text)), ...within(node, conversion)];
+      return [...flatMap(operands, (word) => readArithmetic(word.text)), ...within(node, conversion)];
     }
     case "Assignment":
       return [...(node.index ? readArithmetic(node.index.text) : []), ...within(node, conversion)];
