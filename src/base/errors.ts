@@ -36,6 +36,15 @@ export function withFile<T>(file: string, verb: "read" | "write", operation: () 
   }
 }
 
+/** For a look at the disk, where what cannot be seen counts as absent. */
+export function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
 /** One input that cannot be read must not hide the others. */
 export function skipping<T>(read: () => T, onError: (error: InputError) => void): T | undefined {
   try {

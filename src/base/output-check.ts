@@ -1,6 +1,7 @@
 // The check before a file is replaced or added to. A file that must be new needs none: `createFile` never overwrites.
+
 import { statSync } from "node:fs";
-import { InputError } from "./errors.ts";
+import { InputError, orNothing } from "./errors.ts";
 import { headOf } from "./json-rows.ts";
 
 /** What a file is, by how it starts. The first that matches counts. A log may start with the stump of an entry. */
@@ -15,13 +16,9 @@ const KINDS = {
 
 /** The same for a file under any of its names. Nothing for a device or a pipe, which holds nothing to lose. */
 function identityOf(file: string): string | undefined {
-  try {
-    const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
-    return stats?.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
-  } catch {
-    // Whoever opens it says what is wrong.
-    return undefined;
-  }
+  // Whoever opens it says what is wrong.
+  const stats = orNothing(() => statSync(file, { bigint: true, throwIfNoEntry: false }));
+  return stats?.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
 }
 
 export function checkIsNoInput(output: string, inputs: readonly string[]): void {

@@ -50,7 +50,7 @@ function transferOperations(category: string, source: unknown, destination: unkn
   return [pathOperation(category, source, { kind }), pathOperation(category, destination, { kind, effect: "write" })];
 }
 
-function diffsOf(toolCall: ToolCall): JsonObject[] {
+export function diffsIn(toolCall: ToolCall): JsonObject[] {
   return asArray(toolCall.content)
     .map(asObject)
     .filter((item) => item.type === "diff");
@@ -58,7 +58,7 @@ function diffsOf(toolCall: ToolCall): JsonObject[] {
 
 /** Every path in the protocol's own fields and in the usual argument names. */
 export function namedPaths(toolCall: ToolCall): unknown[] {
-  const located = [...asArray(toolCall.locations).map(asObject), ...diffsOf(toolCall)];
+  const located = [...asArray(toolCall.locations).map(asObject), ...diffsIn(toolCall)];
   return [...valuesAt(asObject(toolCall.rawInput), PATH_KEYS), ...flatMap(located, (item) => item.path ?? [])];
 }
 
@@ -67,7 +67,7 @@ export function withOtherPaths(operations: Operation[], category: string, toolCa
   const covered = new Set<unknown>(operations.map((operation) => operation.type === "path" && operation.path));
   const input = asObject(toolCall.rawInput);
   const replaces =
-    "old_string" in input || "oldString" in input || diffsOf(toolCall).some((diff) => asString(diff.oldText));
+    "old_string" in input || "oldString" in input || diffsIn(toolCall).some((diff) => asString(diff.oldText));
   const tool = category === "edit" ? (replaces ? "edit_file" : "write_file") : undefined;
   // Nothing says which end of a copy such a path is, so it answers for both.
   const extra = category === "copy_file" ? { effect: "move" as const } : { tool };
@@ -80,7 +80,7 @@ export function fileOperations(category: string, toolCall: ToolCall): Operation[
   const isTransfer = category === "rename_file" || category === "copy_file";
   const [source] = valuesAt(input, SOURCE_KEYS);
   const [destination] = valuesAt(input, DESTINATION_KEYS);
-  const explicit = diffsOf(toolCall)
+  const explicit = diffsIn(toolCall)
     .flatMap((diff) => asArray(diff.changes).map(asObject))
     .flatMap((change) => changeOperations(change.operation, change.path, change.oldPath));
   if (isTransfer && (source ?? destination) !== undefined) {

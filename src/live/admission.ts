@@ -9,6 +9,7 @@ import { describeError } from "../base/errors.ts";
 import { findOnPath } from "../base/folders.ts";
 import type { Place } from "../model/place.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
+import { namesNothing } from "../policy/rules.ts";
 import { reaching } from "../policy/selection.ts";
 
 export interface Admission {
@@ -17,7 +18,7 @@ export interface Admission {
 }
 
 /** A sandbox hides what a rule for reading names. It leaves out a rule that names nothing, such as `/*`. */
-const sandboxHides = (deny: Rule): boolean => reaching([deny], "read").length > 0 && !/^~?[*/]+$/.test(deny.pattern);
+const sandboxHides = (deny: Rule): boolean => reaching([deny], "read").length > 0 && !namesNothing(deny);
 
 /** `named` is what `--agent` says. */
 export function createAdmission(policy: Policy, launch: Launch, start: Place, named?: string): Admission {

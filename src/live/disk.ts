@@ -5,6 +5,8 @@ import { homedir } from "node:os";
 import { posix, resolve } from "node:path";
 import { siteOf } from "../agents/planning.ts";
 import { AGENTS } from "../agents/registry.ts";
+import { remembered } from "../base/bounded.ts";
+import { orNothing } from "../base/errors.ts";
 import { isWithin } from "../model/place.ts";
 import type { Context } from "../plan/context.ts";
 import { settingsIn } from "../plan/protected.ts";
@@ -36,12 +38,8 @@ export function realPath(path: string, from = "/"): string {
 }
 
 function lookAt(path: string): "link" | "present" | undefined {
-  try {
-    const entry = lstatSync(path, { throwIfNoEntry: false });
-    return entry && (entry.isSymbolicLink() ? "link" : "present");
-  } catch {
-    return undefined;
-  }
+  const entry = orNothing(() => lstatSync(path, { throwIfNoEntry: false }));
+  return entry && (entry.isSymbolicLink() ? "link" : "present");
 }
 
 function resolveOnWindows(path: string): string | undefined {
@@ -73,18 +71,10 @@ function resolveOnDisk(path: string, roots: Root[]): string | undefined {
 /** This machine, as the place where calls are made. */
 export function liveContext(workspace: string, protectedFiles: readonly string[], home = homedir()): Context {
   const roots = new Map<string, Root>();
-  const rootOf = (given: string): Root => {
-    const root = roots.get(given) ?? { given, real: process.platform === "win32" ? given : realPath(given) };
-    roots.set(given, root);
-    return root;
-  };
-  const onDisk = (path: string, root: string): string | undefined => {
-    try {
-      return resolveOnDisk(path, [rootOf(root), rootOf(home)]);
-    } catch {
-      return undefined;
-    }
-  };
+  const rootOf = (given: string): Root =>
+    remembered(roots, given, () => ({ given, real: process.platform === "win32" ? given : realPath(given) }));
+  const onDisk = (path: string, root: string): string | undefined =>
+    orNothing(() => resolveOnDisk(path, [rootOf(root), rootOf(home)]));
   const withTargets = (paths: readonly string[]): string[] =>
     paths.map((path) => resolve(path)).flatMap((path) => [path, onDisk(path, workspace) ?? path]);
   // The engine knows where agents usually keep their settings, but not where a variable or a link has moved them.

@@ -4,7 +4,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { describeBlindSpots } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
-import { skipping } from "../base/errors.ts";
+import { orNothing, skipping } from "../base/errors.ts";
 import { createGateway, NO_CREDENTIAL } from "../decision/gateway/client.ts";
 import { readGatewayConfig } from "../decision/gateway/config.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
@@ -47,12 +47,10 @@ const LARGEST_DIFFED_BYTES = 2 ** 20;
 
 /** No link is followed, since it may lead to a file that the policy keeps secret. */
 function readText(path: string): string | undefined {
-  try {
-    const stats = lstatSync(path);
-    return stats.isFile() && stats.size <= LARGEST_DIFFED_BYTES ? readFileSync(path, "utf8") : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = orNothing(() => lstatSync(path));
+  return stats?.isFile() && stats.size <= LARGEST_DIFFED_BYTES
+    ? orNothing(() => readFileSync(path, "utf8"))
+    : undefined;
 }
 
 export function setUpGovernance(

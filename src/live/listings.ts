@@ -2,8 +2,8 @@
 
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { posix } from "node:path";
-import { errorCode } from "../base/errors.ts";
-import { childOf, type Disk, foldersUp, type Listing } from "../plan/disk.ts";
+import { errorCode, orNothing } from "../base/errors.ts";
+import { addIgnoreFile, childOf, type Disk, foldersUp, type Listing } from "../plan/disk.ts";
 
 const LARGEST_IGNORE_FILE = 256 * 1024;
 
@@ -11,16 +11,11 @@ const LARGEST_IGNORE_FILE = 256 * 1024;
 const native = (path: string): string => (process.platform === "win32" ? path.replace(/^\/([a-z]:)\/?/, "$1/") : path);
 
 /** One that cannot be read ignores nothing. */
-function ignoreText(folder: string, files: readonly string[], names: string[]): string | undefined {
-  try {
-    const paths = names.filter((name) => files.includes(name)).map((name) => native(childOf(folder, name)));
-    const texts = paths
-      .filter((path) => statSync(path).isFile() && statSync(path).size <= LARGEST_IGNORE_FILE)
-      .map((path) => readFileSync(path, "utf8"));
-    return texts.length > 0 ? texts.join("\n") : undefined;
-  } catch {
-    return undefined;
-  }
+function ignoreText(file: string): string | undefined {
+  return orNothing(() => {
+    const stats = statSync(native(file));
+    return stats.isFile() && stats.size <= LARGEST_IGNORE_FILE ? readFileSync(native(file), "utf8") : undefined;
+  });
 }
 
 function list(folder: string): Listing | null | undefined {
@@ -31,22 +26,14 @@ function list(folder: string): Listing | null | undefined {
     // What we may not look into, the agent may not either.
     return /^(ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG|EACCES|EPERM)$/.test(errorCode(error) ?? "") ? null : undefined;
   }
-  const names = (test: (entry: Dirent) => boolean): string[] =>
-    entries
-      .filter(test)
-      .map(({ name }) => (process.platform === "win32" ? name.toLowerCase() : name))
-      .sort();
-  const files = names((entry) => !entry.isDirectory() && !entry.isSymbolicLink());
-  const listing: Listing = {
-    files,
-    folders: names((entry) => entry.isDirectory()),
-    links: names((entry) => entry.isSymbolicLink()),
-  };
-  const [gitignore, ignore] = [
-    ignoreText(folder, files, [".gitignore"]),
-    ignoreText(folder, files, [".ignore", ".rgignore"]),
-  ];
-  return { ...listing, ...(gitignore && { gitignore }), ...(ignore && { ignore }) };
+  const listing: Listing = { files: [], folders: [], links: [] };
+  for (const entry of entries) {
+    const kind = entry.isDirectory() ? listing.folders : entry.isSymbolicLink() ? listing.links : listing.files;
+    kind.push(process.platform === "win32" ? entry.name.toLowerCase() : entry.name);
+  }
+  for (const names of [listing.files, listing.folders, listing.links]) if (names.length > 1) names.sort();
+  for (const name of listing.files) addIgnoreFile(listing, name, () => ignoreText(childOf(folder, name)));
+  return listing;
 }
 
 function textOf(file: string): string | undefined {
@@ -94,20 +81,10 @@ function branchesOf(repository: string): string[] {
   return !head || current === ".invalid" ? [] : [current, ...(main ? [main] : [])];
 }
 
-/** What we may not read, git may not either. */
-const ifReadable =
-  (read: (repository: string) => string[]) =>
-  (repository: string): string[] | undefined => {
-    try {
-      return read(repository);
-    } catch {
-      return undefined;
-    }
-  };
-
 export const LIVE_DISK: Disk = {
   list,
   repositoryOf: (folder) => foldersUp(folder).find((one) => existsSync(native(childOf(one, ".git")))),
-  worktreesOf: ifReadable(worktreesOf),
-  branchesOf: ifReadable(branchesOf),
+  // What we may not read, git may not either.
+  worktreesOf: (repository) => orNothing(() => worktreesOf(repository)),
+  branchesOf: (repository) => orNothing(() => branchesOf(repository)),
 };

@@ -1,16 +1,10 @@
 // A policy is read once. This notices when its files no longer say what is in force.
-import { readFileSync, statSync } from "node:fs";
 
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
+import { readFileSync, statSync } from "node:fs";
+import { orNothing } from "../base/errors.ts";
 
 function stampOf(file: string): string | undefined {
-  const stats = attempt(() => statSync(file));
+  const stats = orNothing(() => statSync(file));
   return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : undefined;
 }
 
@@ -18,13 +12,13 @@ function stampOf(file: string): string | undefined {
 export function watchFiles(files: readonly string[]): () => string | undefined {
   const watched = files.flatMap((file) => {
     const stamp = stampOf(file);
-    const content = stamp && attempt(() => readFileSync(file));
+    const content = stamp && orNothing(() => readFileSync(file));
     return content ? [{ file, stamp: stamp as string | undefined, content, differs: false }] : [];
   });
   return () =>
     watched.find((one) => {
       const stamp = stampOf(one.file);
-      if (stamp !== one.stamp) one.differs = !(stamp && attempt(() => readFileSync(one.file))?.equals(one.content));
+      if (stamp !== one.stamp) one.differs = !(stamp && orNothing(() => readFileSync(one.file))?.equals(one.content));
       one.stamp = stamp;
       return one.differs;
     })?.file;

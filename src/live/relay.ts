@@ -1,5 +1,6 @@
 // Moves bytes between the editor, the governor and the agent, no faster than each side reads.
 
+import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { MAX_FRAME_BYTES, type Side } from "../acp/frames.ts";
 import type { StreamShape } from "../acp/streamed.ts";
@@ -163,7 +164,7 @@ export async function relay(
       // An editor that has stopped reading must not keep us alive once it has asked us to go.
       setTimeout(() => {
         journal?.flush();
-        process.exit(process.exitCode ?? 128 + (signal === "SIGINT" ? 2 : signal === "SIGHUP" ? 1 : 15));
+        process.exit(process.exitCode ?? 128 + constants.signals[signal]);
       }, 3000).unref();
     });
   }

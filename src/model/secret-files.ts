@@ -38,7 +38,9 @@ const anyOf = (patterns: string[]): string =>
         .replace(/\/\*\*$|\*/g, (stars) => (stars === "*" ? "[^/]*" : "(/.*)?")),
     )
     .join("|");
-const SECRET_NAME = new RegExp(`^(${anyOf(ANYWHERE)})$`, "s");
+const ENDINGS = ANYWHERE.flatMap((pattern) => /^\*([^*].*)/.exec(pattern)?.[1] ?? []);
+const NAMES = ANYWHERE.filter((pattern) => pattern.startsWith("**/"));
+const SECRET_NAME = new RegExp(`(${anyOf(ENDINGS)}|^(${anyOf(NAMES)}))$`, "s");
 const SECRET_PLACE = new RegExp(`^(~/(${anyOf(AT_HOME)})|${anyOf(OF_SYSTEM)})$`, "s");
 
 /** Templates, public keys and certificates have the names of secrets, and hold none. */

@@ -66,7 +66,7 @@ export type Check =
   | { type: "doubt"; why: string }
   | WorstCase
   /** The strictest of checks that are costly to write, and so are written only if their table, or a twin of it, can object. */
-  | { type: "lazy"; table: TableChoice; checks: () => Check[] }
+  | { type: "lazy"; table: TableChoice; checks: () => Iterable<Check> }
   | { type: "strictest" | "loosest"; checks: Check[] }
   /** An ask or a deny becomes a doubt. `why` is given the rule's name. */
   | { type: "atMostAsk"; check: Check; why: (rule: string) => string }
@@ -96,7 +96,7 @@ export function leavesOf(check: Check, isWanted: (table: TableChoice) => boolean
   const within = (checks: Check[]): (Lookup | WorstCase)[] => flatMap(checks, (one) => leavesOf(one, isWanted));
   if (check.type === "doubt" || ("table" in check && !isWanted(check.table))) return [];
   if (check.type === "lookup" || check.type === "worstCase") return [check];
-  if (check.type === "lazy") return within(check.checks());
+  if (check.type === "lazy") return within([...check.checks()]);
   return within("checks" in check ? check.checks : "by" in check ? [check.check, check.by] : [check.check]);
 }
 

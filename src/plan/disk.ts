@@ -30,6 +30,13 @@ export function foldersUp(folder: string): string[] {
   return folders;
 }
 
+/** If a file of this name says what searches skip, its text joins the listing. */
+export function addIgnoreFile(listing: Listing, name: string, read: () => string | undefined): void {
+  const field = name === ".gitignore" ? "gitignore" : name === ".ignore" || name === ".rgignore" ? "ignore" : undefined;
+  const text = field && read();
+  if (field && text) listing[field] = listing[field] === undefined ? text : `${listing[field]}\n${text}`;
+}
+
 /** A disk that holds these files, by absolute path, and nothing else. A path that ends in a slash is a folder. */
 export function diskOf(files: Iterable<[path: string, text: string]>): Disk {
   const listings = new Map<string, Listing>();
@@ -47,8 +54,7 @@ export function diskOf(files: Iterable<[path: string, text: string]>): Disk {
       listingOf(path.endsWith("/") ? posix.resolve(path) : posix.dirname(path)),
     ];
     if (!path.endsWith("/")) listing.files.push(name);
-    if (name === ".gitignore") listing.gitignore = text;
-    if (name === ".ignore" || name === ".rgignore") listing.ignore = `${listing.ignore ?? ""}\n${text}`;
+    addIgnoreFile(listing, name, () => text);
   }
   const holdsGit = (folder: string): boolean =>
     listings.has(childOf(folder, ".git")) || Boolean(listings.get(folder)?.files.includes(".git"));

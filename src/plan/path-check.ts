@@ -1,4 +1,5 @@
 import { flatMap } from "../base/flat-map.ts";
+import { groupBy } from "../base/group.ts";
 import type { PathEffect, Tree } from "../model/call.ts";
 import { isWithin, type Place, subjectOfPath } from "../model/place.ts";
 import { holdsSecrets, isSecretFile } from "../model/secret-files.ts";
@@ -85,12 +86,15 @@ function viewsOf(given: Site, path?: string): View[] {
   ];
 }
 
-const lookUpIn = (table: TableChoice, view: View, path: string, readAs?: string): Lookup => ({
-  type: "lookup",
-  table: isSecretFile(seenIn(view, path), view.place.home) ? { ...table, secret: "is" } : table,
-  text: markPath(seenIn(view, path), view.place),
-  readAs: readAs === undefined ? view.readAs(path) : readAs + (view.readAs(path) ?? ""),
-});
+function lookUpIn(table: TableChoice, view: View, path: string, readAs?: string): Lookup {
+  const seen = seenIn(view, path);
+  return {
+    type: "lookup",
+    table: isSecretFile(seen, view.place.home) ? { ...table, secret: "is" } : table,
+    text: markPath(seen, view.place),
+    readAs: readAs === undefined ? view.readAs(path) : readAs + (view.readAs(path) ?? ""),
+  };
+}
 
 /** A location in each of these tables, in each view. Only a category's own table must always be asked. */
 export function lookUpPath(
@@ -146,14 +150,17 @@ function beneathCheck({ absolute, readAs = "" }: Location, effect: PathEffect, t
 
 function foundChecks(found: readonly string[], { effect, category, explicitOnly }: PathPart, site: Site): Check[] {
   const verb = effect === "read" ? "open" : "change";
-  const lookUpAll = (name: TableName, variant?: Variant): Check => {
+  // A search can find tens of thousands of files, so their lookups are made one by one, and not kept.
+  function* lookUpEach(table: TableChoice): Generator<Lookup> {
+    for (const [folder, paths] of groupBy(found, (path) => path.slice(0, path.lastIndexOf("/"))))
+      for (const view of viewsOf(site, folder).filter(({ variant }) => variant === table.variant))
+        for (const path of paths)
+          yield lookUpIn(table, view, path, `it would ${verb} ${subjectOfPath(path, site.workspace)}, `);
+  }
+  function lookUpAll(name: TableName, variant?: Variant): Check {
     const table = { name, variant };
-    const lookUpOne = (path: string): Lookup[] =>
-      viewsOf(site, path)
-        .filter((view) => view.variant === variant)
-        .map((view) => lookUpIn(table, view, path, `it would ${verb} ${subjectOfPath(path, site.workspace)}, `));
-    return lazy(table, () => flatMap(found, lookUpOne));
-  };
+    return { type: "lazy", table, checks: () => lookUpEach(table) };
+  }
   const twins = ["any case", "other root"] as const;
   const changed = found.filter((path) => changesProtected(path, effect, true, site)).slice(0, 1);
   return [

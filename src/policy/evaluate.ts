@@ -40,7 +40,7 @@ function worstOf(table: Table, check: WorstCase): Evaluation {
 }
 
 /** The first of the strictest, or with `sign` -1 of the loosest. */
-function pick(checks: readonly Check[], tables: Tables, sign: 1 | -1): Evaluation {
+function pick(checks: Iterable<Check>, tables: Tables, sign: 1 | -1): Evaluation {
   let best: Evaluation | undefined;
   for (const check of checks) {
     const evaluation = evaluate(check, tables);

@@ -72,5 +72,8 @@ export function replaceRule({ layers }: Policy, target: Rule, replacement: Rule[
 export const singlesOut = (rule: Rule): boolean =>
   isExplicit(rule) || (rule.key !== "*" && rule.key !== "kind" && !categoryNamed(rule.key));
 
+/** `/*` and `~/**` name no file, but all that lies somewhere. */
+export const namesNothing = ({ pattern }: Rule): boolean => /^~?[*/]+$/.test(pattern);
+
 export const rankOf = (rule: Rule): Rank =>
   rule.verdict === "ask" && singlesOut(rule) ? RANK.askByName : RANK[rule.verdict];

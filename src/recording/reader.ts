@@ -7,9 +7,10 @@ import { decodeBody, decodePlainFrame, ENVELOPE_BYTES, MARK } from "./envelope.t
 import { FORMAT_NAME, FORMAT_VERSION, type Header, type SessionRecord } from "./records.ts";
 import { createScanner, type Scanner, type Stretch } from "./scanner.ts";
 
-/** Something missing from a recording. A `cut` tail is normal, since editors kill their agents, and so are `skipped`
- * rows, since agents add kinds of them to their transcripts, a `masked` value, and a `note` on how calls were
- * counted. The rest is loss. */
+/**
+ * Something missing from a recording. Only `damage` and a `gap` are loss. A `cut` tail is normal, since editors kill
+ * their agents, and so are `skipped` rows, since agents add new kinds to their transcripts.
+ */
 export interface Problem {
   kind: "cut" | "damage" | "gap" | "skipped" | "masked" | "note";
   /** How many rows were skipped. */

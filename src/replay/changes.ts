@@ -25,7 +25,7 @@ function changeSince({ recorded, by, verdict: now }: ReplayDecision, recordedVer
 }
 
 /** In shadow, the person allowed what the policy denies, or rejected what it allows. */
-function isOverruled({ recorded, verdict, shadow, by }: ReplayDecision): boolean {
+export function isOverruled({ recorded, verdict, shadow, by }: ReplayDecision): boolean {
   if (!shadow || by === "agent") return false;
   return recorded === "allowed" ? verdict === "deny" : recorded === "rejected" && verdict === "allow";
 }

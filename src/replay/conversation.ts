@@ -3,7 +3,7 @@
 import type { Content, Moment, SessionEvent } from "../model/event.ts";
 import { createCallFollower } from "./conversation/calls.ts";
 import type { Item, TextItem } from "./conversation/items.ts";
-import { createSessions, type Threads } from "./conversation/sessions.ts";
+import { createThreads, type Threads } from "./conversation/sessions.ts";
 import type { Replay } from "./results.ts";
 
 const textOf = (content: Content): string => ("text" in content ? content.text : `[${content.attachment}]`);
@@ -32,7 +32,7 @@ function withoutRepeats(items: Item[], prompts: Set<Item>, accepted: Set<string>
 export function buildConversation(
   events: Iterable<SessionEvent>,
   replay: Replay,
-  sessions: Threads = createSessions(),
+  sessions: Threads = createThreads(),
 ): Item[] {
   const items: Item[] = [];
   const latestItems = new Map<string, Item>();

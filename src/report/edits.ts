@@ -1,6 +1,7 @@
 import { structuredPatch } from "diff";
 import { printable, printableLines } from "../base/text.ts";
 import type { CallItem, Edit } from "../replay/conversation/items.ts";
+import { style } from "./terminal.ts";
 
 /** A file's changes, as the lines of a unified diff that are safe to print. */
 export interface FileDiff {
@@ -30,4 +31,9 @@ export function diffsOf({ edits, patch }: CallItem): FileDiff[] {
     path: printable(edit.title),
     lines: diffLinesOf(edit).map(printableLine),
   }));
+}
+
+export function paintChange(line: string): string {
+  if (line.startsWith("+")) return style.green(line);
+  return line.startsWith("-") ? style.red(line) : style.dim(line);
 }

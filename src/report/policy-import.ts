@@ -1,9 +1,11 @@
 // An import is printed as a policy, with each rule's origin in a comment.
+
 import type { Origin } from "../agents/rule-reader.ts";
 import type { ImportedRule, Note } from "../authoring/import/entries.ts";
 import type { ImportedPolicy } from "../authoring/import/import.ts";
 import type { Section } from "../authoring/import/sections.ts";
 import { printable, shorten } from "../base/text.ts";
+import { inlineJson } from "./json.ts";
 
 export interface Naming {
   file(path: string): string;
@@ -19,8 +21,6 @@ interface Block {
   lines: string[];
   comment?: string;
 }
-
-const quote = (value: unknown): string => printable(JSON.stringify(value));
 
 function originText({ file, line, written }: Origin, naming: Naming): string {
   const place = line === undefined ? naming.file(file) : `${naming.file(file)}:${line}`;
@@ -49,14 +49,14 @@ function commented(line: string, { origins }: ImportedRule, naming: Naming): Blo
 function permissionBlock(sections: readonly Section[], naming: Naming): Block {
   const rule = (name: string, entry: ImportedRule): Block => {
     const { verdict, reason } = entry;
-    const action = reason ? `{ "verdict": "${verdict}", "reason": ${quote(reason)} }` : `"${verdict}"`;
-    return commented(`${quote(name)}: ${action}`, entry, naming);
+    const action = reason ? `{ "verdict": "${verdict}", "reason": ${inlineJson(reason)} }` : `"${verdict}"`;
+    return commented(`${inlineJson(name)}: ${action}`, entry, naming);
   };
   const blocks = sections.map(({ key, entries }) => {
     const [first] = entries;
     if (entries.length === 1 && first?.pattern === "*") return rule(key, first);
     return enclose(
-      `${quote(key)}: {`,
+      `${inlineJson(key)}: {`,
       entries.map((entry) => rule(entry.pattern, entry)),
     );
   });
@@ -65,7 +65,11 @@ function permissionBlock(sections: readonly Section[], naming: Naming): Block {
 
 function exactBlock(entry: ImportedRule, naming: Naming): Block {
   const { tool, input, cwd } = entry.exact ?? {};
-  return commented(quote({ id: entry.pattern, action: entry.verdict, tool, arguments: input, cwd }), entry, naming);
+  return commented(
+    inlineJson({ id: entry.pattern, action: entry.verdict, tool, arguments: input, cwd }),
+    entry,
+    naming,
+  );
 }
 
 export function importText(policy: ImportedPolicy, naming: Naming): string {
@@ -79,7 +83,7 @@ export function importText(policy: ImportedPolicy, naming: Naming): string {
       : []),
   ];
   const roots = workspaces.map(({ root, sections: own }) =>
-    enclose(`${quote(root)}: {`, [permissionBlock(own, naming)]),
+    enclose(`${inlineJson(root)}: {`, [permissionBlock(own, naming)]),
   );
   const remembered = exact.map((entry) => exactBlock(entry, naming));
   const { lines } = enclose("{", [

@@ -4,7 +4,7 @@ import type { PlannedChange } from "../setup/changes.ts";
 import type { Diagnosis, Flaw, Holding } from "../setup/doctor.ts";
 import type { Past } from "../setup/past.ts";
 import type { SandboxPreview } from "../setup/sandbox.ts";
-import { diffLinesOf } from "./edits.ts";
+import { diffLinesOf, paintChange } from "./edits.ts";
 import { paragraphs, rulePlace, ruleText, style, table } from "./terminal.ts";
 
 const LISTED_RULES = 12;
@@ -13,12 +13,10 @@ const LISTED_PATHS = 20;
 
 function changeLines({ file, before, text }: PlannedChange): string[] {
   const what = before === undefined ? " (new)" : text === undefined ? " (removed)" : "";
-  const paint = (line: string): string =>
-    line[0] === "+" ? style.green(line) : line[0] === "-" ? style.red(line) : line;
   const lines = diffLinesOf({ path: file, oldText: before ?? "", newText: text ?? "" });
   return [
     style.bold(printable(file) + what),
-    ...lines.map((line) => paint(printable(line.replace(/\r$/, "").replaceAll("\t", "  ")))),
+    ...lines.map((line) => paintChange(printable(line.replace(/\r$/, "").replaceAll("\t", "  ")))),
   ];
 }
 

@@ -3,7 +3,7 @@
 import { count, printable, printableLines } from "../base/text.ts";
 import type { CallItem, Item } from "../replay/conversation/items.ts";
 import type { Conversation } from "../replay/conversation/read.ts";
-import { diffsOf } from "./edits.ts";
+import { diffsOf, paintChange } from "./edits.ts";
 import {
   answerOf,
   concernsAbout,
@@ -62,11 +62,6 @@ function answerLine(call: CallItem): string {
 
 function opinionLine({ label, verdict, reason }: Stance): string {
   return `${[label && printable(label), verdict && paintVerdict(verdict)].filter(Boolean).join(", ")}: ${printable(reason)}`;
-}
-
-function paintChange(line: string): string {
-  if (line.startsWith("+")) return style.green(line);
-  return line.startsWith("-") ? style.red(line) : style.dim(line);
 }
 
 function changeLines(call: CallItem, full: boolean): string[] {

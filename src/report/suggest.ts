@@ -5,10 +5,9 @@ import type { Sighting } from "../authoring/suggest/evidence.ts";
 import type { Suggestion, Suggestions } from "../authoring/suggest/suggest.ts";
 import { groupBy } from "../base/group.ts";
 import { count, printable, shorten } from "../base/text.ts";
+import { inlineJson } from "./json.ts";
 
 const SHOWN_EVIDENCE = 3;
-
-const quote = (text: string): string => printable(JSON.stringify(text));
 
 const byCategory = (suggestions: readonly Suggestion[]): [string, Suggestion[]][] => [
   ...groupBy(suggestions, ({ category }) => category),
@@ -51,10 +50,10 @@ export function suggestText(result: Suggestions, countsRuns = false): string {
   const { suggestions, prompts, saved, contested } = result;
   const ruleLines = (rule: Suggestion, isLast: boolean): string[] => [
     ...commentOn(rule),
-    `${quote(rule.pattern)}: ${printable(JSON.stringify(actionOf(rule)))}${isLast ? "" : ","}`,
+    `${inlineJson(rule.pattern)}: ${inlineJson(actionOf(rule))}${isLast ? "" : ","}`,
   ];
   const categories = byCategory(suggestions).flatMap(([category, rules], index, all) => [
-    `    ${quote(category)}: {`,
+    `    ${inlineJson(category)}: {`,
     ...rules.flatMap((rule) => ruleLines(rule, rule === rules.at(-1))).map((line) => `      ${line}`),
     index === all.length - 1 ? "    }" : "    },",
   ]);
@@ -63,7 +62,7 @@ export function suggestText(result: Suggestions, countsRuns = false): string {
     `// ${trialSentence(result)}`,
     ...contested.map(
       ({ category, pattern }) =>
-        `// Left out, since people often rejected such calls: ${printable(category)} ${quote(pattern)}`,
+        `// Left out, since people often rejected such calls: ${printable(category)} ${inlineJson(pattern)}`,
     ),
     "// Read each rule before you keep it.",
   ];

@@ -99,7 +99,6 @@ function draftLines({ coverage, drafts }: TestReport, show: (text: string) => st
   ];
 }
 
-/** The same text as `jsonReport` gives, one assertion at a time. */
 export function testText(report: TestReport): string {
   const { scenarios, failures, summary, coverage } = report;
   return paragraphs(

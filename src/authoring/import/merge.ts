@@ -121,7 +121,7 @@ function inOrder(entries: readonly ImportedRule[], notes: Note[]): ImportedRule[
     const [exception, rule] = circle.slice(at) as [ImportedRule, ImportedRule];
     waiting.get(exception)?.should.delete(rule);
     const by = circle[at === 0 ? circle.length - 2 : at - 1] as ImportedRule;
-    notes.push(...overridden(exception, by, "no order lets it stay an exception, and a stricter rule win"));
+    notes.push(...overridden(exception, by, "no order lets it stay an exception, and a stricter rule wins"));
   }
 
   function nextReady(): ImportedRule | undefined {

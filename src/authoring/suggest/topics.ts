@@ -18,7 +18,7 @@ import { commandShape } from "../../policy/command-patterns.ts";
 import type { JudgedPart, Judgement } from "../../policy/judge.ts";
 import { keyProblem, patternProblem } from "../../policy/misspellings.ts";
 import type { Policy, Rule } from "../../policy/rules.ts";
-import { isExplicit, nameRule, rankOf, singlesOut } from "../../policy/rules.ts";
+import { isExplicit, nameRule, namesNothing, rankOf, singlesOut } from "../../policy/rules.ts";
 import { rulesInForce } from "../../policy/selection.ts";
 import { isHarmless } from "../../policy/unprompted.ts";
 import type { Topic } from "../../replay/overview.ts";
@@ -36,8 +36,7 @@ const LIBRARIES =
 const TOOL_RUNS_TEXT = /exec|eval|repl\b|shell|bash|terminal|stdin|script|sql|run_?(code|command)/i;
 
 /** A rule such as `"/*": "ask"` is a catch-all in all but name. */
-export const isBlanket = (rule: Rule): boolean =>
-  !singlesOut(rule) || (/^~?[*/]+$/.test(rule.pattern) && rule.pattern !== "*");
+export const isBlanket = (rule: Rule): boolean => !singlesOut(rule) || (namesNothing(rule) && isExplicit(rule));
 
 /** The folders outside the workspace that mean the same on anyone's machine, as a rule writes them. */
 function sharedFolders(effect: PathEffect, { known }: Site): string[] {

@@ -6,7 +6,7 @@ import { checkOutput } from "../../base/output-check.ts";
 import { isLargerThan, writeTextFile } from "../../base/text-file.ts";
 import { openRecording, type Recording } from "../../recording/reader.ts";
 import type { SessionRecord } from "../../recording/records.ts";
-import { masked, readConversation } from "../../replay/conversation/read.ts";
+import { maskedRecording, readConversation } from "../../replay/conversation/read.ts";
 import { contentOf, directionOf, frameLine } from "../../report/frames.ts";
 import { pageOf } from "../../report/html.ts";
 import { jsonReport } from "../../report/json.ts";
@@ -50,7 +50,7 @@ async function showFrames(file: string, flags: Flags): Promise<number> {
     throw new InputError(
       "--html makes a page of the whole session, so it takes no frame filter. Drop one or the other.",
     );
-  const { records, problems } = masked(openRecording(file), maskerFor(flags));
+  const { records, problems } = maskedRecording(openRecording(file), maskerFor(flags));
   const asJson = (record: SessionRecord): string =>
     jsonReport({ t: record.t, from: directionOf(record), line: contentOf(record) }, 0);
   await printEach(records, (record) =>

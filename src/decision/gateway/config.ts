@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../base/errors.ts";
+import { InputError, orNothing } from "../../base/errors.ts";
 import { baseOf, fitsHeader, isLoopback, readSafeUrl, type Server } from "../http.ts";
 
 export const CREDENTIAL_VARIABLES = ["ACP_BEARER_TOKEN", "ACP_API_KEY"];
@@ -23,13 +23,8 @@ export interface GatewayConfig extends Server {
 
 type Environment = Record<string, string | undefined>;
 
-function readSetting(home: string, name: string): string | undefined {
-  try {
-    return readFileSync(join(home, ".acp", name), "utf8").trim();
-  } catch {
-    return undefined;
-  }
-}
+const readSetting = (home: string, name: string): string | undefined =>
+  orNothing(() => readFileSync(join(home, ".acp", name), "utf8").trim());
 
 /** The value is never echoed: it may hold a key. */
 function readBase(environment: Environment): URL {

@@ -30,7 +30,7 @@ async function complaintBefore(
   return complaint;
 }
 
-/** A mount fails/** A mount fails if another program takes its socket away just then, so it tries again with those that are left. */
+/** A mount fails if another program takes its socket away just then, so it tries again with those that are left. */
 export async function enter({ backend, program }: Enforcer, layout: Layout, launch: Launch): Promise<AgentProcess> {
   const { argv, environment } = launch;
   const readyMark = backend.goesByName ? undefined : join(newFolder(), "ready");

@@ -12,7 +12,7 @@ import { strictest, type TableName } from "../../plan/check.ts";
 import type { Site } from "../../plan/context.ts";
 import { lookUpPath } from "../../plan/path-check.ts";
 import { evaluate, type Tables } from "../../policy/evaluate.ts";
-import { isExplicit, type Policy, type Rule, rulesOf } from "../../policy/rules.ts";
+import { isExplicit, namesNothing, type Policy, type Rule, rulesOf } from "../../policy/rules.ts";
 import { isDeny, type List, type Row, rowsDeciding } from "../../policy/table.ts";
 import { compileTables } from "../../policy/tables.ts";
 
@@ -134,7 +134,7 @@ export function deniesOf(policy: Policy, site: Site): Denies {
 
 /** Without the denies that name nothing, such as `/*`, under which no program could run. */
 export function withoutBlankets(policy: Policy): Policy {
-  const isBlanket = ({ pattern, verdict }: Rule): boolean => verdict === "deny" && /^~?[*/]+$/.test(pattern);
+  const isBlanket = (rule: Rule): boolean => rule.verdict === "deny" && namesNothing(rule);
   // The same policy has its tables already.
   if (!rulesOf(policy).some(isBlanket)) return policy;
   return {

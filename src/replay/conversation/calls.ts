@@ -2,6 +2,7 @@
 
 import { isFinal } from "../../acp/tracker.ts";
 import { readCall } from "../../agents/registry.ts";
+import { groupBy } from "../../base/group.ts";
 import { asArray, asObject, asString, lookUp } from "../../base/json.ts";
 import { callFromSubject } from "../../calls/written.ts";
 import { PREFIXES } from "../../decision/prefixes.ts";
@@ -9,7 +10,7 @@ import { describeCall, hasArguments, type ToolCall } from "../../model/call.ts";
 import { CATEGORY_OF_KIND } from "../../model/categories.ts";
 import { type DecisionRecord, outcomeOf } from "../../model/decision.ts";
 import type { Moment, SessionEvent, SubagentMark } from "../../model/event.ts";
-import type { Replay, ReplayedCall } from "../results.ts";
+import type { Replay } from "../results.ts";
 import { editsOf, patchOf } from "./changes.ts";
 import type { CallItem } from "./items.ts";
 import { addResult } from "./output.ts";
@@ -91,8 +92,7 @@ export function createCallFollower({ replay, sessions: { placeOf, rootOf }, add 
   /** A transcript's `read` event comes without the arguments of the call before it. */
   let latestInput: unknown;
   // One frame can hold several requests.
-  const replayed = new Map<number, ReplayedCall[]>();
-  for (const call of replay.calls) if (!replayed.get(call.at)?.push(call)) replayed.set(call.at, [call]);
+  const replayed = groupBy(replay.calls, ({ at }) => at);
 
   function begin(sessionId: string, toolCallId: string, t: number, fields: ToolCall = {}): Followed {
     const blank = { category: "", subject: "", title: "", status: "pending", output: "", edits: [], records: [] };

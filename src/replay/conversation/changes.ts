@@ -1,16 +1,12 @@
 // What a call proposes to write.
 
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { asObject, asString, type JsonObject } from "../../base/json.ts";
+import { diffsIn } from "../../calls/files.ts";
 import { holdsPatch } from "../../calls/patch-text.ts";
 import type { ToolCall } from "../../model/call.ts";
 import type { Place } from "../../model/place.ts";
 import type { Edit } from "./items.ts";
 import { nearPath } from "./title.ts";
-
-const diffsIn = ({ content }: ToolCall): JsonObject[] =>
-  asArray(content)
-    .map(asObject)
-    .filter(({ type }) => type === "diff");
 
 function diffsInArguments({ rawInput }: ToolCall): JsonObject[] {
   const input = asObject(rawInput);

@@ -9,7 +9,7 @@ import { buildConversation } from "../conversation.ts";
 import { replayRecording } from "../replay.ts";
 import type { Replay, ReplayOptions } from "../results.ts";
 import type { Item } from "./items.ts";
-import { createSessions, type Thread } from "./sessions.ts";
+import { createThreads, type Thread } from "./sessions.ts";
 
 /** What `show --format json` prints. */
 export interface Conversation {
@@ -25,7 +25,7 @@ export interface Conversation {
   problems: Problem[];
 }
 
-export function masked(recording: Recording, masker: Masker | undefined): Recording {
+export function maskedRecording(recording: Recording, masker: Masker | undefined): Recording {
   if (!masker || recording.header.masked) return recording;
   return {
     ...recording,
@@ -61,11 +61,11 @@ export async function readConversation(
   /** A session that is still being recorded may have grown meanwhile. */
   function reopen(): Recording {
     const recording = open();
-    return masked({ ...recording, records: firstOf(recording.records, length) }, masker);
+    return maskedRecording({ ...recording, records: firstOf(recording.records, length) }, masker);
   }
 
   const { header, records } = reopen();
-  const sessions = createSessions(header, replay.dialect);
+  const sessions = createThreads(header, replay.dialect);
   const conversation = {
     header,
     agent: replay.dialect.id,

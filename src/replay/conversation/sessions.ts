@@ -28,7 +28,7 @@ export interface Threads {
   list(): Thread[];
 }
 
-export function createSessions(header?: Header, dialect?: Dialect): Threads {
+export function createThreads(header?: Header, dialect?: Dialect): Threads {
   const workspaces = new Map<string, string>();
   const used = new Map<string, Thread>();
 

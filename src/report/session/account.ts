@@ -5,6 +5,7 @@ import { count } from "../../base/text.ts";
 import type { Review } from "../../model/decision.ts";
 import type { RuleReference, Verdict } from "../../model/verdict.ts";
 import { ruleSays } from "../../policy/judge.ts";
+import { isOverruled } from "../../replay/changes.ts";
 import type { CallItem } from "../../replay/conversation/items.ts";
 import { duration, rulePlace, ruleText } from "../terminal.ts";
 
@@ -176,13 +177,10 @@ function disagreement({ decision }: CallItem): string | undefined {
 }
 
 function shadowDifference({ decision }: CallItem, judged: boolean): string | undefined {
-  if (!decision?.shadow || decision.by !== "person") return undefined;
+  if (decision?.by !== "person") return undefined;
   const verdict = judged ? decision.verdict : decision.recordedVerdict;
-  if (decision.recorded === "allowed" && verdict === "deny")
-    return "the person allowed it, and the policy would have denied it";
-  return decision.recorded === "rejected" && verdict === "allow"
-    ? "the person rejected it, and the policy would have allowed it"
-    : undefined;
+  if (!verdict || !isOverruled({ ...decision, verdict })) return undefined;
+  return `the person ${decision.recorded} it, and the policy would have ${verdict === "deny" ? "denied" : "allowed"} it`;
 }
 
 /** The gravest first. */
