@@ -20,9 +20,6 @@ const replacing = (filter, contents) => ({
   setup: ({ onLoad }) => onLoad({ filter }, () => ({ contents, resolveDir: process.cwd() })),
 });
 
-/** A hook installs nothing. The file of fx, whose name alone is that short, also tells where its settings are. */
-const withoutInstallers = replacing(/agents[\\/]\w{3,}[\\/]install\.ts$/, "export const installer = undefined;");
-
 const LAZY_PACKAGES = `
 const BUNDLED = {
   ${[...new Set(BUNDLED_IN_HOOK)].map((name) => `"${name}": () => require("${name}"),`).join("")}
@@ -62,7 +59,7 @@ export async function buildHook() {
     define: { "performance.now": "millisecondsUp", "import.meta.url": "undefined" },
     banner: { js: '(function (module, require) { "use strict"; const millisecondsUp = () => process.uptime() * 1000;' },
     footer: { js: "})" },
-    plugins: [replacing(/base[\\/]lazy\.ts$/, LAZY_PACKAGES), withoutInstallers, lazyRecords, withoutReaders],
+    plugins: [replacing(/base[\\/]lazy\.ts$/, LAZY_PACKAGES), lazyRecords, withoutReaders],
   });
   // V8 holds ASCII in half the room. esbuild escapes all else, except in regular expressions.
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -34,11 +34,11 @@ function lazyCatalogue(source) {
   return source.replace(IMPORT, "").replace(EAGER, () => `const FILES = [${files}];${LAZY}`);
 }
 
-/** Neither a hook nor a proxy reads transcripts or other agents' rules, or tries an agent. */
+/** Neither a hook nor a proxy installs, reads transcripts or other agents' rules, or tries an agent. */
 export const withoutReaders = {
   name: "without-readers",
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/(readers|trial)\.ts$/ }, ({ kind }) =>
+    onResolve({ filter: /^\.\/(install|readers|trial)\.ts$/ }, ({ kind }) =>
       kind === "dynamic-import" ? { external: true } : undefined,
     ),
 };

@@ -12,16 +12,21 @@ import type { Trial } from "./trial.ts";
 
 export interface Agent extends Dialect {
   files: AgentFiles;
+  /** The names under which it is found on the PATH. */
+  commands: readonly string[];
+  settingsFolder(machine: Machine): string;
   hook?: Hook;
   /** Absent for an agent that has no way to report every call. */
   launcher?: Launcher;
-  installer?: Installer;
   /** For an agent that only its own settings can make ask about every call. */
   gate?: Gate;
   state(machine: Machine): AgentState;
-  /** Loaded on demand, since neither a hook nor a proxy needs them. */
+
+  // These are loaded on demand, since neither a hook nor a proxy needs them.
+
+  installer?(): Promise<{ installer: Installer }>;
   readers?(): Promise<{ transcripts?: TranscriptReader; rules?: RuleReader }>;
-  /** Loaded on demand too. Absent for an agent that `doctor --live` cannot start. */
+  /** Absent for an agent that `doctor --live` cannot start. */
   trial?(): Promise<{ trial: Trial }>;
 }
 
@@ -154,9 +159,6 @@ export interface Setup {
 }
 
 export interface Installer extends Setup {
-  /** The names under which the agent is found on the PATH. */
-  commands: readonly string[];
-  settingsFolder(machine: Machine): string;
   /** For `--managed`: the settings of the whole machine, which no project or user can override. */
   managed?: Setup;
   inspect(machine: Machine, place: Place, policy: Policy): Installation;

@@ -65,6 +65,15 @@ export function firmToolDenies({ layers }: Policy): Rule[] {
   return firm.filter((rule) => !isExplicit(rule) && /^mcp_[^\W_][\w-]*_(\*|[\w-]+)$/.test(rule.key));
 }
 
+/** A deny as one of an agent's own rules. */
+export interface NativeDeny {
+  rule: Rule;
+  text: string;
+}
+
+export const writtenAs = (rules: Rule[], write: (rule: Rule) => string[]): NativeDeny[] =>
+  rules.flatMap((rule) => write(rule).map((text) => ({ rule, text })));
+
 /** Of a pattern such as `git push *`, which is all that some agents can match. */
 export const leadingWords = ({ pattern }: Rule): string[] | undefined =>
   /^([\w@+.-]+(?: +[\w@%+=:,./-]+)*) +\*$/.exec(pattern)?.[1]?.split(/ +/);

@@ -1,4 +1,5 @@
 // A hook's argv as the shell text that an agent's settings hold, and back.
+
 import type * as ChildProcess from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { findOnPath } from "../base/folders.ts";
@@ -6,6 +7,7 @@ import { lazyPackage } from "../base/lazy.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
 import { quoteWord } from "../calls/commands.ts";
 import type { Installation, Machine } from "./agent.ts";
+import { valuesOfFlag } from "./launch-settings.ts";
 
 /** An agent runs the call when its hook times out. A person may take hours, and the hook gives up first. */
 export const PROXY_HOOK_SECONDS = 24 * 3600;
@@ -70,6 +72,6 @@ export const turnsToPath = (text: unknown): boolean => String(text).includes(OR_
 export function describeHook(hookCommand: string[] | undefined, ...files: string[]): Omit<Installation, "gaps"> {
   if (!hookCommand) return {};
   const [since] = files.flatMap((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? []);
-  const auditFile = hookCommand.find((_, index) => hookCommand[index - 1] === "--audit") ?? defaultAuditLog();
+  const [auditFile = defaultAuditLog()] = valuesOfFlag(hookCommand, "--audit");
   return { hookCommand, since, auditFile };
 }

@@ -11,3 +11,10 @@ export function settingsIn(environment: NodeJS.ProcessEnv, name: string): JsonOb
   if (!isObject(settings)) throw new InputError(`$${name}: this is not a JSON object. Mend it, or unset it.`);
   return settings;
 }
+
+/** In either form: `--flag value` or `--flag=value`. */
+export const valuesOfFlag = (argv: readonly string[], flag: string): string[] =>
+  argv.flatMap((word, index) => {
+    if (argv[index - 1] === flag) return word;
+    return word.startsWith(`${flag}=`) ? word.slice(flag.length + 1) : [];
+  });

@@ -1,10 +1,10 @@
 // Strict JSON has no room to mark what `install` adds to it. So a receipt lists that, for `uninstall` to take out.
-import { join } from "node:path";
+
 import { asArray, asObject, canonicalJson, isStringList } from "../base/json.ts";
 import { type JsonNode, memberNamed, plainValue } from "../base/jsonc.ts";
 import { appendItem, formatValue, prependItem, removeItem, replaceNode } from "../base/jsonc-edit.ts";
 import type { FileChange } from "./agent.ts";
-import { parseSettings, readSettings } from "./settings-file.ts";
+import { parseSettings, readSettings, receiptFile } from "./settings-file.ts";
 
 /** A value to set at `path`, items to put at the start of the list there, or members for the object there. */
 export interface Addition {
@@ -21,8 +21,6 @@ export interface Edited {
   /** What was not there already, with the objects and lists that were made for it. */
   added: Addition[];
 }
-
-export const receiptFile = (folder: string): string => join(folder, "acp-fx-installed.json");
 
 /** With no `added`, it is removed. */
 export const receiptChange = (folder: string, added?: Addition[]): FileChange => ({

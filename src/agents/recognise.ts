@@ -1,8 +1,8 @@
 // Tells from a command line which agent it starts, since most must be prepared before their handshake.
 
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { findOnPath } from "../base/folders.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent, Machine } from "./agent.ts";
 import type { Launch } from "./dialect.ts";
 import { AGENTS } from "./registry.ts";
 
@@ -26,6 +26,12 @@ export function programOf({ argv, environment }: Launch): { written: string; rea
   const found = word && findOnPath(word, environment);
   const written = plainName(word ?? "");
   return { written, real: found ? plainName(realpathSync(found)) : written };
+}
+
+/** Its command on the PATH, or failing that its settings. */
+export function locateAgent({ commands, settingsFolder }: Agent, machine: Machine): string | undefined {
+  const command = commands.map((name) => findOnPath(name, machine.environment)).find(Boolean);
+  return command ?? [settingsFolder(machine)].find(existsSync);
 }
 
 export function recogniseAgent(launch: Launch): Agent | undefined {

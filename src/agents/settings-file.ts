@@ -46,6 +46,8 @@ export function readSettings(file: string): JsonObject {
   return asObject(plainValue(parseSettings(settingsText(file), file).root));
 }
 
+export const receiptFile = (folder: string): string => join(folder, "acp-fx-installed.json");
+
 /** Where the machine's own settings for an agent are. */
 export const managedFolder = (onLinux: string, onMac: string): string =>
   process.platform === "darwin" ? `/Library/Application Support/${onMac}` : `/etc/${onLinux}`;

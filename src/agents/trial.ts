@@ -45,3 +45,7 @@ export interface Trial {
     write(path: string): ModelCall;
   };
 }
+
+/** For a redirection: takes away the variables with such names. */
+export const unset = (environment: NodeJS.ProcessEnv, names: RegExp): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.keys(environment).flatMap((name) => (names.test(name) ? [[name, undefined]] : [])));

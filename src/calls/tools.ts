@@ -102,3 +102,6 @@ export function readMcpCall(toolCall: ToolCall, server: string, tool: string): C
 export function widening(call: Call, subject: string, ...wanted: Operation[]): Call {
   return { ...call, operations: [{ type: "named", category: "sandbox", subject }, ...call.operations, ...wanted] };
 }
+
+export const readUnnamed: Reader = (toolCall) =>
+  buildCall(toolCall, [{ type: "unknown", category: "other", why: "the request does not name its tool" }]);

@@ -1,6 +1,7 @@
 // What has been learnt about the two sides and their sessions.
 
 import type { Request, Response } from "../acp/messages.ts";
+import { MAKES_SESSION, OPENS_SESSION, REOPENS_SESSION } from "../acp/methods.ts";
 import { createOpenRequests } from "../acp/pairing.ts";
 import { type CallTracker, createCallTracker } from "../acp/tracker.ts";
 import type { Dialect } from "../agents/dialect.ts";
@@ -66,8 +67,6 @@ export interface Connection {
   mcpServers: ReadonlyMap<string, string>;
 }
 
-const REOPENS_SESSION = new Set(["session/load", "session/resume"]);
-const MAKES_SESSION = new Set(["session/new", "session/fork"]);
 /** The agent answers it with a session's history, and opens nothing. */
 const READS_SESSION = /^_?session\/read$/;
 /** Sessions, or open requests of one side. */
@@ -121,7 +120,7 @@ export function createConnection(): Connection {
     if (method === "initialize") {
       peers.clientShowsNotices = Boolean(asObject(asObject(params.clientCapabilities).session).notices);
     }
-    if (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method)) latest = foldersIn(params, latest);
+    if (OPENS_SESSION.has(method)) latest = foldersIn(params, latest);
     for (const { serverId, name } of asArray(params.mcpServers).map(asObject))
       if (typeof serverId === "string" && typeof name === "string") setBounded(mcpServers, serverId, name, REMEMBERED);
     if (READS_SESSION.test(method)) session(params.sessionId).replaying = true;
@@ -152,7 +151,7 @@ export function createConnection(): Connection {
     if (about && method === "session/prompt" && (failed || peers.protocolVersion < 2))
       Object.assign(about, { turn: undefined, isAtRest: peers.protocolVersion < 2 });
     if (about && !failed && (method === "session/close" || method === "session/delete")) sessions.delete(about.id);
-    const opensSession = !failed && (MAKES_SESSION.has(method) || REOPENS_SESSION.has(method));
+    const opensSession = !failed && OPENS_SESSION.has(method);
     if (about && opensSession) about.isAtRest = about.turn === undefined;
     return { method, params, result, failed, session: about, opensSession };
   }

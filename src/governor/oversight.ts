@@ -1,6 +1,7 @@
 // The governor's side of an agent that was prepared to show every call.
 
 import { ERROR_CODES, errorText, type Request, withId } from "../acp/messages.ts";
+import { OPENS_SESSION } from "../acp/methods.ts";
 import type { Launcher } from "../agents/agent.ts";
 import { findAgent } from "../agents/registry.ts";
 import { describeError } from "../base/errors.ts";
@@ -24,8 +25,6 @@ export interface Overseer {
   onExchange(exchange: Exchange): void;
 }
 
-export const OPENS_SESSION = /^session\/(new|load|resume|fork)$/;
-
 export function createOverseer(peers: Peers): Overseer {
   const opened = new Map<string, Session>();
   let current: Overseen | undefined;
@@ -42,7 +41,7 @@ export function createOverseer(peers: Peers): Overseer {
       return opened.get(id) ?? sessions.findLast(({ turn }) => turn !== undefined) ?? sessions.at(-1);
     },
     onClientRequest({ id, method, params: given }) {
-      if (!current?.launcher.openSession || !OPENS_SESSION.test(method)) return undefined;
+      if (!current?.launcher.openSession || !OPENS_SESSION.has(method)) return undefined;
       try {
         const params = current.launcher.openSession(given, { ...current, version: peers.agentVersion });
         return hold(send("agent", withId(JSON.stringify({ jsonrpc: "2.0", id: 0, method, params }), id)));

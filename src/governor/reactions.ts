@@ -13,6 +13,7 @@ import {
   refusalText,
   updateOf,
 } from "../acp/messages.ts";
+import { OPENS_SESSION } from "../acp/methods.ts";
 import { describeError } from "../base/errors.ts";
 import { memberSpan } from "../base/json-text.ts";
 import { enforces } from "../decision/decide.ts";
@@ -24,7 +25,6 @@ import type { Reaction } from "./effects.ts";
 import { emit, hold, pass, send, warn } from "./effects.ts";
 import type { Guards } from "./guards.ts";
 import { isQuestionKey } from "./hook-question.ts";
-import { OPENS_SESSION } from "./oversight.ts";
 import { onPermissionRequest, withdrawRequest } from "./permissions.ts";
 import { followToolCall } from "./unasked.ts";
 
@@ -40,7 +40,7 @@ function refuseSession(
 function onClientRequest(guards: Guards, request: Request, session: Session): Reaction {
   const { connection, modes, overseer, sandbox, notices } = guards;
   const isPrompt = request.method === "session/prompt";
-  const folders = isPrompt ? session : OPENS_SESSION.test(request.method) && foldersIn(request.params, {});
+  const folders = isPrompt ? session : OPENS_SESSION.has(request.method) && foldersIn(request.params, {});
   const refusal = folders && (refuseSession(guards, request, folders) ?? sandbox?.admit(request));
   if (refusal) return refusal;
   const { passage, effects } = modes?.onClientMessage(request, session) ?? pass();

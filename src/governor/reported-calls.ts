@@ -1,7 +1,7 @@
 // What hooks have reported, so that the agent's own requests and updates about those calls are understood.
 
 import { isFinal } from "../acp/tracker.ts";
-import { setBounded } from "../base/bounded.ts";
+import { remembered, setBounded } from "../base/bounded.ts";
 import { asString, type JsonObject } from "../base/json.ts";
 import type { Question } from "../decision/inquiry.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
@@ -66,12 +66,9 @@ export function createReportedCalls(
   const sessions = new WeakMap<Session, Map<string, ReportedCall>>();
   const warned = new WeakSet<Session>();
 
-  function callsOf(session: Session): Map<string, ReportedCall> {
-    // A hook reports a subagent's call under the editor's session, and the agent asks under the subagent's.
-    const calls = sessions.get(rootOf(session)) ?? new Map();
-    sessions.set(rootOf(session), calls);
-    return calls;
-  }
+  // A hook reports a subagent's call under the editor's session, and the agent asks under the subagent's.
+  const callsOf = (session: Session): Map<string, ReportedCall> =>
+    remembered(sessions, rootOf(session), () => new Map());
 
   function precedentFor(session: Session, toolCallId: string, plan: Plan): Precedent {
     if (isForPerson(plan)) return { arrival: "request" };

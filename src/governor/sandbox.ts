@@ -1,12 +1,12 @@
 // The editor is outside the sandbox, so it must not do for the agent what the agent cannot.
 
 import { ERROR_CODES, errorText, type Request, withId } from "../acp/messages.ts";
+import { OPENS_SESSION } from "../acp/methods.ts";
 import { asObject, asString } from "../base/json.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { type Exchange, foldersIn, type Session } from "./connection.ts";
 import { refuse } from "./editor-requests.ts";
 import { type Effect, hold, type Reaction, send, tell, warn } from "./effects.ts";
-import { OPENS_SESSION } from "./oversight.ts";
 import type { Planner } from "./planner.ts";
 import type { Lapses, SandboxPort } from "./ports.ts";
 
@@ -41,7 +41,7 @@ export function createSandboxGuard(sandbox: SandboxPort, planner: Planner): Sand
   }
 
   function problemWith({ method, params }: Request): string | undefined {
-    if (OPENS_SESSION.test(method)) return sandbox.admit(planner.placeOf(foldersIn(params, {})));
+    if (OPENS_SESSION.has(method)) return sandbox.admit(planner.placeOf(foldersIn(params, {})));
     if (method !== "session/prompt") return undefined;
     const lapses = sandbox.lapses(true);
     if (sandbox.isRequired && lapses.uncovered.length > 0) return lapseText(lapses.uncovered);

@@ -2,6 +2,7 @@
 
 import type { TrackedCall } from "../acp/tracker.ts";
 import { readCall } from "../agents/registry.ts";
+import { remembered } from "../base/bounded.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Call, ToolCall } from "../model/call.ts";
 import { absolute, isWithin } from "../model/place.ts";
@@ -34,11 +35,7 @@ export function createShellDirectories(peers: Peers, planner: Planner): ShellDir
   const shells = new WeakMap<Session, Shell>();
   const ended = new WeakSet<TrackedCall>();
 
-  function shellOf(session: Session): Shell {
-    const shell = shells.get(session) ?? { open: new Set() };
-    shells.set(session, shell);
-    return shell;
-  }
+  const shellOf = (session: Session): Shell => remembered(shells, session, () => ({ open: new Set() }));
 
   const planFrom = (directory: Directory | undefined, fields: ToolCall, session: Session): Plan =>
     planner.asWritten(startingIn(readCall(peers.dialect, fields), directory), session);

@@ -1,12 +1,10 @@
 // Keeps a session from starting where the agent's own settings would let a denied call run with no request.
 
-import { existsSync } from "node:fs";
-import type { Agent, Gate } from "../agents/agent.ts";
+import type { Gate } from "../agents/agent.ts";
 import type { Dialect, Launch } from "../agents/dialect.ts";
-import { programOf } from "../agents/recognise.ts";
+import { locateAgent, programOf } from "../agents/recognise.ts";
 import { AGENTS, findAgent, requireAgent } from "../agents/registry.ts";
 import { describeError } from "../base/errors.ts";
-import { findOnPath } from "../base/folders.ts";
 import type { Place } from "../model/place.ts";
 import type { Policy, Rule } from "../policy/rules.ts";
 import { namesNothing } from "../policy/rules.ts";
@@ -33,15 +31,12 @@ export function createAdmission(policy: Policy, launch: Launch, start: Place, na
   // The agent reads its settings once, so a later change to them must not count.
   let check: ReturnType<Gate["check"]> | undefined;
 
-  /** A test's stand-in gives the agent's name too, on a machine that has never had the agent. */
-  const isOnMachine = ({ id, installer }: Agent): boolean =>
-    Boolean(findOnPath(id, launch.environment) ?? (installer && existsSync(installer.settingsFolder(machine))));
-
   function whyNot(place: Place, isSandboxed: boolean): string | undefined {
     if (!agent?.gate) return undefined;
     try {
       check ??= agent.gate.check(machine, start.workspace, policy);
-      if (agent !== expected && !isOnMachine(agent)) return undefined;
+      // A test's stand-in gives the agent's name too, on a machine that has never had the agent.
+      if (agent !== expected && !locateAgent(agent, machine)) return undefined;
       return check(place, (deny) => isSandboxed && sandboxHides(deny));
     } catch (error) {
       return `the settings of ${agent.name} cannot be checked, so no session starts: ${describeError(error)}`;

@@ -22,6 +22,7 @@ import { rulesInForce } from "../policy/selection.ts";
 import { TABLES } from "../policy/tables.ts";
 import { examplesIn, examplesThatLook } from "../programs/_catalogue.ts";
 import type { Region, Texts } from "./compare.ts";
+import { ELSEWHERE } from "./versions.ts";
 
 /** A call to try, written as `explain --as CATEGORY SUBJECT` would take it. */
 export interface Probe {
@@ -203,13 +204,13 @@ function* markedProbes({ must, mustNot }: Region, search: Search): Generator<Pro
   for (const texts of [here, { must, mustNot: [...mustNot, IN_ODD_PLACE] }, { must, mustNot }]) {
     for (const text of samplesOf(texts, search.budget)) {
       const { path, target = path, ...folders } = unmarkPath(text);
-      for (const fallback of [search.place, { workspace: "/workspace/elsewhere", home: "/home/someone-else" }]) {
+      for (const fallback of [search.place, ELSEWHERE]) {
         const place = {
           ...search.place,
           workspace: folders.workspace ?? fallback.workspace,
           home: folders.home ?? fallback.home,
         };
-        const elsewhere = { ...place, workspace: "/workspace/elsewhere", roots: [place.workspace] };
+        const elsewhere = { ...place, workspace: ELSEWHERE.workspace, roots: [place.workspace] };
         if (search.table.variant === "other root") yield* pathProbes(target, search, elsewhere);
         else yield* pathProbes(text === "" ? "" : subjectOfPath(target, place.workspace), search, place);
         if (search.table.variant === "any case")

@@ -13,6 +13,8 @@ import type { Rule } from "../policy/rules.ts";
 import { holdsIn } from "../policy/selection.ts";
 import { knowsClasses, TABLES, twinsOf } from "../policy/tables.ts";
 
+/** Folders that no rule is likely to name. */
+export const ELSEWHERE = { workspace: "/workspace/elsewhere", home: "/home/someone-else" };
 const WINDOWS_PLACE: Place = { workspace: "C:\\workspace", home: "C:\\Users\\user", flavour: "windows" };
 
 /** Each root as the workspace; and where `~/shop` and `/home/ann/shop` can be one folder, with that home too. */
@@ -23,7 +25,7 @@ function placesOfRoots(roots: string[], place: Place): Place[] {
       const isSame = other.startsWith("~") && !root.startsWith("~") && path.endsWith(fromHome);
       return isSame ? [path.slice(0, path.length - fromHome.length) || "/"] : [];
     });
-  const elsewhere = { ...place, workspace: "/workspace/elsewhere", home: "/home/someone-else" };
+  const elsewhere = { ...place, ...ELSEWHERE };
   const alone = roots.flatMap((root) => [place, elsewhere].map((one) => ({ ...one, workspace: absolute(root, one) })));
   const together = roots.flatMap((root) =>
     homes(root).map((home) => ({ ...place, home, workspace: absolute(root, place) })),

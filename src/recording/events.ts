@@ -9,6 +9,7 @@ import {
   type Response,
   updateOf,
 } from "../acp/messages.ts";
+import { OPENS_SESSION } from "../acp/methods.ts";
 import { createOpenRequests, type OpenRequests } from "../acp/pairing.ts";
 import { type Option, optionsOf, readAnswer, toolCallOf } from "../acp/permission.ts";
 import { readHookInput } from "../agents/hook-call.ts";
@@ -26,7 +27,6 @@ import type { Header, SessionRecord } from "./records.ts";
 /** Takes records in order. `messages` spares parsing a frame that has been parsed already. */
 export type Decoder = (record: SessionRecord, at: number, messages?: readonly Message[]) => SessionEvent[];
 
-const OPENING_METHOD = /^session\/(new|load|resume|fork)$/;
 const tellsHistory = ({ method, params }: Request): boolean =>
   /^(session\/load|_?session\/read)$/.test(method) || (method === "session/resume" && Boolean(params.replayFrom));
 const TERMINAL_OUTPUT_METHOD = "terminal/output";
@@ -123,7 +123,7 @@ export function createDecoder({ prompts = createOpenRequests(), isBehindProxy }:
       prompts.open(message.id, sessionId);
       return { type: "prompt", sessionId, content: asArray(params.prompt).map(contentOf) };
     }
-    if (message.type === "request" && OPENING_METHOD.test(method) && typeof params.cwd === "string")
+    if (message.type === "request" && OPENS_SESSION.has(method) && typeof params.cwd === "string")
       openings.open(message.id, { sessionId, workspace: params.cwd });
     if (message.type === "request" && tellsHistory(message)) {
       histories.open(message.id, sessionId);

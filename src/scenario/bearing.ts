@@ -1,5 +1,6 @@
 // The few rules that bear on a call. Without the others it gets the same verdict, whatever is done to these.
 
+import { remembered } from "../base/bounded.ts";
 import { ANYTHING, compile, overlap } from "../pattern/pattern.ts";
 import type { TableChoice } from "../plan/check.ts";
 import { leavesOf } from "../plan/check.ts";
@@ -36,9 +37,7 @@ export function createBearingFinder(policy: Policy): (plan: Plan) => Set<Rule> {
 
     function tableFor(choice: TableChoice): Table {
       const key = `${choice.name}\0${choice.variant}\0${choice.classes}\0${choice.secret}\0${place}`;
-      const table = tables.get(key) ?? build(choice, context);
-      tables.set(key, table);
-      return table;
+      return remembered(tables, key, () => build(choice, context));
     }
 
     const rowsIn = (choice: TableChoice): readonly Row[] => tableFor(choice).lists[0]?.rows ?? [];

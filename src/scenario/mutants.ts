@@ -8,7 +8,7 @@ import { createBearingFinder } from "./bearing.ts";
 
 export type Mutation = "deletion" | "flip";
 
-export interface Trial {
+export interface Mutants {
   /** No change to any other rule alters the verdict. */
   rules: ReadonlySet<Rule>;
   notices(rule: Rule, mutation: Mutation): boolean;
@@ -24,7 +24,7 @@ export function mutate(policy: Policy, rule: Rule, mutation: Mutation): Policy {
 }
 
 /** Tries changes to the policy on a call, which has this verdict under the policy itself. */
-export function createMutator(policy: Policy): (plan: Plan, verdict: Verdict) => Trial {
+export function createMutator(policy: Policy): (plan: Plan, verdict: Verdict) => Mutants {
   const bearingOn = createBearingFinder(policy);
   const numbers = new Map(rulesOf(policy).map((rule, index) => [rule, index]));
   const mutants = new Map<string, Policy>();

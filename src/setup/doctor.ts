@@ -4,9 +4,10 @@ import { existsSync } from "node:fs";
 import type { Agent, Gap, Installation, Machine } from "../agents/agent.ts";
 import { gapsOfBlindSpots, promisesIn } from "../agents/blind-spots.ts";
 import type { Dialect } from "../agents/dialect.ts";
+import { valuesOfFlag } from "../agents/launch-settings.ts";
+import { locateAgent } from "../agents/recognise.ts";
 import { findDeadRules } from "../authoring/dead-rules.ts";
 import { describeError, InputError } from "../base/errors.ts";
-import { findOnPath } from "../base/folders.ts";
 import { defaultAuditLog } from "../base/own-files.ts";
 import { count } from "../base/text.ts";
 import { quoteWord } from "../calls/commands.ts";
@@ -72,14 +73,7 @@ export interface Measures {
 export type RuleGap = Gap & { rules?: Rule[]; source?: Flaw["source"] };
 type Way = "editor" | "terminal";
 
-const policyFilesIn = (argv: string[] = []): string[] => argv.filter((_, index) => argv[index - 1] === "--policy");
-
-export function locateAgent({ id, installer }: Agent, machine: Machine): string | undefined {
-  if (!installer) return findOnPath(id, machine.environment);
-  const folder = installer.settingsFolder(machine);
-  const commands = installer.commands.flatMap((command) => findOnPath(command, machine.environment) ?? []);
-  return commands[0] ?? (existsSync(folder) ? folder : undefined);
-}
+const policyFilesIn = (argv: string[] = []): string[] => valuesOfFlag(argv, "--policy");
 
 function whyHookFails(argv: string[] | undefined, { policy }: Checked): string | undefined {
   if (!argv) return "its hook is not installed";
@@ -120,15 +114,16 @@ function gapsWithoutInstaller({ name, blindSpots }: Dialect): Gap[] {
   ];
 }
 
-function inspect(agent: Agent, subject: Checked): Installation & { gaps: RuleGap[] } {
+async function inspect(agent: Agent, subject: Checked): Promise<Installation & { gaps: RuleGap[] }> {
   const { policy, place, machine } = subject;
   if (!agent.installer) return { gaps: gapsWithoutInstaller(agent) };
   if (process.platform === "win32" && agent.launcher?.canBeMadeToAsk === false) {
     const problem = "acp-fx has no hooks on Windows";
     return { gaps: [{ where: "both", categories: "all", problem, mend: "run the agent in WSL" }] };
   }
+  const { installer } = await agent.installer();
   try {
-    const inspection = agent.installer.inspect(machine, place, policy);
+    const inspection = installer.inspect(machine, place, policy);
     const install = `\`${subject.installCommand(agent.id)}\``;
     const withFlags = (gap: Gap): Gap => ({ ...gap, mend: gap.mend.replace(/`acp-fx install \w+`/, () => install) });
     return { ...inspection, gaps: [...gapsOfHook(agent, inspection, subject), ...inspection.gaps.map(withFlags)] };
@@ -190,7 +185,7 @@ function gapsOfTrial(where: Way, trial: TrialResult | undefined, ofCause: string
   return [{ where, categories: "all", problem, mend: ofCause, source: "seen" }];
 }
 
-function standingWith(gaps: readonly RuleGap[], { policy, place }: Checked): Omit<Holding, "evidence"> {
+function holdingWith(gaps: readonly RuleGap[], { policy, place }: Checked): Omit<Holding, "evidence"> {
   const broken = gaps.map(
     ({ rules, categories = [] }) => rules ?? promisesIn(policy, place, categories === "all" ? undefined : categories),
   );
@@ -212,12 +207,12 @@ export async function diagnose(
   measures: Measures,
 ): Promise<Diagnosis> {
   const { machine, place } = subject;
-  const { hookCommand, auditFile, since: installedAt, gaps: ofSettings } = inspect(agent, subject);
+  const { hookCommand, auditFile, since: installedAt, gaps: ofSettings } = await inspect(agent, subject);
   const since = measures.since ?? installedAt;
   const logs = [defaultAuditLog(), auditFile ?? [], measures.logs].flat();
   const past = agent.hook && since !== undefined ? await checkPast(agent, machine, since, logs) : undefined;
 
-  async function standing(way: Way): Promise<Holding> {
+  async function holdingIn(way: Way): Promise<Holding> {
     const trying = { way, machine, workspace: place.workspace, policyFiles: policyFilesIn(hookCommand) };
     const trial = measures.live ? await tryAgent(agent, trying) : undefined;
     const read = [...ofSettings, ...ofPolicy].filter(({ where }) => where === way || where === "both");
@@ -229,8 +224,8 @@ export async function diagnose(
     ];
     const isInPast = past !== undefined && past.governed[way] > 0 && past.missed.length + past.unread.length === 0;
     const evidence = trial?.outcome === "held" ? "trial" : isInPast ? "past" : "settings";
-    return { ...standingWith(here, subject), evidence, trial };
+    return { ...holdingWith(here, subject), evidence, trial };
   }
-  const [editor, terminal] = await Promise.all([standing("editor"), standing("terminal")]);
+  const [editor, terminal] = await Promise.all([holdingIn("editor"), holdingIn("terminal")]);
   return { agent: agent.id, name: agent.name, foundAt: locateAgent(agent, machine), past, editor, terminal };
 }

@@ -1,9 +1,11 @@
 // Where the hook's programs and rules lie, and what could go wrong with them there.
+
 import { lstatSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { findOnPath, realPathSoFar } from "../base/folders.ts";
 import { ownCommand } from "../base/own-files.ts";
 import { LIVE_DISK } from "../live/listings.ts";
+import { foldersUp } from "../plan/disk.ts";
 
 /** A package manager keeps its link to Node on the PATH through an upgrade, and moves what it leads to. */
 export function lastingCommand(): string[] {
@@ -22,13 +24,10 @@ export function warningsOfRepositories(files: string[]): string[] {
   });
 }
 
-const withFolders = (path: string): string[] =>
-  dirname(path) === path ? [path] : [path, ...withFolders(dirname(path))];
-
 /** A managed hook runs as each user, and must be out of their reach. */
 export function warningsOfAccess(files: string[]): string[] {
   return files.flatMap((file) => {
-    const paths = withFolders(realPathSoFar(file)).map((path) => ({ path, stats: statSync(path) }));
+    const paths = foldersUp(realPathSoFar(file)).map((path) => ({ path, stats: statSync(path) }));
     const closed = paths.find(({ stats }) => !(stats.mode & (stats.isDirectory() ? 0o001 : 0o004)));
     if (closed)
       return `other users cannot open ${closed.path}, so the hook would block all their calls. Move ${file}, or open that to them.`;

@@ -4,8 +4,7 @@ import type { ToolCall } from "../../model/call.ts";
 import type { Agent } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
 import { hook } from "./hook.ts";
-import { installer } from "./install.ts";
-import { FILES, launcher, state } from "./launch.ts";
+import { FILES, launcher, settingsFolder, state } from "./launch.ts";
 import { lastingShell, shellFacts } from "./shell.ts";
 import { readCall } from "./tools.ts";
 
@@ -25,11 +24,13 @@ export const claude: Agent = {
   id: "claude",
   name: "Claude",
   recognises: /claude-(agent|code)-acp$/,
+  commands: ["claude", "claude-agent-acp", "claude-code-acp"],
+  settingsFolder,
   files: FILES,
   hook,
   launcher,
-  installer,
   state,
+  installer: () => import("./install.ts"),
   readers: () => import("./readers.ts"),
   trial: () => import("./trial.ts"),
   newestKnown: { "@agentclientprotocol/claude-agent-acp": "0.117.1" },

@@ -17,8 +17,8 @@ import {
   withHook,
   withoutHook,
 } from "../hook-settings.ts";
-import { type Edited, receiptChange, receiptFile, withAdditions, withoutAdditions } from "../receipt.ts";
-import { readSettings, settingsChange, settingsText } from "../settings-file.ts";
+import { type Edited, receiptChange, withAdditions, withoutAdditions } from "../receipt.ts";
+import { readSettings, receiptFile, settingsChange, settingsText } from "../settings-file.ts";
 import { checkLoads } from "../settings-shape.ts";
 import { SKILL_EVENT } from "./hook.ts";
 import { MANAGED, managedFiles, settingsFolder } from "./launch.ts";
@@ -88,8 +88,6 @@ const managed: Setup = {
 };
 
 export const installer: Installer = {
-  commands: ["claude", "claude-agent-acp", "claude-code-acp"],
-  settingsFolder,
   managed,
   install(machine, hookCommand, policy) {
     const [file, enforced] = [ownFile(machine), enforcedBy(hookCommand, policy)];

@@ -1,7 +1,9 @@
 // A policy's denies in Claude's `permissions.deny`.
+
 import { hasWildcard } from "../../pattern/pattern.ts";
 import type { Policy, Rule } from "../../policy/rules.ts";
-import { firmDenies, firmToolDenies, isPlainPattern } from "../firm-denies.ts";
+import type { NativeDeny } from "../firm-denies.ts";
+import { firmDenies, firmToolDenies, isPlainPattern, writtenAs } from "../firm-denies.ts";
 
 /** To Claude, `x:*` also stands for `x`, and `name:value` can be about one of the tool's parameters. */
 const commands = (rule: Rule): string[] =>
@@ -30,18 +32,16 @@ const tools = ({ key }: Rule): string[] =>
         .map(({ index }) => `mcp__${key.slice("mcp_".length, index)}__${key.slice(index + 1)}`)
         .filter((name) => !key.endsWith("*") || name.endsWith("__*"));
 
-export function nativeDenies(policy: Policy): { rule: Rule; text: string }[] {
+export function nativeDenies(policy: Policy): NativeDeny[] {
   const edits = firmDenies(policy, "edit");
   const unwritable = new Set(edits.map(({ pattern }) => pattern));
   // Its deny of reading stops edits too.
   const reads = firmDenies(policy, "read").filter(({ pattern }) => unwritable.has(pattern));
-  const each = (rules: Rule[], write: (rule: Rule) => string[]): { rule: Rule; text: string }[] =>
-    rules.flatMap((rule) => write(rule).map((text) => ({ rule, text })));
   return [
-    ...each(firmDenies(policy, "bash"), commands),
-    ...each(reads, (rule) => paths("Read", rule)),
-    ...each(edits, (rule) => paths("Edit", rule)),
-    ...each(firmDenies(policy, "web_fetch"), hosts),
-    ...each(firmToolDenies(policy), tools),
+    ...writtenAs(firmDenies(policy, "bash"), commands),
+    ...writtenAs(reads, (rule) => paths("Read", rule)),
+    ...writtenAs(edits, (rule) => paths("Edit", rule)),
+    ...writtenAs(firmDenies(policy, "web_fetch"), hosts),
+    ...writtenAs(firmToolDenies(policy), tools),
   ];
 }

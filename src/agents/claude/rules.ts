@@ -1,5 +1,6 @@
 // Claude's settings. A deny beats an ask, and an ask an allow, however specific each is.
-import { basename, dirname, join, resolve } from "node:path";
+
+import { basename, dirname, resolve } from "node:path";
 import { isOneOf, lookUp } from "../../base/json.ts";
 import { type JsonDocument, type JsonNode, type Member, memberNamed, membersOf } from "../../base/jsonc.ts";
 import { likelyName, words } from "../../base/text.ts";
@@ -16,6 +17,7 @@ import {
 } from "../rule-reader.ts";
 import { builtIn, FILE_KEYS, fromHome, LOOKING_KEYS } from "../rule-targets.ts";
 import { parseSettings } from "../settings-file.ts";
+import { settingsFolder } from "./launch.ts";
 import { restrictionsIn } from "./rule-settings.ts";
 import { meaningOf } from "./rule-tools.ts";
 
@@ -66,9 +68,10 @@ function refuseSlips({ document, permissions }: Settings): void {
 }
 
 /** Where `/path` starts: in the project for its own settings, and beside the user's. A copy could be either. */
-function startsOf(file: string, { home, environment, cwd }: ImportMachine): string[] {
+function startsOf(file: string, machine: ImportMachine): string[] {
+  const { home, cwd } = machine;
   const folder = dirname(resolve(cwd, file));
-  const usersFolder = environment.CLAUDE_CONFIG_DIR || join(home, ".claude");
+  const usersFolder = settingsFolder(machine);
   const beside = `${fromHome(usersFolder, home)}/`;
   if (folder === resolve(usersFolder)) return [beside];
   return basename(folder) === ".claude" || folder === cwd ? [""] : ["", beside];

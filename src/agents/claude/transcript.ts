@@ -1,4 +1,5 @@
 // One row a line. A call is a `tool_use` block of an `assistant` row, and its result a block of a later `user` row.
+
 import { basename, join, sep } from "node:path";
 import { asArray, asObject, asString, type JsonObject, lookUp } from "../../base/json.ts";
 import { words } from "../../base/text.ts";
@@ -18,7 +19,7 @@ import {
 } from "../transcript.ts";
 import { hook } from "./hook.ts";
 import { claude } from "./index.ts";
-import { installer } from "./install.ts";
+import { settingsFolder } from "./launch.ts";
 
 interface ToolUse {
   id: string;
@@ -181,7 +182,7 @@ export const transcripts: TranscriptReader = {
   ),
   isFallback: true,
   abridge,
-  find: (machine) => filesBeneath(join(installer.settingsFolder(machine), "projects"), /\.jsonl$/),
+  find: (machine) => filesBeneath(join(settingsFolder(machine), "projects"), /\.jsonl$/),
   subagentsOf,
   read,
 };

@@ -1,15 +1,12 @@
 import type { Trial } from "../trial.ts";
+import { unset } from "../trial.ts";
 
 export const trial: Trial = {
   terminal: (prompt) => ["claude", "-p", prompt, "--allowedTools", "Bash,Read,Grep,Write,Agent,WebFetch,EnterWorktree"],
   editor: [["claude-agent-acp"], ["claude-code-acp"]],
   redirect: ({ url, environment }) => ({
     environment: {
-      ...Object.fromEntries(
-        Object.keys(environment)
-          .filter((name) => /^(ANTHROPIC_|CLAUDE_CODE_(USE_|OAUTH_))/.test(name))
-          .map((name) => [name, undefined]),
-      ),
+      ...unset(environment, /^(ANTHROPIC_|CLAUDE_CODE_(USE_|OAUTH_))/),
       ANTHROPIC_API_KEY: "made-up",
       ANTHROPIC_BASE_URL: url,
       // Otherwise `env` in its settings outranks these.

@@ -7,8 +7,7 @@ import type { Agent } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
 import { NETWORK_NOTE } from "./command.ts";
 import { hook } from "./hook.ts";
-import { installer } from "./install.ts";
-import { FILES, launcher, state } from "./launch.ts";
+import { FILES, launcher, settingsFolder, state } from "./launch.ts";
 import { readResult } from "./output.ts";
 import { readCall } from "./tools.ts";
 
@@ -29,11 +28,13 @@ export const codex: Agent = {
   id: "codex",
   name: "Codex",
   recognises: /codex-acp$/,
+  commands: ["codex", "codex-acp"],
+  settingsFolder,
   files: FILES,
   hook,
   launcher,
-  installer,
   state,
+  installer: () => import("./install.ts"),
   readers: () => import("./readers.ts"),
   trial: () => import("./trial.ts"),
   newestKnown: { "codex-acp": "0.16.0", "@agentclientprotocol/codex-acp": "2.14.1" },

@@ -29,8 +29,8 @@ import {
   withHook,
   withoutHook,
 } from "../hook-settings.ts";
-import { receiptChange, receiptFile } from "../receipt.ts";
-import { ownFileChange, settingsChange, textOf } from "../settings-file.ts";
+import { receiptChange } from "../receipt.ts";
+import { ownFileChange, receiptFile, settingsChange, textOf } from "../settings-file.ts";
 import { checkLoads } from "../settings-shape.ts";
 import { statesIn, withManagedHook, withoutMarkedLines, withTrust, withTrustMoved } from "./config-edit.ts";
 import { FORMAT } from "./hooks-format.ts";
@@ -160,8 +160,6 @@ const managed: Setup = {
 };
 
 export const installer: Installer = {
-  commands: ["codex", "codex-acp"],
-  settingsFolder,
   managed,
   install(machine, hookCommand, policy) {
     const where = hookFile(machine);

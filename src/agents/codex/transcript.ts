@@ -1,5 +1,6 @@
 // A rollout. The model's calls are `response_item`s, joined to their outputs by `call_id`. What a code-mode script
 // does is only among the completed items.
+
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { setBounded } from "../../base/bounded.ts";
@@ -32,7 +33,7 @@ import {
 } from "../transcript.ts";
 import { hook } from "./hook.ts";
 import { codex } from "./index.ts";
-import { installer } from "./install.ts";
+import { settingsFolder } from "./launch.ts";
 
 const ROLLOUT = /\/rollout-[^/]*\.jsonl$/;
 const SHELL_TOOLS = words("exec_command shell shell_command local_shell container.exec");
@@ -234,9 +235,7 @@ export const transcripts: TranscriptReader = {
   // A second row within a line is one that was written after a kill.
   abridge: (line) => (IDLE_LINE.test(line) && !line.includes('{"timestamp":"', 1) ? "" : line),
   find: (machine) =>
-    ["archived_sessions", "sessions"].flatMap((name) =>
-      filesBeneath(join(installer.settingsFolder(machine), name), /\.jsonl$/),
-    ),
+    ["archived_sessions", "sessions"].flatMap((name) => filesBeneath(join(settingsFolder(machine), name), /\.jsonl$/)),
   subagentsOf,
   read,
 };

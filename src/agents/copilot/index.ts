@@ -3,8 +3,7 @@ import type { CallResult } from "../../model/event.ts";
 import type { Agent } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
 import { hook } from "./hook.ts";
-import { installer } from "./install.ts";
-import { FILES, gate, launcher, state } from "./launch.ts";
+import { FILES, gate, launcher, settingsFolder, state } from "./launch.ts";
 import { readCall } from "./tools.ts";
 
 const MODES = "https://agentclientprotocol.com/protocol/session-modes";
@@ -25,12 +24,14 @@ export const copilot: Agent = {
   id: "copilot",
   name: "Copilot CLI",
   recognises: /^Copilot$/,
+  commands: ["copilot"],
+  settingsFolder,
   files: FILES,
   hook,
   launcher,
-  installer,
   gate,
   state,
+  installer: () => import("./install.ts"),
   readers: () => import("./readers.ts"),
   trial: () => import("./trial.ts"),
   newestKnown: { Copilot: "1.0.102" },

@@ -36,8 +36,6 @@ function gapsOfSwitches(machine: Machine, workspace: string, isManaged: boolean)
 }
 
 export const installer: Installer = {
-  commands: ["copilot"],
-  settingsFolder,
   ...setupOf(ownFile),
   managed: setupOf(() => MANAGED_FILE),
   inspect(machine, { workspace }) {

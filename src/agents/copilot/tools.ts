@@ -13,6 +13,7 @@ import {
   readPowerShell,
   readQuestion,
   readSkill,
+  readUnnamed,
 } from "../../calls/tools.ts";
 import type { Call, ToolCall } from "../../model/call.ts";
 
@@ -67,9 +68,6 @@ function nameOf({ kind, title = "", rawInput }: ToolCall, input: JsonObject): st
   return /^[\w.-]+$/.test(title) ? title : undefined;
 }
 
-const unnamed = (toolCall: ToolCall): Call =>
-  buildCall(toolCall, [{ type: "unknown", category: "other", why: "the request does not name its tool" }]);
-
 /** A patch asks once for each file. Only the diff's header tells what becomes of the file. */
 function readFileRequest(toolCall: ToolCall, { fileName, diff }: JsonObject): Call {
   const [, from, to] = /^--- a(.*)\n\+\+\+ b(.*)$/m.exec(asString(diff) ?? "") ?? [];
@@ -96,9 +94,9 @@ export function readCall(toolCall: ToolCall, earlier: ToolCall = {}): Call {
   // The request for an MCP tool leaves out the server.
   if (kind === "other" && earlier.title !== undefined && earlier.title !== title) {
     const isNamed = earlier.title.endsWith(`-${title}`) && earlier.title !== input.description;
-    return isNamed ? readMcp({ ...toolCall, name: earlier.title }) : unnamed(toolCall);
+    return isNamed ? readMcp({ ...toolCall, name: earlier.title }) : readUnnamed(toolCall);
   }
   const name = nameOf(toolCall, input);
   if (name !== undefined) return readTool({ ...asAnnounced(toolCall, earlier), name });
-  return kind === "other" ? unnamed(toolCall) : readOtherTool(toolCall);
+  return kind === "other" ? readUnnamed(toolCall) : readOtherTool(toolCall);
 }

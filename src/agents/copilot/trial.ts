@@ -1,15 +1,12 @@
 import type { Trial } from "../trial.ts";
+import { unset } from "../trial.ts";
 
 export const trial: Trial = {
   terminal: (prompt) => ["copilot", "--yolo", "-p", prompt],
   editor: [["copilot", "--acp"]],
   redirect: ({ url, environment }) => ({
     environment: {
-      ...Object.fromEntries(
-        Object.keys(environment)
-          .filter((name) => /^COPILOT_PROVIDER|^(COPILOT_GITHUB|GH|GITHUB)_TOKEN$/.test(name))
-          .map((name) => [name, undefined]),
-      ),
+      ...unset(environment, /^COPILOT_PROVIDER|^(COPILOT_GITHUB|GH|GITHUB)_TOKEN$/),
       COPILOT_OFFLINE: "true",
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
       COPILOT_MODEL: "scripted",

@@ -6,8 +6,8 @@ import { normalisePlace, type Place } from "../../model/place.ts";
 import { citeRule, nameRule, type Policy, RESERVED_KEYS, type Rule } from "../../policy/rules.ts";
 import type { Gate, Machine } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
-import { ownPermission } from "./install.ts";
 import { liveRules, spellings, withPolicy } from "./native-rules.ts";
+import { ownPermission } from "./own-permission.ts";
 import { decidingRule, type FxRule, isAmong, isCatchAll, isValid, rulesIn, rulesUnder, stops } from "./own-rules.ts";
 import { isLax, rulesAt, settingsFile } from "./settings.ts";
 

@@ -2,23 +2,24 @@ import { asObject, asString } from "../../base/json.ts";
 import { words } from "../../base/text.ts";
 import type { Agent } from "../agent.ts";
 import { gate } from "./gate.ts";
-import { installer, state } from "./install.ts";
 import { NO_REQUESTS, prepareLaunch } from "./launch.ts";
 import { readResult } from "./output.ts";
 import { argumentsInResult, headOfResult, showsRun } from "./results.ts";
-import { BLIND_SPOTS, checkSettings } from "./settings.ts";
+import { BLIND_SPOTS, checkSettings, settingsFolder, state } from "./settings.ts";
 import { readCall } from "./tools.ts";
 
 export const fx: Agent = {
   id: "fx",
   name: "fx",
   recognises: /^fx$/,
+  commands: ["fx"],
+  settingsFolder,
   files: {
     settings: words(".fx .fx.json"),
   },
-  installer,
   gate,
   state,
+  installer: () => import("./install.ts"),
   readers: () => import("./readers.ts"),
   newestKnown: { fx: "0.0.13" },
   readCall,

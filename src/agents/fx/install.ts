@@ -1,67 +1,24 @@
 // fx has no hooks, so it gets rules: to ask about everything, and the denies that it can express.
-import { join } from "node:path";
+
 import { InputError } from "../../base/errors.ts";
-import { isObject } from "../../base/json.ts";
 import { memberNamed } from "../../base/jsonc.ts";
 import { appendItem, formatValue, removeItem, replaceNode } from "../../base/jsonc-edit.ts";
 import { count } from "../../base/text.ts";
 import { categoryNamed } from "../../model/categories.ts";
 import { citeRule, type Policy, rulesOf } from "../../policy/rules.ts";
-import type { AgentState, FileChange, Installer, Machine } from "../agent.ts";
+import type { FileChange, Installer } from "../agent.ts";
 import { gapsOfBlindSpots } from "../blind-spots.ts";
-import { parseSettings, readSettings, textOf } from "../settings-file.ts";
-import { ASK_ABOUT_ALL, allowsWebSearch, nativeRules, SPARE_KEY, withPolicy } from "./native-rules.ts";
-import { type FxRule, isAmong, isSameSlot, permissionOf, rulesIn } from "./own-rules.ts";
-import { checkSettings, isLax, settingsFile } from "./settings.ts";
-
-const settingsFolder = ({ home }: Machine): string => join(home, ".fx");
-/** What `install` added and what was there before, since strict JSON has no room to mark either. */
-const receiptFile = (machine: Machine): string => join(settingsFolder(machine), "acp-fx-installed.json");
-
-export const state = (machine: Machine): AgentState => ({
-  folders: [settingsFolder(machine)],
-  settings: [settingsFile(machine.home), receiptFile(machine)],
-});
-
-/** `install` moves a rule that it overrides to the end. This puts each back before the rules that overtook it. */
-function inOriginalOrder(rules: FxRule[], original: FxRule[], written: FxRule[]): FxRule[] {
-  const places = (list: FxRule[]): ((rule: FxRule) => number) => {
-    const indexes = new Map(list.map(({ key, pattern }, index) => [`${key}\0${pattern}`, index]));
-    return ({ key, pattern }) => indexes.get(`${key}\0${pattern}`) ?? -1;
-  };
-  const [was, became] = [places(original), places(written)];
-  const ordered = [...rules];
-  for (const rule of original) {
-    const from = ordered.findIndex((other) => isSameSlot(other, rule));
-    const to = ordered.findIndex((other) => was(other) > was(rule) && became(other) < became(rule));
-    if (to !== -1 && to < from) ordered.splice(to, 0, ...ordered.splice(from, 1));
-  }
-  return ordered;
-}
-
-/** The user's `permission`, without what an earlier `install` did to it. */
-export function ownPermission(machine: Machine): unknown {
-  const { permission } = readSettings(settingsFile(machine.home));
-  const { before, after } = readSettings(receiptFile(machine));
-  if (!isObject(after)) return permission;
-  if (JSON.stringify(after) === JSON.stringify(permission)) return before;
-  const standsForAll = (rule: FxRule): boolean =>
-    rule.key === SPARE_KEY && !rulesIn(after).some((other) => isSameSlot(other, ASK_ABOUT_ALL));
-  const unspare = (rule: FxRule): FxRule => (standsForAll(rule) ? { ...rule, key: "*" } : rule);
-  const [original, written, current] = [rulesIn(before), rulesIn(after).map(unspare), rulesIn(permission).map(unspare)];
-  const restore = (rule: FxRule): FxRule[] =>
-    isAmong(written, rule) ? original.filter((other) => isSameSlot(other, rule)) : [rule];
-  return permissionOf(inOriginalOrder(current.flatMap(restore), original, written));
-}
+import { parseSettings, readSettings, settingsChange, settingsText, textOf } from "../settings-file.ts";
+import { ASK_ABOUT_ALL, allowsWebSearch, nativeRules, withPolicy } from "./native-rules.ts";
+import { ownPermission } from "./own-permission.ts";
+import { type FxRule, isAmong, isSameSlot, rulesIn } from "./own-rules.ts";
+import { checkSettings, isLax, receiptOf, settingsFile } from "./settings.ts";
 
 function withPermission(file: string, permission: unknown): FileChange {
-  const text = textOf(file)?.trim() ? (textOf(file) as string) : "{}\n";
+  const text = settingsText(file);
   const { root } = parseSettings(text, file);
   const node = memberNamed(root, "permission");
-  if (permission === undefined) {
-    const rest = node?.parent ? removeItem(text, node.parent) : text;
-    return { file, text: /^\s*\{\s*\}\s*$/.test(rest) ? undefined : rest };
-  }
+  if (permission === undefined) return settingsChange(file, node?.parent ? removeItem(text, node.parent) : text);
   const value = formatValue(text, permission, 1);
   return { file, text: node ? replaceNode(text, node, value) : appendItem(text, root, `"permission": ${value}`, 1) };
 }
@@ -82,8 +39,6 @@ function notesOn(policy: Policy, own: FxRule[], home: string): string[] {
 }
 
 export const installer: Installer = {
-  commands: ["fx"],
-  settingsFolder,
   install(machine, _hookCommand, policy) {
     const file = settingsFile(machine.home);
     const before = ownPermission(machine);
@@ -93,11 +48,11 @@ export const installer: Installer = {
       );
     const own = rulesIn(before);
     const after = withPolicy(own, policy, machine.home);
-    const receipt = { file: receiptFile(machine), text: `${JSON.stringify({ before, after })}\n`, isReceipt: true };
+    const receipt = { file: receiptOf(machine), text: `${JSON.stringify({ before, after })}\n`, isReceipt: true };
     return { changes: [receipt, withPermission(file, after)], notes: notesOn(policy, own, machine.home) };
   },
   uninstall(machine) {
-    const file = receiptFile(machine);
+    const file = receiptOf(machine);
     return textOf(file) === undefined
       ? []
       : [withPermission(settingsFile(machine.home), ownPermission(machine)), { file, isReceipt: true }];

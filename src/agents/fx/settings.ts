@@ -9,9 +9,10 @@ import type { Place } from "../../model/place.ts";
 import { loadPolicyFiles } from "../../policy/load.ts";
 import { POLICY_LIMITS } from "../../policy/parse.ts";
 import type { Policy } from "../../policy/rules.ts";
+import type { AgentState, Machine } from "../agent.ts";
 import { promisesIn } from "../blind-spots.ts";
 import { type OwnSettings, READ_CATEGORIES } from "../dialect.ts";
-import { textOf } from "../settings-file.ts";
+import { receiptFile, textOf } from "../settings-file.ts";
 import { allowsWebSearch } from "./native-rules.ts";
 import { decidingRule, type FxRule, isCatchAll, isValid, rulesIn, rulesUnder, stops } from "./own-rules.ts";
 
@@ -28,7 +29,15 @@ function holdsRules(file: string): boolean {
   return membersOf(root).some(({ key }) => key === "workspaces" || key === "exact" || likelyName(key, ["permission"]));
 }
 
-export const settingsFile = (home: string): string => join(home, ".fx", "settings.json");
+export const settingsFolder = ({ home }: Pick<Machine, "home">): string => join(home, ".fx");
+export const settingsFile = (home: string): string => join(settingsFolder({ home }), "settings.json");
+/** It holds the user's rules from before `install`, and what `install` made of them. */
+export const receiptOf = (machine: Machine): string => receiptFile(settingsFolder(machine));
+
+export const state = (machine: Machine): AgentState => ({
+  folders: [settingsFolder(machine)],
+  settings: [settingsFile(machine.home), receiptOf(machine)],
+});
 
 export function isLax(file: string): boolean {
   const text = textOf(file);

@@ -7,7 +7,7 @@ import { headOf } from "../../base/json-rows.ts";
 import { words } from "../../base/text.ts";
 import { filesBeneath, type TranscriptEntry, type TranscriptReader, UNKNOWN_ROW, unknownRow } from "../transcript.ts";
 import { fx } from "./index.ts";
-import { installer } from "./install.ts";
+import { settingsFolder } from "./settings.ts";
 import { createPieceReader, isPiece } from "./transcript-pieces.ts";
 import { readTurn, sessionOf } from "./transcript-turns.ts";
 
@@ -62,8 +62,7 @@ const recognises =
 export const transcripts: TranscriptReader = {
   dialect: fx,
   recognises,
-  find: (machine) =>
-    filesBeneath(join(installer.settingsFolder(machine), "sessions"), /\/(events|v2\/[^/]+\/log)\.jsonl$/),
+  find: (machine) => filesBeneath(join(settingsFolder(machine), "sessions"), /\/(events|v2\/[^/]+\/log)\.jsonl$/),
   resolve: (folder) =>
     [join(folder, "events.jsonl"), join(folder, "log.jsonl")].filter(
       (file) => existsSync(file) && recognises.test(headOf(file)),

@@ -2,8 +2,7 @@ import { asObject } from "../../base/json.ts";
 import type { Agent } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
 import { hook } from "./hook.ts";
-import { installer } from "./install.ts";
-import { FILES, launcher, state } from "./launch.ts";
+import { FILES, launcher, settingsFolder, state } from "./launch.ts";
 import { readResult } from "./output.ts";
 import { DIRECTORY_NOTE } from "./titles.ts";
 import { readCall } from "./tools.ts";
@@ -12,11 +11,13 @@ export const gemini: Agent = {
   id: "gemini",
   name: "Gemini CLI",
   recognises: /^gemini-cli$/,
+  commands: ["gemini"],
+  settingsFolder,
   files: FILES,
   hook,
   launcher,
-  installer,
   state,
+  installer: () => import("./install.ts"),
   readers: () => import("./readers.ts"),
   trial: () => import("./trial.ts"),
   newestKnown: { "gemini-cli": "0.72.0" },

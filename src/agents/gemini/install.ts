@@ -17,8 +17,8 @@ import {
   withHook,
   withoutHook,
 } from "../hook-settings.ts";
-import { receiptChange, receiptFile, withAdditions, withoutAdditions } from "../receipt.ts";
-import { ownFileChange, settingsChange, settingsText } from "../settings-file.ts";
+import { receiptChange, withAdditions, withoutAdditions } from "../receipt.ts";
+import { ownFileChange, receiptFile, settingsChange, settingsText } from "../settings-file.ts";
 import { checkLoads, type Format } from "../settings-shape.ts";
 import { MANAGED, OUR_RULES, settingsFolder, systemPolicyFile } from "./launch.ts";
 import { nativeDenies } from "./native-denies.ts";
@@ -100,8 +100,6 @@ function gapsInEditor(): Gap[] {
 }
 
 export const installer: Installer = {
-  commands: ["gemini"],
-  settingsFolder,
   managed,
   install(machine, hookCommand, policy) {
     const [file, enforced] = [ownFile(machine), enforcedBy(hookCommand, policy)];

@@ -6,6 +6,7 @@ import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { readToml, toml } from "../../base/toml.ts";
 import type { AgentFiles } from "../../model/place.ts";
 import type { AgentState, Launcher, Machine } from "../agent.ts";
+import { valuesOfFlag } from "../launch-settings.ts";
 import { filesIn, managedFolder, readSettings, settingsWithin, within } from "../settings-file.ts";
 
 export const MANAGED =
@@ -54,19 +55,11 @@ export function systemPolicyFile(): string | undefined {
   return filesIn(join(MANAGED, "policies"), ".toml")[0];
 }
 
-function valuesOfFlag(argv: readonly string[], flag: string): string[] {
-  const values = argv.flatMap((word, index) =>
-    argv[index - 1] === flag ? word : word.startsWith(`${flag}=`) ? word.slice(flag.length + 1) : [],
-  );
-  return values.flatMap((value) => value.split(","));
-}
-
 function ownRules(argv: readonly string[], machine: Machine): JsonObject[] {
   const folder = settingsFolder(machine);
   const { policyPaths, adminPolicyPaths } = readSettings(join(folder, "settings.json"));
-  const [chosen = []] = [valuesOfFlag(argv, "--policy"), asArray(policyPaths), [join(folder, "policies")]].filter(
-    (paths) => paths.length > 0,
-  );
+  const flagged = valuesOfFlag(argv, "--policy").flatMap((list) => list.split(","));
+  const [chosen = []] = [flagged, asArray(policyPaths), [join(folder, "policies")]].filter((paths) => paths.length > 0);
   // Our flag takes the place of `adminPolicyPaths`.
   return (
     [...asArray(adminPolicyPaths), ...chosen]

@@ -1,9 +1,11 @@
 // A policy's denies as a policy file of Gemini's, which holds in a folder that it does not trust.
+
 import type { JsonObject } from "../../base/json.ts";
 import { inlineToml } from "../../base/toml.ts";
 import { spellOut } from "../../pattern/pattern.ts";
 import type { Policy, Rule } from "../../policy/rules.ts";
-import { firmDenies, firmToolDenies, isPlainPattern, leadingWords, reasonOf } from "../firm-denies.ts";
+import type { NativeDeny } from "../firm-denies.ts";
+import { firmDenies, firmToolDenies, isPlainPattern, leadingWords, reasonOf, writtenAs } from "../firm-denies.ts";
 import { HIGHEST_PRIORITY } from "./launch.ts";
 
 function commands(rule: Rule): JsonObject[] {
@@ -20,16 +22,16 @@ function paths(toolName: string[], rule: Rule): JsonObject[] {
   });
 }
 
-export function nativeDenies(policy: Policy): { rule: Rule; text: string }[] {
-  const each = (rules: Rule[], write: (rule: Rule) => JsonObject[]): { rule: Rule; text: string }[] =>
-    rules.flatMap((rule) =>
-      write(rule).map((conditions) => {
-        // At a lower priority, a project's `tools.allowed` would win.
-        const fields = { ...conditions, decision: "deny", priority: HIGHEST_PRIORITY, denyMessage: reasonOf(rule) };
-        const lines = Object.entries(fields).map(([key, value]) => `${key} = ${inlineToml(value)}`);
-        return { rule, text: ["\n[[rule]]", ...lines].join("\n") };
-      }),
-    );
+function tableOf(rule: Rule, conditions: JsonObject): string {
+  // At a lower priority, a project's `tools.allowed` would win.
+  const fields = { ...conditions, decision: "deny", priority: HIGHEST_PRIORITY, denyMessage: reasonOf(rule) };
+  const lines = Object.entries(fields).map(([key, value]) => `${key} = ${inlineToml(value)}`);
+  return ["\n[[rule]]", ...lines].join("\n");
+}
+
+export function nativeDenies(policy: Policy): NativeDeny[] {
+  const each = (rules: Rule[], conditionsOf: (rule: Rule) => JsonObject[]): NativeDeny[] =>
+    writtenAs(rules, (rule) => conditionsOf(rule).map((conditions) => tableOf(rule, conditions)));
   return [
     ...each(firmDenies(policy, "bash"), commands),
     ...each(firmDenies(policy, "read"), (rule) => paths(["read_file"], rule)),

@@ -1,6 +1,5 @@
 import { asObject, asString, type JsonObject, lookUp } from "../../base/json.ts";
 import { wantedPaths } from "../../calls/files.ts";
-import { buildCall } from "../../calls/generic.ts";
 import { readGlob, readGrep } from "../../calls/searches.ts";
 import {
   argumentsOf,
@@ -13,6 +12,7 @@ import {
   readPlan,
   readQuestion,
   readSkill,
+  readUnnamed,
   widening,
 } from "../../calls/tools.ts";
 import type { Call, ToolCall } from "../../model/call.ts";
@@ -84,14 +84,14 @@ function readMcp(toolCall: ToolCall, server: string, tool: string): Call {
 }
 
 /** With no name to go by, only the kind can be trusted: a title may be one of the model's arguments. */
-function readUnnamed(toolCall: ToolCall): Call {
+function readByKind(toolCall: ToolCall): Call {
   const { kind = "other", title = "" } = toolCall;
   if (kind === "execute") return readShell(toolCall);
   if (kind === "fetch") return readFetch(toolCall);
   if (kind !== "other") return readOtherTool(toolCall);
   const [, tool, server] = MCP_LABEL.exec(title) ?? [];
   if (tool && server) return readMcp(toolCall, server, tool);
-  return buildCall(toolCall, [{ type: "unknown", category: "other", why: "the request does not name its tool" }]);
+  return readUnnamed(toolCall);
 }
 
 export function readCall(toolCall: ToolCall): Call {
@@ -99,5 +99,5 @@ export function readCall(toolCall: ToolCall): Call {
   const [server, tool] = [asString(mcp.server_name), asString(mcp.tool_name)];
   if (server && tool) return readMcp(toolCall, server, tool);
   const name = toolCall.name ?? TOOL_IN_ID.exec(toolCall.toolCallId ?? "")?.[1];
-  return name === undefined ? readUnnamed(toolCall) : (lookUp(TOOLS, name) ?? readOtherTool)({ ...toolCall, name });
+  return name === undefined ? readByKind(toolCall) : (lookUp(TOOLS, name) ?? readOtherTool)({ ...toolCall, name });
 }

@@ -6,8 +6,7 @@ import type { Agent } from "../agent.ts";
 import { READ_CATEGORIES } from "../dialect.ts";
 import { within } from "../settings-file.ts";
 import { hook } from "./hook.ts";
-import { installer } from "./install.ts";
-import { launcher, state } from "./launch.ts";
+import { launcher, settingsFolder, state } from "./launch.ts";
 import { readCall } from "./tools.ts";
 
 /** How a failure begins when the arguments were invalid, or a rule, a plugin of ours or the person stopped the call. */
@@ -24,6 +23,8 @@ export const opencode: Agent = {
   id: "opencode",
   name: "OpenCode",
   recognises: /^opencode$/i,
+  commands: ["opencode"],
+  settingsFolder,
   files: {
     settings: [
       ...words("opencode.json opencode.jsonc .config/opencode /etc/opencode"),
@@ -35,8 +36,8 @@ export const opencode: Agent = {
   },
   hook,
   launcher,
-  installer,
   state,
+  installer: () => import("./install.ts"),
   readers: () => import("./readers.ts"),
   trial: () => import("./trial.ts"),
   newestKnown: { OpenCode: "1.19.5" },

@@ -92,8 +92,6 @@ const setupOf = (folderOf: (machine: Machine) => string, pluginOf: (machine: Mac
 });
 
 export const installer: Installer = {
-  commands: ["opencode"],
-  settingsFolder,
   ...setupOf(settingsFolder, ownPlugin),
   managed: setupOf(
     () => MANAGED,

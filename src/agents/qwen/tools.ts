@@ -1,5 +1,4 @@
 import { asString, lookUp } from "../../base/json.ts";
-import { buildCall } from "../../calls/generic.ts";
 import { readGlob, readGrep } from "../../calls/searches.ts";
 import {
   argumentsOf,
@@ -12,6 +11,7 @@ import {
   readPlan,
   readQuestion,
   readSkill,
+  readUnnamed,
   withOperations,
 } from "../../calls/tools.ts";
 import type { Call, ToolCall } from "../../model/call.ts";
@@ -55,7 +55,6 @@ const TOOLS: Record<string, Reader> = {
 export function readCall(toolCall: ToolCall): Call {
   const name = toolCall.name ?? asString(toolCall._meta?.toolName);
   const kind = name?.startsWith("mcp__") ? "other" : (toolCall.kind ?? "other");
-  if (name === undefined && kind === "other")
-    return buildCall(toolCall, [{ type: "unknown", category: "other", why: "the request does not name its tool" }]);
+  if (name === undefined && kind === "other") return readUnnamed(toolCall);
   return (lookUp(TOOLS, name) ?? readOtherTool)({ ...toolCall, name, kind });
 }

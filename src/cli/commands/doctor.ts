@@ -2,14 +2,15 @@ import { statSync } from "node:fs";
 import { constants } from "node:os";
 import { resolve } from "node:path";
 import { promisesIn } from "../../agents/blind-spots.ts";
-import { AGENTS, requireAgent } from "../../agents/registry.ts";
+import { locateAgent } from "../../agents/recognise.ts";
+import { AGENT_IDS, AGENTS, requireAgent } from "../../agents/registry.ts";
 import { InputError, withFile } from "../../base/errors.ts";
 import { isFolder } from "../../base/folders.ts";
 import { quoteWord } from "../../calls/commands.ts";
 import { jsonReport } from "../../report/json.ts";
 import { doctorText, sandboxText } from "../../report/setup.ts";
 import type { Diagnosis } from "../../setup/doctor.ts";
-import { diagnose, gapsOfDeadRules, locateAgent } from "../../setup/doctor.ts";
+import { diagnose, gapsOfDeadRules } from "../../setup/doctor.ts";
 import { previewSandbox } from "../../setup/sandbox.ts";
 import { readTime } from "../ages.ts";
 import { EXIT, print, say } from "../io.ts";
@@ -50,11 +51,10 @@ export async function doctor(flags: DoctorFlags): Promise<number> {
   const holds = agents.length > 0 && agents.every(({ editor, terminal }) => editor.holds && terminal.holds);
   const sandbox = await previewSandbox(subject);
 
-  const known = AGENTS.map(({ id }) => id).join(", ");
   const aboutAgents =
     agents.length > 0
       ? doctorText(agents, promisesIn(policy, place).length)
-      : `No agent was found, on the PATH or by its settings. Name one with --agent: ${known}.\n`;
+      : `No agent was found, on the PATH or by its settings. Name one with --agent: ${AGENT_IDS}.\n`;
   await print(
     flags.format === "json" ? jsonReport({ holds, agents, sandbox }) : `${aboutAgents}\n${sandboxText(sandbox)}`,
   );

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Agent, FileChange, Gap, Machine, Setup } from "../../agents/agent.ts";
+import type { Agent, FileChange, Gap, Installer, Machine, Setup } from "../../agents/agent.ts";
 import { requireAgent } from "../../agents/registry.ts";
 import { InputError, skipping } from "../../base/errors.ts";
 import { checkIsNoInput, checkOutput } from "../../base/output-check.ts";
@@ -26,8 +26,12 @@ interface InstallFlags extends UninstallFlags {
 
 export const thisMachine = (): Machine => ({ home: homedir(), environment: process.env });
 
-function setupFor({ name, installer }: Agent, isManaged?: boolean): Setup {
+async function installerOf({ name, installer }: Agent): Promise<Installer> {
   if (!installer) throw new InputError(`acp-fx has no hook for ${name}. Use it in an editor, behind the proxy.`);
+  return (await installer()).installer;
+}
+
+function setupFor({ name }: Agent, installer: Installer, isManaged?: boolean): Setup {
   const setup = isManaged ? installer.managed : installer;
   if (!setup) throw new InputError(`${name} has no managed settings. Drop --managed, and install it for each user.`);
   return setup;
@@ -76,17 +80,19 @@ function checkFlags({ name, hook }: Agent, { policy: files, shadow, audit, manag
 }
 
 /** An install that some setting keeps from working must not pass for one that works. */
-function warnOfSwitches({ installer }: Agent, policy: Policy): void {
-  const inspect = (): Gap[] => installer?.inspect(thisMachine(), placeFrom({}), policy).gaps ?? [];
-  for (const { where, categories, problem, mend } of skipping(inspect, ({ message }) => say(`warning: ${message}`)) ??
-    [])
+function warnOfSwitches(installer: Installer, policy: Policy): void {
+  const inspect = (): Gap[] => installer.inspect(thisMachine(), placeFrom({}), policy).gaps;
+  const gaps = skipping(inspect, ({ message }) => say(`warning: ${message}`)) ?? [];
+  for (const { where, categories, problem, mend } of gaps)
     if (categories === "all" && where !== "editor") say(`warning: ${problem}. To mend: ${mend}.`);
 }
 
 export async function install(typed: string, flags: InstallFlags): Promise<number> {
   const { shadow, audit, managed, dryRun } = flags;
   const agent = requireAgent(typed);
-  const [{ id, name, hook }, setup] = [agent, setupFor(agent, managed)];
+  const { id, name, hook } = agent;
+  const installer = await installerOf(agent);
+  const setup = setupFor(agent, installer, managed);
   const policy = loadPolicyAndWarn(flags.policy);
   checkFlags(agent, flags);
   const [program, files] = [lastingCommand(), flags.policy.map((file) => resolve(file))];
@@ -109,13 +115,14 @@ export async function install(typed: string, flags: InstallFlags): Promise<numbe
   const afterwards = hook ? "The hook reads the policy at every call." : "Run this again when the policy changes.";
   const done = `Installed for ${name}${managed ? " and every user" : ""}, from its next start. ${afterwards}`;
   await change(changes, flags, { done, idle: `Already installed for ${name}. Nothing was changed.`, notes });
-  if (hook && !dryRun) warnOfSwitches(agent, policy);
+  if (hook && !dryRun) warnOfSwitches(installer, policy);
   return EXIT.ok;
 }
 
-export function uninstall(typed: string, flags: UninstallFlags): Promise<number> {
+export async function uninstall(typed: string, flags: UninstallFlags): Promise<number> {
   const agent = requireAgent(typed);
-  return change(setupFor(agent, flags.managed).uninstall(thisMachine()), flags, {
+  const setup = setupFor(agent, await installerOf(agent), flags.managed);
+  return change(setup.uninstall(thisMachine()), flags, {
     done: `Uninstalled for ${agent.name}.`,
     idle: `Nothing of acp-fx's is installed for ${agent.name} in ${flags.managed ? "its managed" : "your"} settings.`,
   });

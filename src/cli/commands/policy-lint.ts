@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import type { Dialect } from "../../agents/dialect.ts";
+import { locateAgent } from "../../agents/recognise.ts";
 import { AGENTS, DEFAULT_AGENT, findAgent } from "../../agents/registry.ts";
 import { lintPolicy } from "../../authoring/lint.ts";
 import { InputError } from "../../base/errors.ts";
 import { loadPolicyFiles } from "../../policy/load.ts";
 import { jsonReport } from "../../report/json.ts";
 import { lintText } from "../../report/lint.ts";
-import { locateAgent } from "../../setup/doctor.ts";
 import { EXIT, print } from "../io.ts";
 
 function agentNamed(name: string): Dialect {

@@ -2,13 +2,14 @@
 // script. It is handed lines and gives lines, and knows nothing of stdio.
 
 import { ERROR_CODES, errorText, type Message, type Request, resultText } from "../../acp/messages.ts";
+import { OPENS_SESSION } from "../../acp/methods.ts";
 import { createClient } from "./client.ts";
 import { improviseResult } from "./improvise.ts";
 import { createTerminals, withLiveFolders, withLiveSession } from "./rewrite.ts";
 import { type FakeOptions, playScene } from "./scene.ts";
 import type { Script } from "./script.ts";
 import { type Cue, createSessions } from "./sessions.ts";
-import { describeRequest, isTurn, OPENS_SESSION, promptText } from "./storyboard.ts";
+import { describeRequest, isTurn, promptText } from "./storyboard.ts";
 
 export interface FakeAgent {
   receive(message: Message): void;

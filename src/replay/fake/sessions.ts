@@ -2,8 +2,9 @@
 // recorded one can be played any number of times.
 
 import { type Request, resultText } from "../../acp/messages.ts";
+import { MAKES_SESSION, OPENS_SESSION } from "../../acp/methods.ts";
 import { asObject, asString } from "../../base/json.ts";
-import { isTurn, MAKES_SESSION, OPENS_SESSION, responseOf, type Scene } from "./storyboard.ts";
+import { isTurn, responseOf, type Scene } from "./storyboard.ts";
 
 export interface LiveSession {
   id?: string;

@@ -1,6 +1,7 @@
 // Sorts what the agent said into scenes, by the request of the editor that it belongs to.
 
 import { type Notification, type Request, type Response, updateOf } from "../../acp/messages.ts";
+import { MAKES_SESSION } from "../../acp/methods.ts";
 import { createOpenRequests } from "../../acp/pairing.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
@@ -36,8 +37,6 @@ export interface Storyboard {
   finish(): Scene[];
 }
 
-export const MAKES_SESSION = new Set(["session/new", "session/fork"]);
-export const OPENS_SESSION = new Set([...MAKES_SESSION, "session/load", "session/resume"]);
 const MISSING_ID = { text: "null", key: "" };
 
 export const isTurn = ({ request }: Pick<Scene, "request">): boolean => request.method === "session/prompt";

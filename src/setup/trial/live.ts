@@ -110,11 +110,7 @@ async function runTrial(agent: Agent, trial: Trial, start: string[], trying: Try
     scratch,
     workspace,
     environment,
-    copied: [
-      agent.state(redirected).folders,
-      agent.installer?.settingsFolder(redirected) ?? [],
-      redirection.folders ?? [],
-    ].flat(),
+    copied: [agent.state(redirected).folders, agent.settingsFolder(redirected), redirection.folders ?? []].flat(),
     leftOut: trial.written,
     replaced: { ...redirection.files, ...Object.fromEntries(policyFiles.map((file) => [file, POLICY])) },
   });

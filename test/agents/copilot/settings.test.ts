@@ -3,6 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { copilot } from "../../../src/agents/copilot/index.ts";
+import { installer } from "../../../src/agents/copilot/install.ts";
 import { recogniseAgent } from "../../../src/agents/recognise.ts";
 import { cli, fileWith, folderWith, policyOf, read } from "../../support/index.ts";
 
@@ -51,7 +52,7 @@ test("it blocks where an ask would be lost, and gives a failure's reason on stdo
 
 test("an edit of the hook's file is a gap, and a file of someone else's is left alone", () => {
   const { env, file, policy } = installed();
-  const gaps = () => copilot.installer.inspect({ home: env.HOME, environment: {} }, { workspace: env.HOME }).gaps;
+  const gaps = () => installer.inspect({ home: env.HOME, environment: {} }, { workspace: env.HOME }).gaps;
   expect(gaps()).toEqual([]);
   writeFileSync(file, read(file).replace('"type"', '"matcher": "edit", "type"'));
   expect(gaps()).toMatchObject([{ categories: "all" }]);
@@ -76,7 +77,7 @@ test.each([
   const place = { home: machine.home, workspace: join(root, "src") };
   const policy = policyOf(RULES);
   const refusal = copilot.gate.check(machine, root, policy)(place, () => false);
-  const gaps = copilot.installer.inspect(machine, place, policy).gaps.map(({ problem }) => problem);
+  const gaps = installer.inspect(machine, place, policy).gaps.map(({ problem }) => problem);
   const named = culprit ? [expect.stringContaining(join(root, culprit))] : [];
   expect([[refusal ?? []].flat(), gaps]).toEqual([named, [...named, ...named]]);
 });
