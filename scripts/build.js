@@ -32,8 +32,10 @@ const apart = (name, path) => ({
 await build({
   ...shared,
   entryPoints: ["src/cli/start.ts"],
-  // Parsing its source was a third of a proxy's start.
+  // Parsing its source is a third of a proxy's start. Apart, governing and the sandbox are parsed only when used.
   minify: true,
+  splitting: true,
+  chunkNames: "proxy-[hash]",
   plugins: [apart("program", "./program.mjs"), lazyRecords, withoutReaders],
 });
 await buildHook();

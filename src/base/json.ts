@@ -77,3 +77,11 @@ export function cutToDepth(value: unknown, room = MAX_JSON_DEPTH): unknown {
   if (Array.isArray(value)) return value.map((child) => cutToDepth(child, room - 1));
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, cutToDepth(child, room - 1)]));
 }
+
+/** A copy of plain data with each string changed. `key` is the name under which the string stands. */
+export function mapStrings<T>(data: T, change: (text: string, key: string) => string, key = ""): T {
+  if (typeof data === "string") return change(data, key) as T;
+  if (Array.isArray(data)) return data.map((item: unknown) => mapStrings(item, change)) as T;
+  if (!isObject(data)) return data;
+  return Object.fromEntries(Object.entries(data).map(([name, value]) => [name, mapStrings(value, change, name)])) as T;
+}

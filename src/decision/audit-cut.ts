@@ -1,7 +1,6 @@
 // An entry keeps what a rule is likely to look at, up to a limit. It says what it lost, so that a replay can tell.
-import { canonicalJson, tryParseJson } from "../base/json.ts";
+import { canonicalJson, mapStrings, tryParseJson } from "../base/json.ts";
 import { shorten } from "../base/text.ts";
-import type { Cut } from "../model/past-call.ts";
 import { DROPPED } from "../secrets/names.ts";
 import type { AuditEntry } from "./audit-entry.ts";
 
@@ -29,16 +28,13 @@ function fewerArguments(json: string, isTalk: boolean): string {
 /** It ends between words, since half a secret would not be masked. */
 const startOf = (text: string): string => text.slice(0, KEPT_OF_LABEL).replace(/\S*$/, "") + DROPPED;
 
-function mapTexts<T>(data: T, change: (text: string, key: string) => string): T {
-  return JSON.parse(JSON.stringify(data), (key, value) => (typeof value === "string" ? change(value, key) : value));
-}
-
-export function cutEntry(entry: AuditEntry): { call?: object; cut?: Cut } {
+export function cutEntry(entry: AuditEntry): object {
   const call = "call" in entry ? entry.call : undefined;
   const subject = "subject" in entry ? entry.subject : undefined;
   const isTalk = Boolean(call?.isBookkeeping || call?.asksPerson);
   const named = call ? call.operations.flatMap((one) => (one.type === "named" ? one.subject : [])) : [subject ?? ""];
   const changes = named.map((json) => [json, fewerArguments(json, isTalk)] as const).filter(([a, b]) => a !== b);
+  if (changes.length === 0 && JSON.stringify(entry).length <= LONGEST.label) return entry;
   const withFewerArguments = (text: string): string =>
     changes.reduce(
       (rest, [json, fewer]) =>
@@ -49,11 +45,11 @@ export function cutEntry(entry: AuditEntry): { call?: object; cut?: Cut } {
       text,
     );
 
-  const operations = call && mapTexts(call.operations, withFewerArguments);
+  const operations = call && mapStrings(call.operations, withFewerArguments);
   // A decision is replayed from its `call`, and any other entry from its subject.
   const isTooLong = JSON.stringify(operations ?? withFewerArguments(subject ?? "")).length > LONGEST.call;
   let hasLost = changes.length > 0;
-  const kept = mapTexts({ ...entry, call: call && { ...call, operations: [] } }, (given, key) => {
+  const kept = mapStrings({ ...entry, call: call && { ...call, operations: [] } }, (given, key) => {
     const text = withFewerArguments(given);
     const isLabel = key === "title" || key === "reason" || (key === "subject" && (call || isTooLong));
     if (text.length <= (isLabel ? LONGEST.label : LONGEST.call)) return text;

@@ -2,6 +2,7 @@ import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "
 import { hostname } from "node:os";
 import { basename, dirname } from "node:path";
 import { describeError } from "../base/errors.ts";
+import { stringsIn } from "../base/json.ts";
 import type { Place } from "../model/place.ts";
 import { stricterOf } from "../model/verdict.ts";
 import { type Masker, maskData } from "../secrets/masker.ts";
@@ -64,8 +65,8 @@ export function createAuditLog(
       const workspace = "workspace" in entry ? entry.workspace : origin.workspace;
       const at = new Date().toISOString();
       const line = { v: AUDIT_VERSION, at, ...cutEntry(entry), ...gatewayVerdicts(entry), ...origin, workspace };
-      const text = JSON.stringify(line);
-      append(`${masker?.mayHoldSecret(text) ? JSON.stringify(maskData(line, masker)) : text}\n`);
+      const masked = masker?.mayHoldSecret(stringsIn(line).join("\n")) ? maskData(line, masker) : line;
+      append(`${JSON.stringify(masked)}\n`);
       state = "sound";
     } catch (error) {
       if (state !== "failing") onFailure(describeError(error));

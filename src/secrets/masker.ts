@@ -1,4 +1,5 @@
 // The one piece of code that decides what is masked, for all that we write or print.
+import { mapStrings } from "../base/json.ts";
 import type { Span } from "../base/json-text.ts";
 import { findSecrets, holdsHint } from "./detect.ts";
 import { type FoundSecret, spansOf, textOf } from "./forms/form.ts";
@@ -198,9 +199,4 @@ export function createMasker({ environment = {}, patterns = [], memory }: Masker
 }
 
 /** Masks every string in plain data of our own making, such as a decision or a report. */
-export function maskData<T>(data: T, masker: Masker): T {
-  if (typeof data === "string") return masker.text(data) as T;
-  if (Array.isArray(data)) return data.map((item: unknown) => maskData(item, masker)) as T;
-  if (typeof data !== "object" || data === null) return data;
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, maskData(value, masker)])) as T;
-}
+export const maskData = <T>(data: T, masker: Masker): T => mapStrings(data, (text) => masker.text(text));
