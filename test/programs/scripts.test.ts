@@ -125,10 +125,9 @@ test.for(Object.entries(CASES))(
   },
 );
 
-test("a long script is read quickly", () => {
-  const started = performance.now();
+// A reader that went back over the script for each piece would run into the time-out.
+test("a long script is read to its end", () => {
   for (const piece of ["print ", "getline ", "/[a", "[", "s/[", "\\", '"', "x++ /", ":a;", " ", "{env "]) {
-    for (const { acts } of Object.values(CASES)) acts(piece.repeat(20_000));
+    for (const { acts } of Object.values(CASES)) expect(() => acts(piece.repeat(200_000))).not.toThrow();
   }
-  expect(performance.now() - started).toBeLessThan(5_000);
 });
