@@ -35,7 +35,7 @@ test.each([
 });
 
 test("an agent may have the name of a command", () => {
-  expect(cli(["--policy", TEAM, "--", "test", "a", "=", "b"]).status).toBe(1);
+  expect(["a", "b"].map((other) => cli(["--policy", TEAM, "--", "test", "a", "=", other]).status)).toEqual([0, 1]);
 });
 
 test("list shows each recording, and one bad file hides no other", () => {

@@ -249,7 +249,7 @@ test("list gives a recording's latest cost, and has no such column where no agen
     amount: expect.closeTo(0.0282, 6),
     currency: "USD",
   });
-  expect(cli(["list", FIX_CART]).stdout).not.toContain("cost");
+  expect(cli(["list", FIX_CART])).toMatchObject({ status: 0, stdout: expect.not.stringContaining("cost") });
 });
 
 test("in a history from another machine, ~ is that machine's home", () => {

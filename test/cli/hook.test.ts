@@ -49,7 +49,7 @@ test("no opinion on a look, on bookkeeping, on a plan, or on an allow while plan
     preToolUse("ExitPlanMode", { plan: "p" }),
     preToolUse("Bash", { command: "npm test" }, { permission_mode: "plan" }),
   ];
-  expect(payloads.map((payload) => hook("claude", payload).stdout)).toEqual(["", "", "", ""]);
+  expect(payloads.map((payload) => hook("claude", payload))).toMatchObject(Array(4).fill({ status: 0, stdout: "" }));
 });
 
 test("a skill's inline shell is judged, and Claude lets no hook ask about it", () => {
@@ -119,7 +119,7 @@ describe("rules for paths start at the workspace, wherever the shell stands", ()
     const [repository, plain] = [folderWith({ ".git/HEAD": "" }), folderWith()];
     expect(hook("codex", writing(repository)).decision).toBe("deny");
     expect(hook("codex", writing(plain), { flags: ["--workspace", plain] }).decision).toBe("deny");
-    expect(hook("codex", writing(plain)).decision).toBe("");
+    expect(hook("codex", writing(plain))).toMatchObject({ status: 0, stdout: "" });
   });
 });
 
@@ -142,11 +142,11 @@ test("the hook's own bundle judges as the library does", () => {
 test("an ask is left to a proxy that has the same policy, and a deny is not", () => {
   const [{ policyHash }] = hook("codex", commandPayload("codex", "make")).logged();
   const under = (hash, command) =>
-    hook("codex", commandPayload("codex", command), { env: { ACP_FX_PROXY_POLICY: hash } }).decision;
-  expect([under(policyHash, "git tag v1"), under("other", "git tag v1"), under(policyHash, "git push")]).toEqual([
-    "",
-    "deny",
-    "deny",
+    hook("codex", commandPayload("codex", command), { env: { ACP_FX_PROXY_POLICY: hash } });
+  expect([under(policyHash, "git tag v1"), under("other", "git tag v1"), under(policyHash, "git push")]).toMatchObject([
+    { status: 0, stdout: "" },
+    { decision: "deny" },
+    { decision: "deny" },
   ]);
 });
 

@@ -144,6 +144,7 @@ describe("configuration", () => {
     );
     await answerOf(proxy, asking(1, "ls"));
     await proxy.end();
+    expect(proxy.audit()).toMatchObject([{ by: "gateway", reason: expect.stringContaining("key ") }]);
     expect(read(file) + JSON.stringify(proxy.audit()) + proxy.stderr() + proxy.notices()).not.toContain("gsk_made_up");
   });
 });

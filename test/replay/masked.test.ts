@@ -280,6 +280,8 @@ describe("--calls-only", () => {
   });
 
   test("and so does masking", () => {
-    expect(textOf(maskRecords(records, createMasker()))).not.toMatch(/sesame|swordfish|hunter2|x7Kq/);
+    const masked = [...maskRecords(records, createMasker())];
+    expect(masked).toHaveLength(records.length);
+    expect(textOf(masked)).not.toMatch(/sesame|swordfish|hunter2|x7Kq/);
   });
 });

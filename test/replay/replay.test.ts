@@ -192,7 +192,11 @@ describe("acp-fx replay", () => {
 
   test("recorded text stays text, in colour too", () => {
     const file = recordingOf(framesFrom("agent", asking(1, "echo '\x1b[2J\u202e`|<img>\n@all'")));
-    const report = (format, env) => cli(["replay", file, "--policy", TEAM, "--format", format], { env }).stdout;
+    function report(format, env?) {
+      const { stdout } = cli(["replay", file, "--policy", TEAM, "--format", format], { env });
+      expect(stdout).toContain("<img>");
+      return stdout;
+    }
     for (const format of ["text", "json", "markdown"])
       expect([report(format).includes("\x1b"), report(format).includes("\u202e")]).toEqual([false, false]);
     expect(report("markdown")).toContain("| ``echo '\\u001b[2J\\u202e`\\|<img>\\n@all'`` |");

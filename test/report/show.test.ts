@@ -461,7 +461,9 @@ test("a recording that grows while it is read is shown as far as it was judged",
 });
 
 test("a pipe reads like a file", () => {
-  expect(shell(`acp-fx show <(cat "${FIX_CART}")`).stdout).toBe(cli(["show", FIX_CART]).stdout);
+  const { stdout } = shell(`acp-fx show <(cat "${FIX_CART}")`);
+  expect(stdout).toContain("The cart total");
+  expect(stdout).toBe(cli(["show", FIX_CART]).stdout);
 });
 
 test("a secret in an unmasked recording is masked in every form of the report", () => {

@@ -11,11 +11,15 @@ test("advice about fx goes only to those who have it", () => {
     return stdout + stderr;
   };
   const commands = [
-    ["list"],
-    ["policy", "lint", policy()],
-    ["replay", imported("codex-2.14.1-v2-plain"), "--policy", policy()],
+    [["list"], /no recordings/i],
+    [["policy", "lint", policy()], /0 dead rules/],
+    [["replay", imported("codex-2.14.1-v2-plain"), "--policy", policy()], /\d+ requests?/],
   ];
-  for (const args of commands) expect(run(folderWith(), ...args)).not.toMatch(NAMES_FX);
+  for (const [args, report] of commands) {
+    const said = run(folderWith(), ...args);
+    expect(said).toMatch(report);
+    expect(said).not.toMatch(NAMES_FX);
+  }
   expect(run(folderWith({ ".fx/settings.json": "{}" }), "policy", "lint", policy())).toMatch(NAMES_FX);
 });
 

@@ -121,7 +121,7 @@ test.each([
 
 test("a green test says which rules the agent will never ask about, if the scenario has that agent", () => {
   const scenario = { policy: fixture("cases/policies/files.json"), calls: [{ read: ".env", expect: "deny" }] };
-  expect(withScenario(scenario).stdout).not.toContain("fx");
+  expect(withScenario(scenario)).toMatchObject({ status: 0, stdout: expect.not.stringContaining("fx") });
   expect(withScenario({ ...scenario, agent: "fx" })).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/note: By default fx does not ask about read/),
