@@ -70,7 +70,7 @@ describe("a denied file", () => {
     symlinkSync("../common/values.txt", shop.path(".env"));
     symlinkSync("shop", shop.path("../current"));
     const agent = await open(shop, {}, { cwd: shop.path("../current") });
-    const scripts = ["cat .env", "cat ~/shared/values.txt", "cat sub/.env", "cat .env.example", "touch new"];
+    const scripts = ["cat .env", "cat ~/common/values.txt", "cat sub/.env", "cat .env.example", "touch new"];
     expect(await agent.working(scripts)).toEqual(["cat .env.example", "touch new"]);
   });
 
@@ -151,11 +151,12 @@ test("only the session's folders, the temporary one, the agent's state and what 
   const kept = [
     ...["yarn.lock", "src/generated/api.js", "~/library/yarn.lock", "~/cache/locked/a", "~/blog/a", "~/.gitconfig"],
     ...["rules.json", "session.msgpack", AUDIT_LOG, ".claude/settings.json", "~/.codex/config.toml"],
-    ...["src/generated/new.js", "~/new", "~/.claude/settings.json", "~/.claude/hooks/new"],
+    ...["src/generated/new.js", "~/new", "~/.claude/settings.json"],
   ];
   const changes = (path) => [`echo >> ${path}`, `mv ${path} ${path}.old`];
   const moves = ["mv .claude old", "mv src old", "rm -r src/generated"];
-  expect(await agent.working([...kept.flatMap(changes), ...moves])).toEqual([]);
+  const hook = "mkdir -p ~/.claude/hooks && touch ~/.claude/hooks/new";
+  expect(await agent.working([...kept.flatMap(changes), ...moves, hook])).toEqual([]);
   expect(await agent.working(writable.flatMap(changes))).toEqual(writable.flatMap(changes));
   expect((await agent.run("cat yarn.lock rules.json src/generated/api.js")).status).toBe(0);
 });
