@@ -39,10 +39,18 @@ test("the text of each member is found, however the JSON is spaced", () => {
 });
 
 test("any line at all parses to some list of messages", () => {
-  const property = fc.property(fc.oneof(fc.json(), fc.string({ unit: "binary" })), (line) => {
-    for (const message of parseMessages(line)) expect(line).toContain(message.text);
+  const value = fc.oneof(fc.string(), fc.jsonValue());
+  const fields = fc.record({ id: value, method: value, params: value }, { requiredKeys: [] });
+  const rpcLike = fc.oneof(fields, fc.array(fields, { maxLength: 3 })).map((one) => JSON.stringify(one));
+  const types = new Set();
+  const property = fc.property(fc.oneof(rpcLike, fc.json(), fc.string({ unit: "binary" })), (line) => {
+    for (const { type, text } of parseMessages(line)) {
+      types.add(type);
+      expect(line).toContain(text);
+    }
   });
   fc.assert(property, runs(2000));
+  expect([...types].sort()).toEqual(["notification", "other", "request", "response"]);
 });
 
 test("only a frame that differs in its text alone skips parsing", () => {

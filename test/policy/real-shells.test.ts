@@ -135,6 +135,6 @@ test.for([
   "zstyle -e a b one; zstyle -s a b v",
 ])("zsh runs code out of %j, which is not allowed", (line, { skip }) => {
   needs("zsh", skip);
-  expect(commandsRunBy(line, "zsh").join()).toMatch(/one|two/);
+  expect(commandsRunBy(line, "zsh").join()).toContain("one");
   expect(verdictOf(policyOf({ "*": "allow", bash: { "one *": "deny" } }), line)).not.toBe("allow");
 });

@@ -210,7 +210,7 @@ describe("what inclusion in each category alone would miss", () => {
       { bash: { "cat *": "allow" }, read: "deny" },
       /^cat .*k$/,
     ],
-    ["a deletion", { "*": "deny", edit: "deny", delete_file: "allow" }, { "*": "deny", delete_file: "allow" }, /./],
+    ["a deletion", { "*": "deny", edit: "deny", delete_file: "allow" }, { "*": "deny", delete_file: "allow" }, /^x$/],
   ])("%s", (_, before, after, subject) => {
     expect(diffOf(before, after)).toMatchObject({
       loosened: "yes",

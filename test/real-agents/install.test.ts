@@ -169,5 +169,6 @@ test("install refuses the settings for which Claude drops a file, and no others"
   const refused = wrong.filter(([key, value]) =>
     FORMAT.shape(parseDocument(JSON.stringify({ [key]: value }), "").root, ""),
   );
+  expect(refused).not.toEqual([]);
   expect(refused.map(([key]) => key).sort()).toEqual(fatal.sort());
 });

@@ -83,7 +83,8 @@ test("record types and fields from a later version are skipped", () => {
   });
 });
 
-test("however a recording is mangled, it is replayed or clearly refused", async () => {
+test("however a recording is mangled, it is replayed, and a force push that is left is denied", async () => {
+  let pushes = 0;
   const original = readFileSync(FIX_CART);
   const edit = fc.tuple(fc.nat(original.length), fc.nat(3000), fc.uint8Array({ maxLength: 20 }));
   const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 4 }), async (edits) => {
@@ -95,10 +96,13 @@ test("however a recording is mangled, it is replayed or clearly refused", async 
       ),
     );
     const { calls } = await replayRecording(openRecording(scratch), { policy: casePolicy("dev") });
-    for (const { decision } of calls.filter((call) => call.decision.subject.includes("--force")))
+    for (const { decision } of calls.filter((call) => call.decision.subject.includes("--force"))) {
+      pushes++;
       expect(decision.verdict).toBe("deny");
+    }
   });
   await fc.assert(property, runs(150));
+  expect(pushes).toBeGreaterThan(50);
 });
 
 test("records with a good checksum and any body at all never crash the reader", () => {
