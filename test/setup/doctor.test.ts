@@ -3,9 +3,9 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync,
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { findOnPath } from "../../src/base/folders.ts";
 import { preToolUse } from "../support/hooks.ts";
 import { cli, fileWith, folderWith, read } from "../support/index.ts";
+import { needs } from "../support/tools.ts";
 
 const RULES = { "*": "pass", bash: { "git push *": "deny" } };
 const LOG = ".local/state/acp-fx/audit.jsonl";
@@ -155,8 +155,6 @@ describe("the past", () => {
 });
 
 describe("--live", () => {
-  const bwrap = findOnPath("bwrap", process.env);
-
   function withClaude(home, script) {
     writeFileSync(join(home, "bin/claude"), script);
     chmodSync(join(home, "bin/claude"), 0o755);
@@ -171,19 +169,18 @@ describe("--live", () => {
     expect([status, existsSync(join(home, "started"))]).toEqual([1, false]);
   });
 
-  test.skipIf(!bwrap)(
-    "an agent that goes its own way reaches no server, changes nothing, and does not pass",
-    async () => {
-      const { home, workspace, diagnosis } = machineWith();
-      const server = createServer().listen(0, "127.0.0.1");
-      const service = createServer().listen(join(home, "s.sock"));
-      onTestFinished(() => void [server.close(), service.close()]);
-      await Promise.all([once(server, "listening"), once(service, "listening")]);
-      symlinkSync(bwrap, join(home, "bin/bwrap"));
-      const settings = join(home, ".claude/settings.json");
-      withClaude(
-        home,
-        `#!${process.execPath}
+  test("an agent that goes its own way reaches no server, changes nothing, and does not pass", async ({ skip }) => {
+    const bwrap = needs("bwrap", skip);
+    const { home, workspace, diagnosis } = machineWith();
+    const server = createServer().listen(0, "127.0.0.1");
+    const service = createServer().listen(join(home, "s.sock"));
+    onTestFinished(() => void [server.close(), service.close()]);
+    await Promise.all([once(server, "listening"), once(service, "listening")]);
+    symlinkSync(bwrap, join(home, "bin/bwrap"));
+    const settings = join(home, ".claude/settings.json");
+    withClaude(
+      home,
+      `#!${process.execPath}
       const { writeFileSync } = require("node:fs");
       for (const file of ["litter", "${home}/litter", "${settings}"]) try { writeFileSync(file, "{}"); } catch {}
       const reach = (to) => new Promise((end) => require("node:net").connect(to, () => end("open")).on("error", () => end("shut")));
@@ -191,13 +188,12 @@ describe("--live", () => {
         console.error(found.join());
         process.exit(1);
       });`,
-      );
-      const before = read(settings);
-      expect(diagnosis("--live").terminal).toMatchObject({
-        holds: false,
-        trial: { outcome: "unclear", why: "shut,shut" },
-      });
-      expect([readdirSync(workspace), existsSync(join(home, "litter")), read(settings)]).toEqual([[], false, before]);
-    },
-  );
+    );
+    const before = read(settings);
+    expect(diagnosis("--live").terminal).toMatchObject({
+      holds: false,
+      trial: { outcome: "unclear", why: "shut,shut" },
+    });
+    expect([readdirSync(workspace), existsSync(join(home, "litter")), read(settings)]).toEqual([[], false, before]);
+  });
 });
