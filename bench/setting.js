@@ -9,6 +9,9 @@ export const FRAMES = 500_000;
 export const scratch = mkdtempSync(join(tmpdir(), "acp-fx-bench-"));
 process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
 Object.assign(process.env, { HOME: scratch, XDG_STATE_HOME: scratch, ACP_GOVERN_BASE: "http://127.0.0.1:9" });
+// Nothing in the environment may lead to a real history.
+for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_DATA_HOME"])
+  delete process.env[name];
 // It adds the same large cost to every start of Node, which would flatter the ratios.
 delete process.env.NODE_EXTRA_CA_CERTS;
 export const [cli, relay] = [here("../dist/cli/main.js"), here("programs/relay.js")];
