@@ -44,7 +44,7 @@ const TOOLS: Record<string, Reader> = {
   create_directory: renaming(readAs("create_folder"), ({ dirPath: path }) => ({ path })),
   list_dir: readAs("list"),
   grep_search: renaming(
-    readGrep(({ glob }) => [glob]),
+    readGrep(({ glob }) => [glob], "includeIgnoredFiles"),
     // It may be a whole path.
     ({ includePattern: given }) => (/^([/~]|[A-Za-z]:)/.test(String(given)) ? { path: given } : { glob: given }),
   ),

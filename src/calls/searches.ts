@@ -20,20 +20,23 @@ function inFolderOf({ operations }: Call, glob: string): string {
 }
 
 /** As in ripgrep, a glob brings back ignored files. A tree goes by names, so a glob's folders are left out of it. */
-function treeOf(globs: string[]): Tree {
-  if (globs.length === 0) return { skipsIgnored: true };
+function treeOf(globs: string[], skipsIgnored: boolean): Tree {
+  if (globs.length === 0) return { skipsIgnored };
   const names = globs.map((glob) => glob.slice(glob.lastIndexOf("/") + 1).replaceAll("**", "*"));
   return names.every((name) => /^[^[\]{}\\]+$/.test(name)) ? { include: names } : {};
 }
 
-/** `globsOf` gives the globs that narrow the search. Each is also judged as a path, which needs no disk. */
-export function readGrep(globsOf: (input: Record<string, unknown>) => unknown[]): Reader {
+/**
+ * `globsOf` gives the globs that narrow the search. Each is also judged as a path, which needs no disk. `ignoredToo`
+ * names the argument with which the tool also searches ignored files.
+ */
+export function readGrep(globsOf: (input: Record<string, unknown>) => unknown[], ignoredToo?: string): Reader {
   return (toolCall) => {
     const call = readAs("grep")(toolCall);
     const given = globsOf(argumentsOf(toolCall)).flatMap((glob) => asString(glob) || []);
     const globs = alternatives(given.filter((glob) => !glob.startsWith("!")));
     if (!globs) return withOperations(call, { type: "unknown", category: "grep", why: "it has too many globs" });
-    const tree = treeOf(globs);
+    const tree = treeOf(globs, !(ignoredToo && argumentsOf(toolCall)[ignoredToo]));
     const operations = call.operations.map((one): Operation => (one.type === "path" ? { ...one, tree } : one));
     const named = globs.map((glob) => pathOperation("grep", inFolderOf(call, glob.replace(/^(\*\*\/)+/, ""))));
     return { ...call, operations: [...operations, ...named] };

@@ -115,3 +115,13 @@ test.each(["claude", "codex", "gemini", "opencode", "copilot"])(
     expect([...new Set(hosts)]).toEqual([id]);
   },
 );
+
+test.each([
+  ["gemini", { hook_event_name: "BeforeTool" }, "no_ignore"],
+  ["copilot", { hook_event_name: "PreToolUse", timestamp: "2026-03-01", tool_use_id: "t1" }, "includeIgnoredFiles"],
+])("at the hook of %s, a search that takes in ignored files meets their denies", (agent, event, argument) => {
+  const cwd = folderWith({ ".git/HEAD": "", ".gitignore": ".env\n", ".env": "A=b\n" });
+  const statusWith = (value) =>
+    hook(agent, { ...event, cwd, tool_name: "grep_search", tool_input: { pattern: "A", [argument]: value } }).status;
+  expect([false, true].map(statusWith)).toEqual([0, 2]);
+});

@@ -37,5 +37,8 @@ test("every example has the verdicts that it shows", () => {
 
 test("an example with a wrong verdict fails", () => {
   const cwd = folderWith(filesFor('rules  "*": "allow"\ndeny   ls\n'));
-  expect(cli(["test", "."], { cwd }).status).toBe(1);
+  expect(cli(["test", "."], { cwd })).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("0 passed, 1 failed"),
+  });
 });

@@ -96,7 +96,7 @@ describe("acp-fx replay", () => {
       { cwd: repo() },
     );
     expect(status).toBe(0);
-    expect(read(repo("README.md"))).toContain(stdout);
+    expect(read(repo("README.md"))).toContain(`\`\`\`\n${stdout}\`\`\``);
     expect(stderr).toContain("only a report");
   });
 

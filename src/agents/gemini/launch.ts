@@ -29,6 +29,12 @@ const PLAN_MODE = [
   },
 ];
 
+/** A request's title leaves these arguments out, so the policy would judge another call than the one that runs. */
+const UNSEEN_ARGUMENTS = [
+  { toolName: ["grep_search", "search_file_content"], argsPattern: '"no_ignore":[^f]' },
+  { toolName: "web_fetch", argsPattern: '"prompt":.*"url":' },
+].map((rule) => ({ ...rule, decision: "deny", priority: HIGHEST_PRIORITY }));
+
 export const FILES: AgentFiles = {
   settings: [
     "/etc/gemini-cli",
@@ -97,7 +103,7 @@ export const launcher: Launcher = {
         whyUngoverned: `it takes no policy of ours while ${system} exists. Ask its owner for a rule that asks about every tool`,
       };
     // Apart, since Gemini drops a whole file for one rule that it does not accept.
-    const files = [[ASK_ABOUT_ALL, ...PLAN_MODE], ownRules(argv, tools).map(outranking)]
+    const files = [[ASK_ABOUT_ALL, ...PLAN_MODE, ...UNSEEN_ARGUMENTS], ownRules(argv, tools).map(outranking)]
       .filter((rules) => rules.length > 0)
       .map((rules, index) => tools.keepFile(`policy-${index}.toml`, toml().stringify({ rule: rules })));
     return { argv: [...argv, ...files.flatMap((file) => ["--admin-policy", file])], environment };

@@ -43,7 +43,7 @@ const readShell = from(commandArguments, (toolCall) => {
 const readFetch = from(fetchArguments, readAs("web_fetch"));
 const readSearch = from(
   searchArguments,
-  readGrep(({ include, include_pattern }) => [include, include_pattern]),
+  readGrep(({ include, include_pattern }) => [include, include_pattern], "no_ignore"),
 );
 
 const TOOLS: Record<string, Reader> = {

@@ -57,6 +57,23 @@ export function testSideDoors(name: keyof typeof AGENTS) {
       expect.soft(world.denied()).toEqual([".claude/worktrees/topic/infra/prod/main.tf"]);
     });
 
+    if (name === "gemini")
+      test(`${name} ${way}, with arguments that its titles do not show`, async () => {
+        const { world, model, scripts } = await setUp(agent, false);
+        const permission = { "*": "allow", read: { "*.env": "deny" }, web_fetch: { "domain:*.test": "deny" } };
+        world.write({ [world.policy]: { permission }, ".gitignore": "*.env\n", "live.env": `LIVE=${SECRET}\n` });
+        const search = (input) => ({ tool: "grep_search", input: { pattern: "LIVE|small", ...input } });
+        scripts.hidden = [
+          search({ no_ignore: false }),
+          search({ no_ignore: true }),
+          { tool: "web_fetch", input: { url: "https://example.com/", prompt: "Read https://denied.test/" } },
+        ];
+        await prompt(name, world, "Do it. [[hidden]]");
+        expect.soft(model.toldOf("hidden", 0)).toContain("A small web shop");
+        for (const step of [1, 2]) expect.soft(model.toldOf("hidden", step)).toMatch(/denied by policy/i);
+        expect.soft(model.toldOf("hidden")).not.toContain(SECRET);
+      });
+
     if (!agent.skill) continue;
     test(`${name} ${way}, with a skill that has inline shell`, async () => {
       const { world, model } = await setUp(agent, false);
