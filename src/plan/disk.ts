@@ -17,7 +17,7 @@ export interface Disk {
 }
 
 /** For all the globs and searches of one call. */
-export const MAX_DISK_ENTRIES = 50_000;
+export const MAX_DISK_ENTRIES = 150_000;
 
 export const sizeOf = (listing: Listing): number =>
   1 + listing.files.length + listing.folders.length + listing.links.length;

@@ -21,7 +21,6 @@ import {
 } from "./check.ts";
 import type { Location, Site } from "./context.ts";
 import { siteAround } from "./context.ts";
-import { MAX_DISK_ENTRIES } from "./disk.ts";
 import type { PathPart, Unseen } from "./parts.ts";
 import { changesProtected, isAgentsOwn, namesProtected } from "./protected.ts";
 
@@ -196,7 +195,7 @@ function unseenCheck(unseen: Unseen, { effect }: PathPart, site: Site): Check {
     case "too many":
       return atMostAsk(
         worst(unseen.folder, (view) => pathsBeneath(seenIn(view, unseen.folder), view.place, unseen.tree)),
-        (rule) => `it goes through over ${MAX_DISK_ENTRIES} files, too many to try against ${rule}; narrow it`,
+        (rule) => `narrow the search, since it has too many files to try against ${rule}`,
       );
   }
 }

@@ -62,7 +62,8 @@ export function filesBeneath(start: string, tree: Tree, access: DiskAccess, foll
 
   for (const [folder, inherited] of queue) {
     const listing = disk.list(folder);
-    if (listing === undefined) return "unknown";
+    // A recording stops here if the limit was lower then. What lies beyond is unseen, and not absent.
+    if (listing === undefined) return "too many";
     if (listing === null) continue;
     access.entriesLeft -= sizeOf(listing);
     if (access.entriesLeft < 0) return "too many";

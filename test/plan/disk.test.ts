@@ -98,12 +98,22 @@ test.for([
 });
 
 test("a search through too many files asks, if a rule could deny one", () => {
-  const files = Array.from({ length: 60_000 }, (_, index) => `${index}.ts`);
+  const files = Array.from({ length: 160_000 }, (_, index) => `${index}.ts`);
   const disk = { list: () => ({ files, folders: [], links: [] }), repositoryOf() {} };
   const place = { workspace: "/shop", home: "/home/dev", disk };
   expect(judgementOf(policyOf(RULES), "grep -r x .", "bash", place)).toMatchObject({
     verdict: "ask",
-    reason: expect.stringContaining("over 50000 files"),
+    reason: expect.stringContaining("too many files"),
   });
   expect(judgementOf(policyOf("allow"), "grep -r x .", "bash", place).verdict).toBe("allow");
+});
+
+test("a search through a large repository is judged, and one of which only the start is known asks", () => {
+  const files = Array.from({ length: 60_000 }, (_, index) => `${index}.ts`);
+  const verdictWith = (src) => {
+    const list = (folder) => (folder === "/shop" ? { files: [], folders: ["src"], links: [] } : src);
+    const place = { workspace: "/shop", home: "/home/dev", disk: { list, repositoryOf() {} } };
+    return judgementOf(policyOf(RULES), "grep -r x .", "bash", place).verdict;
+  };
+  expect([{ files, folders: [], links: [] }, undefined].map(verdictWith)).toEqual(["allow", "ask"]);
 });
