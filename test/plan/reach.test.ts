@@ -277,13 +277,13 @@ describe("ignore files", () => {
       ".gitignore": Array.from({ length: 20_000 }, (_, index) => `x${index}*\n`).join(""),
     });
     mkdirSync(join(cwd, "src"));
-    for (let index = 0; index < 600; index++) writeFileSync(join(cwd, "src", `${index}`), "");
+    for (let index = 0; index < 1800; index++) writeFileSync(join(cwd, "src", `${index}`), "");
     const { reason } = judgementOf(
       policyOf({ "*": "allow", read: { "*.env": "deny" } }),
       "rg a",
       "bash",
       liveContext(cwd, []),
     );
-    expect(reason).toContain("narrow it");
+    expect(reason).toContain("narrow the search");
   });
 });
