@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the package elsewhere, from a tarball and from its git URL (so from HEAD), and uses each copy.
+# Installs the package elsewhere: from a tarball, and from HEAD by its git URL and in a fresh clone. Then it uses each copy.
 set -euo pipefail
 repo=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -7,11 +7,12 @@ trap 'rm -rf "$scratch"' EXIT
 
 tarball=$scratch/$(cd "$scratch" && npm pack --silent "$repo" | tail -n 1)
 url=git+file://$repo
+git clone --quiet "$repo" "$scratch/clone"
 
-for source in "$tarball" "$url"; do
+for source in "$tarball" "$url" .; do
   work=$(mktemp -d "$scratch/XXXX")
+  (cd "$scratch/clone" && npm install --silent --global --install-links --prefix "$work/prefix" "$source")
   cd "$work"
-  npm install --silent --global --install-links --prefix "$work/prefix" "$source"
   (
     export PATH="$work/prefix/bin:$PATH" HOME="$work" XDG_STATE_HOME="$work/state" ACP_GOVERN_BASE=http://127.0.0.1:9
     unset CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_CONFIG_HOME

@@ -45,8 +45,8 @@ test("the README links to every page", () => {
   expect(PAGES.slice(1).filter((page) => !linked.includes(page))).toEqual([]);
 });
 
-test("the library's page shows the example that is run, as a block of its own", () => {
-  expect(pageOf("docs/library.md").blocks).toContainEqual(
+test("the manual shows the library's example that is run, as a block of its own", () => {
+  expect(pageOf("docs/ci.md").blocks).toContainEqual(
     expect.objectContaining({ language: "ts", code: read(repo("examples/policy.test.ts")) }),
   );
 });

@@ -3,6 +3,7 @@ import { read, repo } from "./index.ts";
 
 export const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   ...readdirSync(repo("docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
 ];
 

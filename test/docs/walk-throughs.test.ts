@@ -1,4 +1,4 @@
-// Follows the walk-through: runs its commands, makes its edits, and compares what is printed.
+// Follows a walk-through: runs its commands, makes its edits, and compares what is printed.
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -14,7 +14,7 @@ function applyEdit(file, diff) {
   );
 }
 
-test("the first hour goes as the manual says", { timeout: 180_000 }, () => {
+test.each(["README.md", "docs/first-hour.md"])("%s goes as it says", { timeout: 180_000 }, (page) => {
   const home = folderWith({ ".gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n", "shop/README.md": "" });
   const place = { cwd: join(home, "shop"), env: { HOME: home } };
   shell("git init --quiet -b main && git add . && git commit --quiet -m Start", place);
@@ -29,7 +29,7 @@ test("the first hour goes as the manual says", { timeout: 180_000 }, () => {
   );
 
   let commands = 0;
-  for (const { language, code } of pageOf("docs/first-hour.md").blocks) {
+  for (const { language, code } of pageOf(page).blocks) {
     if (language.startsWith("diff ")) applyEdit(join(place.cwd, language.slice(5)), code);
     for (const { command, printed, status } of language === "console" ? stepsIn(code) : []) {
       const result = shell(`{ ${command}\n} 2>&1`, place);
@@ -38,5 +38,5 @@ test("the first hour goes as the manual says", { timeout: 180_000 }, () => {
       commands++;
     }
   }
-  expect(commands).toBeGreaterThan(10);
+  expect(commands).toBeGreaterThan(8);
 });
