@@ -21,3 +21,6 @@ export type AuditEntry =
   | { event: "mode"; sessionId: string; mode: string; by: ModeChanger; outcome: "changed" | "ungoverned" | "refused" }
   | ({ event: "refusal"; method: string; verdict: "deny"; by: "policy" } & Refused)
   | ({ event: "output"; action: "redact" | "block"; by: "gateway"; reason?: string } & CallIdentity);
+
+/** The `requestId` of a decision by a hook in a terminal, where there is no request. */
+export const TERMINAL_HOOK_ID = '"hook"';

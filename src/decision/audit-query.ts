@@ -3,6 +3,7 @@ import { unpackedBlocks } from "../base/compressed.ts";
 import { InputError } from "../base/errors.ts";
 import { isObject, type JsonObject, tryParseJson } from "../base/json.ts";
 import { createLineSplitter, LineTooLongError } from "../base/lines.ts";
+import { TERMINAL_HOOK_ID } from "./audit-entry.ts";
 import { AUDIT_VERSION } from "./audit-log.ts";
 
 export interface AuditFilter {
@@ -53,7 +54,7 @@ function passes(entry: JsonObject, { since, until, verdict, session }: AuditFilt
 
 /** Older hooks in shadow logged a question that nobody was asked. */
 const withoutAbsentPerson = (entry: JsonObject): JsonObject =>
-  entry.shadow && entry.requestId === '"hook"' && entry.by === "person"
+  entry.shadow && entry.requestId === TERMINAL_HOOK_ID && entry.by === "person"
     ? { ...entry, answer: "allow_once", by: "policy", leftToAgent: true }
     : entry;
 
@@ -111,7 +112,8 @@ export function addToSummary(summary: AuditSummary, entry: JsonObject): void {
   summary.decisions++;
   add(summary.verdicts, entry.combined ?? entry.verdict);
   // In a terminal nobody decides in shadow: the call is left to the agent.
-  add(summary.by, entry.shadow && entry.leftToAgent ? "agent" : entry.by);
+  const by = entry.shadow && entry.leftToAgent ? "agent" : entry.by;
+  if (entry.answer !== "unanswered") add(summary.by, by);
   if (!entry.shadow) return;
   summary.inShadow ??= {};
   add(summary.inShadow, entry.combined ?? entry.verdict);

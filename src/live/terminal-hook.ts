@@ -7,6 +7,7 @@ import { planCall } from "../agents/planning.ts";
 import { type JsonObject, stringsIn } from "../base/json.ts";
 import { checkOutput } from "../base/output-check.ts";
 import { defaultAuditLog, fingerprintFile } from "../base/own-files.ts";
+import { TERMINAL_HOOK_ID } from "../decision/audit-entry.ts";
 import { createAuditLog, originOf } from "../decision/audit-log.ts";
 import { decide } from "../decision/decide.ts";
 import { type CallRecord, noteAnswer, recordOf } from "../decision/inquiry.ts";
@@ -81,7 +82,7 @@ export function judgeInTerminal(
     // The proxy learns of a block only if its own hook gets the call too, and goes by the same rules.
     const isOnlyOurs = record.answer === "reject_once" && (!hasProxyHook || hook.stopsAtFirstBlock);
     if (isProxyLogging && !isOnlyOurs) return true;
-    return auditLog({ event: "decision", requestId: '"hook"', ...record }) || isSandboxed;
+    return auditLog({ event: "decision", requestId: TERMINAL_HOOK_ID, ...record }) || isSandboxed;
   }
 
   const canAsk = hook.canAsk(payload, process.env);

@@ -1,8 +1,10 @@
 // Every record, by each of its names. In the bundles, scripts/lazy-records.js replaces `PROGRAMS` and `fileOf`,
 // so that each file of records loads on first use.
+
 import { remembered } from "../base/bounded.ts";
 import type { CommandClass } from "../model/classes.ts";
 import type { ProgramRecord, Records } from "./_record.ts";
+import { ACP_FX } from "./acp-fx.ts";
 import { AG } from "./ag.ts";
 import { ARCHIVES } from "./archives.ts";
 import { AWK } from "./awk.ts";
@@ -60,6 +62,7 @@ export interface Named {
 }
 
 export const PROGRAMS: Records = {
+  ...ACP_FX,
   ...AG,
   ...ARCHIVES,
   ...AWK,

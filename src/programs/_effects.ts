@@ -8,7 +8,7 @@ import { couldBeOption, couldBeSeveral, optionsOf, specOf } from "./_options.ts"
 import type { Access, FileUse, GivenOption, Inspection, Invocation, ProgramRecord, Role } from "./_record.ts";
 import type { Word } from "./_words.ts";
 
-export interface Effects extends Pick<Inspection, "prints"> {
+export interface Effects extends Pick<Inspection, "prints" | "doubt"> {
   files: FileUse[];
   unknown: Word[];
   /** Why it does more than look, to follow "it". Absent if it only looks. */
@@ -83,5 +83,6 @@ export function effectsOf(invocation: Invocation): Effects {
     ...(inspected.unknown ?? flatMap(roles, ([word, role]) => (role === "unknown" ? [word] : []))),
     ...flatMap(invocation.options, ({ owner, values }) => (owner && record.operands !== undefined ? [] : values)),
   ];
-  return { files, unknown, prints: inspected.prints, does: whatItDoes(invocation, inspected, files) };
+  const { prints, doubt } = inspected;
+  return { files, unknown, prints, doubt, does: whatItDoes(invocation, inspected, files) };
 }

@@ -217,6 +217,8 @@ export interface Inspection {
   unknown?: Word[];
   /** Why it does more than look, to follow "it"; `false` if it only looks. Active options still count. */
   does?: string | false;
+  /** Why it is at least asked about, whatever the rules allow. */
+  doubt?: string;
   /** Options that its operands amount to, as `+main` does to `--force`. */
   implies?: string[];
   /** The commands that it runs, where `runs` cannot say which words those are. */

@@ -65,8 +65,8 @@ export function callOf({ category, subject, kind, title, tool, exact, isRespelt,
 function describe({ from, to }: Region, table: TableChoice): string {
   const { texts, category } = TABLES[table.name];
   const [old, now] = [from, to].map(({ rule }) => (rule ? citeRule(rule) : "no rule"));
-  if (givesVerdicts(table)) return `some ${category} subjects go from ${old} to ${now}`;
-  return `${from.rule && isExplicit(from.rule) ? `${old} no longer stops` : `${now} could let through`} ${WAYS_IN[texts]}`;
+  if (givesVerdicts(table)) return `some ${category} calls go from ${old} to ${now}`;
+  return `${from.rule && isExplicit(from.rule) ? `${old} no longer holds back` : `${now} could let through`} ${WAYS_IN[texts]}`;
 }
 
 /** Bookkeeping has a twin of its own only where a hook reports it. */

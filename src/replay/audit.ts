@@ -7,6 +7,7 @@ import { headOf } from "../base/json-rows.ts";
 import { shorten } from "../base/text.ts";
 import { withOperations } from "../calls/tools.ts";
 import { callFromSubject } from "../calls/written.ts";
+import { TERMINAL_HOOK_ID } from "../decision/audit-entry.ts";
 import { queryAudit } from "../decision/audit-query.ts";
 import { isQuestionKey } from "../governor/hook-question.ts";
 import { type Call, describeCall } from "../model/call.ts";
@@ -85,7 +86,7 @@ function createCauseCheck(): (record: DecisionRecord, past: Pick<PastCall, "call
 
 function arrivalInOldLog({ requestId, by, leftToAgent }: DecisionRecord, agent = ""): Arrival {
   const canAsk = by === "person" || findAgent(agent)?.hook?.canAsk({}, {}) !== false;
-  if (requestId === '"hook"') return canAsk ? "hook" : "hook that cannot ask";
+  if (requestId === TERMINAL_HOOK_ID) return canAsk ? "hook" : "hook that cannot ask";
   if (isQuestionKey(requestId)) return "hook";
   return leftToAgent ? "forced request" : "request";
 }

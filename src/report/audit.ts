@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import { count, printable, shorten } from "../base/text.ts";
+import { TERMINAL_HOOK_ID } from "../decision/audit-entry.ts";
 import type { AuditSummary } from "../decision/audit-query.ts";
 import { outcomeOf } from "../model/decision.ts";
 import { DECISION, readStored, upgradeDecision } from "../model/stored.ts";
@@ -12,7 +13,8 @@ function outcomeText(entry: JsonObject): string {
   if (!decision) return `${text(entry.answer)} by ${text(entry.by)}`;
   const { answer, by, leftToAgent } = upgradeDecision(decision);
   if (leftToAgent) return "left to the agent";
-  if (answer === "unanswered") return "never answered";
+  // The agent asks, and does not tell its hook the answer.
+  if (answer === "unanswered") return entry.requestId === TERMINAL_HOOK_ID ? "put to the person" : "never answered";
   return `${answer.endsWith("_always") ? "always " : ""}${outcomeOf(answer)} by ${by}`;
 }
 

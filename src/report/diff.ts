@@ -39,7 +39,7 @@ function conclusion({ loosened, undenied, tightened }: PolicyDiff): string {
 }
 
 const MOST_LINES = 100;
-const DOUBTS_HEADING = "No call was found that shows a difference here, but none could be ruled out:";
+const DOUBTS_HEADING = "These may be looser too. No call was found to show it, and it could not be ruled out:";
 const WIDENINGS_HEADING = "With --sandbox, the sandbox gets wider:";
 
 /** A heading and its lines, or nothing without any. */

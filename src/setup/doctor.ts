@@ -75,6 +75,20 @@ type Way = "editor" | "terminal";
 
 const policyFilesIn = (argv: string[] = []): string[] => valuesOfFlag(argv, "--policy");
 
+/** The files that the first of these agents' hooks goes by. */
+export async function installedPolicyFiles(
+  agents: readonly Agent[],
+  machine: Machine,
+  place: Place,
+): Promise<string[]> {
+  for (const agent of agents) {
+    const { installer } = (await agent.installer?.()) ?? {};
+    const files = policyFilesIn(installer?.inspect(machine, place, { layers: [] }).hookCommand);
+    if (files.length > 0) return files;
+  }
+  return [];
+}
+
 function whyHookFails(argv: string[] | undefined, { policy }: Checked): string | undefined {
   if (!argv) return "its hook is not installed";
   const missing = argv.slice(0, 2).find((file) => !existsSync(file));

@@ -1,10 +1,12 @@
 // Sets an agent's own transcripts beside the audit log. A call that ran and is not in the log got past acp-fx, however
 // its hook was turned off.
+
 import { dirname } from "node:path";
 import type { Agent, Machine } from "../agents/agent.ts";
 import { filesIn } from "../agents/settings-file.ts";
 import type { CallEntry, TranscriptReader } from "../agents/transcript.ts";
 import { skipping } from "../base/errors.ts";
+import { TERMINAL_HOOK_ID } from "../decision/audit-entry.ts";
 import { queryAudit } from "../decision/audit-query.ts";
 import { PREFIXES } from "../decision/prefixes.ts";
 import { createOmissions, type Omissions } from "../recording/import/omissions.ts";
@@ -49,9 +51,9 @@ function readLogs(logs: string[], agent: string, since: number, { unread }: Omis
   const logged: Logged = new Map();
   function read(file: string): void {
     for (const entry of queryAudit(file, { since }, [])) {
-      if (entry.event !== "decision" || (entry.requestId === '"hook"' && entry.agent !== agent)) continue;
+      if (entry.event !== "decision" || (entry.requestId === TERMINAL_HOOK_ID && entry.agent !== agent)) continue;
       const [session, id] = [String(entry.sessionId), idOf(String(entry.toolCallId ?? ""))];
-      const witness = entry.shadow ? "shadow" : entry.requestId === '"hook"' ? "terminal" : "editor";
+      const witness = entry.shadow ? "shadow" : entry.requestId === TERMINAL_HOOK_ID ? "terminal" : "editor";
       const sessions = logged.get(id) ?? new Map<string, Witness[]>();
       if (!sessions.get(session)?.push(witness)) logged.set(id, sessions.set(session, [witness]));
     }

@@ -198,3 +198,10 @@ test("--shadow logs, with secrets masked, and changes nothing even when it fails
   ]);
   expect(hook("claude", "{", { flags: ["--shadow"] })).toMatchObject({ status: 0, stdout: "" });
 });
+
+test("the audit report does not take a hook's ask for an answer", () => {
+  const [policy, log] = [fileWith({ permission: "ask" }), join(folderWith(), "audit.jsonl")];
+  const input = JSON.stringify(preToolUse("Bash", { command: "make" }));
+  cli(["hook", "claude", "--policy", policy, "--audit", log], { input });
+  expect(cli(["audit", log]).stdout).toMatch(/ask +put to the person +make\n\n1 decision: 1 ask\.\n$/);
+});

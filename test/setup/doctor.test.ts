@@ -54,6 +54,13 @@ describe("what doctor claims", () => {
     expect(stdout).not.toContain("every rule holds");
   });
 
+  test("without --policy, it checks the installed hook's", () => {
+    const { home, workspace, policy } = machineWith();
+    const run = (HOME) => cli(["doctor", "--agent", "claude", "--check"], { cwd: workspace, env: { HOME, PATH: "" } });
+    expect(run(home)).toMatchObject({ status: 0, stderr: expect.stringContaining(policy) });
+    expect(run(folderWith())).toMatchObject({ status: 2, stderr: expect.stringContaining("Add --policy FILE") });
+  });
+
   test("--check fails with no agent, and with no hook even where the policy only has a catch-all", () => {
     const policy = fileWith({ permission: "ask" });
     const run = (...flags) =>

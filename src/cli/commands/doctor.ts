@@ -10,7 +10,7 @@ import { quoteWord } from "../../calls/commands.ts";
 import { jsonReport } from "../../report/json.ts";
 import { doctorText, sandboxText } from "../../report/setup.ts";
 import type { Diagnosis } from "../../setup/doctor.ts";
-import { diagnose, gapsOfDeadRules } from "../../setup/doctor.ts";
+import { diagnose, gapsOfDeadRules, installedPolicyFiles } from "../../setup/doctor.ts";
 import { previewSandbox } from "../../setup/sandbox.ts";
 import { readTime } from "../ages.ts";
 import { EXIT, print, say } from "../io.ts";
@@ -18,7 +18,7 @@ import { loadPolicyAndWarn, placeFrom } from "../policies.ts";
 import { thisMachine } from "./install.ts";
 
 interface DoctorFlags {
-  policy: string[];
+  policy?: string[];
   agent?: string[];
   workspace?: string;
   live?: boolean;
@@ -29,10 +29,14 @@ interface DoctorFlags {
 }
 
 export async function doctor(flags: DoctorFlags): Promise<number> {
-  const [policy, place, machine] = [loadPolicyAndWarn(flags.policy), placeFrom(flags), thisMachine()];
-  const policyFlags = flags.policy.map((file) => `--policy ${quoteWord(file)}`).join(" ");
-  const installCommand = (agent: string): string => `acp-fx install ${agent} ${policyFlags}`;
+  const [place, machine] = [placeFrom(flags), thisMachine()];
   const wanted = flags.agent?.map(requireAgent) ?? AGENTS.filter((one) => locateAgent(one, machine));
+  const files = flags.policy ?? (await installedPolicyFiles(wanted, machine, place));
+  if (files.length === 0) throw new InputError("doctor needs rules, and no hook is installed. Add --policy FILE.");
+  if (!flags.policy) say(`checking the installed policy, ${files.join(" + ")}`);
+  const policy = loadPolicyAndWarn(files);
+  const policyFlags = files.map((file) => `--policy ${quoteWord(file)}`).join(" ");
+  const installCommand = (agent: string): string => `acp-fx install ${agent} ${policyFlags}`;
   const subject = { policy, place, machine, installCommand };
   const since = flags.since === undefined ? undefined : readTime(flags.since, "--since");
   const logs = (flags.audit ?? []).map((log) => resolve(log));

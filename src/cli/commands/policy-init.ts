@@ -76,7 +76,8 @@ export async function init(target = ".", { strict }: { strict?: boolean }): Prom
     ...(past ? [`  See them all: acp-fx replay ${past.flags} --policy ${policy}`] : []),
     `  Test it:      acp-fx test${folder}`,
     `  Try a line:   acp-fx explain --policy ${policy} 'git status && git push'`,
-    `  Enforce it:   acp-fx install claude --policy ${policy}`,
+    `  Enforce it:   mkdir -p ~/agent-policy && cp ${policy} ~/agent-policy/`,
+    `                acp-fx install claude --policy ~/agent-policy/${basename(policy)}`,
   ];
   await print(`${past ? `\n${past.text}\n` : ""}${lines.map(printable).join("\n")}\n`);
   return EXIT.ok;

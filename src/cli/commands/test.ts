@@ -53,7 +53,7 @@ export async function test(paths: string[], flags: Flags): Promise<number> {
   const failures = [
     files.length > 0
       ? []
-      : `No *.scenario.json file in ${paths.join(", ") || `${DEFAULT_FOLDER}/`}, so nothing was tested. \`acp-fx policy init\` writes a first one.`,
+      : `No *.scenario.json file in ${paths.join(", ") || `${DEFAULT_FOLDER}/`}, so nothing was tested. Name the folder that holds them, or write a first one with \`acp-fx policy init\`.`,
     coverage && coverage.percent < (flags.minCoverage ?? 0)
       ? `Coverage is ${coverage.percent}%, under the minimum of ${flags.minCoverage}%. Add a call for each rule that no test covers: --draft writes them.`
       : [],

@@ -10,7 +10,7 @@ export function addAgentCommands(program: Command): void {
   program
     .command("doctor")
     .description("say, for each agent on this machine, which rules hold, which cannot, and what a sandbox would hide")
-    .addOption(policyFlag().makeOptionMandatory())
+    .option("--policy <file>", "the rules; repeat it to layer files (default: those of an installed hook)", collect)
     .option("--agent <name>", "only this one, even if it is not found; repeatable", collect)
     .option("--workspace <dir>", "the project whose settings count (default: here)")
     .option("--live", "start each agent against a scripted model, and see whether a deny holds")

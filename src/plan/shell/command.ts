@@ -22,7 +22,7 @@ import { addClasses, scriptFileOf } from "./classes.ts";
 import { anywhere, type Directories, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
 import { expandWords } from "./expansion.ts";
 import { addFiles } from "./files.ts";
-import { programHazards, risksOf, subscriptHazards } from "./hazards.ts";
+import { doubtIf, programHazards, risksOf, subscriptHazards } from "./hazards.ts";
 import { type Inner, innerOf } from "./inner.ts";
 import { mentionTails } from "./mentions.ts";
 import { DIRECTORY_CHANGERS, HARMLESS_SETTING, HARMLESS_VARIABLES, SOURCING } from "./names.ts";
@@ -253,6 +253,7 @@ export function readCommand(walk: Walk, written: Written, scope: Scope): Ran {
   const hazards = [
     ...flatMap(prefix, ({ template }) => subscriptHazards(template)),
     ...builtinHazards(words),
+    ...flatMap(effects, ({ doubt = "" }) => doubtIf(doubt, doubt)),
     ...flatMap(risks, (risk) => risk.hazards),
   ];
   for (const hazard of hazards) heed(walk, part, hazard, scope);
