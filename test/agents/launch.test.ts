@@ -105,7 +105,9 @@ test("Gemini's own denies stay above the rule that asks, and its allows become r
   const files = { ".gemini/policies/own.toml": rule("deny", 0, "") + rule("allow", 5, 'commandPrefix = "ls"') };
   const [ours, own] = start("gemini", { files }).kept.map((text) => parse(text).rule);
   expect(own).toMatchObject([{ decision: "deny" }, { decision: "ask_user", commandPrefix: "ls" }]);
-  expect(own[0].priority).toBeGreaterThan(Math.max(...ours.map(({ priority }) => priority)));
+  const asking = ours.filter(({ decision }) => decision !== "deny");
+  expect(asking).not.toEqual([]);
+  expect(own[0].priority).toBeGreaterThan(Math.max(...asking.map(({ priority }) => priority)));
   expect(own[1].priority).toBeGreaterThan(own[0].priority);
   expect(() => start("gemini", { files: { ".gemini/policies/own.toml": "a = " } })).toThrow(
     /own\.toml:1:5: not valid TOML/,

@@ -22,7 +22,7 @@ import { addClasses, scriptFileOf } from "./classes.ts";
 import { anywhere, type Directories, directoryAt, either, isSame, stay, unsure } from "./directory.ts";
 import { expandWords } from "./expansion.ts";
 import { addFiles } from "./files.ts";
-import { doubtIf, programHazards, risksOf, subscriptHazards } from "./hazards.ts";
+import { programHazards, risksOf, subscriptHazards } from "./hazards.ts";
 import { type Inner, innerOf } from "./inner.ts";
 import { mentionTails } from "./mentions.ts";
 import { DIRECTORY_CHANGERS, HARMLESS_SETTING, HARMLESS_VARIABLES, SOURCING } from "./names.ts";
@@ -253,10 +253,11 @@ export function readCommand(walk: Walk, written: Written, scope: Scope): Ran {
   const hazards = [
     ...flatMap(prefix, ({ template }) => subscriptHazards(template)),
     ...builtinHazards(words),
-    ...flatMap(effects, ({ doubt = "" }) => doubtIf(doubt, doubt)),
     ...flatMap(risks, (risk) => risk.hazards),
   ];
   for (const hazard of hazards) heed(walk, part, hazard, scope);
+  // Unlike a hazard, this holds inside a runner too.
+  for (const { doubt } of effects) if (doubt) part.doubts.push(doubt);
   if (!part.explicitOnly)
     for (const one of filled) addFilesOf(walk, part, one, { inners, handedOn, isFed: Boolean(input) });
 
