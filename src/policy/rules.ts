@@ -1,3 +1,4 @@
+import { remembered } from "../base/bounded.ts";
 import type { JsonObject } from "../base/json.ts";
 import { categoryNamed } from "../model/categories.ts";
 import type { Rank, RuleReference, Verdict } from "../model/verdict.ts";
@@ -51,16 +52,26 @@ export const rulesOf = (policy: Policy): Rule[] => policy.layers.flatMap((layer)
 export const hasExactRules = ({ layers }: Policy): boolean =>
   layers.some(({ rules }) => rules.some(({ exact }) => exact));
 
-export function referTo({ key, pattern, file, line, reason }: Rule): RuleReference {
-  return { category: key, pattern, file, line, ...(reason !== undefined && { reason }) };
+export function referTo(rule: Rule): RuleReference {
+  return remembered(references, rule, ({ key, pattern, file, line, reason }) => ({
+    category: key,
+    pattern,
+    file,
+    line,
+    ...(reason !== undefined && { reason }),
+  }));
 }
 
 export function nameRule({ key, pattern }: Pick<Rule, "key" | "pattern">): string {
   return key === "*" && pattern === "*" ? '"*"' : `${key} "${pattern}"`;
 }
 
+// A replay keeps these for each of its calls, so the calls of one rule share them.
+const citations = new WeakMap<Rule, string>();
+const references = new WeakMap<Rule, Readonly<RuleReference>>();
+
 export function citeRule(rule: Rule): string {
-  return `${nameRule(rule)} (${rule.file}:${rule.line})`;
+  return remembered(citations, rule, () => `${nameRule(rule)} (${rule.file}:${rule.line})`);
 }
 
 export function replaceRule({ layers }: Policy, target: Rule, replacement: Rule[]): Policy {

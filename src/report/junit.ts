@@ -33,21 +33,21 @@ function caseLine(suite: string, { name, failure }: Case): string {
     : `${opening}/>`;
 }
 
-const suiteLines = ({ name, cases, notes = [] }: Suite): string[] => [
-  `  <testsuite name="${escapeXml(name)}" ${counts(cases)}>`,
-  ...cases.map((one) => caseLine(name, one)),
-  ...(notes.length > 0 ? [`    <system-out>${notes.map(escapeXml).join("\n")}</system-out>`] : []),
-  "  </testsuite>",
-];
+function* suiteLines({ name, cases, notes = [] }: Suite): Generator<string> {
+  yield `  <testsuite name="${escapeXml(name)}" ${counts(cases)}>\n`;
+  for (const one of cases) yield `${caseLine(name, one)}\n`;
+  if (notes.length > 0) yield `    <system-out>${notes.map(escapeXml).join("\n")}</system-out>\n`;
+  yield "  </testsuite>\n";
+}
 
-export function testJunit({ scenarios, failures }: TestReport): string {
+export function* testJunit({ scenarios, failures }: TestReport): Generator<string> {
   const asCases = (name: string, messages: string[]): Case[] => messages.map((failure) => ({ name, failure }));
   const suites = scenarios.map(({ file, checks, failures: own, notes }): Suite => {
     return { name: file, cases: [...asCases("scenario", own), ...checks.map(toCase)], notes };
   });
   if (failures.length > 0) suites.push({ name: "acp-fx", cases: asCases("run", failures) });
-  const opening = `<testsuites name="acp-fx" ${counts(suites.flatMap(({ cases }) => cases))}>`;
-  return ['<?xml version="1.0" encoding="UTF-8"?>', opening, ...suites.flatMap(suiteLines), "</testsuites>\n"].join(
-    "\n",
-  );
+  yield '<?xml version="1.0" encoding="UTF-8"?>\n';
+  yield `<testsuites name="acp-fx" ${counts(suites.flatMap(({ cases }) => cases))}>\n`;
+  for (const suite of suites) yield* suiteLines(suite);
+  yield "</testsuites>\n";
 }

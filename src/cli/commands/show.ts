@@ -9,10 +9,11 @@ import type { SessionRecord } from "../../recording/records.ts";
 import { maskedRecording, readConversation } from "../../replay/conversation/read.ts";
 import { contentOf, directionOf, frameLine } from "../../report/frames.ts";
 import { pageOf } from "../../report/html.ts";
-import { jsonReport } from "../../report/json.ts";
+import { jsonPieces, jsonReport } from "../../report/json.ts";
 import { showLines } from "../../report/show.ts";
 import { finish, maskerFor, openWithProgress } from "../inputs.ts";
-import { print, printEach, say } from "../io.ts";
+import { printEach, say } from "../io.ts";
+import { collectSooner } from "../memory.ts";
 import { loadPolicyAndWarn } from "../policies.ts";
 
 interface Flags {
@@ -72,6 +73,7 @@ function rereadable(file: string): () => Recording {
 
 export async function show(file: string, flags: Flags): Promise<number> {
   if (flags.frames || (flags.from ?? flags.method ?? flags.grep) !== undefined) return showFrames(file, flags);
+  collectSooner();
   const policy = flags.policy && loadPolicyAndWarn(flags.policy);
   if (flags.html !== undefined) checkOutput(flags.html, "a page", [file, ...(flags.policy ?? [])]);
   const { conversation, records } = await readConversation(rereadable(file), { policy, masker: maskerFor(flags) });
@@ -79,7 +81,7 @@ export async function show(file: string, flags: Flags): Promise<number> {
   if (flags.html !== undefined) {
     writeTextFile(flags.html, pageOf(basename(file), conversation, records()), 0o600);
     say(`wrote ${flags.html}`);
-  } else if (flags.format === "json") await print(jsonReport(conversation));
+  } else if (flags.format === "json") await printEach(jsonPieces(conversation), (piece) => piece);
   else await printEach(showLines(conversation, flags.full ?? false), (line) => `${line}\n`);
   return finish(conversation.problems);
 }

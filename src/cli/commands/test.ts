@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../../base/errors.ts";
 import { expandFolders } from "../../base/folders.ts";
-import { jsonReport } from "../../report/json.ts";
+import { jsonPieces } from "../../report/json.ts";
 import { testJunit } from "../../report/junit.ts";
 import { type TestReport, testMarkdown, testText } from "../../report/test.ts";
 import { createCoverageMeter } from "../../scenario/coverage.ts";
@@ -9,7 +9,7 @@ import { writeDrafts } from "../../scenario/draft.ts";
 import { SCENARIO_ENDING } from "../../scenario/parse.ts";
 import { runScenario, type ScenarioRun } from "../../scenario/run.ts";
 import { finish } from "../inputs.ts";
-import { EXIT, print, say } from "../io.ts";
+import { EXIT, printEach, say } from "../io.ts";
 import { collectSooner, keepHeapSmall } from "../memory.ts";
 
 interface Flags {
@@ -22,7 +22,12 @@ interface Flags {
 }
 
 const DEFAULT_FOLDER = "scenarios";
-const FORMATS = { text: testText, json: jsonReport, markdown: testMarkdown, junit: testJunit };
+const FORMATS = {
+  text: (report: TestReport) => [testText(report)],
+  json: jsonPieces,
+  markdown: (report: TestReport) => [testMarkdown(report)],
+  junit: testJunit,
+};
 
 function takeShard(files: string[], { shard, minCoverage, draft }: Flags): string[] {
   if (shard === undefined) return files;
@@ -39,7 +44,7 @@ function takeShard(files: string[], { shard, minCoverage, draft }: Flags): strin
 }
 
 export async function test(paths: string[], flags: Flags): Promise<number> {
-  collectSooner();
+  collectSooner(10);
   keepHeapSmall();
   const given = paths.length > 0 ? paths : [DEFAULT_FOLDER].filter((folder) => existsSync(folder));
   const files = [...new Set(expandFolders(given, (file) => SCENARIO_ENDING.test(file)))].sort();
@@ -69,7 +74,7 @@ export async function test(paths: string[], flags: Flags): Promise<number> {
     coverage,
     drafts,
   };
-  await print(FORMATS[flags.format](report));
+  await printEach(FORMATS[flags.format](report), (piece) => piece);
   return finish(
     scenarios.flatMap(({ problems }) => problems),
     report.passed ? EXIT.ok : EXIT.failed,

@@ -13,6 +13,7 @@ import type { Moment, SessionEvent, SubagentMark } from "../../model/event.ts";
 import type { Replay } from "../results.ts";
 import { editsOf, patchOf } from "./changes.ts";
 import type { CallItem } from "./items.ts";
+import { blankCall } from "./items.ts";
 import { addResult } from "./output.ts";
 import type { Threads } from "./sessions.ts";
 import { headingOf, taskOf } from "./title.ts";
@@ -95,8 +96,7 @@ export function createCallFollower({ replay, sessions: { placeOf, rootOf }, add 
   const replayed = groupBy(replay.calls, ({ at }) => at);
 
   function begin(sessionId: string, toolCallId: string, t: number, fields: ToolCall = {}): Followed {
-    const blank = { category: "", subject: "", title: "", status: "pending", output: "", edits: [], records: [] };
-    const followed: Followed = { item: { type: "call", t, sessionId, toolCallId, ...blank }, fields };
+    const followed: Followed = { item: blankCall(sessionId, toolCallId, t), fields };
     calls.set(keyOf(sessionId, toolCallId), followed);
     inFamily.set(keyOf(rootOf(sessionId), toolCallId), followed);
     add(followed.item);

@@ -90,3 +90,32 @@ export interface CallItem extends ItemBase {
 }
 
 export type Item = TextItem | PlanItem | CallItem;
+
+/** It has the fields that most calls get. With many added later, V8 would hold each item in five times the room. */
+export const blankCall = (sessionId: string, toolCallId: string, t: number): CallItem => ({
+  type: "call",
+  t,
+  sessionId,
+  toolCallId,
+  category: "",
+  subject: "",
+  title: "",
+  status: "pending",
+  output: "",
+  edits: [],
+  records: [],
+  isHistory: undefined,
+  subagent: undefined,
+  patch: undefined,
+  plan: undefined,
+  isBookkeeping: undefined,
+  arguments: undefined,
+  detail: undefined,
+  ranAnyway: undefined,
+  decision: undefined,
+  unasked: undefined,
+  answer: undefined,
+  waitedMs: undefined,
+  exitCode: undefined,
+  endedAt: undefined,
+});
