@@ -20,6 +20,8 @@ const shared = {
   outExtension: { ".js": ".mjs" },
   platform: "node",
   target: "node20.19",
+  // Parsing the source is a third of a start.
+  minify: true,
   // Commander is CommonJS, and needs a `require` for Node's own modules.
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
@@ -32,8 +34,7 @@ const apart = (name, path) => ({
 await build({
   ...shared,
   entryPoints: ["src/cli/start.ts"],
-  // Parsing its source is a third of a proxy's start. Apart, governing and the sandbox are parsed only when used.
-  minify: true,
+  // Apart, governing and the sandbox are parsed only when they are used.
   splitting: true,
   chunkNames: "proxy-[hash]",
   plugins: [apart("program", "./program.mjs"), lazyRecords, withoutReaders],
@@ -45,6 +46,7 @@ await build({
   format: "cjs",
   outExtension: {},
   banner: {},
+  minify: false,
   entryPoints: ["src/cli/main.ts"],
   plugins: [apart("start", "./start.mjs"), hookFromCache],
 });

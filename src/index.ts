@@ -97,7 +97,7 @@ export function decide(policy: Policy, written: CallToDecide, options: DecideOpt
   const plan = planCall(cwd ? { ...call, cwd } : call, { workspace, home, flavour: flavourOf(workspace) });
   const { verdict, rule, reason } = judge(layers(policy), plan);
   const { category, subject } = describePlan(plan);
-  return { verdict, category, subject, rule: rule ? referTo(rule) : null, reason };
+  return { verdict, category, subject, rule: rule ? { ...referTo(rule) } : null, reason };
 }
 
 /** Streams a recording's frames. If the file is damaged, all that is intact comes first, and then an `InputError`. */
