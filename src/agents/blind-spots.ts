@@ -12,11 +12,11 @@ export interface UnaskedRules {
 
 const SEE_DOCTOR = "`acp-fx doctor` has the details, and the mend.";
 
-/** `"*": "ask"` is left out: it is in nearly every policy, and promises nothing about any one call. */
+/** `"*": "ask"` is left out, since it promises nothing about any one call. */
 const promises = (rule: Rule): boolean =>
   rule.verdict === "deny" || (rule.verdict === "ask" && !(rule.key === "*" && rule.pattern === "*"));
 
-/** With no categories, in all of them. */
+/** The denies and asks that reach these categories, or any if none is given. */
 export function promisesIn(policy: Policy, place: Place, categories?: readonly string[]): Rule[] {
   const reached =
     categories?.flatMap((category) => rulesInForce(policy, place, category)) ?? rulesInForce(policy, place);

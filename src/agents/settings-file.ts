@@ -59,7 +59,7 @@ export function filesIn(folder: string, extension: string): string[] {
 
 export const within = (folder: string, names: string): string[] => words(names).map((name) => `${folder}/${name}`);
 
-/** The settings that an agent keeps in `usual`, such as `.claude`, for when that folder is at `actual`. */
+/** The paths of the settings in an agent's `usual` folder, such as `.claude`, once a variable has moved it to `actual`. */
 export function settingsWithin({ settings }: AgentFiles, usual: string, actual: string): string[] {
   const paths = settings.map((path) => path.replace("**/", "")).filter((path) => isWithin(path, usual));
   return paths.map((path) => actual + path.slice(usual.length));

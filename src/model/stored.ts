@@ -15,7 +15,7 @@ export function readStored<Schema extends v.GenericSchema>(schema: Schema, value
 /** It may be absent, and is taken to be if it cannot be read. */
 export const maybe = <Schema extends v.GenericSchema>(schema: Schema) => v.fallback(v.optional(schema), undefined);
 export const LABEL = v.fallback(v.string(), "");
-export const AMOUNT = v.fallback(v.number(), 0);
+const AMOUNT = v.fallback(v.number(), 0);
 export const FLAG = maybe(v.boolean());
 export const TEXTS = v.array(v.string());
 export const JSON_OBJECT = v.custom<JsonObject>((value) => isObject(value) && !isTooDeep(value));

@@ -36,7 +36,7 @@ export function rowOf(rule: Rule, syntax: string, shape: () => Shape): Row {
   return { pattern, rank: rankOf(rule), rule };
 }
 
-export const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, rank: rankOf(rule), rule });
+const catchAllRow = (rule: Rule): Row => ({ pattern: ANYTHING, rank: rankOf(rule), rule });
 
 export function pathRow(rule: Rule, { place, variant, secret }: Source, isAnchored = false): Row {
   if (!isExplicit(rule)) return catchAllRow(rule);

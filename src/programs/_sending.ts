@@ -27,7 +27,7 @@ export const outputIn = (sent: readonly Word[], { holdsOutput }: Situation): str
 export const inputOrOutput = (invocation: Invocation, situation: Situation): string | false =>
   situation.isFed ? "its input" : outputIn(allWords(invocation), situation);
 
-export const isRemotePath = ({ template }: Word): boolean => /^[^/]{2,}:/.test(template);
+const isRemotePath = ({ template }: Word): boolean => /^[^/]{2,}:/.test(template);
 
 /** For `cp SOURCE… bucket://DESTINATION` and its kind, after any subcommands. */
 export function copyingOut({ operands }: Invocation): Classes {

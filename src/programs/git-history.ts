@@ -8,7 +8,7 @@ import { revisionsAndPaths } from "./git-paths.ts";
 /** With these, the lines of a file are shown, or searched. */
 const CONTENT = `-p|-u|--patch -U|--unified? --patch-with-raw --patch-with-stat --word-diff? --word-diff-regex= --color-words?
   --binary --check -W|--function-context -S= -G= -c --cc --dd --diff-merges=`;
-/** With these alone, only names and counts are. */
+/** With these alone, only names and counts are shown. */
 const SUMMARIES = `-s|--no-patch --raw --stat? --compact-summary --numstat --shortstat -X|--dirstat? --dirstat-by-file?
   --summary --name-only --name-status -q|--quiet`;
 

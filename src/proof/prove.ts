@@ -93,7 +93,7 @@ function confirm(region: Region, before: Policy, search: Search): Confirmed | un
   return fallback;
 }
 
-/** Only secret paths are looked up in their twin, so a region there counts only as far as it holds some. */
+/** The twin for `@secrets` is asked only about secret paths, so this narrows a region of it to those. */
 function amongSecrets(region: Region, { variant }: TableChoice, place: Place, budget: Budget): Region | undefined {
   const templates = TEMPLATE_ENDINGS.map((ending) => pathShape(`*.env.${ending}`, place, { reachesOutside: true }));
   const mustNot = [...region.mustNot, compile(templates.flat())];

@@ -23,7 +23,7 @@ const AGENT_RULES = AGENTS.flatMap(({ callsOnly }) => callsOnly ?? []);
 const STRIPPED_FIELDS = ["content", "_meta", "title", "rawInput"] as const;
 
 /** Whether a text was empty can decide a verdict, so that much of it stays. */
-export function withoutContents(value: unknown, depth = 0): unknown {
+function withoutContents(value: unknown, depth = 0): unknown {
   if (depth > MAX_JSON_DEPTH) return DROPPED;
   if (Array.isArray(value)) return value.map((item) => withoutContents(item, depth + 1));
   if (depth === 0 && typeof value === "string" && holdsPatch(value)) return patchOutline(value, DROPPED);

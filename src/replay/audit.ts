@@ -91,7 +91,7 @@ function arrivalInOldLog({ requestId, by, leftToAgent }: DecisionRecord, agent =
   return leftToAgent ? "forced request" : "request";
 }
 
-export function decisionIn(entry: JsonObject): DecisionRecord | undefined {
+function decisionIn(entry: JsonObject): DecisionRecord | undefined {
   const record = entry.event === "decision" ? readStored(DECISION, entry) : undefined;
   return record && upgradeDecision(record);
 }

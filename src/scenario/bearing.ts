@@ -1,4 +1,4 @@
-// The few rules that bear on a call. Without the others it gets the same verdict, whatever is done to these.
+// The few rules that could decide a call. A mutant of the policy can leave out all the others, and judge it the same.
 
 import { remembered } from "../base/bounded.ts";
 import { ANYTHING, compile, overlap } from "../pattern/pattern.ts";

@@ -106,7 +106,7 @@ export async function replayAll(scenario: Scenario, policy: Policy, observe?: Ob
   return recorded;
 }
 
-/** The calls that are alike are paired in their order. Gives what is left of `kept`. */
+/** Pairs each current call with the next kept one that has its key. Returns the kept ones that found no pair. */
 function pair(
   kept: KeptVerdict[],
   current: Current[],

@@ -24,7 +24,7 @@ export function isPlainSetting(value: string): boolean {
 export const looksLikeKey = (value: string): boolean =>
   value.length >= 16 && /^[\w+/=.~%:-]+$/.test(value) && !value.includes("://") && looksGenerated(value);
 
-export const mixesLettersAndDigits = (value: string): boolean =>
+const mixesLettersAndDigits = (value: string): boolean =>
   value.length >= 7 && /\d/.test(value) && /[A-Za-z]/.test(value);
 
 /** No folder, branch or program would be called this. */

@@ -36,7 +36,7 @@ export interface Past {
 /** Who logged a call. */
 type Witness = "editor" | "terminal" | "shadow";
 
-/** By a call's id, which is empty where a hook is told none, and then by its session's. */
+/** By call id, and then by session id. The call id is empty where the agent tells its hook none. */
 type Logged = Map<string, Map<string, Witness[]>>;
 
 interface Session extends Pick<MissedSession, "id" | "file" | "workspace"> {

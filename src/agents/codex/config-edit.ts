@@ -39,7 +39,7 @@ function firstValid(file: string, candidates: string[]): string {
 }
 
 /** The parser says what each line sets, so the key may be written in any way. */
-export function withoutTrust(text: string, key: string): string {
+function withoutTrust(text: string, key: string): string {
   const lines = linesOf(text);
   let header = "";
   const isOurs = lines.map((line) => {

@@ -20,7 +20,7 @@ export function readListedPatch(toolCall: ToolCall): Call | undefined {
   return buildCall(toolCall, withOtherPaths(Object.entries(changes).flatMap(listedChange), "edit", toolCall));
 }
 
-/** The new adapter's diffs name where each file ends up, and its request's locations where each starts. */
+/** In the new adapter's request, a diff has a file's path after the patch, and a location has its path before. */
 export function readDiffedPatch(toolCall: ToolCall): Call | undefined {
   const diffs = asArray(toolCall.content)
     .map(asObject)

@@ -39,7 +39,7 @@ const ANSWERS: Record<string, Ending> = {
   cancelled: ENDINGS.dropped,
 };
 
-/** `answer` is the person's last about this call. */
+/** `answer` is what the person last answered about this call. */
 function endingOf({ code, message }: JsonObject, answer: Ending | undefined): Ending {
   if (code === "rejected") return ENDINGS.rejected;
   if (code === "denied") return answer === ENDINGS.rejected ? answer : ENDINGS.blocked;

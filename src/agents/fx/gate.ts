@@ -40,7 +40,7 @@ function needsOf(policy: Policy, place: Place): Need[] {
   );
 }
 
-/** Each with the allow that is to blame, if there is one. */
+/** The needs that fx's rules leave open, each with the allow that is to blame, if there is one. */
 function unmetBy(rules: readonly FxRule[], needs: Need[]): (Need & { allow?: FxRule })[] {
   return [...new Set(needs.map(({ category }) => category))].flatMap((category) => {
     const tried = rulesUnder(rules, category);

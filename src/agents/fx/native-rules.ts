@@ -67,7 +67,7 @@ function whyInexpressible({ key, pattern, workspace }: Rule): string | undefined
     : undefined;
 }
 
-/** Without it, fx would deny what the policy allows. A class counts where it follows a deny of every command. */
+/** Whether `later` is an exception to the deny that fx cannot express, so that fx would deny what the policy allows. */
 function isLostException(later: Rule, deny: Rule): boolean {
   if (isCommandClass(later.pattern)) return later.key === deny.key && deny.pattern === "*";
   return later.workspace !== undefined && overlap(later, deny);

@@ -30,14 +30,14 @@ const allowedCommands = ({ rules }: TomlTable): string[] =>
 const guard = (file: string, what: string, patterns: string[]): NativeRule =>
   builtIn(file, `Gemini still asks about ${what}`, "ask", ["bash"], patterns);
 
-/** It can stand before every allow, since none lifts a pattern with an operator. */
+/** This ask can stand before every allow, since no allow lifts a pattern with an operator. */
 export function redirectGuard(file: string, tables: TomlTable[]): NativeRule {
   const isGuarded = (table: TomlTable): boolean =>
     allowedCommands(table).length > 0 && (table.fields.allowRedirection ?? table.fields.allow_redirection) !== true;
   return guard(file, "a redirect", tables.some(isGuarded) ? REDIRECTS : []);
 }
 
-/** It follows its own allow, and matches only where that has a star, so that it lifts no other rule's deny. */
+/** This ask follows the table's allow, and matches only within that allow's stars, so it lifts no other rule's deny. */
 export function substitutionGuard(file: string, table: TomlTable): NativeRule {
   const { allowCommandSubstitution, allow_command_substitution } = table.fields;
   const allowed = (allowCommandSubstitution ?? allow_command_substitution) === true ? [] : allowedCommands(table);

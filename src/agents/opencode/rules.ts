@@ -27,7 +27,7 @@ function switchesIn(section: JsonNode): Member[] {
   return tools ? membersOf(tools).filter(({ value }) => value.type === "boolean") : [];
 }
 
-/** The rules of the whole file, or of one agent in it. `label` is the way there. */
+/** The rules of the whole file, or of one agent in it. `label` is that section's path, such as `agent.plan.`. */
 function entriesIn(file: string, document: JsonDocument, section: JsonNode, label: string): PermissionRule[] {
   const entry = (node: JsonNode, at: JsonNode, key: string, pattern?: string): PermissionRule => {
     const verdict = readVerdict(document, node);

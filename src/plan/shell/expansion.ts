@@ -78,7 +78,7 @@ function valuesOfWord(
 }
 
 /** The names that a glob matches, as values. Nothing, if there is no disk to say; `too many` past a limit. */
-export function matchesOf(value: Value, { directories, site, budget }: Surroundings): Value[] | "too many" | undefined {
+function matchesOf(value: Value, { directories, site, budget }: Surroundings): Value[] | "too many" | undefined {
   if (!hasWildcard(value)) return [value];
   if (!site) return "too many";
   const glob = value.startsWith("~/")
@@ -107,7 +107,7 @@ function wordsOfValue(value: Value, written: Word, surroundings: Surroundings): 
 }
 
 /** Each way to give a value to the known variables that the words use. */
-export function combinationsFor(words: readonly Word[], { valuesOf }: Surroundings): Map<string, Value>[] {
+function combinationsFor(words: readonly Word[], { valuesOf }: Surroundings): Map<string, Value>[] {
   const names = new Set(
     flatMap(words, ({ pieces = [] }) => flatMap(pieces, (piece) => (piece.type === "variable" ? piece.name : []))),
   );
