@@ -262,3 +262,12 @@ describe("limits", () => {
     expect(verdictOf(policy, `echo ${"a".repeat(200_000)}c`)).toBe("deny");
   });
 });
+
+// Judging each level's commands again at every other level would run into the time-out.
+test("a long pipeline in many nested subscripts is judged, and hides no deny", () => {
+  const loops = Array.from({ length: 40 }, (_, at) => `for v${at} in 1 2 3 4 5 6 7 8 9; do cat $v${at}$v1$v2; done`);
+  const nested = (inner) => `${"a[$(if a; then ".repeat(37)}${inner}${"; fi)]=1".repeat(37)}`;
+  const policy = policyOf({ "*": "allow", bash: { "git push *": "deny" }, read: { "*.env": "deny" } });
+  expect(verdictOf(policy, nested(loops.join(" | ")))).toBe("ask");
+  expect(verdictOf(policy, `${nested(loops.join(" | "))}; git push`)).toBe("deny");
+});

@@ -3,7 +3,15 @@
 import type { Budget } from "../../pattern/budget.ts";
 
 /** In steps, each worth about as much as joining one character. They cover the judging of what is found, too. */
-export const COSTS = { parsedCharacter: 3, node: 10, word: 10, command: 250, computedCommand: 550, path: 150 };
+export const COSTS = {
+  parsedCharacter: 3,
+  node: 10,
+  word: 10,
+  command: 250,
+  computedCommand: 550,
+  path: 150,
+  tailWord: 100,
+};
 
 const FOR_ANY_LINE = 50_000;
 const FOR_EACH_CHARACTER = 10;

@@ -48,6 +48,7 @@ import { heed, type Scope, scopeAt, surroundingsOf, type Walk } from "./walk.ts"
 type Pipeline = Extract<ShellNode, { type: "pipeline" }>;
 type Chain = Extract<ShellNode, { type: "chain" }>;
 
+const SHORT_COMMAND = 200;
 const MAX_PIPELINE_SPAN = 4;
 const TOO_MUCH_WORK = "it is over the limit of the work spent on a line of its size; split it";
 
@@ -289,12 +290,16 @@ function fitsBudget(work: () => void): boolean {
 
 /** Each command alone, so that padding hides no deny. What it sets, and where it leads, is taken as the likeliest. */
 function skim(walk: Walk, nodes: readonly ShellNode[], scope: Scope): void {
-  const seen = new Set<string>();
+  const { skimmed } = walk;
   let { directory } = scope;
   for (const command of commandsIn(nodes)) {
+    const { length } = command.source;
+    // Each of a hundred nested commands holds nearly the whole line again, so the long ones share one allowance.
+    if (length > SHORT_COMMAND && length > skimmed.room) continue;
     const key = `${directory.path}\0${command.source}`;
-    if (seen.has(key) || directory.path.length > MAX_PATH_LENGTH) continue;
-    seen.add(key);
+    if (skimmed.seen.has(key) || directory.path.length > MAX_PATH_LENGTH) continue;
+    skimmed.seen.add(key);
+    if (length > SHORT_COMMAND) skimmed.room -= length;
     walk.budget = budgetForCommand(command.source);
     fitsBudget(() => {
       const { success } = walkCommand(walk, { ...command, expansions: [] }, { ...scope, directory });
@@ -317,13 +322,8 @@ function readScript(walk: Walk, text: string, scope: Scope): Directories {
   });
   if (isWhole) return end;
   markUnparsed(walk.line, TOO_MUCH_WORK);
-  // Each of a hundred nested `eval`s holds nearly the whole line again.
-  const hasRoom =
-    scope.depth === 0 || [...walk.skimmed].reduce((sum, { length }) => sum + length, 0) < SHELL_LIMITS.bytes;
   const onlyWraps = scope.depth > 1 && commandsIn(nodes).length === 1;
-  if (!hasRoom || onlyWraps || walk.skimmed.has(text)) return end;
-  walk.skimmed.add(text);
-  skim(walk, nodes, scope);
+  if (!onlyWraps) skim(walk, nodes, scope);
   return end;
 }
 
@@ -360,7 +360,7 @@ export function partsOfLine(
     relativeTargets: [],
     directoryChanges: 0,
     lastly: [],
-    skimmed: new Set(),
+    skimmed: { seen: new Set(), room: 3 * script.length },
     budget: isAside ? budgetForCommand(script) : budgetForLine(script),
     readScript: (text, scope) => readScript(walk, text, scope),
     readAside: (text, { directory }) =>

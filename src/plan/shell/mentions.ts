@@ -3,6 +3,7 @@
 import { flatMap } from "../../base/flat-map.ts";
 import { quoteWord } from "../../calls/commands.ts";
 import type { Classes } from "../../model/classes.ts";
+import { spend } from "../../pattern/budget.ts";
 import { recordOf } from "../../programs/_catalogue.ts";
 import type { InlineScript } from "../../programs/_inline.ts";
 import { currentRecord } from "../../programs/_invocation.ts";
@@ -10,6 +11,7 @@ import type { Invocation } from "../../programs/_record.ts";
 import { locate } from "../context.ts";
 import { MAX_PATH_LENGTH } from "../file-parts.ts";
 import type { CommandPart } from "../parts.ts";
+import { COSTS } from "./budget.ts";
 import type { Scope, Walk } from "./walk.ts";
 
 /** Past this many, only the name of a known program starts a tail. */
@@ -29,6 +31,8 @@ export function mentionTails(walk: Walk, part: CommandPart, invocation: Invocati
   const { syntax, operands, inspect, subcommands } = currentRecord(invocation);
   const isUnknown = syntax === "words" && !operands && !inspect && !subcommands;
   if (!isUnknown || words.length < 2) return;
+  // Paid for now, since whether the tails are ever read depends on the policy.
+  spend(walk.budget, COSTS.tailWord * words.length);
   part.mentioned = () => {
     const quoted = words.map(({ text, computed }) => (computed && !/\s/.test(text) ? text : quoteWord(text)));
     return [...words.entries()]

@@ -53,8 +53,8 @@ export interface Walk {
   /** Checks that need the whole line: a variable may be set after the loop that reads it. */
   lastly: (() => void)[];
   budget: LineBudget;
-  /** Shell texts that were too much work, and so were read a command at a time. */
-  skimmed: Set<string>;
+  /** The commands that have been judged alone, and how many more characters of long ones may be. */
+  skimmed: { seen: Set<string>; room: number };
   /** Walks shell text found within the line. */
   readScript(text: string, scope: Scope): Directories;
   /** The commands in text that the line may never run. It changes nothing here, and asks the disk nothing. */
