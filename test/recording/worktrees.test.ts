@@ -46,3 +46,9 @@ test.each([
 ])("%s is no worktree of this repository, after %j", (folder, call) => {
   expect(verdictsIn(folder, call)).toEqual(["ask", "ask"]);
 });
+
+// Going over the word again from each of its letters would run into the time-out.
+test("a worktree is found beside a very long word", () => {
+  const call = `echo ${"a".repeat(250_000)} > ../shop.worktrees/fix/data`;
+  expect(verdictsIn("/home/dev/shop.worktrees/fix", call)).toEqual(["allow", "deny"]);
+});

@@ -13,6 +13,8 @@ import { readInvocation } from "../../programs/_invocation.ts";
 const MOST_WORKTREES = 200;
 /** A line of `git worktree list`, plain or `--porcelain`. */
 const LISTED = /^(\/.*?) +[\da-f]{7,64} (?:\[|\(detached)|^worktree (\/.*)$/gm;
+/** It starts only where a name does, or a long word would be read again from each of its letters. */
+const BESIDE = /(?<![\w.-])([\w.-]+?)(?:\.|__|-)worktrees\/[\w.-]+/g;
 
 /** Whether the folder is in one of the checkouts that are known. */
 const isInRepository = (folder: string, { workspace, roots = [], worktrees = [] }: PastPlace): boolean =>
@@ -45,7 +47,7 @@ function addedBy(call: Call, place: PastPlace): string[] {
 /** By custom, an editor or a tool keeps the worktrees of `shop` beside it, in `shop.worktrees` or `shop__worktrees`. */
 function namedBy({ operations, cwd = "" }: Call, { workspace, roots: [root = workspace] = [] }: PastPlace): string[] {
   const texts = [cwd, ...operations.map(subjectOfOperation)].filter((text) => text.includes("worktrees/"));
-  const found = texts.flatMap((text) => [...text.matchAll(/([\w.-]+?)(?:\.|__|-)worktrees\/[\w.-]+/g)]);
+  const found = texts.flatMap((text) => [...text.matchAll(BESIDE)]);
   return found.flatMap(([path, name]) => (name === posix.basename(root) ? posix.resolve(root, "..", path) : []));
 }
 
